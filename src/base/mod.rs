@@ -1,0 +1,10 @@
+//! Small tools that every other module may use. None of them knows about hooks.
+
+pub mod files;
+pub mod glob;
+pub mod hash;
+pub mod json;
+pub mod parallel;
+pub mod path;
+pub mod places;
+pub mod words;

@@ -1,0 +1,3 @@
+pub mod base;
+pub mod protocol;
+pub mod shell;

@@ -1,0 +1,41 @@
+//! One command hook, as settings describe it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{EventKind, Filter};
+
+/// A command that Claude Code runs on an event.
+#[derive(Clone, Debug, Default)]
+pub struct Handler {
+    pub command: String,
+    /// With arguments, no shell is involved.
+    pub args: Option<Vec<String>>,
+    pub timeout: Option<Duration>,
+    pub filter: Option<Filter>,
+    /// `"onFailure": "block"`.
+    pub blocks_on_failure: bool,
+    /// Claude Code does not wait for it.
+    pub is_async: bool,
+    pub plugin_root: Option<PathBuf>,
+}
+
+impl Handler {
+    pub fn shell(command: impl Into<String>) -> Self {
+        Self { command: command.into(), ..Self::default() }
+    }
+
+    pub fn timeout_on(&self, kind: EventKind) -> Duration {
+        self.timeout.unwrap_or(match kind {
+            EventKind::UserPromptSubmit => Duration::from_secs(30),
+            EventKind::SessionEnd => Duration::from_millis(1500),
+            _ => Duration::from_secs(600),
+        })
+    }
+
+    /// The command with its arguments, for people to read.
+    pub fn line(&self) -> String {
+        let words = [&self.command].into_iter().chain(self.args.iter().flatten());
+        words.map(String::as_str).collect::<Vec<_>>().join(" ")
+    }
+}

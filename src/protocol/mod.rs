@@ -1,0 +1,18 @@
+//! Claude Code's side of a hook: the events it sends, the replies it accepts, and what it then does.
+
+mod answer;
+mod event;
+mod filter;
+mod handler;
+mod kind;
+mod matcher;
+mod outcome;
+pub mod payload;
+
+pub use answer::{Answer, Decision, Reply, Verdict};
+pub use event::{Agent, Body, Call, Context, Event, Output, Status, is_notification};
+pub use filter::Filter;
+pub use handler::Handler;
+pub use kind::{EventKind, Version};
+pub use matcher::{Matcher, TOOLS, current_name};
+pub use outcome::{Outcome, STOP_BLOCK_CAP};

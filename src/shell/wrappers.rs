@@ -1,0 +1,190 @@
+//! Programs that start other commands.
+
+use super::options::{Arg, Args};
+use super::{Word, program};
+use crate::base::words::listed;
+
+pub const SHELLS: &str = "bash sh zsh dash ksh ash";
+
+/// What a wrapper starts.
+pub enum Inner {
+    Command { words: Vec<Word>, shares_shell: bool },
+    Code { text: String, arguments: Vec<Word>, shares_shell: bool },
+}
+
+/// A wrapper's subcommands (empty if it needs none), its valued options, and the operands before the command.
+fn plain_wrapper(program: &str) -> Option<(&'static str, &'static str, usize)> {
+    Some(match program {
+        "env" => ("", "-u -C --unset --chdir", 0),
+        "sudo" | "doas" => ("", "-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
+        "timeout" | "gtimeout" => ("", "-s -k --signal --kill-after", 1),
+        "nice" | "ionice" => ("", "-n -c --adjustment", 0),
+        "time" => ("", "-f -o --format --output", 0),
+        "exec" => ("", "-a", 0),
+        "stdbuf" => ("", "-i -o -e", 0),
+        "caffeinate" => ("", "-t -w", 0),
+        "flock" => ("", "-w -E --timeout", 1),
+        "taskset" | "chrt" => ("", "", 1),
+        "strace" | "ltrace" => ("", "-e -o -p -s", 0),
+        "xvfb-run" => ("", "-s -n -e --server-args", 0),
+        "command" | "builtin" | "nohup" | "setsid" | "unbuffer" | "chronic" | "busybox" | "cross-env" => ("", "", 0),
+        "npx" | "bunx" | "pnpx" | "uvx" => ("", "-p --package --from --with --python", 0),
+        "uv" => (
+            "run",
+            "-p -w --python --with --with-editable --with-requirements --project --directory --extra --group --package \
+             --env-file",
+            0,
+        ),
+        "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "pixi" | "devbox" => ("run", "-C -e", 0),
+        "conda" | "mamba" | "micromamba" => ("run", "-n -p --name --prefix", 0),
+        "bundle" | "asdf" | "rbenv" | "pyenv" => ("exec", "", 0),
+        "npm" | "pnpm" | "yarn" => ("exec dlx", "-C -F -w --prefix --dir --filter --package --workspace", 0),
+        "direnv" => ("exec", "", 1),
+        "rustup" => ("run", "", 1),
+        _ => return None,
+    })
+}
+
+/// Whether the wrapper fails when what it started does.
+pub fn passes_status_on(program: &str) -> bool {
+    !matches!(program, "find" | "trap" | "watch" | "setsid")
+}
+
+/// What the command starts, if it is a wrapper.
+pub fn inner(words: &[Word], stdin: Option<&str>, own: &[String]) -> Vec<Inner> {
+    let (program, args) = (program(words), &words[1..]);
+    let first = args.first().map_or("", |word| word.text.as_str());
+    let code = |text: String, shares_shell| vec![Inner::Code { text, arguments: Vec::new(), shares_shell }];
+    let after_dashes = |args: &[Word]| args.iter().position(|word| word.text == "--").map(|at| args[at + 1..].to_vec());
+    let wrapped: Vec<Word> = match program {
+        _ if let Some(rest) = own.iter().find_map(|wrapper| after_own(words, wrapper)) => after_dashes(rest)
+            .filter(|_| rest[0].text.starts_with('-'))
+            .unwrap_or_else(|| command_in(rest, "", 0).into()),
+        _ if listed(SHELLS, program) => return shell(args, stdin).into_iter().collect(),
+        "eval" => return code(join(args), true),
+        "trap" if args.len() > 1 && !first.starts_with('-') => return code(first.into(), false),
+        "watch" => return code(join(command_in(args, "-n --interval", 0)), false),
+        "su" | "script" | "flock" | "nix-shell"
+            if let Some(text) = Args::with(args, "-c --command --run").flag("-c --command --run") =>
+        {
+            return code(text.into(), false);
+        }
+        "env" if matches!(first, "-S" | "--split-string") => return code(join(&args[1..]), false),
+        "find" => return find(args),
+        "xargs" => xargs(args, stdin),
+        "command" if matches!(first, "-v" | "-V") => Vec::new(),
+        "sudo" if matches!(first, "-l" | "-v" | "-e") => Vec::new(),
+        "rtk" => command_in(args, "", usize::from(matches!(first, "proxy" | "err" | "test" | "summary"))).into(),
+        "mise" if matches!(first, "exec" | "x") => after_dashes(args).unwrap_or_default(),
+        "dotenv" | "dotenvx" | "op" | "doppler" | "aws-vault" => after_dashes(args).unwrap_or_default(),
+        "python" | "python3" if first == "-m" => args[1..].into(),
+        _ => match plain_wrapper(program) {
+            Some(("", valued, own_operands)) => command_in(args, valued, own_operands).into(),
+            Some((subcommands, valued, own_operands)) => match command_in(args, valued, 0) {
+                [subcommand, rest @ ..] if listed(subcommands, &subcommand.text) => {
+                    command_in(rest, valued, own_operands).into()
+                }
+                _ => Vec::new(),
+            },
+            None => Vec::new(),
+        },
+    };
+    command(wrapped, matches!(program, "command" | "builtin")).into_iter().collect()
+}
+
+fn command(words: Vec<Word>, shares_shell: bool) -> Option<Inner> {
+    (!words.is_empty()).then_some(Inner::Command { words, shares_shell })
+}
+
+fn join(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// The words after one of the user's own wrappers.
+fn after_own<'a>(words: &'a [Word], wrapper: &str) -> Option<&'a [Word]> {
+    let mut parts = wrapper.split_whitespace();
+    let mut rest = words.get(1..).filter(|_| parts.next().map(crate::base::path::name) == Some(program(words)))?;
+    parts.all(|part| rest.split_off_first().is_some_and(|word| word.text == part)).then_some(rest)
+}
+
+/// The wrapped command: what is left after options, `NAME=value` words and the wrapper's own operands.
+fn command_in<'a>(args: &'a [Word], valued: &'a str, mut own_operands: usize) -> &'a [Word] {
+    let mut reader = Args::with(args, valued);
+    while let Some(arg) = reader.next() {
+        let Arg::Operand(word) = arg else { continue };
+        let is_setting = word.text == "-" || word.text.split_once('=').is_some_and(|(name, _)| !name.contains('/'));
+        if !is_setting {
+            if own_operands == 0 {
+                return &args[args.len() - reader.rest.len() - 1..];
+            }
+            own_operands -= 1;
+        }
+    }
+    &[]
+}
+
+fn shell(args: &[Word], stdin: Option<&str>) -> Option<Inner> {
+    let operands = command_in_shell(args);
+    let options = Args::with(&args[..args.len() - operands.len()], "-o -O --rcfile");
+    let (text, arguments) = match operands {
+        // `-n` only checks the syntax.
+        _ if options.flag("-n").is_some() => return None,
+        [text, rest @ ..] if options.flag("-c").is_some() => (text.text.as_str(), rest.get(1..).unwrap_or_default()),
+        _ if operands.is_empty() || options.flag("-s").is_some() => (stdin?, operands),
+        [script, rest @ ..] if matches!(script.text.as_str(), "-" | "/dev/stdin") => (stdin?, rest),
+        _ => return None,
+    };
+    Some(Inner::Code { text: text.into(), arguments: arguments.into(), shares_shell: false })
+}
+
+fn command_in_shell(args: &[Word]) -> &[Word] {
+    let mut reader = Args::with(args, "-o -O --rcfile");
+    match reader.find(|arg| matches!(arg, Arg::Operand(word) if !word.text.starts_with('+'))) {
+        Some(_) => &args[args.len() - reader.rest.len() - 1..],
+        None => &[],
+    }
+}
+
+fn xargs(args: &[Word], stdin: Option<&str>) -> Vec<Word> {
+    const VALUED: &str = "-I -n -P -L -s -d -a -E -J --max-args --max-procs --delimiter --arg-file";
+    let mut words = command_in(args, VALUED, 0).to_vec();
+    let placeholder = Args::with(&args[..args.len() - words.len()], VALUED).flag("-I -J");
+    let unknown = Word { is_unknown: true, ..Word::plain("{}") };
+    let items = stdin.map_or(vec![unknown], |text| text.split_whitespace().map(Word::plain).collect());
+    match placeholder {
+        Some(placeholder) => fill(&mut words, placeholder, &items),
+        None if !words.is_empty() => words.extend(items),
+        None => {}
+    }
+    words
+}
+
+/// Puts the items where a word is the placeholder.
+fn fill(words: &mut Vec<Word>, placeholder: &str, items: &[Word]) {
+    if let Some(at) = words.iter().skip(1).position(|word| word.text == placeholder) {
+        words.splice(at + 1..at + 2, items.iter().cloned());
+    }
+}
+
+/// The files that `find` comes up with, as wildcards.
+pub fn found(args: &[Word]) -> Vec<Word> {
+    let name = args.windows(2).find(|pair| matches!(pair[0].text.as_str(), "-name" | "-iname"));
+    let name = name.map_or("*", |pair| &pair[1].text);
+    let here = [Word::plain(".")];
+    let roots = &args[..args.iter().position(|word| word.text.starts_with(['-', '(', '!'])).unwrap_or(args.len())];
+    let roots = if roots.is_empty() { &here } else { roots };
+    roots
+        .iter()
+        .map(|root| Word { text: format!("{}/{name}", root.text), is_glob: true, span: 0..0, ..*root })
+        .collect()
+}
+
+fn find(args: &[Word]) -> Vec<Inner> {
+    let actions = args.split(|word| listed("-exec -execdir -ok -okdir", &word.text)).skip(1);
+    let commands = actions.filter_map(|action| {
+        let mut words = action.split(|word| word.text == ";" || word.text == "+").next()?.to_vec();
+        fill(&mut words, "{}", &found(args));
+        command(words, false)
+    });
+    commands.collect()
+}
