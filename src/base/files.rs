@@ -83,3 +83,31 @@ pub fn position(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
     (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or_default().chars().count() + 1)
 }
+
+/// Whether the file can be started as a program. Only Unix has a mode for that.
+pub fn is_executable(path: &Path) -> bool {
+    #[cfg(unix)]
+    return path
+        .metadata()
+        .is_ok_and(|file| file.is_file() && std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 != 0);
+    #[cfg(not(unix))]
+    path.is_file()
+}
+
+/// Writes a new file, as a program if it starts with `#!`. It never replaces one.
+pub fn create(path: &Path, text: &str) -> Result<()> {
+    let create = || {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let mut options = fs::OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, if text.starts_with("#!") { 0o777 } else { 0o666 });
+        options.write(true).create_new(true).open(path)?.write_all(text.as_bytes())
+    };
+    create().with_context(|| format!("cannot create {}", path.display()))
+}
+
+/// The program of this name on PATH.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| is_executable(path))
+}

@@ -1,6 +1,7 @@
 //! Small tools that every other module may use. None of them knows about hooks.
 
 pub mod files;
+pub mod git;
 pub mod glob;
 pub mod hash;
 pub mod json;

@@ -69,6 +69,12 @@ pub enum Arg<'a> {
     Operand(&'a Word),
 }
 
+impl<'a> Arg<'a> {
+    pub fn operand(self) -> Option<&'a Word> {
+        if let Self::Operand(word) = self { Some(word) } else { None }
+    }
+}
+
 /// Reads arguments one at a time.
 #[derive(Clone)]
 pub struct Args<'a> {
@@ -94,7 +100,7 @@ impl<'a> Args<'a> {
     }
 
     pub fn operands(self) -> impl Iterator<Item = &'a Word> {
-        self.filter_map(|arg| if let Arg::Operand(word) = arg { Some(word) } else { None })
+        self.filter_map(Arg::operand)
     }
 
     /// The value of the first of these flags that is there; empty if it has none.

@@ -13,6 +13,7 @@ pub struct Scan {
     /// Words can be put together from pieces, or decoded, so the text proves nothing.
     is_opaque: bool,
     may_write: OnceLock<bool>,
+    may_reach_unnamed: OnceLock<bool>,
 }
 
 impl Scan {
@@ -25,17 +26,20 @@ impl Scan {
         }
         bare.push_str(&line[from..]);
         let is_opaque = line.contains("$'") || glues_words(&bare) || (line.contains('%') && bare.contains("printf"));
-        Self { bare, is_opaque, may_write: OnceLock::new() }
+        Self { bare, is_opaque, may_write: OnceLock::new(), may_reach_unnamed: OnceLock::new() }
     }
 
     /// Whether any word of any command in the line could contain the text.
     pub fn may_contain(&self, text: &str) -> bool {
-        self.is_opaque || self.names(text)
+        self.is_opaque || self.bare.contains(text)
     }
 
-    /// Whether the line has the text, however it is quoted.
-    pub fn names(&self, text: &str) -> bool {
-        self.bare.contains(text)
+    /// Whether the line could touch a file whose name it does not spell: through a wildcard, or with its folder.
+    pub fn may_reach_unnamed(&self) -> bool {
+        *self.may_reach_unnamed.get_or_init(|| {
+            crate::base::glob::is_wild(&self.bare)
+                || ["rm", "mv", "trash", "find", "mktemp", "TMPDIR"].iter().any(|word| self.bare.contains(word))
+        })
     }
 
     /// Whether the line could write or delete a file.

@@ -1,0 +1,47 @@
+//! What rules ask about an event: its acts, project root and branch.
+//!
+//! Everything is worked out on first use and kept, so a call is parsed at most once, however many rules look at it.
+
+mod branch;
+mod call;
+mod project;
+
+use std::sync::{Arc, OnceLock};
+
+pub use branch::{Branch, Switch};
+pub use call::{Act, CallFacts};
+pub use project::Project;
+
+use crate::protocol::{Call, Event};
+
+/// What the events of one session share.
+pub struct Scene {
+    pub project: Arc<Project>,
+    calls: Box<[OnceLock<CallFacts>]>,
+}
+
+impl Scene {
+    /// A scene for calls whose `index` is below `calls`.
+    pub fn new(project: Project, calls: usize) -> Self {
+        Self { project: Arc::new(project), calls: (0..calls).map(|_| OnceLock::new()).collect() }
+    }
+
+    pub fn call(&self, call: &Arc<Call>) -> &CallFacts {
+        self.calls[call.index].get_or_init(|| CallFacts::new(call.clone(), self.project.clone()))
+    }
+}
+
+/// One event, ready for rules.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub event: &'a Event,
+    pub scene: &'a Scene,
+    pub branch: Branch<'a>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn calls(&self) -> impl Iterator<Item = &'a CallFacts> + use<'a> {
+        let scene = self.scene;
+        self.event.calls().iter().map(move |call| scene.call(call))
+    }
+}

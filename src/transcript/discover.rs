@@ -1,0 +1,182 @@
+//! Finds transcript files, and groups each session's subagent files with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::base::git::worktrees;
+use crate::base::places::Places;
+use crate::base::{files, parallel, path};
+
+/// How much of a file is searched for its session, folder and first time.
+const HEAD_BYTES: u64 = 4096;
+const LONG_HEAD_BYTES: u64 = 1 << 20;
+const MAX_FOLDER_NAME: usize = 200;
+
+/// The files of one session. The first is the main one, unless only subagents were kept.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Source {
+    pub files: Vec<PathBuf>,
+    pub bytes: u64,
+}
+
+/// Where to look for sessions.
+#[derive(Clone, Debug)]
+pub enum Search {
+    Paths(Vec<PathBuf>),
+    /// The current project and its worktrees.
+    Project,
+    All,
+}
+
+impl Search {
+    /// The files and folders that are searched.
+    pub fn roots(&self, places: &Places) -> Vec<PathBuf> {
+        match self {
+            Self::Paths(paths) => paths.clone(),
+            Self::All => vec![places.claude.join("projects")],
+            Self::Project => project_folders(places),
+        }
+    }
+
+    /// The sessions, oldest first, so that an original comes before the forks that repeat it.
+    pub fn sources(&self, places: &Places) -> Result<Vec<Source>> {
+        let (mut found, mut named) = (BTreeSet::new(), BTreeSet::new());
+        for root in self.roots(places) {
+            match root.canonicalize() {
+                Ok(root) if root.is_dir() => found.extend(transcripts_in(&root, usize::MAX)),
+                Ok(file) => drop(named.insert(file)),
+                Err(_) if !matches!(self, Self::Paths(_)) => {}
+                Err(error) => return Err(error).with_context(|| format!("cannot read {}", root.display())),
+            }
+        }
+        let folders: BTreeSet<&Path> = named.iter().filter_map(|file| file.parent()).collect();
+        let beside = folders
+            .into_iter()
+            .flat_map(|folder| transcripts_in(folder, 1).chain(transcripts_in(&folder.join("subagents"), 1)));
+        let below = named.iter().flat_map(|file| transcripts_in(&file.with_extension(""), usize::MAX));
+        let neighbours: BTreeSet<PathBuf> = beside.chain(below).filter(|file| is_agent(file)).collect();
+        found.extend(named);
+        Ok(group(&found, &neighbours))
+    }
+}
+
+impl Source {
+    /// The session whose main file this is.
+    pub fn of(file: &Path, places: &Places) -> Result<Self> {
+        let sources = Search::Paths(vec![file.to_owned()]).sources(places)?;
+        sources.into_iter().next().with_context(|| format!("{} is not a transcript", file.display()))
+    }
+}
+
+/// The name of the folder in which Claude Code keeps the sessions that began in `cwd`, up to its length limit.
+pub fn folder_name(cwd: &str) -> String {
+    let plain = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
+    cwd.encode_utf16().map(plain).take(MAX_FOLDER_NAME).collect()
+}
+
+fn project_folders(places: &Places) -> Vec<PathBuf> {
+    let project = places.project.to_string_lossy().into_owned();
+    let roots: Vec<String> = worktrees(&project).into_iter().chain([project.clone()]).collect();
+    let names: Vec<String> = roots.iter().map(|root| folder_name(root)).collect();
+    let belongs = |folder: &PathBuf| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        // `shop-api` and `shop/api` get the same name, so a longer name has to be checked inside.
+        let began_inside = || {
+            let cwd = transcripts_in(folder, 1).find_map(|file| field(&head(&file, LONG_HEAD_BYTES), "cwd"));
+            cwd.is_some_and(|cwd| {
+                roots.iter().any(|root| path::below(&path::normal(&cwd), &path::normal(root)).is_some())
+            })
+        };
+        names.iter().any(|own| *own == name) || (names.iter().any(|own| name.starts_with(own)) && began_inside())
+    };
+    let all = places.claude.join("projects");
+    let mut folders: BTreeSet<PathBuf> = files::entries(&all).into_iter().filter(belongs).collect();
+    folders.insert(all.join(folder_name(&project)));
+    folders.into_iter().collect()
+}
+
+fn transcripts_in(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(folder).min_depth(1).max_depth(depth).follow_links(true).into_iter();
+    // What cannot be opened is passed on, so that reading it reports the cause.
+    let paths = entries.filter_map(|entry| match entry {
+        Ok(entry) => Some(entry.into_path()).filter(|path| path.extension().is_some_and(|end| end == "jsonl")),
+        Err(error) => error.path().filter(|_| error.depth() > 0 && error.io_error().is_some()).map(Path::to_owned),
+    });
+    paths.filter(|path| !path.ends_with("journal.jsonl"))
+}
+
+pub fn is_agent(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"))
+}
+
+fn head(file: &Path, bytes: u64) -> Vec<u8> {
+    let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+    // A file that cannot be read is reported when its session is.
+    let _ = File::open(file).and_then(|file| file.take(bytes).read_to_end(&mut head));
+    head
+}
+
+/// The first string under this key. Quotes inside strings are escaped, so the key cannot be mistaken.
+fn field(head: &[u8], key: &str) -> Option<String> {
+    let key = format!("\"{key}\":");
+    let value = &head[memchr::memmem::find(head, key.as_bytes())? + key.len()..];
+    serde_json::Deserializer::from_slice(value).into_iter().next()?.ok()
+}
+
+struct Found<'a> {
+    path: &'a Path,
+    bytes: u64,
+    /// A fork begins with the time at which it was made, or else only the file's age tells.
+    order: (Option<String>, Option<SystemTime>),
+}
+
+fn inspect(path: &Path) -> Found<'_> {
+    let metadata = path.metadata().ok();
+    let began = field(&head(path, HEAD_BYTES), "timestamp");
+    let order = (began, metadata.as_ref().and_then(|metadata| metadata.created().ok()));
+    Found { path, bytes: metadata.map_or(0, |metadata| metadata.len()), order }
+}
+
+fn session_id(file: &Path) -> Option<String> {
+    [HEAD_BYTES, LONG_HEAD_BYTES].into_iter().find_map(|bytes| field(&head(file, bytes), "sessionId"))
+}
+
+/// Groups the wanted files. A neighbour is taken only if it belongs to one of them.
+fn group(wanted: &BTreeSet<PathBuf>, neighbours: &BTreeSet<PathBuf>) -> Vec<Source> {
+    let (agents, mains): (Vec<&PathBuf>, Vec<_>) = wanted.union(neighbours).partition(|file| is_agent(file));
+    let mut sessions: BTreeMap<PathBuf, Vec<&Path>> =
+        mains.iter().map(|main| ((*main).clone(), vec![&***main])).collect();
+    let mut ids: BTreeMap<&Path, Option<String>> = BTreeMap::new();
+    for agent in agents {
+        let subagents = agent.ancestors().find(|folder| folder.ends_with("subagents"));
+        let folder = subagents.unwrap_or(agent).parent().unwrap_or(Path::new(""));
+        let mut owner = folder.with_added_extension("jsonl");
+        if subagents.is_none() || !sessions.contains_key(&owner) {
+            let id = session_id(agent);
+            owner = id.as_ref().map_or(agent.clone(), |id| folder.join(format!("{}.jsonl", path::name(id))));
+            // A copied session may have lost its name.
+            if id.is_some() && !sessions.contains_key(&owner) {
+                let mut beside = mains.iter().filter(|main| main.parent() == Some(folder));
+                let renamed = beside.find(|main| *ids.entry(main).or_insert_with(|| session_id(main)) == id);
+                owner = renamed.map_or(owner, |main| (*main).clone());
+            }
+        }
+        if wanted.contains(agent) || (wanted.contains(&owner) && !is_agent(&owner)) {
+            sessions.entry(owner).or_default().push(agent);
+        }
+    }
+    let groups: Vec<Vec<&Path>> = sessions.into_values().collect();
+    let mut groups = parallel::map(&groups, |files| files.iter().map(|file| inspect(file)).collect::<Vec<_>>());
+    groups.sort_by(|a, b| a[0].order.cmp(&b[0].order));
+    let source = |files: Vec<Found>| Source {
+        bytes: files.iter().map(|file| file.bytes).sum(),
+        files: files.iter().map(|file| file.path.to_owned()).collect(),
+    };
+    groups.into_iter().map(source).collect()
+}
