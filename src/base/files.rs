@@ -61,7 +61,7 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
 }
 
 /// Follows links by hand, since the last one may point at a file that is not there yet.
-fn behind_links(path: &Path) -> PathBuf {
+pub fn behind_links(path: &Path) -> PathBuf {
     let hop = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
     std::iter::successors(Some(path.to_owned()), hop).take(40).last().unwrap_or_default()
 }

@@ -72,6 +72,12 @@ pub struct Seen {
 }
 
 impl Table {
+    /// Holds for an act that changes a file of the project.
+    pub fn of_writes() -> Self {
+        let table = Reader::default().table(&Node::from_json(&serde_json::json!({ "writes": "*" })));
+        table.unwrap_or_default()
+    }
+
     pub(super) fn collect<'a>(&'a self, found: &mut Vec<&'a Condition>) {
         for condition in &self.conditions {
             found.push(condition);

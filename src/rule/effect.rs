@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Pattern, Rule};
 use crate::facts::{Act, Facts};
-use crate::protocol::{Answer, Decision, Handler};
+use crate::protocol::{Answer, Decision, Event, Handler};
 
 pub enum Effect {
     Block,
@@ -13,6 +13,31 @@ pub enum Effect {
     Warn,
     Rewrite(Rewrite),
     Script(Handler),
+}
+
+impl Effect {
+    /// Adds the answers of several rules up to one. Each rewrite works on the result of the one before.
+    pub fn combine<'a>(event: &Event, answers: impl IntoIterator<Item = (&'a Rule, Answer)>) -> Answer {
+        let mut all = Answer::default();
+        for (rule, mut answer) in answers {
+            if let (Some(so_far), Some(own)) = (&all.input, &mut answer.input) {
+                *own = match &rule.effect {
+                    Self::Rewrite(rewrite) => rewrite.apply(so_far),
+                    _ => with_changes(so_far, &event.call().map(|call| call.input()).unwrap_or_default(), own),
+                };
+            }
+            all.merge(answer);
+        }
+        all
+    }
+}
+
+/// `base` with the fields that differ between `before` and `after`.
+fn with_changes(base: &Value, before: &Value, after: &Value) -> Value {
+    let changed = after.as_object().into_iter().flatten().filter(|(key, value)| before.get(key) != Some(value));
+    let mut fields = base.as_object().cloned().unwrap_or_default();
+    fields.extend(changed.map(|(key, value)| (key.clone(), value.clone())));
+    fields.into()
 }
 
 /// Changes to a call's input.

@@ -113,6 +113,10 @@ impl Test {
         Ok(Self { span: node.span.clone(), expects_firing, mark, name, own, after })
     }
 
+    pub fn from_json(test: &Value) -> Result<Self, Problem> {
+        Self::read(&Node::from_json(test))
+    }
+
     /// Its name, or else what it is about.
     pub fn title(&self) -> String {
         let about = |short: &Short| {

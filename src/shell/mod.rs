@@ -121,7 +121,7 @@ impl Word {
     }
 
     /// The absolute path that the word names.
-    fn path_from(&self, cwd: &str) -> String {
+    pub fn path_from(&self, cwd: &str) -> String {
         if self.is_unknown {
             format!("{UNKNOWN_FOLDER}{}", path::normal(&self.text))
         } else {

@@ -11,6 +11,7 @@ mod reader;
 mod record;
 mod text;
 mod thread;
+mod writer;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 pub use discover::{Search, Source, folder_name};
 pub use lines::Origin;
 pub use reader::read;
+pub use writer::write;
 
 use crate::protocol::{Call, Event, EventKind};
 

@@ -1,0 +1,98 @@
+//! `new` and `test`.
+
+use std::io::{self, IsTerminal};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::args::{New, Rules, ScriptOptions};
+use super::output::Output;
+use super::{Ending, Run};
+use crate::base::files;
+use crate::replay::Scripts;
+use crate::replay::check::{Tested, check};
+use crate::report::{self, pad};
+use crate::rule::drafts::{self, Draft};
+use crate::rule::{Rule, templates};
+use crate::styled;
+
+pub fn new(run: &Run, args: &New) -> Result<Ending> {
+    let (mut out, places) = (Output::new(), &run.places);
+    let Some(name) = &args.name else {
+        out.lines(
+            &templates::all()
+                .iter()
+                .map(|t| styled!(Strong => pad(t.name, 26), Plain => t.about()))
+                .collect::<Vec<_>>(),
+        )?;
+        return Ok(Ending::Fine);
+    };
+    let template = templates::named(args.from.as_deref().unwrap_or(templates::STARTER))?;
+    let (folder, claude) = match args.user {
+        true => (drafts::user_folder(places), places.claude.clone()),
+        false => (drafts::project_folder(places), places.project_claude()),
+    };
+    let draft = Draft::new(name, &folder, template.text.into())?;
+    ensure!(!draft.path.exists(), "{} exists already", places.show(&draft.path));
+    let mut wanted = vec![(draft.path.clone(), template.text)];
+    wanted.extend(template.script(&folder));
+    if let Some((path, text)) = template.agent(&claude).filter(|(path, _)| !path.exists()) {
+        let question = format!("Also write the subagent {}?", places.show(&path));
+        if args.with_agent || (io::stdin().is_terminal() && out.confirm(&question, "--with-agent")?) {
+            wanted.push((path, text));
+        } else {
+            out.line(&styled!(Muted => format!("The rule hands work to a subagent; --with-agent writes {}.", places.show(&path))))?;
+        }
+    }
+    for (path, text) in wanted.iter().filter(|(path, _)| !path.exists()) {
+        files::create(path, text)?;
+        out.line(&styled!(Good => "Created ", Plain => places.show(path)))?;
+    }
+    out.line(&styled!(Muted => "Run `dryhook` to see what it would do to your sessions."))?;
+    Ok(Ending::Fine)
+}
+
+pub fn test(run: &Run, ids: &[String], named: &Rules, options: &ScriptOptions, as_json: bool) -> Result<Ending> {
+    let drafts = run.drafts(&named.paths, ids)?;
+    let rules = run.rules(&drafts)?;
+    let scripts = run.scripts(&rules, !ids.is_empty() || !named.paths.is_empty(), options)?;
+    let mut out = Output::new();
+    if !as_json {
+        return Ending::findings_if(!report_tests(run, &drafts, &rules, &scripts, &mut out)?);
+    }
+    let mut has_failure = false;
+    for (draft, rule) in drafts.iter().zip(&rules) {
+        for (test, result) in rule.tests.iter().zip(check(rule, &run.wrappers, &scripts)) {
+            has_failure |= result == Tested::Failed;
+            out.json(&json!({
+                "rule": rule.id,
+                "test": test.title(),
+                "expect": if test.expects_firing { "fire" } else { "pass" },
+                "passed": (result != Tested::Skipped).then_some(result == Tested::Passed),
+                "file": draft.path.to_string_lossy(),
+                "line": files::position(&draft.text, test.span.start).0,
+            }))?;
+        }
+    }
+    Ending::findings_if(has_failure)
+}
+
+/// Runs and prints the tests. False if one fails.
+pub fn report_tests(
+    run: &Run,
+    drafts: &[Draft],
+    rules: &[Arc<Rule>],
+    scripts: &Scripts,
+    out: &mut Output,
+) -> Result<bool> {
+    let mut all_pass = true;
+    for (draft, rule) in drafts.iter().zip(rules) {
+        let results = check(rule, &run.wrappers, scripts);
+        all_pass &= !results.contains(&Tested::Failed);
+        out.line(&styled!(Strong => format!("{:<28} ", rule.id)).then(report::replay::tests(rule, &results)))?;
+        out.lines(&report::replay::test_troubles(rule, &results, &run.places.show(&draft.path), &draft.text))?;
+    }
+    out.flush()?;
+    Ok(all_pass)
+}

@@ -1,0 +1,14 @@
+//! Rules over sessions, and the difference between two such replays.
+
+pub mod check;
+pub mod diff;
+pub mod load;
+mod pass;
+mod recording;
+mod scripts;
+mod totals;
+
+pub use pass::{Explanation, Firing, Gap, Pass, combined, explain, replay_one, together};
+pub use recording::{Claims, Recording};
+pub use scripts::Scripts;
+pub use totals::Totals;

@@ -1,0 +1,109 @@
+//! A session that is ready for rules.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::facts::{Branch, Facts, Project, Scene, Switch};
+use crate::protocol::{Body, EventKind, Status};
+use crate::transcript::{Session, Step};
+
+pub struct Recording {
+    pub session: Session,
+    pub scene: Scene,
+    /// For each step, whether an earlier session has it too. Such a step is history, but is not reported again.
+    repeated: Vec<bool>,
+}
+
+impl Recording {
+    pub fn new(mut session: Session, wrappers: Arc<[String]>) -> Self {
+        let scene = Scene::new(Project::new(&session.root, wrappers), session.calls);
+        follow_switches(&mut session.steps, &scene);
+        Self { session, scene, repeated: Vec::new() }
+    }
+
+    pub fn step(&self, index: u32) -> &Step {
+        &self.session.steps[index as usize]
+    }
+
+    pub fn facts(&self, index: u32) -> Facts<'_> {
+        let step = self.step(index);
+        Facts { event: &step.event, scene: &self.scene, branch: Branch::Recorded(step.branch.as_deref()) }
+    }
+
+    pub fn is_own(&self, index: u32) -> bool {
+        self.repeated.get(index as usize) != Some(&true)
+    }
+
+    /// Every step with its index.
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (u32, &Step)> {
+        self.session.steps.iter().enumerate().map(|(index, step)| (index as u32, step))
+    }
+
+    /// The steps that no earlier session has.
+    pub fn own_steps(&self) -> impl Iterator<Item = (u32, &Step)> {
+        self.steps().filter(|(index, _)| self.is_own(*index))
+    }
+
+    pub fn own_calls(&self) -> usize {
+        self.own_steps().filter(|(_, step)| step.started_call().is_some()).count()
+    }
+
+    /// The index of the prompt that began the step's turn; 0 if none did.
+    pub fn turn_start(&self, index: u32) -> u32 {
+        let steps = &self.session.steps[..=index as usize];
+        let mut prompts = steps.iter().enumerate().rev().filter(|(_, step)| step.event.person_prompt().is_some());
+        let Some((latest, step)) = prompts.next() else { return 0 };
+        let same_turn =
+            prompts.take_while(|(_, earlier)| earlier.event.context.prompt_id == step.event.context.prompt_id);
+        same_turn.last().map_or(latest, |(first, _)| first) as u32
+    }
+
+    /// A few words for the step: its command, file, prompt or reply.
+    pub fn summary(&self, index: u32) -> String {
+        match &self.step(index).event.body {
+            Body::Call(call) => self.scene.call(call).summary(),
+            Body::Batch(calls) => {
+                calls.iter().map(|call| self.scene.call(call).summary()).collect::<Vec<_>>().join(", ")
+            }
+            Body::Prompt(text) | Body::Stop { reply: text, .. } | Body::Source(text) => text.to_string(),
+        }
+    }
+}
+
+/// Which session each event belongs to, where several files repeat it.
+#[derive(Default)]
+pub struct Claims(HashMap<u64, u32>);
+
+impl Claims {
+    /// Gives the recording the events that no other has claimed. `owner` stays the same when it is read again.
+    pub fn settle(&mut self, recording: &mut Recording, owner: u32) {
+        let steps = recording.session.steps.iter();
+        recording.repeated = steps.map(|step| *self.0.entry(step.key).or_insert(owner) != owner).collect();
+    }
+}
+
+/// Transcripts record a new branch some calls late, so it is taken from the command for the rest of the turn.
+fn follow_switches(steps: &mut [Step], scene: &Scene) {
+    let mut ahead: Option<Arc<str>> = None;
+    for step in steps {
+        if step.event.person_prompt().is_some() {
+            ahead = None;
+        }
+        if let Some(call) =
+            step.event.call().filter(|call| call.tool == "Bash" && step.event.kind != EventKind::PreToolUse)
+            && ["switch", "checkout"].iter().any(|word| call.raw_input.get().contains(word))
+            && let Some(line) = scene.call(call).line()
+        {
+            // Of a line that failed, the last command is the likeliest cause.
+            let ran = &line.commands[..line.commands.len().saturating_sub(usize::from(call.status == Status::Failed))];
+            let mut here = ran.iter().rev().filter(|command| scene.project.inside(&command.cwd).is_some());
+            if let Some(Switch(name)) = here.find_map(Switch::by) {
+                ahead = name.map(Arc::from);
+            }
+        }
+        if ahead.is_some() {
+            step.branch.clone_from(&ahead);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! One rule's counts over many recordings.
+
+use std::collections::BTreeMap;
+
+use super::{Gap, Pass, Recording};
+use crate::protocol::Verdict;
+
+#[derive(Clone, Default)]
+pub struct Totals {
+    pub verdicts: BTreeMap<Verdict, usize>,
+    pub gaps: BTreeMap<Gap, usize>,
+    /// The events left after each of the rule's stages.
+    pub left: [usize; u32::BITS as usize],
+    pub sessions: usize,
+}
+
+impl Totals {
+    pub fn add(&mut self, pass: &Pass, recording: &Recording) {
+        let before = self.firings();
+        for firing in pass.firings.iter().filter(|firing| recording.is_own(firing.step)) {
+            *self.verdicts.entry(firing.verdict).or_default() += 1;
+        }
+        for (_, gap) in pass.gaps.iter().filter(|(step, _)| recording.is_own(*step)) {
+            *self.gaps.entry(*gap).or_default() += 1;
+        }
+        for &(_, mut reached) in pass.reached.iter().filter(|(step, _)| recording.is_own(*step)) {
+            while reached != 0 {
+                self.left[reached.trailing_zeros() as usize] += 1;
+                reached &= reached - 1;
+            }
+        }
+        self.sessions += usize::from(self.firings() > before);
+    }
+
+    pub fn firings(&self) -> usize {
+        self.verdicts.values().sum()
+    }
+
+    /// The events that the rule was asked about.
+    pub fn asked(&self) -> usize {
+        self.left[0]
+    }
+
+    pub fn not_run(&self) -> usize {
+        self.gaps.get(&Gap::NotRun).copied().unwrap_or(0)
+    }
+
+    pub fn unknown(&self) -> usize {
+        self.gaps.values().sum::<usize>() - self.not_run()
+    }
+}

@@ -1,0 +1,61 @@
+//! Diffs of text, and the changes that an export would make.
+
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+
+use super::{Line, Role};
+use crate::base::places::Places;
+use crate::settings::Plan;
+use crate::styled;
+
+/// Past this a diff is only roughly minimal.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// The lines that differ, with some around them.
+pub fn diff(before: &str, after: &str, context: usize) -> Vec<Line> {
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(before, after);
+    let mut lines = Vec::new();
+    for (index, group) in diff.grouped_ops(context).iter().enumerate() {
+        lines.extend((index > 0).then(|| styled!(Muted => "  ⋯")));
+        for change in group.iter().flat_map(|op| diff.iter_changes(op)) {
+            let (role, sign) = match change.tag() {
+                ChangeTag::Delete => (Role::Removed, "- "),
+                ChangeTag::Insert => (Role::Added, "+ "),
+                ChangeTag::Equal => (Role::Muted, "  "),
+            };
+            lines.push(
+                styled!(role => sign, role => change.value().trim_end_matches(['\r', '\n']).replace('\t', "    ")),
+            );
+        }
+    }
+    lines
+}
+
+/// The exact diff of each file. The lock only repeats the rules, so it is just named.
+pub fn plan(plan: &Plan, places: &Places) -> Vec<Line> {
+    let mut lines: Vec<Line> = plan.notes.iter().map(|note| styled!(Good => "• ", Plain => note)).collect();
+    lines.extend(plan.warnings.iter().map(|warning| styled!(Warn => "warning: ", Plain => warning)));
+    if let Some((version, event)) = plan.raises_client {
+        let text = format!(
+            "these rules need {event}, so this sets min_client = \"{version}\". An older Claude Code drops the whole settings file, deny rules included."
+        );
+        lines.push(styled!(Warn => "note: ", Plain => text));
+    }
+    for change in &plan.changes {
+        let fate = match (&change.before, &change.after) {
+            (None, _) => "new file",
+            (_, None) => "deleted",
+            _ => "changed",
+        };
+        lines.extend([Line::default(), styled!(Strong => places.show(&change.path), Muted => format!("  {fate}"))]);
+        if change.path.extension().is_none_or(|end| end != "lock") {
+            lines.extend(diff(
+                change.before.as_deref().unwrap_or_default(),
+                change.after.as_deref().unwrap_or_default(),
+                3,
+            ));
+        }
+    }
+    lines
+}

@@ -1,0 +1,68 @@
+//! Finding and fixing wrong firings: suspects, near misses, marks, groups, fixes, and what deserves a rule at all.
+
+pub mod drift;
+pub mod fixes;
+pub mod groups;
+pub mod marks;
+pub mod near;
+pub mod overlap;
+mod phrases;
+pub mod respell;
+pub mod seed;
+mod short_form;
+pub mod suggest;
+mod suspects;
+
+use std::sync::Arc;
+
+pub use suspects::{Suspect, SuspectKind};
+
+use crate::replay::{self, Firing, Pass, Recording, Scripts};
+use crate::rule::Rule;
+
+/// A rule's pass over a recording, and for each firing whether it looks wrong.
+#[derive(Clone, Default)]
+pub struct Reviewed {
+    pub pass: Arc<Pass>,
+    pub suspects: Arc<[Option<Suspect>]>,
+}
+
+impl Reviewed {
+    /// The result of a rule that has the session to itself.
+    pub fn alone(rule: &Rule, recording: &Recording, scripts: &Scripts) -> Self {
+        Self::of(rule, replay::replay_one(rule, recording, scripts).into(), recording)
+    }
+
+    fn of(rule: &Rule, pass: Arc<Pass>, recording: &Recording) -> Self {
+        Self { suspects: suspects::find(rule, &pass, recording).into(), pass }
+    }
+
+    /// The firings on events that no earlier session has.
+    pub fn firings<'a>(&'a self, recording: &'a Recording) -> impl Iterator<Item = (&'a Firing, Option<&'a Suspect>)> {
+        let all = self.pass.firings.iter().zip(self.suspects.iter().map(Option::as_ref));
+        all.filter(|(firing, _)| recording.is_own(firing.step))
+    }
+}
+
+/// The results of rules that are installed together, from the result of each one alone.
+pub fn together(
+    rules: &[Arc<Rule>],
+    mut results: Vec<Reviewed>,
+    recording: &Recording,
+    scripts: &Scripts,
+) -> Vec<Reviewed> {
+    let passes =
+        replay::together(rules, results.iter().map(|result| result.pass.clone()).collect(), recording, scripts);
+    for ((result, pass), rule) in results.iter_mut().zip(passes).zip(rules) {
+        if !Arc::ptr_eq(&result.pass, &pass) {
+            *result = Reviewed::of(rule, pass, recording);
+        }
+    }
+    suspects::add_conflicts(rules, &mut results, recording);
+    results
+}
+
+/// Replays and reviews a set of rules.
+pub fn review(rules: &[Arc<Rule>], recording: &Recording, scripts: &Scripts) -> Vec<Reviewed> {
+    together(rules, rules.iter().map(|rule| Reviewed::alone(rule, recording, scripts)).collect(), recording, scripts)
+}

@@ -1,0 +1,10 @@
+//! Runs hook scripts: as Claude Code would for the live hook, and inside a sandbox for replay.
+
+pub mod consent;
+pub mod named;
+mod platform;
+mod process;
+mod room;
+
+pub use process::{Launch, Run};
+pub use room::{RUNNER_COMMAND, Room, Sandbox, serve};

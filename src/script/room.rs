@@ -1,0 +1,152 @@
+//! The sandbox of a replay. Each session gets a room: one confined copy of dryhook that starts the script for each
+//! event, so that the walls are built once and the script's scratch files last through the session.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, anyhow};
+use tempfile::TempDir;
+
+use super::platform::{self, Walls};
+use super::{Launch, Run, named};
+use crate::base::places::Places;
+use crate::protocol::Handler;
+
+/// The hidden command that runs inside a room.
+pub const RUNNER_COMMAND: &str = "script-runner";
+/// Where interpreters and scripts live in a home. The scratch home links to them.
+const TOOLS_IN_HOME: &str = "bin .local/bin .local/lib .local/share/mise .local/share/uv .local/share/pnpm \
+    .config/mise .pyenv .nvm .asdf .rbenv .volta .bun .deno .cargo .rustup .tool-versions";
+const TOOLS_IN_CLAUDE: &str = "hooks dryhook scripts bin plugins skills";
+const SECRETS_IN_HOME: &str =
+    ".ssh .aws .gnupg .kube .docker .netrc .git-credentials .config/gh .config/gcloud .claude.json";
+/// The real transcripts would show a script the future.
+const SECRETS_IN_CLAUDE: &str = "projects .credentials.json";
+
+/// How scripts are confined on this machine.
+#[derive(Clone)]
+pub struct Sandbox {
+    places: Places,
+    /// `None` without any walls; else whether the project gets an overlay.
+    overlay: Option<bool>,
+}
+
+impl Sandbox {
+    /// Tries the sandbox out. The error says what is missing.
+    pub fn new(places: &Places) -> Result<Self> {
+        let attempt = |overlay| -> Result<Self> {
+            let sandbox = Self { places: places.clone(), overlay: Some(overlay) };
+            let scratch = tempfile::tempdir()?;
+            let output = sandbox.command(&Handler::default(), scratch.path())?.stdin(Stdio::null()).output()?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            output.status.success().then_some(sandbox).ok_or_else(|| anyhow!("{}", said.trim()))
+        };
+        // An overlay takes bubblewrap 0.11 and Linux 5.11. Without one, the project is read-only.
+        let sandbox = attempt(true).or_else(|_| attempt(false));
+        sandbox.map_err(|error| anyhow!("no sandbox for scripts ({error:#}); --no-sandbox runs them for real"))
+    }
+
+    /// A scratch home and a cleared environment, but no walls.
+    pub fn none(places: &Places) -> Self {
+        Self { places: places.clone(), overlay: None }
+    }
+
+    pub fn project(&self) -> &Path {
+        &self.places.project
+    }
+
+    fn command(&self, handler: &Handler, scratch: &Path) -> Result<Command> {
+        let (places, runner) = (&self.places, env::current_exe()?);
+        let path = env::var_os("PATH").unwrap_or_default();
+        let mut command = Command::new(&runner);
+        if let Some(overlay) = self.overlay {
+            let folder_of =
+                |file: PathBuf| file.parent().filter(|f| *f != Path::new("/tmp")).map_or(file.clone(), Path::to_owned);
+            let mut visible = vec![places.home.clone(), places.claude.clone(), runner.clone()];
+            visible.extend(env::split_paths(&path).chain(handler.plugin_root.clone()));
+            visible.extend(named::scripts(handler, places).into_iter().map(|script| folder_of(script.path)));
+            let hidden: Vec<_> =
+                under(&places.home, SECRETS_IN_HOME).chain(under(&places.claude, SECRETS_IN_CLAUDE)).collect();
+            let walls = Walls { scratch, project: &places.project, overlay, visible: &visible, hidden: &hidden };
+            command = platform::confined(&walls).map_err(|why| anyhow!(why))?;
+            command.arg(&runner);
+        }
+        command.arg(RUNNER_COMMAND).args(self.overlay.map(|_| "--confined")).env_clear();
+        command.envs(env::vars_os().filter(|(name, _)| name == "LANG" || name.to_string_lossy().starts_with("LC_")));
+        command.env("PATH", path).env("HOME", scratch.join("home")).env("TMPDIR", scratch.join("tmp"));
+        command.env("CLAUDE_ENV_FILE", scratch.join("tmp/env")).env("CLAUDE_PLUGIN_DATA", scratch.join("tmp"));
+        Ok(command)
+    }
+
+    /// A fresh room for one session's runs of the handler.
+    pub fn open(&self, handler: &Handler) -> Result<Room> {
+        let folder = tempfile::Builder::new().prefix("dryhook-").tempdir()?;
+        let scratch = folder.path().canonicalize()?;
+        let (places, home) = (&self.places, scratch.join("home"));
+        fs::create_dir_all(home.join(".claude"))?;
+        fs::create_dir(scratch.join("tmp"))?;
+        let named: Vec<PathBuf> = named::scripts(handler, places).into_iter().map(|script| script.path).collect();
+        for (real, copy, tools) in
+            [(&places.claude, home.join(".claude"), TOOLS_IN_CLAUDE), (&places.home, home, TOOLS_IN_HOME)]
+        {
+            let with_folder = |file: &PathBuf| {
+                file.parent().filter(|folder| folder != real && *folder != places.claude).unwrap_or(file).to_owned()
+            };
+            for target in under(real, tools).chain(named.iter().map(with_folder)).filter(|target| target.exists()) {
+                let Ok(link) = target.strip_prefix(real).map(|rest| copy.join(rest)) else { continue };
+                if !link.exists() {
+                    link.parent().map(fs::create_dir_all).transpose()?;
+                    platform::link(&target, &link)?;
+                }
+            }
+        }
+        let mut command = self.command(handler, &scratch)?;
+        platform::own_group(&mut command);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let replies = BufReader::new(child.stdout.take().context("no pipe to the sandbox")?);
+        Ok(Room { child, replies, scratch, _folder: folder })
+    }
+}
+
+fn under(folder: &Path, names: &'static str) -> impl Iterator<Item = PathBuf> {
+    names.split_whitespace().map(move |name| folder.join(name))
+}
+
+/// One session's sandbox. Dropping it stops whatever still runs in it, and deletes its files.
+pub struct Room {
+    child: Child,
+    replies: BufReader<ChildStdout>,
+    /// A folder that both sides see under this name.
+    pub scratch: PathBuf,
+    _folder: TempDir,
+}
+
+impl Room {
+    pub fn run(&mut self, launch: &Launch) -> Result<Run> {
+        let requests = self.child.stdin.as_mut().context("no pipe to the sandbox")?;
+        requests.write_all((serde_json::to_string(launch)? + "\n").as_bytes()).context("the sandbox has ended")?;
+        let mut line = String::new();
+        self.replies.read_line(&mut line)?;
+        serde_json::from_str(&line).map_err(|_| anyhow!("the sandbox has ended"))
+    }
+}
+
+impl Drop for Room {
+    fn drop(&mut self) {
+        platform::kill_group(&mut self.child);
+    }
+}
+
+/// The inside of a room: runs each launch that comes on stdin, and prints what came of it.
+pub fn serve(confined: bool) -> Result<()> {
+    if confined {
+        platform::close_sockets()?;
+    }
+    for line in io::stdin().lines() {
+        let run = serde_json::from_str::<Launch>(&line?)?.run();
+        io::stdout().write_all((serde_json::to_string(&run)? + "\n").as_bytes())?;
+    }
+    Ok(())
+}

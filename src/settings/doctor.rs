@@ -1,0 +1,319 @@
+//! What is wrong with installed hooks. Their commands and scripts are read, never run.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use super::hooks::{self, Hook, Settings};
+use super::{Files, Lock, export};
+use crate::base::places::Places;
+use crate::base::{files, words};
+use crate::protocol::{EventKind, Matcher, TOOLS};
+use crate::rule::config::Config;
+use crate::rule::drafts;
+use crate::script::named;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+use Severity::*;
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        if self == Error { "error" } else { "warning" }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub file: PathBuf,
+    pub line: usize,
+    pub what: String,
+    pub consequence: String,
+    pub fix: String,
+}
+
+impl Finding {
+    pub(super) fn new(code: &'static str, severity: Severity, file: &Path, line: usize, words: [&str; 3]) -> Self {
+        let [what, consequence, fix] = words.map(String::from);
+        Self { code, severity, file: file.into(), line: line.max(1), what, consequence, fix }
+    }
+
+    pub fn message(&self) -> String {
+        format!("{}: {}. Fix: {}", self.what, self.consequence, self.fix)
+    }
+}
+
+/// Checks one file, or else everything that is installed for the project.
+pub fn examine(file: Option<&Path>, places: &Places) -> Result<Vec<Finding>> {
+    let mut places = places.clone();
+    let mut knows_project = true;
+    let all = match file {
+        None => hooks::installed(&places)?,
+        Some(file) => {
+            // Scripts can be looked for only if the file is where it belongs.
+            let folder = std::path::absolute(file)?.parent().map(Path::to_owned).unwrap_or_default();
+            knows_project = folder == places.claude || folder == places.project || folder.ends_with(".claude");
+            if folder.ends_with(".claude") && folder != places.claude {
+                places.project = folder.parent().unwrap_or(&folder).into();
+            }
+            vec![Settings::read(file)?]
+        }
+    };
+    let mut findings = Vec::new();
+    for mut settings in all {
+        for hook in std::mem::take(&mut settings.hooks) {
+            check_matcher(&hook, &mut settings);
+            if hook.is_own() {
+                check_binary(&hook, &mut settings);
+            } else if hook.of_type == "command" {
+                check_command(&hook, knows_project, &places, &mut settings);
+            }
+        }
+        settings.findings.sort_by_key(|finding| finding.line);
+        settings.findings.dedup();
+        findings.append(&mut settings.findings);
+    }
+    if file.is_none() {
+        check_locks(&places, &mut findings);
+    }
+    Ok(findings)
+}
+
+fn check_matcher(hook: &Hook, settings: &mut Settings) {
+    const NEVER: &str = "the hook never runs";
+    let (kind, text) = (hook.kind, hook.matcher.text().unwrap_or_default());
+    let known: Vec<&str> = if kind.has_tool() { TOOLS.split_whitespace().collect() } else { kind.sources().into() };
+    let mut dead = |severity, what: String, consequence: &str, fix: &str| {
+        settings.add("dead-matcher", severity, hook.matcher_line, [&what, consequence, fix]);
+    };
+    let hint = |name: &str| match words::closest(name, known.iter().copied()) {
+        _ if name.starts_with("mcp__") => format!("write `{}__.*`", name.trim_end_matches('_')),
+        _ if name.contains(' ') => "put `|` between names".into(),
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("use one of {}", known.join(", ")),
+    };
+    match &hook.matcher {
+        Matcher::Any => {}
+        _ if kind.ignores_matcher() => {
+            let words = [
+                &format!("{kind} ignores the matcher `{text}`"),
+                "the hook runs every time",
+                "filter inside the script",
+            ];
+            settings.add("ignored-matcher", Warning, hook.matcher_line, words);
+        }
+        _ if let Some(error) = hook.matcher.error() => {
+            dead(
+                Error,
+                format!("the matcher `{text}` is no valid regex ({error})"),
+                NEVER,
+                "write names, such as `Edit|Write`",
+            );
+        }
+        Matcher::Names(names) if !known.is_empty() => {
+            let is_mcp_tool = |name: &str| {
+                name.strip_prefix("mcp__")
+                    .and_then(|rest| rest.split_once("__"))
+                    .is_some_and(|(_, tool)| !tool.is_empty())
+            };
+            for name in
+                names.iter().filter(|name| !known.contains(&name.as_str()) && !(kind.has_tool() && is_mcp_tool(name)))
+            {
+                // A newer client may have a tool that is not known here.
+                let may_exist = kind.has_tool()
+                    && name.starts_with(char::is_uppercase)
+                    && !name.contains(' ')
+                    && !known.iter().any(|k| k.eq_ignore_ascii_case(name));
+                let what =
+                    format!("no {} is called `{name}`", if kind.has_tool() { "tool" } else { kind.source_field() });
+                dead(if may_exist { Warning } else { Error }, what, "the hook never runs for it", &hint(name));
+            }
+        }
+        Matcher::Regex(..) if !known.is_empty() && !text.contains("mcp") && !text.contains("__") => {
+            if !known.iter().any(|name| hook.matcher.matches(name)) {
+                let is_rule = known.iter().any(|name| text.starts_with(&format!("{name}(")));
+                let fix = if is_rule {
+                    format!("match the tool alone, and give the handler \"if\": \"{text}\"")
+                } else {
+                    hint(&text)
+                };
+                let severity = if is_rule || !kind.has_tool() { Error } else { Warning };
+                dead(severity, format!("the matcher `{text}` is tested on the name alone, and fits none"), NEVER, &fix);
+            }
+        }
+        _ => {}
+    }
+    let Some(filter) = hook.handler.filter.as_ref().filter(|filter| !filter.0.is_empty()) else { return };
+    let (what, fix) = match filter.parts() {
+        _ if !kind.has_tool() => (format!("`if` needs a tool call, and {kind} has none"), "remove it"),
+        Some((tool, pattern))
+            if (words::listed(TOOLS, tool) || tool.starts_with("mcp__"))
+                && !pattern.is_some_and(|p| p.contains(")|")) =>
+        {
+            if hook.matcher.matches(crate::protocol::current_name(tool)) {
+                return;
+            }
+            (format!("`if` is about {tool}, which the matcher leaves out"), "make the two name the same tool")
+        }
+        _ => (format!("`if` cannot be `{}`", filter.0), "write one rule, such as `Bash(git push *)`"),
+    };
+    settings.add("dead-if", Error, hook.line, [&what, NEVER, fix]);
+}
+
+fn check_command(hook: &Hook, knows_project: bool, places: &Places, settings: &mut Settings) {
+    static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        let invented = r"(?:CLAUDE_)?TOOL_(?:INPUT|NAME|OUTPUT|RESULT|RESPONSE|ARGS)\w*|CLAUDE_(?:FILE_PATHS?|USER_PROMPT|PROMPT|COMMAND|BASH_COMMAND)";
+        let sources = [
+            &format!(r#"(?:\$\{{?|environ(?:\.get\(|\[)["']|getenv\(["']|process\.env\.)({invented})\b"#),
+            r#"\bexit[ (]+2\b|decision\\?["']?\s*[:=]\s*\\?["']block"#,
+            r#"(?is)\b(?:blocked|blocking|denied|forbidden|not allowed)\b.{0,200}?\bexit[ (]+1\b"#,
+        ];
+        sources.into_iter().flat_map(Regex::new).collect()
+    });
+    let [invented, blocks, exits_1] = &PATTERNS[..] else { return };
+    let mut code = hook.handler.line();
+    let mut add = |code, severity, words: [&str; 3]| settings.add(code, severity, hook.line, words);
+    for script in named::scripts(&hook.handler, places) {
+        let shown = places.show(&script.path);
+        if script.is_relative {
+            let consequence = "after a `cd` it is not found, and the hook fails";
+            let fix = format!("write \"$CLAUDE_PROJECT_DIR\"/{shown}");
+            add("relative-script", Warning, [&format!("`{shown}` is a relative path"), consequence, &fix]);
+        }
+        if !knows_project {
+            continue;
+        }
+        if !script.path.exists() && !script.is_guarded {
+            let exits_2 = script.interpreter.as_ref().is_some_and(|name| name == "sh" || name.starts_with("python"));
+            let consequence = match exits_2 && hook.kind.can_block() {
+                true => "its interpreter exits 2, which blocks every time",
+                false => "the hook fails every time, and enforces nothing",
+            };
+            add(
+                "missing-script",
+                Error,
+                [&format!("there is no `{shown}`"), consequence, "restore it, or remove the hook"],
+            );
+        } else if script.path.is_file() && script.interpreter.is_none() && !files::is_executable(&script.path) {
+            let words = [&format!("`{shown}` is not executable"), "the hook fails every time", "run `chmod +x` on it"];
+            add("not-executable", Error, words);
+        }
+        let text = files::read(&script.path).ok().flatten().unwrap_or_default();
+        let is_comment = |line: &&str| line.trim_start().starts_with('#') || line.trim_start().starts_with("//");
+        code.extend(text.lines().filter(|line| !is_comment(line)).flat_map(|line| ["\n", line]));
+    }
+    let is_assigned = |name: &&str| code.contains(&format!("{name}=")) || code.contains(&format!("read -r {name}"));
+    if let Some(name) =
+        invented.captures_iter(&code).filter_map(|found| Some(found.get(1)?.as_str())).find(|name| !is_assigned(name))
+    {
+        let words = [
+            &format!("Claude Code sets no `${name}`"),
+            "the hook sees an empty input",
+            "read the JSON on stdin, with `jq` for example",
+        ];
+        add("invented-variable", Error, words);
+    }
+    let (kind, is_gate) = (hook.kind, blocks.is_match(&code));
+    let is_harmless = |kind| {
+        matches!(
+            kind,
+            EventKind::SessionStart
+                | EventKind::SessionEnd
+                | EventKind::Notification
+                | EventKind::PostCompact
+                | EventKind::SubagentStart
+        )
+    };
+    if is_gate && (is_harmless(kind) || hook.handler.is_async) {
+        let who = if hook.handler.is_async { "an async hook" } else { kind.name() };
+        let words = [
+            &format!("the hook tries to block, but {who} cannot"),
+            "it stops nothing",
+            "run it on Stop or PreToolUse, and not async",
+        ];
+        add("cannot-block", Warning, words);
+    } else if is_gate && kind.is_stop() && !code.contains("stop_hook_active") {
+        let words = [
+            "the hook blocks a stop, and never looks at `stop_hook_active`",
+            "it can block nine times in a row, even on \"hello\"",
+            "exit 0 when `stop_hook_active` is true",
+        ];
+        add("stop-loop", Warning, words);
+    } else if !is_gate
+        && kind.can_block()
+        && exits_1.is_match(&code)
+        && !code.contains("permissionDecision")
+        && !hook.handler.blocks_on_failure
+    {
+        add(
+            "exit-1",
+            Warning,
+            ["the hook says that it blocks, then exits 1", "exit 1 blocks nothing; the call goes ahead", "exit 2"],
+        );
+    }
+}
+
+fn check_binary(hook: &Hook, settings: &mut Settings) {
+    const CODE: &str = "binary-missing";
+    if files::on_path("dryhook").is_none() && settings.findings.iter().all(|finding| finding.code != CODE) {
+        let words = [
+            "`dryhook` is not on PATH",
+            "no rule is enforced",
+            "add its folder to the PATH that Claude Code starts with",
+        ];
+        settings.add(CODE, Error, hook.line, words);
+    }
+}
+
+fn check_locks(places: &Places, findings: &mut Vec<Finding>) {
+    if let Err(error) = Config::load(places) {
+        let words = [&format!("{error:#}"), "wrappers and switches are ignored", "correct it"];
+        findings.push(Finding::new("broken-config", Error, &Config::project_file(places), 1, words));
+    }
+    let drafts = drafts::load(&[], places).unwrap_or_default();
+    for files in Files::in_force(places) {
+        let mut add =
+            |code, severity, words: [&str; 3]| findings.push(Finding::new(code, severity, &files.lock, 1, words));
+        let export = format!("run `dryhook export --scope {}`", files.scope.name());
+        let lock = Lock::in_force(&files).and_then(|_| Lock::read(&files.lock));
+        let rules = match lock.and_then(|lock| {
+            lock.iter().flat_map(|lock| &lock.rules).try_for_each(|locked| locked.to_rule().map(drop)).map(|()| lock)
+        }) {
+            Ok(lock) => lock.map(|lock| lock.rules).unwrap_or_default(),
+            Err(error) => {
+                add("broken-lock", Error, [&format!("{error:#}"), "its rules are not enforced", &export]);
+                continue;
+            }
+        };
+        for locked in &rules {
+            let own = drafts
+                .iter()
+                .filter(|draft| draft.id == locked.id)
+                .map(|draft| draft.parse(places).is_ok_and(|rule| locked.is(&rule)));
+            if own.max() == Some(false) {
+                add(
+                    "stale-lock",
+                    Warning,
+                    [
+                        &format!("`{}` differs from its draft", locked.id),
+                        "the older rule is the one that runs",
+                        &export,
+                    ],
+                );
+            }
+        }
+        let options = export::Options { scope: files.scope, ..Default::default() };
+        for difference in export::differences(&[], options, places).into_iter().flatten().filter(|_| !rules.is_empty())
+        {
+            add("stale-settings", Error, [&difference, "some rules may not run", &export]);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Reading, checking and editing `settings.json`, and the lock file beside it.
+
+mod docs;
+pub mod doctor;
+pub mod export;
+pub mod hooks;
+mod lock;
+mod plan;
+mod register;
+mod scope;
+mod splice;
+
+pub use lock::{Lock, Locked};
+pub use plan::{FileChange, Plan};
+pub use register::is_registered;
+pub use scope::{Files, Scope};
