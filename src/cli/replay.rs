@@ -176,12 +176,11 @@ fn totals(run: &Run, rule: &Rule, tally: &Tally, scripts: &Scripts) -> Vec<Line>
 
 /// Lists the firings that are there, then each new one, until it is interrupted.
 fn follow(run: &Run, args: &Replay, rules: &[Arc<Rule>], scripts: &Scripts) -> Result<Ending> {
-    let (mut out, mut shown, mut known) = (Output::new(), HashSet::default(), Vec::new());
+    let (mut out, mut shown) = (Output::new(), HashSet::default());
     loop {
         let sources = search(&args.survey.listing.sessions).sources(&run.places)?;
-        let grown: Vec<_> = sources.iter().filter(|source| !known.contains(*source)).cloned().collect();
         run.each(
-            &grown,
+            &sources,
             |recording| review::review(rules, recording, scripts),
             |recording, results| {
                 for (rule, firing, suspect) in in_order(rules, &results, &recording, args) {
@@ -201,7 +200,6 @@ fn follow(run: &Run, args: &Replay, rules: &[Arc<Rule>], scripts: &Scripts) -> R
                 Ok(out.flush()?)
             },
         )?;
-        known = sources;
         std::thread::sleep(FOLLOW_EVERY);
     }
 }

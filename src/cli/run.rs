@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -13,7 +13,7 @@ use super::args::{ScriptOptions, Sessions};
 use super::output::tell;
 use crate::base::places::Places;
 use crate::base::words::count;
-use crate::replay::{Recording, Scripts, load};
+use crate::replay::{Loaded, Loader, Recording, Scripts};
 use crate::rule::Rule;
 use crate::rule::config::Config;
 use crate::rule::drafts::{self, Draft};
@@ -27,6 +27,7 @@ const SKIPPED_SHOWN: usize = 5;
 pub struct Run {
     pub places: Places,
     pub wrappers: Arc<[String]>,
+    loader: Mutex<Loader>,
 }
 
 pub fn search(sessions: &Sessions) -> Search {
@@ -40,7 +41,8 @@ pub fn search(sessions: &Sessions) -> Search {
 impl Run {
     pub fn new() -> Result<Self> {
         let places = Places::here()?;
-        Ok(Self { wrappers: Config::load(&places)?.wrappers.into(), places })
+        let wrappers = Config::load(&places)?.wrappers.into();
+        Ok(Self { loader: Loader::new(&places, &wrappers).into(), wrappers, places })
     }
 
     /// The named rule files, or else the drafts, narrowed to the ids. There is at least one.
@@ -87,7 +89,7 @@ impl Run {
         Ok(sources)
     }
 
-    /// Goes through the sessions: `work` in parallel, then `sink` in order. A file that cannot be read is a finding.
+    /// Goes through the sessions that are new or have grown: `work` in parallel, then `sink` in order. A file that cannot be read is a finding.
     pub fn each<T: Send>(
         &self,
         sources: &[Source],
@@ -98,19 +100,23 @@ impl Run {
         progress.set_length(sources.iter().map(|source| source.bytes).sum());
         progress.set_style(ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}, {eta} left")?);
         let (mut skipped, mut failure, mut has_read, mut is_shown) = (Vec::<Skipped>::new(), Ok(()), false, false);
-        load::each(sources, &self.places, &self.wrappers, work, |source, mut recording, result| {
-            if !is_shown && began.elapsed() > PROGRESS_AFTER {
-                is_shown = true;
-                progress.set_draw_target(ProgressDrawTarget::stderr());
-            }
-            progress.inc(source.bytes);
-            skipped.append(&mut recording.session.skipped);
-            if !recording.session.steps.is_empty() {
-                has_read = true;
-                failure = progress.suspend(|| sink(recording, result));
-            }
-            if failure.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
+        self.loader.lock().unwrap_or_else(PoisonError::into_inner).each(
+            sources,
+            work,
+            |Loaded { bytes, mut recording, .. }, result| {
+                if !is_shown && began.elapsed() > PROGRESS_AFTER {
+                    is_shown = true;
+                    progress.set_draw_target(ProgressDrawTarget::stderr());
+                }
+                progress.inc(bytes);
+                skipped.append(&mut recording.session.skipped);
+                if !recording.session.steps.is_empty() {
+                    has_read = true;
+                    failure = progress.suspend(|| sink(recording, result));
+                }
+                if failure.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            },
+        );
         progress.finish_and_clear();
         failure?;
         let (files, lines): (Vec<_>, Vec<_>) = skipped.iter().partition(|skipped| skipped.line.is_none());

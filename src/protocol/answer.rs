@@ -102,7 +102,7 @@ impl Answer {
         if let Some(failure) = failure {
             if handler.blocks_on_failure && !kind.is_stop() && answer.decision != Decision::Block {
                 let how = if reply.exit.is_some() { "failed" } else { "timed out" };
-                let detail = if is_json { &failure } else { &reply.stderr };
+                let detail = if is_json { &format!("{failure}\n{stdout}") } else { &reply.stderr };
                 let reason = format!("[{}]: {how}; blocking because onFailure is \"block\"\n{detail}", handler.line());
                 (answer.decision, answer.reason) = (Decision::Block, reason.trim_end().into());
             }
@@ -277,6 +277,9 @@ fn validate(reply: &Map<String, Value>) -> Result<(), String> {
         return wrong.map_or(Ok(()), |(key, value)| Err(format!("`{key}` cannot be {value}")));
     };
     let event = specific.get("hookEventName").and_then(Value::as_str).ok_or("`hookEventName` is missing")?;
+    if matches!(event, "PreCompact" | "PostCompact" | "SessionEnd") {
+        return Err(format!("{event} has no `hookSpecificOutput`"));
+    }
     let wrong = specific.iter().find(|(key, value)| match key.as_str() {
         "additionalContext" => !value.is_string(),
         _ if event != "PreToolUse" => false,

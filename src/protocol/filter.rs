@@ -46,7 +46,8 @@ fn command_matches(pattern: &str, command: &str) -> bool {
     }
     let wildcard = glob::escape(&pattern).replace("\\*", "*");
     line.commands.iter().filter(|command| !command.is_from_text).any(|command| {
-        let words: Vec<&str> = command.words.iter().map(|word| word.text.as_str()).collect();
+        let words: Vec<&str> =
+            command.words.iter().filter(|word| !word.is_unknown).map(|word| word.text.as_str()).collect();
         let text = words.join(" ");
         glob::matches(&wildcard, &text) || pattern.strip_suffix(" *") == Some(&text)
     })

@@ -2,13 +2,14 @@
 
 pub mod check;
 pub mod diff;
-pub mod load;
+mod load;
 mod pass;
 mod recording;
 mod scripts;
 mod totals;
 
+pub use load::{Loaded, Loader};
 pub use pass::{Explanation, Firing, Gap, Pass, combined, explain, replay_one, together};
-pub use recording::{Claims, Recording};
+pub use recording::Recording;
 pub use scripts::Scripts;
 pub use totals::Totals;

@@ -72,16 +72,19 @@ impl Pass {
 
 /// The passes of rules that are installed together, from the pass of each one alone: a call that one rule blocks
 /// has no after-events for the others either.
-pub fn together(
-    rules: &[Arc<Rule>],
-    mut passes: Vec<Arc<Pass>>,
-    recording: &Recording,
-    scripts: &Scripts,
-) -> Vec<Arc<Pass>> {
+pub fn together(rules: &[Arc<Rule>], mut passes: Vec<Arc<Pass>>, recording: &Recording) -> Vec<Arc<Pass>> {
     let blocked: HashSet<u32> = passes.iter().flat_map(|pass| pass.blocked(recording)).collect();
     for (rule, pass) in rules.iter().zip(&mut passes).filter(|_| !blocked.is_empty()) {
         if pass.firings.iter().any(|firing| is_hidden(recording, firing.step, &blocked)) {
-            *pass = run(rule, recording, scripts, blocked.clone()).into();
+            if rule.script().is_none() {
+                *pass = run(rule, recording, &Scripts::default(), blocked.clone()).into();
+                continue;
+            }
+            // A script is not run a second time.
+            let (pass, is_shown) = (Arc::make_mut(pass), |step| !is_hidden(recording, step, &blocked));
+            pass.firings.retain(|firing| is_shown(firing.step));
+            pass.reached.retain(|(step, _)| is_shown(*step));
+            pass.gaps.retain(|(step, _)| is_shown(*step));
         }
     }
     passes

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use crate::facts::{Branch, Facts, Project, Scene, Switch};
 use crate::protocol::{Body, EventKind, Status};
 use crate::transcript::{Session, Step};
@@ -12,7 +10,7 @@ pub struct Recording {
     pub session: Session,
     pub scene: Scene,
     /// For each step, whether an earlier session has it too. Such a step is history, but is not reported again.
-    repeated: Vec<bool>,
+    pub(super) repeated: Vec<bool>,
 }
 
 impl Recording {
@@ -68,18 +66,6 @@ impl Recording {
             }
             Body::Prompt(text) | Body::Stop { reply: text, .. } | Body::Source(text) => text.to_string(),
         }
-    }
-}
-
-/// Which session each event belongs to, where several files repeat it.
-#[derive(Default)]
-pub struct Claims(HashMap<u64, u32>);
-
-impl Claims {
-    /// Gives the recording the events that no other has claimed. `owner` stays the same when it is read again.
-    pub fn settle(&mut self, recording: &mut Recording, owner: u32) {
-        let steps = recording.session.steps.iter();
-        recording.repeated = steps.map(|step| *self.0.entry(step.key).or_insert(owner) != owner).collect();
     }
 }
 

@@ -36,6 +36,10 @@ pub struct Scripts {
 }
 
 impl Scripts {
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
     pub fn allows(&self, handler: &Handler) -> bool {
         self.sandbox.is_some() && self.allowed.contains(&handler.line())
     }
@@ -72,7 +76,7 @@ impl<'a> Runner<'a> {
 
     fn run_with(&mut self, index: u32, event: &Event, blanked: Option<&str>) -> Option<(Run, Answer)> {
         let (handler, sandbox) = self.handler.zip(self.scripts.sandbox.as_ref())?;
-        if self.stopped >= MAX_STOPPED || self.scripts.cancelled.load(Ordering::Relaxed) {
+        if self.stopped >= MAX_STOPPED || self.scripts.is_cancelled() {
             return None;
         }
         self.scripts.runs.fetch_add(1, Ordering::Relaxed);

@@ -42,7 +42,9 @@ pub fn plan(plan: &Plan, places: &Places) -> Vec<Line> {
         );
         lines.push(styled!(Warn => "note: ", Plain => text));
     }
-    for change in &plan.changes {
+    let mut changes: Vec<_> = plan.changes.iter().collect();
+    changes.sort_by_key(|change| change.path.extension().is_none_or(|end| end != "json"));
+    for change in changes {
         let fate = match (&change.before, &change.after) {
             (None, _) => "new file",
             (_, None) => "deleted",

@@ -95,7 +95,7 @@ pub fn caveats(rule: &Rule) -> impl Iterator<Item = &'static str> {
         (rule.uses("branch"), "branches are approximate: transcripts record them late"),
         (rule.uses("mode"), "a change of mode inside a turn is recorded late"),
         (rule.script().is_some(), "the script sees today's files, not the session's"),
-        (by_session, "older transcripts do not record resumes, nor any why a session ended"),
+        (by_session, "transcripts do not record why a session ended, and older ones not a resume"),
         (
             after_call && (rule.uses("input") || rule.uses("has")),
             "after another hook's rewrite, the transcript keeps the original input",
@@ -154,7 +154,7 @@ pub fn blocks_in_a_row(blocks: usize) -> Option<String> {
     match blocks {
         0 => None,
         1 => Some("Asked again, it lets the agent stop.".into()),
-        2..=STOP_BLOCK_CAP => Some(format!("If nothing changes it blocks {blocks} stops in a row, then gives up.")),
+        2..=STOP_BLOCK_CAP => Some(format!("Ignored, it blocks {blocks} stops in a row, then gives up.")),
         _ => Some(format!("It loops: after {STOP_BLOCK_CAP} blocked stops Claude Code overrides it.")),
     }
 }

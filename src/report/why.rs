@@ -15,12 +15,17 @@ use crate::styled;
 /// Characters of a subject that are shown before its match, and in all.
 const LEAD: usize = 24;
 const EXCERPT: usize = 160;
-const RESULT_LINES: usize = 3;
+const BRIEF_RESULT: usize = 36;
 const MAX_LINES: usize = 400;
 
 /// Each condition with its result, and what it looked at. `text` is the rule's.
 pub fn conditions(explanation: &Explanation, text: &str) -> Vec<Line> {
     explanation.findings.iter().flat_map(|finding| condition(finding, text)).collect()
+}
+
+/// A key in the column of the conditions' keys, for a line that stands nowhere in the file.
+pub fn label(key: &str) -> String {
+    format!("   {key:<8} ")
 }
 
 fn condition(finding: &Finding, text: &str) -> Vec<Line> {
@@ -31,23 +36,29 @@ fn condition(finding: &Finding, text: &str) -> Vec<Line> {
         _ => styled!(Bad => "✗ "),
     };
     if finding.span.is_empty() {
-        return vec![sign.then(styled!(Strong => pad(finding.key, 10), Plain => &finding.subject))];
+        return vec![sign.then(styled!(Strong => label(finding.key), Plain => &finding.subject))];
     }
     let written = text.get(finding.span.clone()).unwrap_or_default();
     let value = words::brief(written.split_once('=').map_or("", |(_, value)| value), 120);
     let (key, value) =
         if finding.excuses { ("unless", format!("{} {value}", finding.key)) } else { (finding.key, value) };
-    let place = format!("  line {}", files::position(text, finding.span.start).0);
-    let head = sign.then(styled!(Strong => pad(key, 9) + " ", Quoted => value, Muted => place));
+    let line = format!("{:>2} ", files::position(text, finding.span.start).0);
+    let head = sign.then(styled!(Muted => line, Strong => format!("{key:<8} "), Quoted => value));
     let evidence = match &finding.matched {
         Some(matched) => excerpt(&finding.subject, matched),
         None if finding.subject.is_empty() => return vec![head],
         None if matches!(finding.key, "seen" | "failed" | "prompt" | "branch") || finding.truth != Truth::No => {
             styled!(Muted => words::brief(&finding.subject, EXCERPT))
         }
+        None if finding.excuses => styled!(Muted => words::brief(&finding.subject, EXCERPT)),
         None => styled!(Muted => format!("no match: {}", words::brief(&finding.subject, EXCERPT))),
     };
-    vec![head, styled!(Plain => " ".repeat(12)).then(evidence)]
+    let lead = match (finding.excuses, finding.truth) {
+        (true, Truth::Yes) => "excused: ",
+        (true, Truth::No) => "no excuse: ",
+        _ => "",
+    };
+    vec![head, styled!(Plain => "  ", Plain => label(""), Muted => lead).then(evidence)]
 }
 
 fn excerpt(subject: &str, matched: &Range<usize>) -> Line {
@@ -104,9 +115,12 @@ pub fn outcome(recording: &Recording, index: u32, answer: Option<(&Answer, usize
         if let Some((call, input)) = call.zip(answer.input.as_ref()) {
             lines.extend(changes::diff(&(json::pretty(&call.input()) + "\n"), &(json::pretty(input) + "\n"), 3));
         }
-        for (who, texts) in [("Claude is told:", &outcome.model), ("The user sees:", &outcome.user)] {
-            lines.extend((!texts.is_empty()).then(|| styled!(Added => "+ ", Muted => who)));
-            lines.extend(texts.iter().flat_map(|text| quoted(Role::Added, "+   ", text, MAX_LINES)));
+        for (who, texts) in [("Claude is told: ", &outcome.model), ("The user sees: ", &outcome.user)] {
+            let mut told = quoted(Role::Added, "+   ", &texts.join("\n"), MAX_LINES);
+            if let Some(first) = told.first_mut() {
+                first.0.splice(..1, [(Role::Added, "+ ".into()), (Role::Strong, who.into())]);
+            }
+            lines.extend(told);
         }
         lines.extend(replay::blocks_in_a_row(blocks).map(|text| styled!(Added => "+ ", Warn => text)));
     }
@@ -130,9 +144,10 @@ fn recorded_call(call: &Call, is_brief: bool) -> String {
     };
     let shows_file = call.status == Status::Ok && matches!(call.tool.as_str(), "Edit" | "MultiEdit" | "Write");
     let result = if shows_file { String::new() } else { call.response_text(EventKind::PostToolBatch) };
-    let lines =
-        result.lines().take(if is_brief { RESULT_LINES - 1 } else { MAX_LINES }).map(|line| format!("\n  {line}"));
-    [ending.to_owned()].into_iter().chain(lines).collect()
+    if is_brief {
+        return [ending, &words::brief(&result, BRIEF_RESULT)].join(": ").trim_end_matches(": ").into();
+    }
+    [ending.to_owned()].into_iter().chain(result.lines().take(MAX_LINES).map(|line| format!("\n  {line}"))).collect()
 }
 
 /// The diff of an Edit, a MultiEdit or a Write.

@@ -45,14 +45,8 @@ impl Reviewed {
 }
 
 /// The results of rules that are installed together, from the result of each one alone.
-pub fn together(
-    rules: &[Arc<Rule>],
-    mut results: Vec<Reviewed>,
-    recording: &Recording,
-    scripts: &Scripts,
-) -> Vec<Reviewed> {
-    let passes =
-        replay::together(rules, results.iter().map(|result| result.pass.clone()).collect(), recording, scripts);
+pub fn together(rules: &[Arc<Rule>], mut results: Vec<Reviewed>, recording: &Recording) -> Vec<Reviewed> {
+    let passes = replay::together(rules, results.iter().map(|result| result.pass.clone()).collect(), recording);
     for ((result, pass), rule) in results.iter_mut().zip(passes).zip(rules) {
         if !Arc::ptr_eq(&result.pass, &pass) {
             *result = Reviewed::of(rule, pass, recording);
@@ -64,5 +58,5 @@ pub fn together(
 
 /// Replays and reviews a set of rules.
 pub fn review(rules: &[Arc<Rule>], recording: &Recording, scripts: &Scripts) -> Vec<Reviewed> {
-    together(rules, rules.iter().map(|rule| Reviewed::alone(rule, recording, scripts)).collect(), recording, scripts)
+    together(rules, rules.iter().map(|rule| Reviewed::alone(rule, recording, scripts)).collect(), recording)
 }

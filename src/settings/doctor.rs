@@ -125,7 +125,7 @@ fn check_matcher(hook: &Hook, settings: &mut Settings) {
                     .is_some_and(|(_, tool)| !tool.is_empty())
             };
             for name in
-                names.iter().filter(|name| !known.contains(&name.as_str()) && !(kind.has_tool() && is_mcp_tool(name)))
+                names.iter().filter(|name| !(known.contains(&name.as_str()) || kind.has_tool() && is_mcp_tool(name)))
             {
                 // A newer client may have a tool that is not known here.
                 let may_exist = kind.has_tool()
@@ -137,17 +137,16 @@ fn check_matcher(hook: &Hook, settings: &mut Settings) {
                 dead(if may_exist { Warning } else { Error }, what, "the hook never runs for it", &hint(name));
             }
         }
-        Matcher::Regex(..) if !known.is_empty() && !text.contains("mcp") && !text.contains("__") => {
-            if !known.iter().any(|name| hook.matcher.matches(name)) {
-                let is_rule = known.iter().any(|name| text.starts_with(&format!("{name}(")));
-                let fix = if is_rule {
-                    format!("match the tool alone, and give the handler \"if\": \"{text}\"")
-                } else {
-                    hint(&text)
-                };
-                let severity = if is_rule || !kind.has_tool() { Error } else { Warning };
-                dead(severity, format!("the matcher `{text}` is tested on the name alone, and fits none"), NEVER, &fix);
-            }
+        Matcher::Regex(..) if known.is_empty() || text.contains("mcp") || text.contains("__") => {}
+        Matcher::Regex(..) if !known.iter().any(|name| hook.matcher.matches(name)) => {
+            let is_rule = known.iter().any(|name| text.starts_with(&format!("{name}(")));
+            let fix = if is_rule {
+                format!("match the tool alone, and give the handler \"if\": \"{text}\"")
+            } else {
+                hint(&text)
+            };
+            let severity = if is_rule || !kind.has_tool() { Error } else { Warning };
+            dead(severity, format!("the matcher `{text}` is tested on the name alone, and fits none"), NEVER, &fix);
         }
         _ => {}
     }

@@ -1,0 +1,360 @@
+//! The rows of the timeline with their verdicts, worked out off the drawing thread.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+
+use super::entry::Subject;
+use crate::base::parallel;
+use crate::protocol::{EventKind, Verdict};
+use crate::replay::check::{Tested, check};
+use crate::replay::diff::{self, Change};
+use crate::replay::{Recording, Scripts};
+use crate::report::replay::{Tally, actor};
+use crate::review::near::Quarry;
+use crate::review::{self, Reviewed};
+
+/// A recording, with what never changes about its rows.
+#[derive(Clone)]
+pub struct Loaded {
+    pub recording: Arc<Recording>,
+    pub calls: usize,
+    pub tools: Arc<[String]>,
+    rows: Arc<[Row]>,
+    /// Differs each time that a session is read.
+    serial: u64,
+}
+
+/// A recording's index and a step.
+pub type At = (usize, u32);
+
+#[derive(Clone, Copy, Default)]
+pub struct Row {
+    pub recording: u32,
+    pub step: u32,
+    pub tokens: u32,
+    /// The call's number in its session; 0 for other rows.
+    pub number: u32,
+    /// The verdict of the rule in the editor, and the weightiest of any other with that rule's index.
+    pub own: Option<Verdict>,
+    pub other: Option<(Verdict, u16)>,
+    pub is_suspect: bool,
+    pub change: Option<Change>,
+    /// Whether its mark says that the rule should fire.
+    pub should_fire: Option<bool>,
+    /// A start or an end, listed only if a rule is about it.
+    is_minor: bool,
+    is_repeat: bool,
+}
+
+impl Row {
+    pub fn at(&self) -> At {
+        (self.recording as usize, self.step)
+    }
+}
+
+impl Loaded {
+    pub fn new(recording: Recording, serial: u64) -> Self {
+        let (mut rows, mut tools) = (Vec::new(), HashSet::default());
+        for (index, step) in recording.steps().filter(|(index, step)| step.anchor == *index) {
+            use EventKind::*;
+            tools.extend(step.event.call().map(|call| &call.tool));
+            rows.push(Row {
+                step: index,
+                tokens: step.tokens,
+                number: step.event.call().map_or(0, |call| call.index as u32 + 1),
+                is_minor: matches!(step.event.kind, SessionStart | SessionEnd | SubagentStart | PostCompact),
+                is_repeat: !recording.is_own(index),
+                ..Row::default()
+            });
+        }
+        let tools = tools.into_iter().cloned().collect();
+        Self { calls: recording.own_calls(), tools, rows: rows.into(), recording: recording.into(), serial }
+    }
+}
+
+/// Which rows are listed.
+#[derive(Clone, Default, PartialEq)]
+pub enum Show {
+    #[default]
+    All,
+    Firings,
+    Suspects,
+    Changes,
+    NearMisses,
+    Marks,
+    Group(String, Arc<HashSet<At>>),
+}
+
+impl Show {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::All => "everything",
+            Self::Firings => "firings",
+            Self::Suspects => "suspects",
+            Self::Changes => "changes",
+            Self::NearMisses => "near misses",
+            Self::Marks => "marks",
+            Self::Group(shape, _) => shape,
+        }
+    }
+}
+
+/// Results by subject and recording. Those of scripts that really ran are kept for as long as the TUI is open.
+#[derive(Clone, Default)]
+pub struct Cache(Arc<Mutex<Results>>);
+
+#[derive(Default)]
+struct Results {
+    judged: HashMap<(u64, u64), Reviewed>,
+    ran: HashMap<(u64, u64), Reviewed>,
+    tested: HashMap<Arc<str>, (u64, Vec<Tested>)>,
+}
+
+impl Cache {
+    fn lock(&self) -> MutexGuard<'_, Results> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The subject's result alone. A script is not run for it.
+    pub fn get(&self, subject: &Subject, loaded: &Loaded) -> Reviewed {
+        let key = (subject.key, loaded.serial);
+        let known = Some(self.lock()).and_then(|results| results.ran.get(&key).or(results.judged.get(&key)).cloned());
+        known.unwrap_or_else(|| {
+            let result = Reviewed::alone(&subject.rule, &loaded.recording, &Scripts::default());
+            self.lock().judged.insert(key, result.clone());
+            result
+        })
+    }
+
+    pub fn has_run(&self, subject: &Subject, loaded: &Loaded) -> bool {
+        self.lock().ran.contains_key(&(subject.key, loaded.serial))
+    }
+
+    pub fn run(&self, subject: &Subject, loaded: &Loaded, scripts: &Scripts) {
+        let result = Reviewed::alone(&subject.rule, &loaded.recording, scripts);
+        if !scripts.is_cancelled() {
+            self.lock().ran.insert((subject.key, loaded.serial), result);
+        }
+    }
+
+    pub fn tests(&self, subject: &Subject) -> Option<Vec<Tested>> {
+        self.lock().tested.get(&subject.text).filter(|(key, _)| *key == subject.key).map(|(_, results)| results.clone())
+    }
+
+    pub fn test(&self, subject: &Subject, wrappers: &Arc<[String]>, scripts: &Scripts) {
+        let results = check(&subject.rule, wrappers, scripts);
+        if !scripts.is_cancelled() {
+            self.lock().tested.insert(subject.text.clone(), (subject.key, results));
+        }
+    }
+}
+
+/// All that a view depends on.
+#[derive(Clone, Default)]
+pub struct Request {
+    pub loaded: Vec<Loaded>,
+    pub subjects: Vec<Subject>,
+    /// The index of the subject in the editor, and what it is compared with.
+    pub current: Option<usize>,
+    pub baseline: Option<Subject>,
+    /// One recording, or all of them.
+    pub session: Option<usize>,
+    pub show: Show,
+    /// Words that a row must have; after `!`, must not.
+    pub filter: String,
+    pub wrappers: Arc<[String]>,
+}
+
+#[derive(Default)]
+pub struct View {
+    pub request: Request,
+    /// By recording, then by subject.
+    pub results: Vec<Vec<Reviewed>>,
+    pub rows: Vec<Row>,
+    /// How many rows there are without the filter.
+    pub all_rows: usize,
+    /// By subject: over the recordings in view, and over all.
+    pub tallies: Vec<Tally>,
+    pub firings_everywhere: Vec<usize>,
+    /// By recording: its firings and its suspects.
+    pub counts: Vec<(usize, usize)>,
+    pub changes: [usize; 3],
+    pub tests: Vec<Vec<Tested>>,
+}
+
+impl Request {
+    pub fn is_in_view(&self, recording: usize) -> bool {
+        self.session.is_none_or(|session| session == recording)
+    }
+
+    pub fn subject(&self) -> Option<&Subject> {
+        self.subjects.get(self.current?)
+    }
+
+    pub fn view(self, cache: &Cache) -> View {
+        let rules: Vec<_> = self.subjects.iter().map(|subject| subject.rule.clone()).collect();
+        let marks: HashMap<u64, bool> = self
+            .subject()
+            .iter()
+            .flat_map(|subject| &subject.rule.tests)
+            .filter_map(|test| Some((test.mark?.1, test.expects_firing)))
+            .collect();
+        let work = |(index, loaded): &(usize, &Loaded)| {
+            let alone: Vec<_> = self.subjects.iter().map(|subject| cache.get(subject, loaded)).collect();
+            let results = review::together(&rules, alone.clone(), &loaded.recording);
+            let rows = self.is_in_view(*index).then(|| self.rows(*index, &alone, &results, &marks, cache));
+            (results, rows)
+        };
+        let mut view = View {
+            tallies: vec![Tally::default(); rules.len()],
+            firings_everywhere: vec![0; rules.len()],
+            ..View::default()
+        };
+        let numbered: Vec<_> = self.loaded.iter().enumerate().collect();
+        for ((results, rows), loaded) in parallel::map(&numbered, work).into_iter().zip(&self.loaded) {
+            let (recording, mut counts) = (&loaded.recording, (0, 0));
+            for (index, result) in results.iter().enumerate() {
+                for (_, suspect) in result.firings(recording) {
+                    counts = (counts.0 + 1, counts.1 + usize::from(suspect.is_some()));
+                    view.firings_everywhere[index] += 1;
+                }
+                if rows.is_some() {
+                    view.tallies[index].add(result, recording);
+                }
+            }
+            if let Some((mut rows, all, changes)) = rows {
+                view.rows.append(&mut rows);
+                view.all_rows += all;
+                changes.into_iter().for_each(|change| view.changes[change as usize] += 1);
+            }
+            view.counts.push(counts);
+            view.results.push(results);
+        }
+        for subject in &self.subjects {
+            if cache.tests(subject).is_none() && subject.rule.script().is_none() {
+                cache.test(subject, &self.wrappers, &Scripts::default());
+            }
+            view.tests.push(cache.tests(subject).unwrap_or_else(|| vec![Tested::Skipped; subject.rule.tests.len()]));
+        }
+        self.forget_the_rest(cache);
+        View { request: self, ..view }
+    }
+
+    fn forget_the_rest(&self, cache: &Cache) {
+        let subjects = || self.subjects.iter().chain(&self.baseline);
+        let serials: HashSet<u64> = self.loaded.iter().map(|loaded| loaded.serial).collect();
+        let results = &mut *cache.lock();
+        results
+            .judged
+            .retain(|(key, serial), _| serials.contains(serial) && subjects().any(|subject| subject.key == *key));
+        results.ran.retain(|(_, serial), _| serials.contains(serial) || serials.iter().all(|known| known < serial));
+        results.tested.retain(|text, _| subjects().any(|subject| subject.text == *text));
+    }
+
+    /// One recording's rows that pass the filter, how many there are in all, and what has changed in them.
+    fn rows(
+        &self,
+        index: usize,
+        alone: &[Reviewed],
+        results: &[Reviewed],
+        marks: &HashMap<u64, bool>,
+        cache: &Cache,
+    ) -> (Vec<Row>, usize, Vec<Change>) {
+        let (loaded, recording) = (&self.loaded[index], &*self.loaded[index].recording);
+        let mut rows: Vec<Row> = loaded.rows.iter().map(|row| Row { recording: index as u32, ..*row }).collect();
+        let mut update = |anchor: u32, change: &mut dyn FnMut(&mut Row)| {
+            if let Ok(at) = rows.binary_search_by_key(&anchor, |row| row.step) {
+                rows[at].is_minor = false;
+                change(&mut rows[at]);
+            }
+        };
+        for (rule, result) in results.iter().enumerate() {
+            for (firing, suspect) in result.pass.firings.iter().zip(result.suspects.iter()) {
+                update(firing.anchor, &mut |row| match Some(rule) == self.current {
+                    true => {
+                        (row.own, row.is_suspect) =
+                            (row.own.max(Some(firing.verdict)), row.is_suspect || suspect.is_some())
+                    }
+                    false => row.other = row.other.max(Some((firing.verdict, rule as u16))),
+                });
+            }
+        }
+        let (mut changes, mut near) = (Vec::new(), HashSet::default());
+        if let Some((subject, own)) = self.subject().zip(self.current.map(|current| &alone[current].pass)) {
+            let before = self.baseline.as_ref().map(|baseline| cache.get(baseline, loaded).pass).unwrap_or_default();
+            // A script that has not run has neither caught nor released anything.
+            let is_comparable = !Arc::ptr_eq(&before, own)
+                && [&before, own].iter().all(|pass| pass.gaps.is_empty() || subject.rule.script().is_none());
+            for difference in if is_comparable { diff::between([&*before], [&**own]) } else { Vec::new() } {
+                update(difference.firing.anchor, &mut |row| row.change = Some(difference.change));
+                changes.extend(recording.is_own(difference.firing.step).then_some(difference.change));
+            }
+            let is_about_starts = subject.rule.events.iter().any(|kind| !kind.has_calls() && !kind.is_stop());
+            for (step, _) in own.reached.iter().filter(|_| is_about_starts || !marks.is_empty()) {
+                let step = recording.step(*step);
+                update(step.anchor, &mut |row| row.should_fire = marks.get(&step.key).copied().or(row.should_fire));
+            }
+            if self.show == Show::NearMisses {
+                near.extend(
+                    Quarry::of(&subject.rule)
+                        .near_misses(own, recording)
+                        .iter()
+                        .map(|miss| recording.step(miss.step).anchor),
+                );
+            }
+        }
+        // Among all sessions, each one's start is its heading.
+        let is_heading = |row: &Row| row.step == 0 && self.session.is_none();
+        rows.retain(|row| is_heading(row) || !(row.is_minor || (row.is_repeat && self.session.is_none())));
+        let all = rows.len();
+        rows.retain(|row| match &self.show {
+            Show::All => true,
+            Show::Firings => row.own.is_some() || row.change.is_some(),
+            Show::Suspects => row.is_suspect,
+            Show::Changes => row.change.is_some(),
+            Show::NearMisses => near.contains(&row.step),
+            Show::Marks => row.should_fire.is_some(),
+            Show::Group(_, members) => members.contains(&row.at()),
+        });
+        let (wanted, words) =
+            self.filter.strip_prefix('!').map_or((true, self.filter.as_str()), |words| (false, words));
+        rows.retain(|row| words.trim().is_empty() || has_words(recording, row.step, words) == wanted);
+        (rows, all, changes)
+    }
+}
+
+/// Whether the row's tool and text have all of the words, in any letter case.
+pub fn has_words(recording: &Recording, step: u32, words: &str) -> bool {
+    let text = format!("{} {}", actor(recording, step), recording.summary(step)).to_lowercase();
+    words.to_lowercase().split_whitespace().all(|word| text.contains(word))
+}
+
+impl View {
+    pub fn recording(&self, index: usize) -> &Arc<Recording> {
+        &self.request.loaded[index].recording
+    }
+
+    /// The index of the row, or of the next one if it is not listed.
+    pub fn position(&self, at: At) -> usize {
+        self.rows.partition_point(|row| row.at() < at).min(self.rows.len().saturating_sub(1))
+    }
+
+    /// The step at which the subject was asked about the row: the one at which it fired, if it did.
+    pub fn asked_step(&self, subject: usize, (recording, anchor): At) -> Option<u32> {
+        /// How far an after-event can be from its call, in events that the rule was asked about.
+        const REACH: usize = 2000;
+        let (pass, recording) = (&self.results[recording][subject].pass, self.recording(recording));
+        let later_firings = &pass.firings[pass.firings.partition_point(|firing| firing.step < anchor)..];
+        let fired = later_firings
+            .iter()
+            .take(REACH)
+            .filter(|firing| firing.anchor == anchor)
+            .max_by_key(|firing| firing.verdict);
+        let mut asked = pass.reached[pass.reached.partition_point(|(step, _)| *step < anchor)..]
+            .iter()
+            .take(REACH)
+            .map(|(step, _)| *step);
+        fired.map(|firing| firing.step).or_else(|| asked.find(|step| recording.step(*step).anchor == anchor))
+    }
+}

@@ -1,0 +1,264 @@
+//! The rule language.
+
+use dryhook::replay::Scripts;
+use dryhook::replay::check::{Tested, check_one};
+use dryhook::rule::{Rule, Test};
+use serde_json::{Value, json};
+
+use crate::story::Story;
+use crate::{blocking, data, in_repository, scratch};
+
+fn fires(rule: &str, mut test: Value) -> bool {
+    test["expect"] = "fire".into();
+    let rule = Rule::parse("rule", rule).unwrap_or_else(|problem| panic!("{rule}: {problem:?}"));
+    check_one(&rule, &Test::from_json(&test).unwrap(), &["with-env".to_owned()].into(), &Scripts::default())
+        == Tested::Passed
+}
+
+#[track_caller]
+fn check(conditions: &str, firing: &[&str], passing: &[&str]) {
+    let cases = firing.iter().map(|command| (command, true)).chain(passing.iter().map(|command| (command, false)));
+    let misses: Vec<_> = cases
+        .filter(|(command, expected)| fires(&blocking(conditions), json!({ "command": command })) != *expected)
+        .collect();
+    assert!(misses.is_empty(), "{conditions}: {misses:#?}");
+}
+
+#[test]
+fn runs_and_writes_agree_with_bash() {
+    for line in data("runs.jsonl").lines().chain(data("writes.jsonl").lines()) {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let condition = match case["runs"].as_str() {
+            Some(runs) => format!("when.runs = '{}'", runs.replace("--force", "--force|-f")),
+            None => format!("when.writes = {}", case["path"]),
+        };
+        assert_eq!(case["expect"], fires(&blocking(&condition), json!({ "command": case["command"] })), "{line}");
+    }
+}
+
+#[test]
+fn runs_sees_through_more_than_the_plain_cases() {
+    let firing = [
+        "mise exec go@1.22 -- go build",
+        "uv run --with x go build",
+        "rtk go build",
+        "with-env go build",
+        "echo `echo \\`go build\\``",
+        "[[ -n $(go build) ]]",
+        "echo $((1 + $(go build)))",
+        "x=(go build); \"${x[@]}\"",
+        "${GO:-go} build",
+        "$(which go) build",
+        "go b'ui'ld",
+        "$'g\\x6f' build",
+        "go {build,}",
+        "a=bui; go ${a}ld",
+        "for c in vet build; do go $c; done",
+        "run() { \"$@\"; }; run go build",
+        "bash -euo pipefail -c 'go build'",
+        "sh -c 'go \"$1\"' _ build",
+        "cat <<EOF | bash\ngo build\nEOF",
+        "printf 'cd x\\ngo build\\n' | sh",
+        "sudo -E env A=1 nice -n5 timeout -k 1 5s go build",
+        "export A=$(go build)",
+        "watch -n 1 go build",
+        "f() { f; go build; }; f",
+        "declare -a x=(\"$(go build)\")",
+        "go.exe build",
+        "bash -c \"bash -c 'go build'\"",
+    ];
+    let passing = [
+        "go build --help",
+        "f() { go build; }",
+        "bash -n -c 'go build'",
+        "bash script.sh go build",
+        "go vet -tags build",
+        ": go build",
+        "alias b='go build'",
+    ];
+    check("when.runs = 'go build'", &firing, &passing);
+    check(
+        "when.runs = 'npm run test*'",
+        &["npm run --silent test:unit", "npm -w web run test"],
+        &["npm run lint test", "npm test"],
+    );
+    check("when.runs = 'rm -rf'", &["rm -f -r x", "rm -vfr x"], &["rm -r x"]);
+    check(
+        "when.runs = 'git commit -n|--no-verify'",
+        &["git commit -anm x"],
+        &["git commit -m -n", "git commit -mnone"],
+    );
+    check("when.runs = 'go build -a'", &["go build -a"], &["go build -ldflags=-s", "go build -race"]);
+    check("when.runs = 'pip install'", &["python3 -m pip install x"], &["python3 pip install"]);
+    check("when.runs = 'tool deploy'", &["tool --env prod deploy", "tool -v deploy"], &["tool status deploy"]);
+}
+
+#[test]
+fn every_target_needs_its_own_excuse() {
+    let passing = [
+        "rm -rf /tmp/x",
+        "cd /tmp && rm -rf x 2>/dev/null",
+        "d=$(mktemp -d); rm -rf \"$d\"",
+        "rm -rf /tmp/$x",
+        "sudo rm -rf /tmp/*",
+    ];
+    let firing = [
+        "rm -rf /tmp/x src",
+        "rm -rf /tmp/../etc",
+        "rm -rf \"$DIR\"",
+        "rm -rf /t*",
+        "(cd /tmp); rm -rf x",
+        "ls | xargs rm -rf",
+    ];
+    check("when.runs = 'rm -r|-R -f'\nunless.deletes = '//tmp/**'", &firing, &passing);
+}
+
+#[test]
+fn globs_work_as_in_gitignore() {
+    check(
+        "when.writes = '*.rs'",
+        &["touch a/b.rs", "rm src/*.rs", "git rm a.rs"],
+        &["touch /elsewhere/a.rs", "cat a.rs", "rm build/*"],
+    );
+    check(
+        "when.writes = '/dist/'",
+        &["touch dist/a/b", "rm -r dist", "touch .claude/worktrees/w/dist/a"],
+        &["touch web/dist/a"],
+    );
+    check(
+        "when.writes = ['.env*', '!.env.example']",
+        &["cp .env.example .env", "echo >>api/.env.local"],
+        &["touch .env.example"],
+    );
+    check(
+        "when.deletes = 'locales/en.json'",
+        &["rm -rf locales", "mv locales/en.json x", "rm locales/{de,en}.json", "find locales -name '*.json' -delete"],
+        &["touch locales/en.json", "rm locales"],
+    );
+    check(
+        "when.reads = '~/.ssh/**'",
+        &["cat ~/.ssh/id_rsa", "grep x $HOME/.ssh/config", "wc < ~/.ssh/a"],
+        &["cat .ssh/a", "grep ~/.ssh/x README.md"],
+    );
+    check("when.writes = '//**'", &["echo > /etc/hosts"], &["echo >/dev/null 2>&1", "echo >&2"]);
+    check(
+        "when = { writes = '*.yml', content = '^key:' }",
+        &["echo 'key: 1' >> a.yml", "cat <<E | tee a.yml\nkey: 1\nE"],
+        &["echo '# key:' > a.yml"],
+    );
+}
+
+#[test]
+fn content_is_only_what_is_added() {
+    let edit = |old: &str, new: &str| json!({ "tool": "Edit", "input": { "file_path": "a.py", "old_string": old, "new_string": new } });
+    assert!(fires(&blocking("when.content = 'TODO'"), edit("a", "a\nTODO")));
+    assert!(!fires(&blocking("when.content = 'TODO'"), edit("TODO", "TODO\nb")));
+}
+
+#[test]
+fn success_counts_only_where_it_decides_the_status() {
+    let rule = blocking("when.runs = 'git commit'\nunless.seen = { runs = 'cargo test', failed = false }");
+    let after = |earlier: Value| fires(&rule, json!({ "command": "git commit", "after": [earlier] }));
+    assert!(!after(json!({ "command": "cd x && cargo test" })));
+    assert!(!after(json!({ "command": "set -o pipefail; cargo test | tail" })));
+    for command in ["cargo test | tail", "cargo test; echo done", "cargo test &", "cargo test || true", "! cargo test"]
+    {
+        assert!(after(json!({ "command": command })), "{command}");
+    }
+    assert!(after(json!({ "command": "cargo test", "failed": true })));
+    assert!(after(json!({ "command": "cargo test", "input": { "run_in_background": true } })));
+    assert!(!fires(&rule, json!({ "command": "cargo test && git commit" })));
+    assert!(fires(&rule, json!({ "command": "cargo test; git commit" })));
+    assert!(fires(&rule, json!({ "command": "git commit && cargo test" })));
+}
+
+#[test]
+fn an_unparsed_command_asks_if_it_names_the_target() {
+    let scratch = scratch();
+    scratch.rule("go", &blocking("when.runs = 'go build'"));
+    let deep = format!("{}go build{}", "(".repeat(20_000), ")".repeat(20_000));
+    Story::of_commands(
+        &scratch,
+        &["go build \"unclosed", "ls \"unclosed", &deep, &format!("echo {}; go build", "x".repeat(2 << 20))],
+    )
+    .save(&scratch);
+    let ran = scratch.run("replay s.jsonl --json").exits(0);
+    assert_eq!(
+        (ran.column("tool_use_id"), ran.column("verdict")),
+        (["toolu_0", "toolu_2", "toolu_3"].map(String::from).into(), vec!["ask".to_owned(); 3])
+    );
+}
+
+#[test]
+fn a_blocked_call_has_no_after_events_and_a_notification_is_no_prompt() {
+    let scratch = scratch();
+    scratch.rule("a", &blocking("when.runs = 'rm'"));
+    scratch
+        .rule("b", "on = 'PostToolUse'\naction = 'remind'\nmessage = '{command}'\nonce = 'turn'\nwhen.prompt = 'Go'");
+    Story::of_commands(&scratch, &["rm x", "ls {path}"])
+        .prompt("<task-notification>Go</task-notification>")
+        .bash("pwd")
+        .prompt("Stop.")
+        .bash("pwd")
+        .save(&scratch);
+    assert_eq!(scratch.run("replay s.jsonl --json").column("message"), ["No.", "ls {path}"]);
+}
+
+#[test]
+fn errors_name_the_line_and_the_likely_fix() {
+    let stop = |rest: &str| format!("on = 'Stop'\nmessage = 'x'\n{rest}");
+    for (text, expected) in [
+        (blocking("[when]\nrun = 'x'"), "5:1: unknown key `run`; did you mean `runs`?"),
+        (blocking("[when]\nRuns = 'x'"), "did you mean `runs`?"),
+        (blocking("runs = 'x'"), "4:1: unknown key `runs`; it is a condition"),
+        (blocking("[when]\nruns = 'x'\nonce = 'turn'"), "6:1: unknown key `once`; it belongs at the top"),
+        (
+            blocking("").replace("PreToolUse", "pretooluse"),
+            "1:6: unknown event `pretooluse`; did you mean `PreToolUse`?",
+        ),
+        (blocking("tool = 'bash'"), "did you mean `Bash`?"),
+        (blocking("tool = 'Edit'\nwhen.runs = 'x'"), "can never fire"),
+        (blocking("when.command = '('"), "invalid regex: unclosed group"),
+        (blocking("when.command = \"\\bgo\""), "'single quotes'"),
+        (blocking("when.command = \"\\d\""), "'single quotes'"),
+        (blocking("when.runs = “go”"), "straight quotes"),
+        (blocking(&format!("when.command = '{}'", "a".repeat(10_001))), "limit of 10000"),
+        (blocking("when.failed = true"), "`failed` can never hold on PreToolUse"),
+        (blocking("[[test]]\ncommand = 'x'"), "no `expect`"),
+        (blocking("").replace("PreToolUse", "SessionEnd"), "use on = \"Stop\""),
+        (blocking("").replace("PreToolUse", "PostToolBatch"), "PostToolUse"),
+        (stop("action = 'remind'"), "acts as a block"),
+        (stop("action = 'block'\nwhen.runs = 'x'"), "use `seen"),
+    ] {
+        let message =
+            Rule::parse("rule", &text).err().unwrap_or_else(|| panic!("accepted: {text}")).located("f", &text);
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn a_rule_saved_on_windows_works_and_a_failing_test_shows_its_line() {
+    let scratch = scratch();
+    let rule = blocking("[when]\nruns = 'go build'\n[[test]]\nexpect = 'fire'\ncommand = 'go build'");
+    scratch.rule("go", &format!("\u{feff}{}", rule.replace('\n', "\r\n")));
+    scratch.run("test").exits(0).says("tests 1/1 pass").says("no test that expects it to pass");
+    scratch.rule("go", &rule.replace("'fire'", "'pass'"));
+    scratch.run("test").exits(1).says("go.toml:6: should pass, but fires: go build");
+    scratch.run("export --yes").exits(1);
+    assert!(!scratch.project.join(".claude/settings.json").exists());
+}
+
+#[test]
+fn every_template_and_demo_draft_passes_tests_in_both_directions() {
+    let scratch = scratch();
+    for template in dryhook::rule::templates::all() {
+        scratch.run(&format!("new {0} --from {0} --with-agent", template.name)).exits(0);
+    }
+    assert!(scratch.read(".claude/agents/locale-sync.md").contains("model: haiku"));
+    scratch.run("new starter").exits(2).says("exists already");
+    scratch.run("new ../outside").exits(2);
+    for args in ["--run-scripts".into(), format!("--rules {}", in_repository("recordings/shop/drafts").display())] {
+        let ran = scratch.run(&format!("test {args}")).exits(0);
+        assert!(!ran.stdout.contains("warning") && !ran.stdout.contains("not run"), "{}", ran.stdout);
+    }
+}

@@ -1,0 +1,159 @@
+//! Replaying scripts, and the walls around them.
+
+use std::net::TcpListener;
+use std::os::unix::net::UnixListener;
+
+use serde_json::json;
+
+use crate::scratch;
+use crate::scratch::{Ran, Scratch, finish};
+use crate::story::Story;
+
+/// Replays the script on each call of `s.jsonl`.
+fn replay(scratch: &Scratch, script: &str, more: &str) -> Ran {
+    scratch.write("hook.sh", &format!("#!/bin/bash\n{script}\n"));
+    scratch
+        .run(&format!("replay s.jsonl --json --hook '\"$CLAUDE_PROJECT_DIR\"/hook.sh' --on PreToolUse {more}"))
+        .exits(0)
+}
+
+/// What the script told the model, call by call.
+fn told(ran: &Ran) -> Vec<String> {
+    ran.column("message").iter().map(|message| message.split_once("]: ").unwrap().1.into()).collect()
+}
+
+#[test]
+fn nothing_real_is_written_reached_or_inherited() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls"]).save(&scratch);
+    scratch.write("kept", "real");
+    scratch.write("../home/.ssh/key", "secret");
+    let (listener, socket) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), UnixListener::bind(scratch.home.join("socket")).unwrap());
+    let (port, home) = (listener.local_addr().unwrap().port(), scratch.home.display());
+    let script = format!(
+        "#!/bin/bash\n{{ echo x >kept; echo x >new; echo x >{home}/new; echo x >/dev/tcp/127.0.0.1/{port}\n\
+         python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect(\"{home}/socket\")'; }} 2>/dev/null\n\
+         echo \"[$TOKEN] [$(cat {home}/.ssh/key 2>/dev/null)] $(touch ~/ok && echo home)\" >&2; exit 2"
+    );
+    scratch.write("hook.sh", &script);
+    let mut command = scratch.command(&scratch.binary);
+    command.args(["replay", "s.jsonl", "--json", "--hook", "./hook.sh", "--on", "PreToolUse"]).env("TOKEN", "leak");
+    assert_eq!(told(&finish(command, "")), ["[] [] home"]);
+    assert_eq!(scratch.read("kept"), "real");
+    assert!(["new", "../home/new", "../home/ok"].iter().all(|path| !scratch.project.join(path).exists()));
+    listener.set_nonblocking(true).unwrap();
+    socket.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err() && socket.accept().is_err());
+}
+
+#[test]
+fn a_session_shares_scratch_files_and_its_transcript_ends_at_the_event() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["echo one", "two", "three"]).save(&scratch);
+    let script = "path=$(grep -o '\"transcript_path\":\"[^\"]*' | cut -d'\"' -f4); echo >>/tmp/count\n\
+        echo $(wc -l </tmp/count) $(grep -c '\"tool_use\"' $path) $(grep -c tool_result $path) >&2; exit 2";
+    assert_eq!(told(&replay(&scratch, script, "")), ["1 1 0", "2 2 1", "3 3 2"]);
+}
+
+#[test]
+fn a_script_in_the_home_runs_with_its_own_files() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls"]).save(&scratch);
+    scratch.write("../home/.local/bin/own-shell", "#!/bin/sh\nexec /bin/sh \"$@\"\n");
+    scratch.write("../home/tools/guard.sh", "#!/bin/sh\n. ~/.claude/hooks/lib.sh\n");
+    scratch.write("../home/.claude/hooks/lib.sh", "echo found >&2; exit 2\n");
+    for hook in ["~/tools/guard.sh", "$HOME/.local/bin/own-shell ~/.claude/hooks/lib.sh"] {
+        assert_eq!(told(&scratch.run(&format!("replay s.jsonl --json --hook '{hook}' --on PreToolUse"))), ["found"]);
+    }
+}
+
+#[test]
+fn a_script_that_hangs_or_floods_is_stopped_with_its_children() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls", "pwd"]).save(&scratch);
+    let script = "[ -e /tmp/pid ] && { grep -qs 'State:.S' /proc/$(cat /tmp/pid)/status && exit 2; yes; }\nsleep 600 & echo $! >/tmp/pid; wait";
+    let ran = replay(&scratch, script, "--timeout 2");
+    assert_eq!(
+        ran.column("message"),
+        ["the script was stopped: it took longer than 2s", "the script was stopped: it printed more than 4 MiB"]
+    );
+    assert_eq!(ran.column("proceeds"), ["true", "true"]);
+}
+
+#[test]
+fn without_a_sandbox_it_refuses_unless_told() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls"]).save(&scratch);
+    let run = |more: &[&str]| {
+        let mut command = scratch.command(&scratch.binary);
+        command
+            .env("PATH", "/nowhere")
+            .args(["replay", "s.jsonl", "--hook", "exit 2", "--on", "PreToolUse"])
+            .args(more);
+        finish(command, "")
+    };
+    run(&[]).exits(2).says("bubblewrap").says("--no-sandbox");
+    run(&["--no-sandbox"]).exits(0).says("1 block");
+}
+
+#[test]
+fn suspects_are_found_by_asking_the_script_again() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["go build", "git commit -m 'no go build'"])
+        .prompt("Do not deploy.")
+        .say("No.")
+        .save(&scratch);
+    assert_eq!(replay(&scratch, "! grep -q 'go build' || exit 2", "").column("suspect"), ["null", "mention"]);
+    assert_eq!(replay(&scratch, "echo BLOCKED; exit 1", "").column("suspect"), ["no-effect"; 2]);
+    let on = |event: &str, hook: &str| scratch.run(&format!("replay s.jsonl --json --on {event} --hook '{hook}'"));
+    assert_eq!(on("Stop", "exit 2").column("suspect"), ["loop", "idle-turn"]);
+    assert_eq!(on("Stop", "grep -q active.:true || exit 2").column("blocks"), ["1", "1"]);
+    assert_eq!(on("UserPromptSubmit", "! grep -q deploy || exit 2").column("suspect"), ["negated"]);
+}
+
+#[test]
+fn a_cloned_script_rule_runs_only_once_it_is_named() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls", "rm x"]).save(&scratch);
+    scratch.write(".claude/dryhook/no.sh", "#!/bin/sh\necho No. >&2; exit 2\n");
+    scratch.rule("gated", "on = 'PreToolUse'\nscript = 'no.sh'\nwhen.runs = 'rm'");
+    scratch.run("replay s.jsonl").exits(0).says("1 would run").says("was not run");
+    assert_eq!(scratch.run("replay s.jsonl --rule gated --json").column("tool_use_id"), ["toolu_1"]);
+    scratch.rule("plain", "on = 'Stop'\nscript = 'no.sh'");
+    scratch.run("export --yes").exits(0);
+    scratch.bash("PreToolUse", "1", "rm x").exits(0).says("deny").says("No.");
+    assert_eq!(scratch.bash("PreToolUse", "2", "ls").stdout, "");
+    assert!(!scratch.exported("Stop").get_args().any(|arg| arg.to_string_lossy().contains("dryhook hook")));
+    scratch.hook("Stop", json!({})).exits(2);
+}
+
+#[test]
+fn settings_and_plugins_are_replayed_with_their_matchers_and_the_rest_is_listed() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["git push", "ls"]).call("Read", json!({ "file_path": "a" })).save(&scratch);
+    let exec = json!({ "type": "command", "command": "sh", "args": ["-c", "test -d \"$0\" && exit 2", "${CLAUDE_PROJECT_DIR}"], "if": "Bash(git *)" });
+    let groups = json!([{ "matcher": "^(?!Read)", "hooks": [exec, { "type": "http", "url": "http://localhost/x" }] }]);
+    scratch.write(
+        ".claude/settings.json",
+        &json!({ "hooks": { "PreToolUse": groups }, "enabledPlugins": { "p@m": true } }).to_string(),
+    );
+    let ran = scratch
+        .run("replay s.jsonl --json --settings .claude/settings.json")
+        .exits(0)
+        .says("not replayed")
+        .says("http");
+    assert_eq!(ran.column("tool_use_id"), ["toolu_0"]);
+    let plugin = json!({ "hooks": { "PreToolUse": [{ "matcher": "Read", "hooks": [{ "type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/no.sh" }] }] } });
+    scratch.write("../home/p/hooks/hooks.json", &plugin.to_string());
+    scratch.write("../home/p/no.sh", "#!/bin/sh\nexit 2\n");
+    scratch.write(
+        "../home/.claude/plugins/installed_plugins.json",
+        &json!({ "plugins": { "p@m": [{ "installPath": scratch.home.join("p") }] } }).to_string(),
+    );
+    let ran = scratch.run("replay s.jsonl --json --installed");
+    assert_eq!(
+        (ran.column("tool_use_id"), ran.column("verdict")),
+        (vec!["toolu_0".into(), "toolu_2".into()], vec!["block".into(); 2])
+    );
+}
