@@ -102,7 +102,8 @@ impl Answer {
         if let Some(failure) = failure {
             if handler.blocks_on_failure && !kind.is_stop() && answer.decision != Decision::Block {
                 let how = if reply.exit.is_some() { "failed" } else { "timed out" };
-                let detail = if is_json { &format!("{failure}\n{stdout}") } else { &reply.stderr };
+                let parsed = serde_json::from_str::<Value>(stdout).map(|json| format!("\n{json}")).unwrap_or_default();
+                let detail = if is_json { &format!("{failure}{parsed}") } else { &reply.stderr };
                 let reason = format!("[{}]: {how}; blocking because onFailure is \"block\"\n{detail}", handler.line());
                 (answer.decision, answer.reason) = (Decision::Block, reason.trim_end().into());
             }

@@ -133,6 +133,8 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         self.input.has_ended.store(true, Ordering::SeqCst);
+        // The reader must not take a key that is meant for whatever comes next.
+        drop(self.input.reading.lock());
         give_back();
     }
 }

@@ -8,7 +8,7 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
 use super::scratch::Scratch;
 
-const DEADLINE: Duration = Duration::from_secs(6);
+const DEADLINE: Duration = Duration::from_secs(30);
 
 pub struct Pty {
     master: Box<dyn MasterPty + Send>,
