@@ -26,7 +26,7 @@ const CONDITIONS: [&str; 20] = [
     "when.writes = 'locales/en.json'",
     "when.writes = '*.pb.go'",
     "when.reads = '~/.ssh/**'",
-    r"when.command = '\bsudo\s'",
+    r"when.command = '\bgit\s+stash'",
     r"when.command = 'curl\s.*\|\s*(ba)?sh'",
     r"when.command = '(?i)drop\s+(table|database)'",
     r"when.command = 'chmod\s+(-R\s+)?777'",
@@ -35,7 +35,10 @@ const CONDITIONS: [&str; 20] = [
 
 pub fn add_mixed_rules(scratch: &Scratch) {
     for (index, conditions) in CONDITIONS.iter().enumerate() {
-        scratch.rule(&format!("rule-{index:02}"), &format!("on = 'PreToolUse'\naction = 'block'\nmessage = 'No.'\n{conditions}\n"));
+        scratch.rule(
+            &format!("rule-{index:02}"),
+            &format!("on = 'PreToolUse'\naction = 'block'\nmessage = 'No.'\n{conditions}\n"),
+        );
     }
 }
 
@@ -47,8 +50,10 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn new(source: &Path) -> Result<Self> {
-        let files: Vec<_> = WalkDir::new(source).sort_by_file_name().into_iter().flatten().map(|entry| entry.into_path()).collect();
-        let files: Vec<_> = files.into_iter().filter(|path| path.extension().is_some_and(|end| end == "jsonl")).collect();
+        let files: Vec<_> =
+            WalkDir::new(source).sort_by_file_name().into_iter().flatten().map(|entry| entry.into_path()).collect();
+        let files: Vec<_> =
+            files.into_iter().filter(|path| path.extension().is_some_and(|end| end == "jsonl")).collect();
         let bytes = files.iter().flat_map(|path| path.metadata()).map(|file| file.len()).sum();
         anyhow::ensure!(bytes > 0, "{} has no transcripts", source.display());
         Ok(Self { source: source.into(), files, bytes })

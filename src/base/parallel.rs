@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Condvar, Mutex};
+use std::sync::{Condvar, LazyLock, Mutex};
 use std::thread;
 
 /// The shell parser recurses, and needs more than a thread's default stack.
 const STACK_BYTES: usize = 16 << 20;
 /// How far workers may run ahead of the oldest unfinished item. It bounds the memory that waiting results hold.
 const LOOKAHEAD: usize = 64;
+
+/// Asking reads several files.
+static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 /// A builder for threads that may evaluate rules.
 pub fn thread() -> thread::Builder {
@@ -53,7 +56,8 @@ pub fn in_order<T: Sync, R: Send>(
         }
     };
     thread::scope(|scope| {
-        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(items.len()) {
+        // One more than there are cores keeps them busy while a worker waits for the disk or for a script.
+        for _ in 1..(*CORES + 1).min(items.len()) {
             // Without another thread the work only takes longer.
             let _ = thread().spawn_scoped(scope, worker);
         }

@@ -4,8 +4,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::args::Listing;
-use super::output::Output;
+use super::output::{Output, json_line};
 use super::{Ending, Run};
+use crate::base::parallel;
 use crate::base::words::{self, count};
 use crate::protocol::{Status, payload};
 use crate::replay::Recording;
@@ -17,6 +18,7 @@ pub fn located(mut row: Value, recording: &Recording, index: u32) -> Value {
     let step = recording.step(index);
     row["session"] = json!(recording.session.id);
     row["agent"] = json!(step.event.context.agent.as_ref().map(|agent| &agent.id));
+    row["agent_type"] = json!(step.event.context.agent.as_ref().map(|agent| &agent.kind));
     row["tokens"] = step.tokens.into();
     row["file"] = recording.session.file_of(step).to_string_lossy().into();
     row["line"] = step.origin.line.into();
@@ -82,12 +84,12 @@ pub fn calls(run: &Run, listing: &Listing) -> Result<Ending> {
     })
 }
 
-/// Payloads are JSON with or without `--json`.
+/// Payloads are JSON with or without `--json`. Their results are read on every core, a few hundred at a time.
 pub fn payloads(run: &Run, listing: &Listing) -> Result<Ending> {
     list(run, listing, |recording, out| {
-        recording
-            .own_steps()
-            .filter(|(_, step)| step.fired)
-            .try_for_each(|(_, step)| out.json(&payload::write(&step.event)))
+        let events: Vec<_> =
+            recording.own_steps().filter(|(_, step)| step.fired).map(|(_, step)| &step.event).collect();
+        let lines = |chunk| parallel::map(chunk, |event: &&_| json_line(&payload::write(event)));
+        events.chunks(512).flat_map(lines).try_for_each(|line| out.text(&line))
     })
 }

@@ -33,13 +33,12 @@ impl Output {
     }
 
     pub fn json(&mut self, value: &Value) -> io::Result<()> {
-        let mut text = value.to_string();
-        // JSON may leave the second range of control characters as they are, and some terminals obey them.
-        if memchr::memchr2(0x7f, 0xc2, text.as_bytes()).is_some() {
-            text =
-                text.chars().map(|c| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.into() }).collect();
-        }
-        writeln!(self.out, "{text}")
+        self.text(&json_line(value))
+    }
+
+    /// A line that is known to be safe.
+    pub fn text(&mut self, line: &str) -> io::Result<()> {
+        writeln!(self.out, "{line}")
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -55,6 +54,16 @@ impl Output {
         io::stdin().read_line(&mut answer)?;
         Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }
+}
+
+/// JSON may leave the second range of control characters as they are, and some terminals obey them.
+pub fn json_line(value: &Value) -> String {
+    let text = serde_json::to_string(value).unwrap_or_default();
+    let is_control = |at: usize| text.as_bytes()[at] == 0x7f || text.as_bytes()[at + 1] < 0xa0;
+    if !memchr::memchr2_iter(0x7f, 0xc2, text.as_bytes()).any(is_control) {
+        return text;
+    }
+    text.chars().map(|c| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.into() }).collect()
 }
 
 /// Prints a message on stderr.

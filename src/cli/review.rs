@@ -159,7 +159,10 @@ pub fn mark(run: &Run, study: &Study, at: &str, word: MarkWord) -> Result<Ending
         )?;
         return Ok(Ending::Fine);
     }
-    bail!("{} is not asked about any event at {at}", rule.id)
+    bail!(
+        "{} is not asked about any event at {at}; --at takes a tool_use_id, or a FILE:LINE from `dryhook replay`",
+        rule.id
+    )
 }
 
 pub fn near(run: &Run, study: &Study) -> Result<Ending> {
@@ -192,6 +195,11 @@ pub fn respell(
 ) -> Result<Ending> {
     let ((_, rule, scripts), mut out) = (one_rule(run, id, named, options)?, Output::new());
     let spellings = review::respell::of_command(&rule, command, &run.wrappers, &scripts);
+    ensure!(
+        spellings.first().is_some_and(|plain| plain.is_caught != Some(false)),
+        "{} does not catch this command as it is",
+        rule.id
+    );
     match as_json {
         true => spellings
             .iter()

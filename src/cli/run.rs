@@ -79,6 +79,13 @@ impl Run {
     }
 
     pub fn sources(&self, sessions: &Sessions) -> Result<Vec<Source>> {
+        let is_rule = |path: &&PathBuf| {
+            !path.exists()
+                && drafts::files(&[], &self.places).iter().any(|file| file.file_stem() == Some(path.as_os_str()))
+        };
+        if let Some(id) = sessions.paths.iter().find(is_rule) {
+            bail!("there is no transcript {0}; for the rule, write --rule {0}", id.display());
+        }
         let search = search(sessions);
         let sources = search.sources(&self.places)?;
         if sources.is_empty() {

@@ -68,10 +68,6 @@ impl CallFacts {
         Some(self.line.get_or_init(|| Box::new(shell::analyse(text, &self.setting()))))
     }
 
-    pub fn is_parsed(&self) -> bool {
-        self.line.get().is_some()
-    }
-
     pub fn setting(&self) -> Setting<'_> {
         let context = &self.call.context;
         Setting { cwd: &context.cwd, home: &context.home, root: &self.project.start, wrappers: &self.project.wrappers }

@@ -105,11 +105,12 @@ fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashS
     let mut runner = Runner::new(rule, recording, scripts);
     let has_memory = rule.has_memory();
     let wanted = rule.events.iter().fold(0_u64, |kinds, kind| kinds | 1 << *kind as u32);
-    for (index, step) in recording.steps() {
-        if has_memory && step.fired {
+    for (index, kind) in (0..).zip(&recording.kinds).filter_map(|(index, kind)| Some((index, (*kind)?))) {
+        let step = recording.step(index);
+        if has_memory {
             rule::fold(&[rule], &recording.facts(index), &mut memory);
         }
-        if wanted & 1 << step.event.kind as u32 == 0 || !step.fired || !rule.applies_to(&step.event) {
+        if wanted & 1 << kind as u32 == 0 || !rule.applies_to(&step.event) {
             continue;
         }
         let facts = recording.facts(index);

@@ -9,6 +9,8 @@ use crate::transcript::{Session, Step};
 pub struct Recording {
     pub session: Session,
     pub scene: Scene,
+    /// The kind of each step that fired. A pass goes through this, and leaves the steps that it skips untouched.
+    pub(super) kinds: Vec<Option<EventKind>>,
     /// For each step, whether an earlier session has it too. Such a step is history, but is not reported again.
     pub(super) repeated: Vec<bool>,
 }
@@ -17,7 +19,8 @@ impl Recording {
     pub fn new(mut session: Session, wrappers: Arc<[String]>) -> Self {
         let scene = Scene::new(Project::new(&session.root, wrappers), session.calls);
         follow_switches(&mut session.steps, &scene);
-        Self { session, scene, repeated: Vec::new() }
+        let kinds = session.steps.iter().map(|step| step.fired.then_some(step.event.kind)).collect();
+        Self { session, scene, kinds, repeated: Vec::new() }
     }
 
     pub fn step(&self, index: u32) -> &Step {

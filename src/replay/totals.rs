@@ -11,12 +11,10 @@ pub struct Totals {
     pub gaps: BTreeMap<Gap, usize>,
     /// The events left after each of the rule's stages.
     pub left: [usize; u32::BITS as usize],
-    pub sessions: usize,
 }
 
 impl Totals {
     pub fn add(&mut self, pass: &Pass, recording: &Recording) {
-        let before = self.firings();
         for firing in pass.firings.iter().filter(|firing| recording.is_own(firing.step)) {
             *self.verdicts.entry(firing.verdict).or_default() += 1;
         }
@@ -29,7 +27,12 @@ impl Totals {
                 reached &= reached - 1;
             }
         }
-        self.sessions += usize::from(self.firings() > before);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.verdicts.iter().for_each(|(verdict, n)| *self.verdicts.entry(*verdict).or_default() += n);
+        other.gaps.iter().for_each(|(gap, n)| *self.gaps.entry(*gap).or_default() += n);
+        self.left.iter_mut().zip(other.left).for_each(|(own, n)| *own += n);
     }
 
     pub fn firings(&self) -> usize {

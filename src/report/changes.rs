@@ -38,7 +38,9 @@ pub fn plan(plan: &Plan, places: &Places) -> Vec<Line> {
     lines.extend(plan.warnings.iter().map(|warning| styled!(Warn => "warning: ", Plain => warning)));
     if let Some((version, event)) = plan.raises_client {
         let text = format!(
-            "these rules need {event}, so this sets min_client = \"{version}\". An older Claude Code drops the whole settings file, deny rules included."
+            "to fire or to keep history, these rules listen to {event}. A Claude Code before {version} drops the whole \
+             settings file over that name, so this records min_client = \"{version}\". If a teammate has an older one, \
+             use local scope."
         );
         lines.push(styled!(Warn => "note: ", Plain => text));
     }
@@ -46,9 +48,9 @@ pub fn plan(plan: &Plan, places: &Places) -> Vec<Line> {
     changes.sort_by_key(|change| change.path.extension().is_none_or(|end| end != "json"));
     for change in changes {
         let fate = match (&change.before, &change.after) {
-            (None, _) => "new file",
-            (_, None) => "deleted",
-            _ => "changed",
+            (None, _) => "to be created",
+            (_, None) => "to be deleted",
+            _ => "to be changed",
         };
         lines.extend([Line::default(), styled!(Strong => places.show(&change.path), Muted => format!("  {fate}"))]);
         if change.path.extension().is_none_or(|end| end != "lock") {

@@ -45,7 +45,7 @@ pub fn fix(fix: &Fix) -> Line {
     {
         line.add(role, if n > 0 { format!(" {sign}{} {word}", number(n)) } else { String::new() });
     }
-    line
+    line.then(styled!(Warn => if fix.silences { "  and it never fires" } else { "" }))
 }
 
 pub fn fix_detail(fix: &Fix, text: &str, recordings: &[Arc<Recording>]) -> Vec<Line> {
@@ -55,6 +55,9 @@ pub fn fix_detail(fix: &Fix, text: &str, recordings: &[Arc<Recording>]) -> Vec<L
     };
     if fix.tests_fixed > 0 {
         effects.add(Role::Good, format!("  ✓ meets {} more", count(fix.tests_fixed, "mark")));
+    }
+    if fix.tests_failing > 0 {
+        effects.add(Role::Wrong, format!("  ≠ {} unmet", count(fix.tests_failing, "mark")));
     }
     effects.add(
         Role::Suspect,

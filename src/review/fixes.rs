@@ -33,6 +33,9 @@ pub struct Fix {
     /// Tests and marks that it makes pass, and those that it makes fail.
     pub tests_fixed: usize,
     pub tests_broken: usize,
+    pub tests_failing: usize,
+    /// The rule would fire on nothing that is recorded.
+    pub silences: bool,
 }
 
 /// A rule with its replay.
@@ -52,17 +55,15 @@ impl Case<'_> {
         let mut seen = BTreeSet::from([self.draft.text.clone()]);
         let candidates = self.candidates().into_iter().filter_map(|(title, text)| Some((title, text.ok()?)));
         let distinct = candidates.filter(|(_, text)| seen.insert(text.clone())).take(MAX_CANDIDATES);
-        let firings: usize =
-            self.recordings.iter().zip(self.results).map(|(r, result)| result.firings(r).count()).sum();
         let mut fixes: Vec<Fix> = distinct.filter_map(|(title, text)| self.try_out(title, text)).collect();
         fixes.retain(|fix| {
             let is_motivated = fix.tests_fixed + fix.suspects_gone > 0;
-            fix.tests_broken == 0
-                && (is_motivated || fix.caught.len() + fix.released.len() > 0)
-                && (is_motivated || fix.released.len() < firings || !fix.caught.is_empty())
+            fix.tests_broken == 0 && (is_motivated || (!fix.silences && fix.caught.len() + fix.released.len() > 0))
         });
         // Among equals the order of the candidates stands, which has the general ones first.
-        fixes.sort_by_key(|fix| std::cmp::Reverse((fix.tests_fixed, fix.suspects_gone)));
+        fixes.sort_by_key(|fix| {
+            std::cmp::Reverse((fix.tests_fixed > 0, !fix.silences, fix.tests_fixed, fix.suspects_gone))
+        });
         fixes
     }
 
@@ -187,10 +188,26 @@ impl Case<'_> {
 
     fn try_out(&self, title: String, text: String) -> Option<Fix> {
         let rule = self.draft.with_text(text.clone()).parse(self.places).ok()?;
+        let drops_regex = phrases::command_patterns(&rule).len() < phrases::command_patterns(self.rule).len();
+        let title = if drops_regex && !title.contains("`runs`") {
+            format!("{title}, with `runs` in place of the regex")
+        } else {
+            title
+        };
         let results = parallel::map(self.recordings, |recording| Reviewed::alone(&rule, recording, self.scripts));
         let (released, caught) = Default::default();
-        let mut fix =
-            Fix { title, text, released, caught, suspects_gone: 0, suspects_left: 0, tests_fixed: 0, tests_broken: 0 };
+        let mut fix = Fix {
+            title,
+            text,
+            released,
+            caught,
+            suspects_gone: 0,
+            suspects_left: 0,
+            tests_fixed: 0,
+            tests_broken: 0,
+            tests_failing: 0,
+            silences: true,
+        };
         for (index, (recording, (before, after))) in
             self.recordings.iter().zip(self.results.iter().zip(&results)).enumerate()
         {
@@ -207,11 +224,13 @@ impl Case<'_> {
                 .map(|result| result.firings(recording).filter(|(_, suspect)| suspect.is_some()).count());
             fix.suspects_gone += was.saturating_sub(is);
             fix.suspects_left += is;
+            fix.silences &= after.firings(recording).next().is_none();
         }
         let [before, after] = [self.rule, &rule].map(|rule| check(rule, self.wrappers, self.scripts));
         let went = |from, to| before.iter().zip(&after).filter(|pair| *pair == (&from, &to)).count();
         (fix.tests_fixed, fix.tests_broken) =
             (went(Tested::Failed, Tested::Passed), went(Tested::Passed, Tested::Failed));
+        fix.tests_failing = after.iter().filter(|result| **result == Tested::Failed).count();
         Some(fix)
     }
 }

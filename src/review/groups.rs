@@ -51,8 +51,8 @@ pub fn groups(rule: &Rule, recordings: &[Arc<Recording>], results: &[Reviewed]) 
     groups
 }
 
-/// The shape of the act that the rule is about in this event.
-pub fn shape(rule: &Rule, facts: &Facts) -> Shape {
+/// The act that the rule is about in this event.
+pub fn act<'a>(rule: &Rule, facts: &Facts<'a>) -> Act<'a> {
     let mut act = rule.judge(facts, None, Mode::Explain).act;
     if let Some(call) = act.call.filter(|_| act.command.is_none()) {
         let text = call.command.as_deref().unwrap_or_default();
@@ -62,8 +62,12 @@ pub fn shape(rule: &Rule, facts: &Facts) -> Shape {
         };
         act = call.acts().filter(holds_match).last().unwrap_or_else(|| main_act(call));
     }
+    act
+}
+
+fn shape(rule: &Rule, facts: &Facts) -> Shape {
     let is_about_files = ["writes", "deletes", "reads", "content"].iter().any(|key| rule.uses(key));
-    shape_of(&act, facts, is_about_files)
+    shape_of(&self::act(rule, facts), facts, is_about_files)
 }
 
 /// The act that says most about a call: its first command that does more than look around.

@@ -111,7 +111,7 @@ impl<'a> Eval<'a> {
     pub fn rules_out(&mut self, table: &Table, call: &'a CallFacts) -> bool {
         for condition in &table.conditions {
             if !condition.check.is_same_for_every_act() {
-                return call.scan().filter(|_| !call.is_parsed()).is_some_and(|scan| match &condition.check {
+                return call.scan().is_some_and(|scan| match &condition.check {
                     Check::Runs(list) | Check::Via(list) | Check::PipedFrom(list) => {
                         !list.iter().any(|runs| runs.may_match(scan))
                     }
@@ -274,7 +274,16 @@ impl<'a> Eval<'a> {
         let (project, home) = (&self.facts.scene.project, &self.facts.event.context.home);
         match act.target.filter(|own| own.access == wanted || (own.access, wanted) == (Access::Delete, Access::Write)) {
             Some(own) => self.about(paths.matches(own, project, home, self.excuses), || project.name(&own.path, home)),
-            None => self.remark(Truth::No, || "no such file in this act".into()),
+            None => self.remark(Truth::No, || {
+                format!(
+                    "it {} no file",
+                    match wanted {
+                        Access::Read => "reads",
+                        Access::Write => "writes",
+                        Access::Delete => "deletes",
+                    }
+                )
+            }),
         }
     }
 

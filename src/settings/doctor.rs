@@ -7,7 +7,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::hooks::{self, Hook, Settings};
-use super::{Files, Lock, export};
+use super::{Files, Lock, Scope, export};
 use crate::base::places::Places;
 use crate::base::{files, words};
 use crate::protocol::{EventKind, Matcher, TOOLS};
@@ -297,7 +297,11 @@ fn check_locks(places: &Places, findings: &mut Vec<Finding>) {
                 .iter()
                 .filter(|draft| draft.id == locked.id)
                 .map(|draft| draft.parse(places).is_ok_and(|rule| locked.is(&rule)));
-            if own.max() == Some(false) {
+            let is_current = own.max();
+            if is_current.is_none() && files == Scope::Project.files(places) {
+                let fix = format!("restore the draft, or run `dryhook remove {}`", locked.id);
+                add("stale-lock", Warning, [&format!("`{}` has no draft", locked.id), "it still runs", &fix]);
+            } else if is_current == Some(false) {
                 add(
                     "stale-lock",
                     Warning,

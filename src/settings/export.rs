@@ -8,7 +8,7 @@ use super::{Lock, Locked, Plan, Scope, docs, register};
 use crate::base::files;
 use crate::base::places::Places;
 use crate::protocol::Version;
-use crate::rule::config::Config;
+use crate::rule::config::{self, Config};
 use crate::rule::drafts::{self, Draft};
 use crate::rule::{Rule, edit};
 
@@ -85,7 +85,7 @@ pub fn install(rules: &[Arc<Rule>], options: Options, places: &Places) -> Result
     }
     new.rules.sort_by(|a, b| a.id.cmp(&b.id));
     if options.scope == Scope::Project {
-        require_client(&mut plan, &new, options.min_client, places)?;
+        require_client(&mut plan, &mut new, options.min_client, places)?;
     }
     if rules.iter().any(|rule| rule.plain_script().is_none()) && files::on_path("dryhook").is_none() {
         plan.warnings.push("`dryhook` is not on PATH, so nothing is enforced until it is".into());
@@ -105,11 +105,19 @@ pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
     }
     let mut new = old.clone();
     new.rules.retain(|locked| !ids.is_empty() && !ids.contains(&locked.id));
-    finish(Plan::default(), &old, new, scope, places)
+    let takes_config = new.rules.is_empty() && old.created.iter().any(|name| name == config::FILE);
+    let mut plan = finish(Plan::default(), &old, new, scope, places)?;
+    if takes_config {
+        // Export made this file. It goes too, unless somebody has added to it.
+        let is_untouched =
+            |text: &&str| text.starts_with("min_client") && text.lines().count() == 1 && !text.contains('#');
+        plan.edit(Config::project_file(places), |text| Ok(text.filter(|text| !is_untouched(text)).map(String::from)))?;
+    }
+    Ok(plan)
 }
 
 /// An old client drops the whole settings file over an event that it does not know.
-fn require_client(plan: &mut Plan, lock: &Lock, given: Option<Version>, places: &Places) -> Result<()> {
+fn require_client(plan: &mut Plan, lock: &mut Lock, given: Option<Version>, places: &Places) -> Result<()> {
     let set = Config::load(places)?.min_client;
     let groups = register::groups(&lock.rules)?;
     let needed = groups.keys().filter_map(|kind| Some((kind.needs_client()?, kind.name()))).max();
@@ -119,6 +127,7 @@ fn require_client(plan: &mut Plan, lock: &Lock, given: Option<Version>, places: 
     }
     let Some(version) = given.or(plan.raises_client.map(|(version, _)| version)) else { return Ok(()) };
     plan.edit(Config::project_file(places), |text| {
+        lock.created.extend((text.is_none() && given.is_none()).then(|| config::FILE.into()));
         let text = text.unwrap_or_default();
         Ok(Some(files::styled_like(&edit::set(&files::plain(text), "min_client", &version.to_string().into())?, text)))
     })
@@ -139,15 +148,15 @@ fn finish(mut plan: Plan, old: &Lock, mut new: Lock, scope: Scope, places: &Plac
     for locked in &new.rules {
         let what = match old.get(&locked.id) {
             Some(before) if before == locked => continue,
-            _ if locked.shadow => "only logs what it would do",
-            Some(before) if before.shadow => "is now enforced",
-            Some(_) => "is updated",
-            None => "is installed",
+            _ if locked.shadow => "shadow",
+            Some(before) if before.shadow => "enforce",
+            Some(_) => "update",
+            None => "install",
         };
-        plan.notes.push(format!("{} {what}", locked.id));
+        plan.notes.push(format!("{what} {}", locked.id));
     }
     let gone = old.rules.iter().filter(|locked| new.get(&locked.id).is_none());
-    plan.notes.extend(gone.map(|locked| format!("{} is removed", locked.id)));
+    plan.notes.extend(gone.map(|locked| format!("remove {}", locked.id)));
     Ok(plan)
 }
 

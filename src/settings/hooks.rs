@@ -146,7 +146,12 @@ impl Settings {
         }
         match serde_json::from_str::<Value>(text) {
             Ok(value) => {
-                Walk { text, root: tree(text)?, settings: &mut settings }.file(&value);
+                Walk {
+                    ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+                    root: tree(text)?,
+                    settings: &mut settings,
+                }
+                .file(&value);
                 settings.value = value;
             }
             Err(error) => {
@@ -170,16 +175,21 @@ impl Settings {
 }
 
 struct Walk<'a> {
-    text: &'a str,
+    /// The offset of each line's end.
+    ends: Vec<usize>,
     root: Ast<'a>,
     settings: &'a mut Settings,
 }
 
 impl Walk<'_> {
+    fn line_at(&self, offset: usize) -> usize {
+        self.ends.partition_point(|end| *end < offset) + 1
+    }
+
     /// The line of the entry, or of the nearest one around it that exists.
     fn line(&self, path: &[Member]) -> usize {
         let ast = path.iter().fold(&self.root, |ast, member| find(ast, *member).map_or(ast, |(_, inner)| inner));
-        files::position(self.text, ast.range().start).0
+        self.line_at(ast.range().start)
     }
 
     fn add(&mut self, code: &'static str, severity: Severity, path: &[Member], words: [&str; 3]) {
@@ -229,7 +239,7 @@ impl Walk<'_> {
         repeated_keys(&self.root, &mut repeated);
         for (key, offset) in repeated {
             let words = [&format!("`{key}` stands twice in one object"), "only the last one counts", "remove one"];
-            self.settings.add("duplicate-key", Warning, files::position(self.text, offset).0, words);
+            self.settings.add("duplicate-key", Warning, self.line_at(offset), words);
         }
         for (name, groups) in value["hooks"].as_object().into_iter().flatten() {
             let path = [Key("hooks"), Key(name)];

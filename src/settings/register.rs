@@ -73,7 +73,7 @@ pub fn apply(settings: Option<&str>, old: &Lock, new: &mut Lock) -> Result<Optio
         root.is_object() && root.get(HOOKS).is_none_or(Value::is_object),
         "it is not an object with `hooks` as an object"
     );
-    let mut created = old.created.clone();
+    let mut created = new.created.clone();
     created.extend(
         [(FILE, settings.is_none()), (OBJECT, is_blank)].iter().filter(|(_, is)| *is).map(|(name, _)| name.to_string()),
     );

@@ -9,6 +9,7 @@ mod lines;
 mod merge;
 mod reader;
 mod record;
+mod skim;
 mod text;
 mod thread;
 mod writer;

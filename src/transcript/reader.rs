@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::discover::is_agent;
 use super::lines::{self, MAX_LINE_BYTES, Origin};
 use super::record::{self, Block, Message, Record, or_empty};
+use super::skim::{Skimmed, skim};
 use super::text::{self, Input};
 use super::thread::{Draft, Stamp, Thread};
 use super::{Session, Skipped, Source, folder_name, home, merge};
@@ -18,6 +19,8 @@ use crate::protocol::{Agent, Context, Status, current_name};
 
 /// Ids from Anthropic's API are at least this long, and unique. Other providers count from 1 in each session.
 const UNIQUE_ID_LENGTH: usize = 16;
+/// Stands for the main agent, which has no id.
+const MAIN: &str = "(main)";
 /// A file that has this many bad lines before any record is no transcript.
 const PATIENCE: usize = 100;
 
@@ -55,7 +58,7 @@ struct Reader<'a> {
     places: &'a Places,
     session: Session,
     threads: Vec<Thread>,
-    /// By agent id; the main agent's is empty. Inline sidechains have none, and are found by record.
+    /// By agent id. Inline sidechains have none, and are found by record.
     thread_of: HashMap<String, usize>,
     drafts: Vec<Draft>,
     draft_of: HashMap<u64, usize>,
@@ -76,11 +79,19 @@ impl Reader<'_> {
         self.file_agent = is_agent(path).then(|| files::stem(path)["agent-".len()..].to_owned());
         let (mut is_transcript, mut has_text, mut bad) = (false, false, Vec::new());
         let read = lines::each(path, index, |origin, line| {
+            // A thread's first record, which sets it up, is always read in full.
+            let is_set_up = self.thread_of.contains_key(self.file_agent.as_deref().unwrap_or(MAIN));
             let read = match line {
+                Some(line) if is_set_up && let Some(skimmed) = skim(line, self.file_agent.is_some()) => {
+                    if let Skimmed::Record(record) = skimmed {
+                        self.record(&record, origin);
+                    }
+                    Ok(())
+                }
                 Some(line) => record::each(&json::text(line), |record| {
                     is_transcript |= record.kind.is_some() && (record.uuid.is_some() || record.session_id.is_some());
                     is_transcript |=
-                        words::listed("user assistant summary file-history-snapshot", or_empty(&record.kind));
+                        matches!(or_empty(&record.kind), "user" | "assistant" | "summary" | "file-history-snapshot");
                     has_text = true;
                     self.record(record, origin);
                 }),
@@ -135,11 +146,14 @@ impl Reader<'_> {
     }
 
     fn thread_for(&mut self, record: &Record, origin: Origin) -> usize {
+        if let Some(thread) = self.file_agent.as_ref().and_then(|agent| self.thread_of.get(agent)) {
+            return *thread;
+        }
         if let Some(agent) = self.file_agent.clone() {
             return self.thread(&agent, record, origin);
         }
         if record.is_sidechain != Some(true) {
-            return self.thread("", record, origin);
+            return self.thread(MAIN, record, origin);
         }
         if record.agent_id.is_some() {
             return self.thread(or_empty(&record.agent_id), record, origin);
@@ -177,7 +191,7 @@ impl Reader<'_> {
             transcript_path: session.files[0].to_string_lossy().into(),
             home: home::guess(&session.root, self.places).into(),
             cwd: Some(or_empty(&record.cwd)).filter(|cwd| !cwd.is_empty()).unwrap_or(&session.root).into(),
-            agent: (!agent.is_empty()).then(|| Arc::new(subagent)),
+            agent: (agent != MAIN).then(|| Arc::new(subagent)),
             ..Context::default()
         });
         thread.parent_call = meta["toolUseId"].as_str().map(Into::into);
@@ -279,8 +293,7 @@ impl Reader<'_> {
         thread.start_for(call, &self.drafts);
         // A call starts where the last `user` record left off. The assistant record's folder can be wrong.
         thread.set(or_empty(&envelope.cwd), |context| Some(&context.cwd), |context, cwd| context.cwd = cwd);
-        let opening = raw.trim_start_matches(['[', '{', '"']).trim_start_matches("type\":\"text\",\"text\":\"");
-        if opening.starts_with("Async agent launched") || opening.starts_with("Command running in background") {
+        if text::starts_background_work(raw.as_bytes()) {
             thread.background.push(self.drafts[call].id.clone());
         }
         thread.finish(call, &self.drafts);

@@ -11,7 +11,7 @@ use crate::base::files;
 
 /// A string that is copied only if it has escapes.
 #[derive(Deserialize)]
-pub struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 /// The text, or an empty one.
 pub fn or_empty<'a>(text: &'a Option<Text>) -> &'a str {
@@ -118,7 +118,7 @@ pub struct Compaction<'a> {
 
 /// A list of blocks. A plain string is one text block.
 #[derive(Default)]
-pub struct Content<'a>(Vec<Block<'a>>);
+pub struct Content<'a>(pub Vec<Block<'a>>);
 
 impl<'a> Content<'a> {
     pub fn blocks(&self, kind: &str) -> impl Iterator<Item = &Block<'a>> {

@@ -100,3 +100,9 @@ pub fn error_status(text: &str, has_denial_kind: bool) -> Status {
         Status::Failed
     }
 }
+
+/// Whether a result, as JSON, is the receipt for work that goes on in the background.
+pub fn starts_background_work(content: &[u8]) -> bool {
+    let text = content.strip_prefix(b"[{\"type\":\"text\",\"text\":").unwrap_or(content);
+    text.starts_with(b"\"Async agent launched") || text.starts_with(b"\"Command running in background")
+}

@@ -48,6 +48,7 @@ pub fn tour(app: &App) -> Line {
     let (id, subject) = app.entry().map_or(("", None), |entry| (&entry.id, entry.subject.as_ref()));
     let is_installed = app.installed.iter().any(|(_, locked)| locked.id == id);
     let text = match id {
+        _ if app.overlay.is_some() => "The keys of this window are on the bottom line. `Esc` closes it.",
         _ if app.picker.is_open => {
             "These sessions were recorded with the real client and a scripted model. `Enter` opens one."
         }
@@ -72,6 +73,9 @@ pub fn tour(app: &App) -> Line {
         }
         "sync-locales" => {
             "Five edits, from 8k to 90k tokens deep. `T` charts when the agent stopped updating the other locales."
+        }
+        _ if subject.is_some_and(|subject| subject.may_run) => {
+            "`n` finds its firings, and `A` takes in all sessions. Fix it with `e`: it replays on save. `D` is the doctor."
         }
         _ if app.entry().is_some_and(|entry| entry.hook.is_some()) => {
             "An existing hook. `!` replays it in the sandbox, and `D` says what is wrong with it."

@@ -65,6 +65,9 @@ impl App {
         match keys::find(&name, self.place()) {
             Some(binding) => (binding.action)(self),
             None if self.place() == Place::Editor => self.edit(key),
+            None if keys::find(&name, Place::Session).is_some() => {
+                anyhow::bail!("That key works once a session is open.")
+            }
             None => Ok(()),
         }
     }
@@ -135,7 +138,7 @@ impl App {
             "/" if matches!(overlay, Overlay::Menu(_)) => self.typing = Some(Typing::Menu),
             "Esc" | "q" | "n" => self.overlay = None,
             "Enter" if overlay.choices().is_empty() => self.overlay = None,
-            _ => {}
+            _ => anyhow::bail!("The keys that work here are on the bottom line."),
         }
         Ok(())
     }

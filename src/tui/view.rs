@@ -109,6 +109,8 @@ struct Results {
     judged: HashMap<(u64, u64), Reviewed>,
     ran: HashMap<(u64, u64), Reviewed>,
     tested: HashMap<Arc<str>, (u64, Vec<Tested>)>,
+    /// Each with the result that it counts.
+    tallies: HashMap<(u64, u64), (Reviewed, Tally)>,
 }
 
 impl Cache {
@@ -124,6 +126,19 @@ impl Cache {
             let result = Reviewed::alone(&subject.rule, &loaded.recording, &Scripts::default());
             self.lock().judged.insert(key, result.clone());
             result
+        })
+    }
+
+    fn tally(&self, subject: &Subject, loaded: &Loaded, result: &Reviewed) -> Tally {
+        let key = (subject.key, loaded.serial);
+        let is_same =
+            |old: &Reviewed| Arc::ptr_eq(&old.pass, &result.pass) && Arc::ptr_eq(&old.suspects, &result.suspects);
+        let known = self.lock().tallies.get(&key).filter(|(old, _)| is_same(old)).map(|(_, tally)| tally.clone());
+        known.unwrap_or_else(|| {
+            let mut tally = Tally::default();
+            tally.add(result, &loaded.recording);
+            self.lock().tallies.insert(key, (result.clone(), tally.clone()));
+            tally
         })
     }
 
@@ -220,7 +235,7 @@ impl Request {
                     view.firings_everywhere[index] += 1;
                 }
                 if rows.is_some() {
-                    view.tallies[index].add(result, recording);
+                    view.tallies[index].merge(&cache.tally(&self.subjects[index], loaded, result));
                 }
             }
             if let Some((mut rows, all, changes)) = rows {
@@ -249,6 +264,7 @@ impl Request {
             .judged
             .retain(|(key, serial), _| serials.contains(serial) && subjects().any(|subject| subject.key == *key));
         results.ran.retain(|(_, serial), _| serials.contains(serial) || serials.iter().all(|known| known < serial));
+        results.tallies.retain(|key, _| results.judged.contains_key(key) || results.ran.contains_key(key));
         results.tested.retain(|text, _| subjects().any(|subject| subject.text == *text));
     }
 

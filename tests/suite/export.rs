@@ -31,6 +31,7 @@ fn export_adds_the_narrowest_handlers_through_a_symlink_and_remove_restores_ever
     scratch.run("remove --yes").exits(0);
     assert_eq!(scratch.read("dotfiles.json"), original);
     assert!(scratch.project.join(SETTINGS).is_symlink() && !scratch.project.join(".claude/dryhook.lock").exists());
+    assert!(!scratch.project.join(".claude/dryhook.toml").exists());
 }
 
 #[test]

@@ -166,7 +166,6 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
             story = story.bash(&command);
         }
         for condition in conditions {
-            // Each starts afresh, since a shortcut is taken only while the line has not been parsed.
             let (rule, recording) = (
                 Rule::parse("r", &blocking(&format!("when.{condition}"))).unwrap(),
                 read(&scratch, story.text().as_bytes()),
@@ -182,6 +181,33 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
                     &dryhook::shell::inert_ranges(call.line().unwrap()),
                 );
             }
+        }
+    }
+}
+
+/// A space in front of each line keeps the reader from skimming it.
+#[test]
+fn skimming_gives_what_full_parsing_gives() {
+    let scratch = scratch();
+    let files =
+        ["tests/data/golden", "recordings/sessions"].map(|folder| walkdir::WalkDir::new(crate::in_repository(folder)));
+    let paths = files.into_iter().flatten().flatten().map(|entry| entry.into_path());
+    let tricks = [r#"\"cwd\":\"/x\"}]},\"uuid\":"#, r#"\\"#, r"\ud83d", "{", r#"\"is_error\":true"#, ",{"];
+    let mut rng = Rng::with_seed(1);
+    for path in paths.filter(|path| path.extension().is_some_and(|end| end == "jsonl")) {
+        let text = fs::read_to_string(&path).unwrap();
+        let odd =
+            text.replace(r#""stdout":""#, &format!(r#""cwd":"/x","userType":1,"stdout":"{}"#, pick(&mut rng, &tricks)));
+        let odd = odd.replace(r#""content":""#, &format!(r#""content":"{}"#, pick(&mut rng, &tricks)));
+        for text in [text, odd] {
+            let [quick, plain] = [text.clone(), text.replace("\n{", "\n {")].map(|text| {
+                let recording = read(&scratch, text.as_bytes());
+                let steps = recording
+                    .steps()
+                    .map(|(_, step)| (payload::write(&step.event), step.key, step.tokens, step.branch.clone()));
+                steps.collect::<Vec<_>>()
+            });
+            assert_eq!(quick, plain, "{}", path.display());
         }
     }
 }

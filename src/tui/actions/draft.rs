@@ -258,6 +258,8 @@ pub fn external(app: &mut App) -> Result<()> {
 
 pub fn rename(app: &mut App) -> Result<()> {
     app.name = app.entry_mut()?.draft().context("Only a draft can be renamed.")?.id;
+    let is_installed = app.installed.iter().any(|(_, locked)| locked.id == app.name);
+    ensure!(!is_installed, "{} is installed under this name. Remove it first, with X.", app.name);
     app.typing = Some(Typing::Name);
     Ok(())
 }
@@ -289,6 +291,12 @@ pub fn delete(app: &mut App) -> Result<()> {
             .extract_if(.., |entry| entry.toml.as_ref().is_some_and(|toml| toml.path == draft.path))
             .try_for_each(|mut entry| entry.buffers().try_for_each(Buffer::discard))?;
         app.select_entry(0);
+        let is_installed = app.installed.iter().any(|(_, locked)| locked.id == draft.id);
+        app.say(format!(
+            "Deleted {}.{}",
+            draft.id,
+            if is_installed { " It is still installed: X removes it." } else { "" }
+        ));
         Ok(())
     };
     app.overlay = Some(Overlay::page(title, lines, vec![choice('y', "delete it", delete)]));

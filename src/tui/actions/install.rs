@@ -13,10 +13,10 @@ use crate::rule::config::Config;
 use crate::rule::edit;
 use crate::script::{Sandbox, consent};
 use crate::settings::export::{self, Options};
-use crate::settings::{Plan, Scope, doctor, hooks};
+use crate::settings::{Locked, Plan, Scope, doctor, hooks};
 use crate::tui::App;
 use crate::tui::entry::{Entry, Subject};
-use crate::tui::overlay::{Choice, Overlay, choice};
+use crate::tui::overlay::{Choice, Item, Menu, Overlay, choice};
 use crate::tui::view::Request;
 use crate::{live, styled};
 
@@ -100,6 +100,10 @@ pub fn hooks(app: &mut App) -> Result<()> {
     ensure!(
         !all.iter().any(|settings| settings.is_dropped) || !found.is_empty(),
         "Claude Code drops your settings file; D says why."
+    );
+    ensure!(
+        !found.is_empty() || app.installed.is_empty(),
+        "The only hooks are dryhook's own rules: r lists the drafts, and X what is installed."
     );
     ensure!(!found.is_empty(), "No hook is installed in your user, project or local settings, or by a plugin.");
     app.entries.retain(|entry| entry.hook.is_none() || entry.is_unsaved());
@@ -322,16 +326,26 @@ fn option_keys(options: Options) -> [Choice; 4] {
     ]
 }
 
+/// The open rule if it is installed, or else one to pick from those that are.
 pub fn remove(app: &mut App) -> Result<()> {
-    let id = app.entry_mut()?.id.clone();
-    let (scope, _) = app
-        .installed
-        .iter()
-        .rfind(|(_, locked)| locked.id == id)
-        .with_context(|| format!("dryhook has not installed {id}."))?;
-    let plan = export::remove(std::slice::from_ref(&id), *scope, &app.options.places)?;
+    let own = app.installed.iter().rfind(|(_, locked)| app.entry().is_some_and(|entry| entry.id == locked.id));
+    if let Some((scope, locked)) = own.cloned() {
+        return offer_removal(app, &locked.id, scope);
+    }
+    let item = |(scope, locked): (Scope, Locked)| Item {
+        label: styled!(Strong => report::pad(&locked.id, 32), Muted => format!("{} scope", scope.name())),
+        preview: Vec::new(),
+        choices: vec![choice('\n', "remove…", move |app| offer_removal(app, &locked.id, scope))],
+    };
+    let items = app.installed.iter().cloned().map(item).collect();
+    app.overlay = Some(Overlay::Menu(Menu::new("Remove an installed rule", "dryhook has installed no rule.", items)));
+    Ok(())
+}
+
+fn offer_removal(app: &mut App, id: &str, scope: Scope) -> Result<()> {
+    let plan = export::remove(&[id.into()], scope, &app.options.places)?;
     let lines = report::changes::plan(&plan, &app.options.places);
-    let remove = choice('y', "remove", move |app| carry_out(app, &plan, "Removed. The draft is still there."));
+    let remove = choice('y', "remove", move |app| carry_out(app, &plan, "Removed. Drafts stay as they are."));
     app.overlay = Some(Overlay::page(format!("Remove {id}"), lines, vec![remove]));
     Ok(())
 }

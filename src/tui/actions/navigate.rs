@@ -197,6 +197,11 @@ pub fn back(app: &mut App) -> Result<()> {
 
 pub fn compare(app: &mut App) -> Result<()> {
     (app.compares_installed, app.outdated.view) = (!app.compares_installed, true);
+    app.say(if app.compares_installed {
+        "Δ compares with what is installed; = goes back."
+    } else {
+        "Δ compares with the last save."
+    });
     Ok(())
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::navigate::show_only;
 use crate::base::parallel;
 use crate::base::places::Places;
+use crate::replay::check::Tested;
 use crate::replay::{Recording, Scripts};
 use crate::report::{self, Line, Role};
 use crate::review::drift::Drift;
@@ -93,14 +94,16 @@ pub fn mark(app: &mut App, is_right: Option<bool>) -> Result<()> {
         mark,
         fires,
     )?)?;
+    let kept = if toml.is_unsaved() { "a test in the unsaved draft" } else { "saved as a test" };
     match mark {
         None => app.say("The mark is gone."),
-        Some(Mark::Right) => app.say("Marked right; it is now a test. u undoes it."),
-        Some(mark) => app.say(format!("Marked {}; it is now a test. F proposes fixes, and u undoes it.", mark.name())),
+        Some(Mark::Right) => app.say(format!("Marked right, and {kept}. u undoes it.")),
+        Some(mark) => app.say(format!("Marked {}, and {kept}. F proposes fixes, and u undoes it.", mark.name())),
     }
     let lists_passes = app.show != Show::All;
-    let _is_moved =
-        mark.is_some() && app.seek(true, |next| next.should_fire.is_none() && (next.own.is_some() || lists_passes));
+    if mark.is_some() {
+        app.seek(true, |next| next.should_fire.is_none() && (next.own.is_some() || lists_passes));
+    }
     Ok(())
 }
 
@@ -117,8 +120,11 @@ fn fix_item(fix: Fix, case: &Case) -> Item {
             .context("The rule has changed meanwhile.")?;
         toml.replace(&fix.text);
         toml.jump(before.lines().zip(fix.text.lines()).take_while(|(old, new)| old == new).count(), 0);
-        app.notice =
-            Some(styled!(Good => "Applied. ").then(report::review::fix(&fix)).then(styled!(Muted => "  u undoes it")));
+        app.notice = Some(
+            styled!(Good => "Applied. ")
+                .then(report::review::fix(&fix))
+                .then(styled!(Muted => " in all sessions; u undoes it")),
+        );
         Ok(())
     };
     Item { label, preview, choices: vec![choice('\n', "apply", apply)] }
@@ -128,7 +134,10 @@ pub fn fixes(app: &mut App) -> Result<()> {
     let study = Study::of(app)?;
     app.open_later("Replaying each fix on all sessions", move || {
         let items = study.with_case(|case| case.fixes().into_iter().map(|fix| fix_item(fix, &case)).collect())?;
-        let none = "No edit is proposed. Mark a wrong firing with w, and ask again.";
+        let none = match study.cache.tests(&study.subject).is_some_and(|results| results.contains(&Tested::Failed)) {
+            true => "No edit that dryhook knows meets the failing marks and keeps the others. Edit the rule by hand, or take a mark away with M.",
+            false => "No edit is proposed. Mark a wrong firing with w, and ask again.",
+        };
         Ok(Overlay::Menu(Menu::new(
             format!("Fixes for {}, replayed on all sessions", study.subject.rule.id),
             none,

@@ -19,6 +19,7 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         (_, true) => {
             (styled!(Strong => "Outcome  ", Removed => "- recorded  ", Added => "+ with the rules"), &detail.outcome)
         }
+        _ if detail.outcome.is_empty() => (styled!(Strong => "Outcome"), &detail.outcome),
         _ => (styled!(Strong => "Outcome", Muted => ": as recorded"), &detail.outcome),
     };
     let mut deepest = 0;
@@ -36,7 +37,7 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         part(left, Titles { left: why, ..Titles::default() }, &detail.why);
         part(right, Titles { left: title, ..Titles::default() }, lines);
     } else {
-        let rule = app.entry().map(|entry| styled!(Accent => "2 ", Muted => &entry.id)).unwrap_or_default();
+        let rule = app.entry().map(|entry| styled!(Accent => "2 ", Muted => &entry.id, Warn => if entry.is_unsaved() { " [unsaved]" } else { "" })).unwrap_or_default();
         let first: &[Line] = if app.shows_payload { &[] } else { &detail.why };
         part(pane, Titles { left: why, right: rule, ..Titles::default() }, &[first, &[title], lines].concat());
     }

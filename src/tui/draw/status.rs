@@ -60,6 +60,12 @@ pub fn status(app: &mut App, painter: &mut Painter, area: Rect) {
         painter.clear(area);
         painter.paragraph(area, &[styled!(Plain => " ").then(line)], &mut 0);
     }
+    if let Some((entry, problem)) = app.entry().and_then(|entry| Some((entry, entry.problem.as_ref()?)))
+        && (app.picker.is_open || app.areas.editor.is_empty())
+    {
+        return painter
+            .line(area, &styled!(Bad => format!(" ✗ {} is invalid: ", entry.id), Plain => problem.sentence()));
+    }
     let view = &app.view;
     let Some((index, subject)) = view.request.current.zip(view.request.subject()).filter(|_| !app.picker.is_open)
     else {

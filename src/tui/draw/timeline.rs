@@ -9,6 +9,7 @@ use crate::protocol::{Body, EventKind, Status};
 use crate::replay::diff::Change;
 use crate::report::replay::{actor, glyph};
 use crate::report::{Line, Role, cut, pad};
+use crate::review::groups;
 use crate::styled;
 use crate::tui::App;
 use crate::tui::layout::{Pane, WIDE};
@@ -16,6 +17,8 @@ use crate::tui::view::{Row, Show, View};
 
 const MINIMAP_WIDTH: u16 = 8;
 const DEPTH_WIDTH: u16 = 5;
+/// A firing command that starts later than this is shown from its own start.
+const LEAD: usize = 10;
 
 /// The rows below the column headings.
 pub fn rows_area(pane: Rect) -> Rect {
@@ -108,7 +111,7 @@ fn verdict(entry: &Row) -> Line {
         (Some(_), Some(false), _) => (word(Role::Wrong, '≠', "wrong"), None),
         (None, Some(true), _) => (word(Role::Wrong, '○', "missed"), None),
         (Some(verdict), mark, _) => (word(Role::of(verdict), glyph(verdict), verdict.name()), mark),
-        (None, None, Some((verdict, _))) => (word(Role::Muted, glyph(verdict), verdict.name()), None),
+        (None, None, Some((verdict, _))) => (styled!(Muted => pad(&format!("({})", verdict.name()), 9)), None),
         (None, mark, _) => (word(Role::Muted, '·', if entry.change.is_some() { "pass" } else { "" }), mark),
     };
     match note {
@@ -152,6 +155,12 @@ fn line(view: &View, entry: &Row, is_selected: bool, digits: usize) -> Line {
     if let Some(call) = event.call().filter(|call| call.status != Status::Ok) {
         line.add(Role::Warn, format!("{}: ", call.status.name()));
     }
-    line.add(text_role, words::brief(&recording.summary(entry.step), 300));
+    let text = recording.summary(entry.step);
+    // Of a long line, the command that fired is the part worth the room.
+    let subject = view.request.subject().filter(|_| entry.own.is_some() && event.call().is_some());
+    let fired = subject.and_then(|subject| groups::act(&subject.rule, &recording.facts(entry.step)).command);
+    let from = fired.map(|(_, command)| command.span.start).filter(|from| *from > LEAD && text.is_char_boundary(*from));
+    line.add(Role::Muted, if from.is_some() { "… " } else { "" })
+        .add(text_role, words::brief(&text[from.unwrap_or(0)..], 300));
     line
 }
