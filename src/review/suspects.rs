@@ -14,7 +14,8 @@ use crate::shell;
 /// A reminder that comes this often in one turn is noise from its second time on.
 const NOISY: usize = 4;
 /// Programs that run their arguments somewhere else, or in another language.
-const RELAYS: &str = "ssh docker podman kubectl tmux parallel make just nix hyperfine osascript";
+const RELAYS: &str =
+    "ssh wsl pwsh powershell cmd script expect docker podman kubectl tmux parallel make just nix hyperfine osascript";
 /// Tools that change nothing, besides those that only read files.
 const LOOKING: &str = "Read Grep Glob LS WebFetch WebSearch ToolSearch Agent AskUserQuestion TodoWrite TaskCreate \
     TaskUpdate TaskList TaskGet TaskOutput BashOutput Skill EnterPlanMode ExitPlanMode LSP";

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::walk::{Flow, Place, Walker};
 use super::wrappers::{self, Inner};
-use super::{UNKNOWN_FOLDER, Word, files, options, program};
+use super::{Access, Target, UNKNOWN_FOLDER, Word, files, options, program};
+use crate::base::words::listed;
 
 const MAX_WRAPPERS: usize = 32;
 
@@ -18,7 +19,8 @@ impl Walker<'_> {
         }
         let stdin = self.place.stdin.clone();
         let function = self.scope.functions.get(&words[0].text).filter(|_| !self.is_bypassed()).cloned();
-        let inners = wrappers::inner(&words, stdin.as_deref(), self.setting.wrappers);
+        let mut inners = wrappers::inner(&words, stdin.as_deref(), self.setting.wrappers);
+        inners.extend(self.written_script(&words));
         let mut flow = Flow { succeeded: Vec::new(), stdout: self.stdout(&words) };
         let cwd = options::folder(&words).map(|folder| Arc::from(folder.path_from(&self.scope.cwd)));
         let targets = files::targets(&words, cwd.as_ref().unwrap_or(&self.scope.cwd), stdin.as_ref());
@@ -70,6 +72,26 @@ impl Walker<'_> {
             flow.stdout = inner_flow.stdout;
         }
         (flow, innermost)
+    }
+
+    /// The shell script that the command runs, if an earlier command of the line wrote it.
+    fn written_script(&mut self, words: &[Word]) -> Option<Inner> {
+        let shares_shell = matches!(program(words), "." | "source");
+        let is_handed = shares_shell || listed(wrappers::SHELLS, program(words));
+        let at = if is_handed { 1 } else { words[0].text.contains('/').then_some(0)? };
+        let path = words.get(at)?.path_from(&self.scope.cwd);
+        let writes_it = |target: &&Target| target.path == path && target.access == Access::Write;
+        let (text, writer) = self
+            .line
+            .commands
+            .iter_mut()
+            .rev()
+            .find_map(|command| Some((command.targets.iter().find(writes_it)?.content.clone(), command)))?;
+        let text = text.filter(|text| {
+            is_handed || text.lines().next().is_some_and(|first| !first.starts_with("#!") || first.contains("sh"))
+        })?;
+        writer.is_obeyed = true;
+        Some(Inner::Code { text: text.to_string(), arguments: words[at + 1..].into(), shares_shell })
     }
 
     /// `command git` skips a function called `git`.

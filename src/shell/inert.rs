@@ -16,7 +16,7 @@ pub fn inert_ranges(line: &Line) -> Vec<(Range<usize>, &'static str)> {
     let obeys = |command: &Command| listed(SHELLS, command.program()) || listed(OBEYS_STDIN, command.program());
     for (index, command) in line.commands.iter().enumerate() {
         let feeds_a_shell = line.commands.iter().any(|next| next.piped_from.contains(&index) && obeys(next));
-        if obeys(command) || feeds_a_shell {
+        if obeys(command) || feeds_a_shell || command.is_obeyed {
             continue;
         }
         let heredoc = command.heredoc.clone().map(|range| (range, "a heredoc"));

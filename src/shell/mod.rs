@@ -71,6 +71,8 @@ pub struct Command {
     /// Where it stands in the line.
     pub span: Range<usize>,
     heredoc: Option<Range<usize>>,
+    /// What it writes is a script that the line goes on to run.
+    is_obeyed: bool,
 }
 
 /// An argument after quote removal and expansion.

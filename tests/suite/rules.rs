@@ -65,6 +65,8 @@ fn runs_sees_through_more_than_the_plain_cases() {
         "f() { f; go build; }; f",
         "declare -a x=(\"$(go build)\")",
         "go.exe build",
+        "cat > /tmp/b.sh <<'E'\ngo build\nE\nbash /tmp/b.sh",
+        "echo 'go build' > b.sh && chmod +x b.sh && ./b.sh",
         "bash -c \"bash -c 'go build'\"",
     ];
     let passing = [
