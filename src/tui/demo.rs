@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use include_dir::{Dir, include_dir};
 
+use super::layout::Pane;
 use super::{App, Options};
 use crate::base::files;
 use crate::base::places::Places;
@@ -47,15 +48,21 @@ fn unpack(folder: &Dir, target: &dyn Fn(&Path) -> std::path::PathBuf) -> Result<
 pub fn tour(app: &App) -> Line {
     let (id, subject) = app.entry().map_or(("", None), |entry| (&entry.id, entry.subject.as_ref()));
     let is_installed = app.installed.iter().any(|(_, locked)| locked.id == id);
+    let (is_editing, skips_idle) = (app.focus == Pane::Editor, subject.is_some_and(|subject| subject.rule.skip_idle));
     let text = match id {
         _ if app.overlay.is_some() => "The keys of this window are on the bottom line. `Esc` closes it.",
         _ if app.picker.is_open => {
             "These sessions were recorded with the real client and a scripted model. `Enter` opens one."
         }
+        "delegate-first" if is_editing && skips_idle => {
+            "The greeting passes now, and real work is still held. `Esc` leaves the editor."
+        }
+        "delegate-first" if is_editing => "Change skip_idle to true, and watch the timeline.",
+        _ if is_editing => "The verdicts follow your typing. `Esc` leaves the editor.",
         _ if is_installed => {
             "It is installed in the demo's scratch project. `→` shows the next rule, and `H` the hooks that were there already."
         }
-        "delegate-first" if subject.is_some_and(|subject| subject.rule.skip_idle) => {
+        "delegate-first" if skips_idle => {
             "The greeting passes now, and real work is still held: `n` shows it. `x` exports the rule; `→` shows the next one."
         }
         "delegate-first" => {
