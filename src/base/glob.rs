@@ -1,7 +1,7 @@
 //! Wildcards, matched without a compile step: the live hook cannot afford one.
 
 /// The most spellings that one pattern's braces expand to.
-const MAX_SPELLINGS: usize = 256;
+pub const MAX_SPELLINGS: usize = 256;
 
 /// Whether the text holds a wildcard.
 pub fn is_wild(text: &str) -> bool {

@@ -31,7 +31,11 @@ impl Paths {
         if excludes && self.0.is_empty() {
             return Err("`!` takes files away from the globs before it; put \"*\" first".into());
         }
-        for spelling in glob::expand_braces(&source[usize::from(excludes)..]) {
+        let spellings = glob::expand_braces(&source[usize::from(excludes)..]);
+        if spellings.len() >= glob::MAX_SPELLINGS {
+            return Err(format!("the braces must make fewer than {} spellings; use a wildcard", glob::MAX_SPELLINGS));
+        }
+        for spelling in spellings {
             let (base, rest) = match (spelling.strip_prefix("//"), spelling.strip_prefix("~/")) {
                 (Some(rest), _) => (Base::Root, rest),
                 (_, Some(rest)) => (Base::Home, rest),

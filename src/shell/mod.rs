@@ -6,6 +6,7 @@ mod builtins;
 mod expand;
 mod files;
 mod inert;
+mod nesting;
 pub mod options;
 mod scan;
 mod walk;

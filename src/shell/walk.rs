@@ -7,6 +7,7 @@ use std::sync::Arc;
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
+use super::nesting::is_shallow;
 use super::{Access, Command, Line, MAX_BYTES, Setting, Target, Word, files};
 use crate::base::path;
 
@@ -84,7 +85,8 @@ impl<'a> Walker<'a> {
     }
 
     fn code(&mut self, text: &str) -> Flow {
-        let allowed = text.len() <= MAX_BYTES && self.depth < MAX_DEPTH && self.afford(text.len() + 1024);
+        let allowed =
+            text.len() <= MAX_BYTES && self.depth < MAX_DEPTH && is_shallow(text) && self.afford(text.len() + 1024);
         let Some(parsed) = allowed.then(|| Parser::new(text).parse()).filter(|parsed| parsed.is_ok()) else {
             if self.line.unparsed.last().is_none_or(|last| last != text) {
                 self.line.unparsed.push(text.into());

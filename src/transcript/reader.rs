@@ -353,7 +353,7 @@ impl Reader<'_> {
             "compact_boundary" => {
                 let details = record.compact_metadata.as_ref();
                 let trigger = details.map_or("auto", |details| or_empty(&details.trigger));
-                thread.compact(trigger, details.and_then(|details| details.post_tokens).unwrap_or(0), stamp, drafts);
+                thread.compact(trigger, details.map_or(0, |details| details.post_tokens.count()), stamp, drafts);
             }
             "informational" => {
                 let notice: String =

@@ -65,16 +65,26 @@ pub struct Message<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Usage {
-    input_tokens: Option<f64>,
-    cache_creation_input_tokens: Option<f64>,
-    cache_read_input_tokens: Option<f64>,
-    output_tokens: Option<f64>,
+    input_tokens: Tokens,
+    cache_creation_input_tokens: Tokens,
+    cache_read_input_tokens: Tokens,
+    output_tokens: Tokens,
+}
+
+/// Proxies write these counts, so one can have any shape. That must not cost the record.
+#[derive(Default, Deserialize)]
+pub struct Tokens(serde_json::Value);
+
+impl Tokens {
+    pub fn count(&self) -> u32 {
+        self.0.as_f64().or_else(|| self.0.as_str()?.parse().ok()).unwrap_or_default() as u32
+    }
 }
 
 impl Usage {
     pub fn depth(&self) -> u32 {
-        let parts = [self.input_tokens, self.cache_creation_input_tokens, self.cache_read_input_tokens];
-        parts.into_iter().chain([self.output_tokens]).flatten().sum::<f64>() as u32
+        let parts = [&self.input_tokens, &self.cache_creation_input_tokens, &self.cache_read_input_tokens];
+        parts.into_iter().chain([&self.output_tokens]).map(Tokens::count).fold(0, u32::saturating_add)
     }
 }
 
@@ -113,7 +123,7 @@ pub struct Progress<'a> {
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Compaction<'a> {
     pub trigger: Option<Text<'a>>,
-    pub post_tokens: Option<u32>,
+    pub post_tokens: Tokens,
 }
 
 /// A list of blocks. A plain string is one text block.

@@ -175,6 +175,18 @@ fn success_counts_only_where_it_decides_the_status() {
 }
 
 #[test]
+fn nesting_past_the_limit_is_not_parsed() {
+    let scratch = scratch();
+    scratch.rule("go", &blocking("when.runs = 'go build'"));
+    for (open, close) in [("\"${a:-", "}\""), ("${a:-", ""), ("$((", "))"), ("time ", "")] {
+        let nested = |depth: usize| format!("go build; {}1{}", open.repeat(depth), close.repeat(depth));
+        let in_a_row = format!("go build {}", "${a} $(b) ".repeat(2000));
+        Story::of_commands(&scratch, &[&nested(100_000), &in_a_row]).save(&scratch);
+        assert_eq!(scratch.run("replay s.jsonl --json").exits(0).column("verdict"), ["ask", "block"], "{open}");
+    }
+}
+
+#[test]
 fn an_unparsed_command_asks_if_it_names_the_target() {
     let scratch = scratch();
     scratch.rule("go", &blocking("when.runs = 'go build'"));
@@ -224,6 +236,7 @@ fn errors_name_the_line_and_the_likely_fix() {
         (blocking("when.command = \"\\bgo\""), "'single quotes'"),
         (blocking("when.command = \"\\d\""), "'single quotes'"),
         (blocking("when.runs = “go”"), "straight quotes"),
+        (blocking(&format!("when.writes = '{}'", "{a,b}".repeat(9))), "fewer than 256 spellings"),
         (blocking(&format!("when.command = '{}'", "a".repeat(10_001))), "limit of 10000"),
         (blocking("when.failed = true"), "`failed` can never hold on PreToolUse"),
         (blocking("[[test]]\ncommand = 'x'"), "no `expect`"),

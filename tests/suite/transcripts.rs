@@ -84,6 +84,7 @@ fn hard_input_neither_loses_nor_invents_a_call() {
             "null usage",
             text.replace("\"input_tokens\":1000", "\"input_tokens\":null").replace("{\"input_tokens\":3000}", "null"),
         ),
+        ("usage as text", text.replace("\"input_tokens\":1000", "\"input_tokens\":\"n/a\"")),
         ("a 20 MB line", text.replacen("\"ok\"", &format!("\"{}\"", "x".repeat(20 << 20)), 1)),
         ("deep nesting", format!("{text}{}\n", "[".repeat(100_000))),
     ];
