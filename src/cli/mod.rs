@@ -117,5 +117,6 @@ fn open_tui(cli: Cli) -> Result<()> {
         ascii,
         no_sandbox: cli.no_sandbox,
         is_demo: false,
+        is_throwaway: false,
     })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
@@ -56,6 +56,7 @@ pub fn replay(run: &Run, args: &Replay) -> Result<Ending> {
         }
         Ok(out.flush()?)
     })?;
+    ensure!(sessions > 0 || args.fail_on.is_none(), "there is no session for --fail-on to check");
     if !survey.listing.json {
         out.line(&styled!(Muted => format!("{} on {}, {}", count(rules.len(), "rule"), count(sessions, "session"), count(calls, "call"))))?;
         for (rule, (tally, _)) in rules.iter().zip(&reports) {

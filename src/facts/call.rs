@@ -45,7 +45,7 @@ impl CallFacts {
         let text = |value| if let Some(Value::String(text)) = value { Some(text) } else { None };
         let file = access.zip(text(fields.file_path.or(fields.notebook_path).or(fields.path))).map(|(access, file)| {
             let path = path::resolve(&call.context.cwd, &path::expand_home(&file, &call.context.home));
-            Target { path, access, is_glob: false, is_tree: false, content: None }
+            Target { path, access, is_glob: false, is_tree: call.tool == "Grep", content: None }
         });
         let command = text(fields.command).filter(|_| matches!(call.tool.as_str(), "Bash" | "PowerShell"));
         let in_background = fields.run_in_background.is_some_and(|value| value == true || value == "true");

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use super::node::{Entry, Kind, Node};
 use super::{Paths, Pattern, Problem, Runs, keys};
-use crate::base::hash;
+use crate::base::{glob, hash};
 use crate::protocol::{Matcher, TOOLS};
 use crate::shell::Access;
+
+const MODES: [&str; 6] = ["default", "plan", "acceptEdits", "auto", "dontAsk", "bypassPermissions"];
 
 /// Conditions that must all hold for one act.
 #[derive(Default)]
@@ -213,18 +215,29 @@ impl Reader {
             );
         }
         let Matcher::Names(names) = matcher else { return Ok(()) };
-        for name in names
-            .iter()
-            .filter(|name| !known.is_empty() && !known.contains(&name.as_str()) && !name.starts_with("mcp__"))
-        {
-            let problem = Problem::unknown(&node.span, "name", name, known.iter().copied());
-            // A newer client may have a name that is not known here, but not one that differs only in case.
-            if name.contains(' ') || known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                return Err(problem);
-            }
-            self.warnings.push(problem);
+        names.iter().filter(|name| !name.starts_with("mcp__")).try_for_each(|name| self.check_name(name, node, known))
+    }
+
+    fn check_name(&mut self, name: &str, node: &Node, known: &[&str]) -> Result<(), Problem> {
+        if known.is_empty() || known.contains(&name) {
+            return Ok(());
         }
+        let problem = Problem::unknown(&node.span, "name", name, known.iter().copied());
+        // A newer client may have a name that is not known here, but not one that differs only in case.
+        if name.contains(' ') || known.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+            return Err(problem);
+        }
+        self.warnings.push(problem);
         Ok(())
+    }
+
+    fn modes(&mut self, node: &Node) -> Result<Vec<String>, Problem> {
+        for item in node.items() {
+            if self.checks_patterns && !glob::is_wild(item.text()?) {
+                self.check_name(item.text()?, item, &MODES)?;
+            }
+        }
+        node.texts(|text| Ok(text.to_owned()))
     }
 
     pub fn tool_matcher(&mut self, node: &Node) -> Result<Matcher, Problem> {
@@ -277,7 +290,7 @@ impl Reader {
             "cwd" => Check::Cwd(self.paths(node)?),
             "branch" => Check::Branch(words()?),
             "agent" => Check::Agent(words()?),
-            "mode" => Check::Mode(words()?),
+            "mode" => Check::Mode(self.modes(node)?),
             "seen" => Check::Seen(node.each(|item| self.seen(item))?),
             "all" => Check::All(self.tables(node)?),
             _ => Check::Not(self.tables(node)?),

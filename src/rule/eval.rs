@@ -242,7 +242,7 @@ impl<'a> Eval<'a> {
             }
             Check::Cwd(paths) => {
                 let path = path::normal(act.cwd(event));
-                let folder = Target { path, access: Access::Read, is_glob: false, is_tree: false, content: None };
+                let folder = Target { path, access: Access::Read, is_glob: false, is_tree: true, content: None };
                 let holds = paths.matches(&folder, project, &event.context.home, true);
                 self.about(holds, || project.name(&folder.path, &event.context.home))
             }

@@ -7,6 +7,9 @@ use toml_edit::{Document, Item, TableLike};
 
 use super::Problem;
 
+/// The longest regex, glob or `runs`.
+const MAX_PATTERN_BYTES: usize = 10_000;
+
 pub struct Node {
     pub span: Range<usize>,
     pub kind: Kind,
@@ -148,9 +151,15 @@ impl Node {
         self.items().iter().map(read).collect()
     }
 
-    /// Reads one string or several. The reader's error becomes a problem at that string.
+    /// Reads one pattern or several. The reader's error becomes a problem at that pattern.
     pub fn texts<T>(&self, mut read: impl FnMut(&str) -> Result<T, String>) -> Result<Vec<T>, Problem> {
-        self.each(|item| read(item.text()?).map_err(|message| Problem::new(&item.span, message)))
+        self.each(|item| {
+            let pattern = match item.text()? {
+                text if text.len() <= MAX_PATTERN_BYTES => read(text),
+                _ => Err(format!("this is longer than the limit of {MAX_PATTERN_BYTES} bytes")),
+            };
+            pattern.map_err(|message| Problem::new(&item.span, message))
+        })
     }
 
     /// The value that goes with one of a few words.

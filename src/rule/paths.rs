@@ -16,6 +16,8 @@ struct Glob {
     /// Ends in `**`, since a folder stands for all that is in it.
     parts: Vec<String>,
     excludes: bool,
+    /// It ends in `/` or `/**`, so a file of that name is not meant.
+    is_folder: bool,
 }
 
 /// A list of globs. The last one that matches decides, and one that starts with `!` excludes.
@@ -25,8 +27,8 @@ pub struct Paths(Vec<Glob>);
 impl Paths {
     pub fn add(&mut self, source: &str) -> Result<(), String> {
         let excludes = source.starts_with('!');
-        if source.trim_start_matches('!').is_empty() || source.len() > super::pattern::MAX_BYTES {
-            return Err("expected a glob of at most 10000 bytes, such as \"src/**/*.rs\"".into());
+        if source.trim_start_matches('!').is_empty() {
+            return Err("expected a glob, such as \"src/**/*.rs\"".into());
         }
         if excludes && self.0.is_empty() {
             return Err("`!` takes files away from the globs before it; put \"*\" first".into());
@@ -44,7 +46,8 @@ impl Paths {
             let floats = base == Base::Project && rest != "." && !rest.trim_end_matches('/').contains('/');
             let own = rest.split('/').filter(|part| !matches!(*part, "" | "."));
             let parts = floats.then_some("**").into_iter().chain(own).chain((rest != ".").then_some("**"));
-            self.0.push(Glob { base, parts: parts.map(String::from).collect(), excludes });
+            let is_folder = rest.ends_with('/') || rest.ends_with("/**");
+            self.0.push(Glob { base, parts: parts.map(String::from).collect(), excludes, is_folder });
         }
         Ok(())
     }
@@ -114,7 +117,8 @@ impl Glob {
                 && path.len() < self.parts.len()
                 && self.parts[..path.len()].iter().all(|part| !glob::is_wild(part))
         };
-        glob::matches_parts(&self.parts, &path, same)
+        let named = &path[..path.len().saturating_sub(usize::from(self.is_folder && !target.is_tree))];
+        glob::matches_parts(&self.parts, named, same)
             || (!surely && target.is_tree && target.access == Access::Delete && holds_them())
     }
 }

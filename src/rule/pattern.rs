@@ -6,8 +6,6 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange};
 
-pub const MAX_BYTES: usize = 10_000;
-
 pub struct Pattern {
     pub source: String,
     /// `^` and `$` stand for the ends of a line.
@@ -24,9 +22,6 @@ impl Pattern {
 
     /// The compiled regex, or why there is none.
     pub fn regex(&self) -> Result<&Regex, String> {
-        if self.source.len() > MAX_BYTES {
-            return Err(format!("the regex is longer than the limit of {MAX_BYTES} bytes"));
-        }
         let build = || RegexBuilder::new(&self.source).multi_line(self.by_line).crlf(self.by_line).build();
         self.regex.get_or_init(build).as_ref().map_err(|error| {
             let text = error.to_string();

@@ -1,6 +1,6 @@
 //! Finds rules that are well formed, but can never do their job.
 
-use super::node::Node;
+use super::node::{Entry, Node};
 use super::{Check, Effect, Problem, Rule, Table};
 use crate::protocol::EventKind::{self, *};
 use crate::protocol::STOP_BLOCK_CAP;
@@ -42,6 +42,10 @@ pub fn check(rule: &mut Rule, node: &Node) -> Result<(), Problem> {
             return Err(problem.help("`runs` and its kin need Bash; change or remove `tool`"));
         }
     }
+    if let Some(excuse) = blanket_excuse(node) {
+        let problem = Problem::new(&excuse.span(), "this can never fire: whatever meets `when` also meets `unless`");
+        return Err(problem.help("make the exception narrower than the rule"));
+    }
     let mut warnings = Vec::new();
     if on_any(|kind| kind == PostToolUseFailure) && !on_any(|kind| kind == PostToolBatch) && rule.uses("failed") {
         let problem =
@@ -57,6 +61,17 @@ pub fn check(rule: &mut Rule, node: &Node) -> Result<(), Problem> {
     }
     rule.warnings.extend(warnings);
     Ok(())
+}
+
+/// A condition of an `[unless]` that only repeats its `[when]`, if every `[when]` has such an exception.
+fn blanket_excuse(node: &Node) -> Option<&Entry> {
+    let (whens, unlesses) = (node.get("when")?.node.items(), node.get("unless")?.node.items());
+    let excuse = |when: &Node| {
+        let is_repeat =
+            |entry: &Entry| when.get(&entry.key).is_some_and(|own| own.node.to_json() == entry.node.to_json());
+        unlesses.iter().filter_map(|table| table.entries().ok()).find(|entries| entries.iter().all(is_repeat))?.first()
+    };
+    whens.iter().map(excuse).collect::<Option<Vec<_>>>()?.pop()
 }
 
 fn misplaced_effect(effect: &Effect, kind: EventKind) -> Option<(String, &'static str)> {

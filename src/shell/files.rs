@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Access::{self, Delete, Read, Write};
 use super::options::{Arg, Args};
-use super::{Target, Word, program, wrappers};
+use super::{Target, Word, program, sed, wrappers};
 use crate::base::path;
 use crate::base::words::listed;
 
@@ -23,6 +23,7 @@ pub fn target(word: &Word, cwd: &str, access: Access) -> Option<Target> {
 }
 
 struct Targets<'a> {
+    program: &'a str,
     cwd: &'a str,
     found: Vec<Target>,
     is_tree: bool,
@@ -42,9 +43,22 @@ impl Targets<'_> {
 
     /// For `sed`, `grep` and their kin: the first operand is the program, unless an option gave it.
     fn after_script(&mut self, args: Args, script_flags: &str, access: Access) {
-        let given = args.flag(script_flags);
-        let mut operands = args.operands().filter(|word| !word.text.is_empty());
-        self.content = given.or_else(|| operands.next().map(|script| script.text.as_str())).map(Arc::from);
+        let mut scripts: Vec<&str> = args.values(script_flags).collect();
+        let mut operands = args.clone().operands().filter(|word| !word.text.is_empty());
+        if scripts.is_empty() {
+            scripts.extend(operands.next().map(|script| script.text.as_str()));
+        }
+        if access == Write {
+            let script = scripts.join("\n");
+            self.content = match self.program {
+                "sed" | "gsed" if args.flag("-f --file").is_none() => {
+                    Some(sed::additions(&script, true).join("\n").into())
+                }
+                "perl" => Some(sed::additions(&script, false).join("\n").into()),
+                "yq" if script.contains('=') && !script.contains("del(") => Some(script.into()),
+                _ => None,
+            };
+        }
         self.add(operands, access);
     }
 
@@ -83,12 +97,12 @@ impl Targets<'_> {
 
 /// The files among the command's operands.
 pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Target> {
-    let mut out = Targets { cwd, found: Vec::new(), is_tree: false, content: None };
+    let mut out = Targets { program: program(words), cwd, found: Vec::new(), is_tree: false, content: None };
     let args = |valued| Args::with(&words[1..], valued);
     let in_place = |args: &Args, flags| if args.flag(flags).is_some() { Write } else { Read };
     match program(words) {
         "rm" | "unlink" | "rmdir" | "shred" | "trash" => {
-            out.is_tree = program(words) == "trash" || args("").flag("-r -R --recursive").is_some();
+            out.is_tree = listed("trash rmdir", out.program) || args("").flag("-r -R --recursive").is_some();
             out.add(args("").operands(), Delete);
         }
         "touch" | "truncate" => out.add(args("-d -r -t -s --size").operands(), Write),
@@ -127,6 +141,7 @@ pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Targe
         "jq" => out.add(words.last().filter(|word| word.text.ends_with(".json")), Read),
         "grep" | "egrep" | "fgrep" | "rg" => {
             let valued = "-e -f -m -A -B -C -g -t --regexp --file --glob --type --include --exclude --exclude-dir";
+            out.is_tree = out.program == "rg" || args(valued).flag("-r -R --recursive").is_some();
             out.after_script(args(valued), "-e -f --regexp --file --files", Read);
         }
         "head" | "tail" => out.add(args("-n -c --lines --bytes").operands(), Read),
@@ -155,15 +170,13 @@ pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Targe
 fn git(words: &[Word], out: &mut Targets) {
     let mut args = Args::of(words);
     let Some(Arg::Operand(subcommand)) = args.find(|arg| matches!(arg, Arg::Operand(_))) else { return };
+    out.is_tree = true;
     match subcommand.text.as_str() {
         "rm" if args.flag("--cached -n --dry-run").is_none() => {
             out.is_tree = args.flag("-r").is_some();
             out.add(args.operands(), Delete);
         }
-        "mv" => {
-            out.is_tree = true;
-            out.copy(args, Some(Delete));
-        }
+        "mv" => out.copy(args, Some(Delete)),
         "restore" if args.flag("--staged -S").is_none() || args.flag("--worktree -W").is_some() => {
             out.add(args.operands(), Write);
         }

@@ -9,6 +9,7 @@ mod inert;
 mod nesting;
 pub mod options;
 mod scan;
+mod sed;
 mod walk;
 mod wrappers;
 
@@ -94,7 +95,7 @@ pub struct Target {
     pub path: String,
     pub access: Access,
     pub is_glob: bool,
-    /// Everything below the path is touched too.
+    /// The path may be a folder, and then everything below it is touched too.
     pub is_tree: bool,
     /// The text being written, where the line spells it out.
     pub content: Option<Arc<str>>,

@@ -105,8 +105,13 @@ impl<'a> Args<'a> {
 
     /// The value of the first of these flags that is there; empty if it has none.
     pub fn flag(&self, wanted: &str) -> Option<&'a str> {
+        self.values(wanted).next()
+    }
+
+    /// The value of each of these flags that is there.
+    pub fn values(&self, wanted: &str) -> impl Iterator<Item = &'a str> {
         let is_in = |name: &str| wanted.split(' ').any(|wanted| is_flag(name, wanted, self.clusters));
-        self.clone().find_map(|arg| match arg {
+        self.clone().filter_map(move |arg| match arg {
             Arg::Flag { name, value } if is_in(name) => Some(value.unwrap_or_default()),
             _ => None,
         })

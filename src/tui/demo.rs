@@ -34,7 +34,16 @@ pub fn demo(theme: Option<&str>, ascii: bool, keep: Option<&Path>) -> Result<()>
         Err(_) => places.project_claude().join(path),
     })?;
     let (search, theme) = (Search::Paths(vec![sessions]), theme.map(String::from));
-    super::open(Options { places, search, rules: Vec::new(), theme, ascii, no_sandbox: false, is_demo: true })
+    super::open(Options {
+        places,
+        search,
+        rules: Vec::new(),
+        theme,
+        ascii,
+        no_sandbox: false,
+        is_demo: true,
+        is_throwaway: keep.is_none(),
+    })
 }
 
 fn unpack(folder: &Dir, target: &dyn Fn(&Path) -> std::path::PathBuf) -> Result<()> {

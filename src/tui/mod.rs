@@ -57,6 +57,8 @@ pub struct Options {
     pub ascii: bool,
     pub no_sandbox: bool,
     pub is_demo: bool,
+    /// The project is deleted on quitting.
+    pub is_throwaway: bool,
 }
 
 /// Runs the TUI until the user quits.

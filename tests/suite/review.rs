@@ -27,6 +27,7 @@ fn a_mention_is_text_that_nothing_executes() {
     Story::of_commands(&scratch, &[&mentions[..], &real].concat()).save(&scratch);
     assert_eq!(scratch.run("replay s.jsonl --json").column("suspect"), [&["mention"; 6][..], &["null"; 5]].concat());
     scratch.run("replay s.jsonl --fail-on suspect").exits(1).says("only in a commit message");
+    scratch.run("replay --fail-on suspect").exits(2).says("no session");
 }
 
 #[test]

@@ -127,6 +127,12 @@ fn globs_work_as_in_gitignore() {
         &["touch dist/a/b", "rm -r dist", "touch .claude/worktrees/w/dist/a"],
         &["touch web/dist/a"],
     );
+    for folder in ["build/", "**/build/**"] {
+        let firing = ["touch a/build/b", "rm -r build", "rmdir build", "mv build x", "git restore build"];
+        check(&format!("when.writes = '{folder}'"), &firing, &["touch build", "sed -i s/a/b/ scripts/build"]);
+        check(&format!("when.reads = '{folder}'"), &["grep -r x build", "rg x build"], &["cat scripts/build"]);
+        check(&format!("when.cwd = '{folder}'"), &["cd build && ls"], &["ls build"]);
+    }
     check(
         "when.writes = ['.env*', '!.env.example']",
         &["cp .env.example .env", "echo >>api/.env.local"],
@@ -155,6 +161,26 @@ fn content_is_only_what_is_added() {
     let edit = |old: &str, new: &str| json!({ "tool": "Edit", "input": { "file_path": "a.py", "old_string": old, "new_string": new } });
     assert!(fires(&blocking("when.content = 'TODO'"), edit("a", "a\nTODO")));
     assert!(!fires(&blocking("when.content = 'TODO'"), edit("TODO", "TODO\nb")));
+    let firing = [
+        "sed -i s/a/TODO/ f",
+        "sed -i -e /a/d -e 's|a|b\\nTODO|g' f",
+        "sed -i '/^a/I { s,[^,]*,TODO,; }' f",
+        "sed -i '$a TODO' f",
+        "sed -i '/a;b/i\\\nTODO' f",
+        "perl -pi -e 's{a}{TODO}' f",
+        "yq -i '.a = \"TODO\"' f",
+    ];
+    let passing = [
+        "sed -i s/TODO/done/ f",
+        "sed -i '/TODO/d' f",
+        "sed -i '\\,TODO,d;s/a\\/TODO/b/w TODO' f",
+        "sed -i '/TODO/a done' f",
+        "sed -i -f s/a/TODO/ f",
+        "perl -ni -e 'print if !/TODO/' f",
+        "awk -i inplace '!/TODO/' f",
+        "yq -i 'del(.TODO)' f",
+    ];
+    check("when.content = 'TODO'", &firing, &passing);
 }
 
 #[test]
@@ -238,6 +264,9 @@ fn errors_name_the_line_and_the_likely_fix() {
         (blocking("when.runs = “go”"), "straight quotes"),
         (blocking(&format!("when.writes = '{}'", "{a,b}".repeat(9))), "fewer than 256 spellings"),
         (blocking(&format!("when.command = '{}'", "a".repeat(10_001))), "limit of 10000"),
+        (blocking(&format!("when.args = '{}'", "*a".repeat(5001))), "limit of 10000"),
+        (blocking("when.mode = 'acceptedits'"), "did you mean `acceptEdits`?"),
+        (blocking("when = { runs = 'x', args = 'y' }\nunless.runs = 'x'"), "5:8: this can never fire"),
         (blocking("when.failed = true"), "`failed` can never hold on PreToolUse"),
         (blocking("[[test]]\ncommand = 'x'"), "no `expect`"),
         (blocking("").replace("PreToolUse", "SessionEnd"), "use on = \"Stop\""),

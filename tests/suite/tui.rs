@@ -67,6 +67,15 @@ fn two_regexes_are_brought_to_no_wrong_firing_by_marks_and_fixes_alone() {
 }
 
 #[test]
+fn a_kept_demo_asks_before_it_leaves_an_edit_unsaved() {
+    let mut scratch = scratch();
+    let mut pty = demo(&mut scratch);
+    pty.press("F").sees("skip_idle").press("\r").sees("[unsaved]").press("q").sees("unsaved edits");
+    pty.press("s").ends_restored();
+    assert!(!scratch.read(".claude/dryhook/delegate-first.toml").contains("skip_idle = false"));
+}
+
+#[test]
 fn an_installed_script_runs_only_after_consent() {
     let mut scratch = scratch();
     let mut pty = demo(&mut scratch);

@@ -306,8 +306,7 @@ pub fn delete(app: &mut App) -> Result<()> {
 pub fn quit(app: &mut App) -> Result<()> {
     let unsaved: Vec<Line> =
         app.entries.iter().filter(|entry| entry.is_unsaved()).map(|entry| styled!(Strong => &entry.id)).collect();
-    // The demo's project goes with it.
-    app.quits = unsaved.is_empty() || app.options.is_demo;
+    app.quits = unsaved.is_empty() || app.options.is_throwaway;
     let leave = |app: &mut App| {
         app.quits = true;
         Ok(())
