@@ -106,8 +106,16 @@ fn first_choice(text: &str) -> Option<(usize, usize)> {
 
 /// The longest stretch that every match of the pattern contains.
 pub fn longest_literal(pattern: &str) -> &str {
-    let before_class = pattern.split(['[', '\\']).next().unwrap_or_default();
-    before_class.split(['*', '?']).max_by_key(|part| part.len()).unwrap_or_default()
+    let (mut longest, mut from) = (0..0, 0);
+    for (at, byte) in pattern.bytes().enumerate() {
+        match byte {
+            b'[' | b'\\' => break,
+            b'*' | b'?' => from = at + 1,
+            _ if at + 1 - from > longest.len() => longest = from..at + 1,
+            _ => {}
+        }
+    }
+    &pattern[longest]
 }
 
 /// A pattern that matches just this text.

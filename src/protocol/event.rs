@@ -86,17 +86,8 @@ pub struct Call {
     pub status: Status,
     /// The context in which it started: its own `cd` has not happened yet.
     pub context: Arc<Context>,
-    /// Fetches the result, which can be large and is rarely needed.
-    pub output: Option<Box<dyn Fn() -> Output + Send + Sync>>,
-}
-
-/// A call's result.
-#[derive(Clone, Default)]
-pub struct Output {
-    /// What the model saw.
-    pub content: Value,
-    /// The structured result, which PostToolUse gets in its place.
-    pub data: Value,
+    /// Fetches the result, which can be large and is rarely needed, as an event of the given kind carries it.
+    pub output: Option<Box<dyn Fn(EventKind) -> Value + Send + Sync>>,
 }
 
 impl Call {
@@ -115,8 +106,7 @@ impl Call {
 
     /// The result as an event of this kind carries it.
     pub fn response(&self, kind: EventKind) -> Value {
-        let output = self.output.as_ref().map(|fetch| fetch()).unwrap_or_default();
-        if kind == EventKind::PostToolUse && !output.data.is_null() { output.data } else { output.content }
+        self.output.as_ref().map(|fetch| fetch(kind)).unwrap_or_default()
     }
 
     /// The words in that result.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::{Agent, Body, Call, Context, Event, EventKind, Output, Status};
+use super::{Agent, Body, Call, Context, Event, EventKind, Status};
 
 /// The payload that a hook would get for the event.
 pub fn write(event: &Event) -> Value {
@@ -143,8 +143,6 @@ impl Payload<'_> {
             _ if response.as_ref().is_some_and(|raw| raw.get().starts_with("\"<tool_use_error>")) => Status::Invalid,
             _ => Status::Pending,
         };
-        let parse =
-            |raw: &RawValue| Output { content: serde_json::from_str(raw.get()).unwrap_or_default(), data: Value::Null };
         Arc::new(Call {
             index,
             id: self.tool_use_id.unwrap_or_default(),
@@ -152,7 +150,7 @@ impl Payload<'_> {
             raw_input: self.tool_input.unwrap_or(RawValue::NULL).to_owned(),
             status,
             context: context.clone(),
-            output: response.map(|raw| Box::new(move || parse(&raw)) as _),
+            output: response.map(|raw| Box::new(move |_| serde_json::from_str(raw.get()).unwrap_or_default()) as _),
         })
     }
 }

@@ -82,6 +82,7 @@ fn follow_switches(steps: &mut [Step], scene: &Scene) {
         if let Some(call) =
             step.event.call().filter(|call| call.tool == "Bash" && step.event.kind != EventKind::PreToolUse)
             && ["switch", "checkout"].iter().any(|word| call.raw_input.get().contains(word))
+            && scene.call(call).scan().is_some_and(|scan| scan.may_contain("git"))
             && let Some(line) = scene.call(call).line()
         {
             // Of a line that failed, the last command is the likeliest cause.

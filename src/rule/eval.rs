@@ -115,10 +115,8 @@ impl<'a> Eval<'a> {
                     Check::Runs(list) | Check::Via(list) | Check::PipedFrom(list) => {
                         !list.iter().any(|runs| runs.may_match(scan))
                     }
-                    Check::File(access, paths) => {
-                        !may_reach(paths, call) || (*access != Access::Read && !scan.may_write())
-                    }
-                    Check::Content(_) => !scan.may_write(),
+                    Check::File(access, paths) => !paths.may_be_touched(*access, scan, &call.setting()),
+                    Check::Content(_) => scan.reach() == Access::Read,
                     _ => false,
                 });
             }
@@ -267,8 +265,7 @@ impl<'a> Eval<'a> {
 
     fn file(&mut self, wanted: Access, paths: &Paths, act: &Act) -> Truth {
         if let (Some(text), Some(call)) = (act.unparsed, act.call) {
-            let may =
-                may_reach(paths, call) && (wanted == Access::Read || call.scan().is_some_and(|scan| scan.may_write()));
+            let may = call.scan().is_some_and(|scan| paths.may_be_touched(wanted, scan, &call.setting()));
             return self.unparsed(may && paths.is_named_in(text));
         }
         let (project, home) = (&self.facts.scene.project, &self.facts.event.context.home);
@@ -328,14 +325,6 @@ impl<'a> Eval<'a> {
             _ => format!("only {count} of the {} calls it takes", seen.at_least),
         })
     }
-}
-
-/// False only if no target of the command line can be one of the files.
-fn may_reach(paths: &Paths, call: &CallFacts) -> bool {
-    let (Some(scan), setting) = (call.scan(), call.setting()) else { return true };
-    let in_a_folder = |text: &str| [setting.cwd, setting.root, setting.home].iter().any(|folder| folder.contains(text));
-    paths.literals().any(|text| text.len() < 2 || scan.may_contain(text) || in_a_folder(text))
-        || scan.may_reach_unnamed()
 }
 
 fn joined(words: &[crate::shell::Word]) -> String {

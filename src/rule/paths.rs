@@ -2,7 +2,7 @@
 
 use crate::base::{glob, path};
 use crate::facts::Project;
-use crate::shell::{Access, Target, UNKNOWN_FOLDER};
+use crate::shell::{Access, Scan, Setting, Target, UNKNOWN_FOLDER};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Base {
@@ -18,6 +18,10 @@ struct Glob {
     excludes: bool,
     /// It ends in `/` or `/**`, so a file of that name is not meant.
     is_folder: bool,
+    /// Text that every file it matches has in its path, from the last part that has any.
+    literal: String,
+    /// That part has no wildcard, so a wildcard in a command can stand for it.
+    is_literal_a_name: bool,
 }
 
 /// A list of globs. The last one that matches decides, and one that starts with `!` excludes.
@@ -47,7 +51,10 @@ impl Paths {
             let own = rest.split('/').filter(|part| !matches!(*part, "" | "."));
             let parts = floats.then_some("**").into_iter().chain(own).chain((rest != ".").then_some("**"));
             let is_folder = rest.ends_with('/') || rest.ends_with("/**");
-            self.0.push(Glob { base, parts: parts.map(String::from).collect(), excludes, is_folder });
+            let parts: Vec<String> = parts.map(String::from).collect();
+            let telling = parts.iter().rfind(|part| !glob::longest_literal(part).is_empty()).map_or("", String::as_str);
+            let (literal, is_literal_a_name) = (glob::longest_literal(telling).into(), !glob::is_wild(telling));
+            self.0.push(Glob { base, parts, excludes, is_folder, literal, is_literal_a_name });
         }
         Ok(())
     }
@@ -60,10 +67,13 @@ impl Paths {
         if path::below(&target.path, UNKNOWN_FOLDER).is_some() {
             return false;
         }
-        let inside = project.inside(&target.path);
+        let could_be_more = !surely && (target.is_glob || target.is_tree);
         let matches = |glob: &&Glob| {
+            if !could_be_more && !target.path.contains(&glob.literal) {
+                return false;
+            }
             let rest = match glob.base {
-                Base::Project => inside,
+                Base::Project => project.inside(&target.path),
                 Base::Home => path::below(&target.path, &path::normal(home)),
                 Base::Root => path::below(&target.path, "/"),
             };
@@ -72,11 +82,23 @@ impl Paths {
         self.0.iter().rev().find(matches).is_some_and(|glob| !glob.excludes)
     }
 
-    /// For each glob, the longest text that every file it matches has in its path.
-    pub fn literals(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|glob| !glob.excludes).map(|glob| {
-            glob.parts.iter().map(|part| glob::longest_literal(part)).rfind(|text| !text.is_empty()).unwrap_or_default()
-        })
+    fn includes(&self) -> impl Iterator<Item = &Glob> {
+        self.0.iter().filter(|glob| !glob.excludes)
+    }
+
+    /// False only if the command line cannot touch any of the files in this way.
+    pub fn may_be_touched(&self, access: Access, scan: &Scan, setting: &Setting) -> bool {
+        let may_be_named = |Glob { literal, is_literal_a_name, .. }: &Glob| {
+            literal.len() < 2
+                || scan.may_contain(literal)
+                || (*is_literal_a_name && scan.may_have_wildcard_for(literal))
+                || [setting.cwd, setting.root, setting.home].iter().any(|folder| folder.contains(literal))
+        };
+        match access {
+            Access::Read => self.includes().any(may_be_named),
+            // Deleting a folder reaches files that the line does not name.
+            _ => scan.reach() == Access::Delete || (scan.reach() == access && self.includes().any(may_be_named)),
+        }
     }
 
     /// Whether the text names one of the files.
@@ -87,18 +109,15 @@ impl Paths {
             let anywhere: Vec<&str> = ["**"].into_iter().chain(glob.parts.iter().map(String::as_str)).collect();
             glob::matches_parts(&anywhere, &parts, |_, pattern, part| glob::matches(pattern, part))
         };
-        let mut words =
-            text.split(|c| !is_name(c)).filter(|word| self.literals().any(|l| !l.is_empty() && word.contains(l)));
+        let has_literal =
+            |word: &&str| self.includes().any(|glob| !glob.literal.is_empty() && word.contains(&glob.literal));
+        let mut words = text.split(|c| !is_name(c)).filter(has_literal);
         words.any(|word| self.0.iter().rev().find(|glob| names(glob, word)).is_some_and(|glob| !glob.excludes))
     }
 }
 
 impl Glob {
     fn matches(&self, path: &str, target: &Target, surely: bool) -> bool {
-        let could_be_more = !surely && (target.is_glob || target.is_tree);
-        if !could_be_more && !self.parts.iter().all(|part| path.contains(glob::longest_literal(part))) {
-            return false;
-        }
         let path: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();
         let floats = self.parts.first().is_some_and(|first| first == "**");
         let same = |depth: usize, pattern: &str, part: &str| {

@@ -9,7 +9,7 @@ use super::node::Node;
 use super::{Problem, keys, parse};
 use crate::base::path;
 use crate::protocol::EventKind::{self, *};
-use crate::protocol::{Agent, Body, Call, Context, Event, Output, Status, current_name};
+use crate::protocol::{Agent, Body, Call, Context, Event, Status, current_name};
 
 /// What a person said of a firing or a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -213,7 +213,7 @@ impl Story<'_> {
     fn call(&mut self, short: &Short, last: EventKind) {
         let Some((tool, input, status)) = &short.call else { return };
         let status = if last == PostToolUseFailure { Status::Failed } else { *status };
-        let output = Output { content: short.text("output").unwrap_or_default().into(), data: Value::Null };
+        let output = Value::from(short.text("output").unwrap_or_default());
         let call = Arc::new(Call {
             index: self.calls,
             id: format!("toolu_test_{}", self.calls),
@@ -221,7 +221,7 @@ impl Story<'_> {
             raw_input: serde_json::value::to_raw_value(input).unwrap_or_default(),
             status,
             context: self.context(short, last),
-            output: Some(Box::new(move || output.clone())),
+            output: Some(Box::new(move |_| output.clone())),
         });
         self.calls += 1;
         if !last.is_after_call() {

@@ -8,11 +8,19 @@ use super::{Target, Word, program, sed, wrappers};
 use crate::base::path;
 use crate::base::words::listed;
 
-/// Words without which no command here writes or deletes a file. `Scan` relies on it.
-pub const WRITING_WORDS: &str = "rm unlink rmdir shred trash touch truncate tee sponge cp mv install ln rsync sed gsed \
-    perl ruby awk gawk yq sort dd curl wget -delete restore checkout";
 const READERS: &str = "cat bat tac nl less more wc diff cmp strings xxd od hexdump base64 md5sum sha1sum sha256sum \
     shasum source . rev paste";
+
+/// The most that a line can do to files because it has this word. `Scan` relies on it, so it has to cover `targets`.
+pub fn reach_of(word: &[u8]) -> Access {
+    match word {
+        b"rm" | b"rmdir" | b"unlink" | b"shred" | b"trash" | b"mv" | b"delete" => Delete,
+        b"touch" | b"truncate" | b"tee" | b"sponge" | b"cp" | b"install" | b"ln" | b"rsync" | b"dd" | b"sort" => Write,
+        b"sed" | b"gsed" | b"perl" | b"ruby" | b"awk" | b"gawk" | b"yq" => Write,
+        b"curl" | b"wget" | b"restore" | b"checkout" => Write,
+        _ => Read,
+    }
+}
 
 /// The target that a word names, unless it is a device.
 pub fn target(word: &Word, cwd: &str, access: Access) -> Option<Target> {

@@ -7,7 +7,9 @@ const MAX_PARENTHESES: usize = 1000;
 const MAX_PREFIXES: usize = 64;
 
 pub fn is_shallow(text: &str) -> bool {
-    has_few_open_brackets(text) && has_few_prefixes(text)
+    // Counting is much quicker than following, and settles nearly every line.
+    let has_many = |byte| memchr::memchr_iter(byte, text.as_bytes()).count() > MAX_EXPANSIONS;
+    (!(has_many(b'$') || has_many(b'(')) || has_few_open_brackets(text)) && has_few_prefixes(text)
 }
 
 fn has_few_open_brackets(text: &str) -> bool {

@@ -4,29 +4,39 @@
 
 use std::sync::OnceLock;
 
-use super::files::WRITING_WORDS;
+use super::Access;
+use super::files::reach_of;
 use crate::base::words::listed;
 
 /// A line with its quoting removed.
 pub struct Scan {
     bare: String,
-    /// Words can be put together from pieces, or decoded, so the text proves nothing.
+    /// Words can be put together from pieces, decoded or made up, so the text proves nothing.
     is_opaque: bool,
-    may_write: OnceLock<bool>,
-    may_reach_unnamed: OnceLock<bool>,
+    redirects: bool,
+    reach: OnceLock<Access>,
 }
 
 impl Scan {
     pub fn new(line: &str) -> Self {
         let mut bare = String::with_capacity(line.len());
-        let mut from = 0;
+        let (mut from, mut after_variable, mut glues_variable) = (0, false, false);
         for at in memchr::memchr3_iter(b'\'', b'"', b'\\', line.as_bytes()) {
             bare.push_str(&line[from..at]);
+            if from < at {
+                after_variable = line[from..at].trim_end_matches(is_in_name).ends_with('$');
+            }
             from = at + if line[at..].starts_with("\\\n") { 2 } else { 1 };
+            // Without its quotes, `"$a"b` would read as one variable.
+            glues_variable |= after_variable && line[from..].starts_with(is_in_name);
         }
         bare.push_str(&line[from..]);
-        let is_opaque = line.contains("$'") || glues_words(&bare) || (line.contains('%') && bare.contains("printf"));
-        Self { bare, is_opaque, may_write: OnceLock::new(), may_reach_unnamed: OnceLock::new() }
+        let is_opaque = glues_variable
+            || glues_words(&bare)
+            || (line.contains('$') && (line.contains("$'") || bare.contains("TMPDIR")))
+            || (line.contains('%') && bare.contains("printf"))
+            || bare.contains("mktemp");
+        Self { bare, is_opaque, redirects: redirects_to_file(line), reach: OnceLock::new() }
     }
 
     /// Whether any word of any command in the line could contain the text.
@@ -34,35 +44,46 @@ impl Scan {
         self.is_opaque || self.bare.contains(text)
     }
 
-    /// Whether the line could touch a file whose name it does not spell: through a wildcard, or with its folder.
-    pub fn may_reach_unnamed(&self) -> bool {
-        *self.may_reach_unnamed.get_or_init(|| {
-            crate::base::glob::is_wild(&self.bare)
-                || ["rm", "mv", "trash", "find", "mktemp", "TMPDIR"].iter().any(|word| self.bare.contains(word))
-        })
+    /// Whether a wildcard in the line could stand for the name of a file or folder.
+    pub fn may_have_wildcard_for(&self, name: &str) -> bool {
+        // A hidden name is reached only by a word that starts as it does, or with an expansion.
+        let may_lead_to_name = |before: &str| {
+            !name.starts_with('.')
+                || (1..=name.len()).any(|end| before.as_bytes().ends_with(&name.as_bytes()[..end]))
+                || before.trim_end_matches(is_in_name).ends_with(['$', ')', '}', '`'])
+        };
+        let mut wildcards = memchr::memchr3_iter(b'*', b'?', b'[', self.bare.as_bytes());
+        self.may_contain("find") || wildcards.any(|at| may_lead_to_name(&self.bare[..at]))
     }
 
-    /// Whether the line could write or delete a file.
-    pub fn may_write(&self) -> bool {
-        *self.may_write.get_or_init(|| {
-            let to_file = |(at, _): (usize, _)| {
-                let rest = self.bare[at + 1..].trim_start_matches(' ');
-                let ends = |rest: &str| rest.is_empty() || rest.starts_with([' ', ';', '|', '&', ')', '\n']);
-                !["&1", "&2", "/dev/null"].iter().any(|sink| rest.strip_prefix(sink).is_some_and(ends))
-            };
+    /// The most that the line could do to a file.
+    pub fn reach(&self) -> Access {
+        *self.reach.get_or_init(|| {
+            if self.is_opaque {
+                return Access::Delete;
+            }
+            let writes = self.redirects || (self.bare.contains('|') && self.bare.contains("sh"));
             // A word may follow an escape such as `\n`, whose letter is still there.
-            let is_writer = |word: &str| {
-                let word = word.trim_start_matches('-');
-                let is_listed = |word| word == "delete" || listed(WRITING_WORDS, word);
-                (2..=9).contains(&word.len())
-                    && (is_listed(word) || word.strip_prefix(['n', 't']).is_some_and(is_listed))
+            let of_word = |word: &[u8]| match word {
+                [b'n' | b't', rest @ ..] => reach_of(word).max(reach_of(rest)),
+                _ => reach_of(word),
             };
-            self.is_opaque
-                || self.bare.match_indices('>').any(to_file)
-                || self.bare.split(|c: char| !c.is_ascii_alphanumeric()).any(is_writer)
-                || (self.bare.contains('|') && self.bare.contains("sh"))
+            let words = self.bare.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+            words.map(of_word).fold(if writes { Access::Write } else { Access::Read }, Access::max)
         })
     }
+}
+
+/// Whether the character can be part of a variable's name.
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || "_@".contains(c)
+}
+
+fn redirects_to_file(line: &str) -> bool {
+    let ends = |rest: &str| rest.is_empty() || rest.starts_with([' ', ';', '|', '&', ')', '\n']);
+    let is_sink =
+        |target: &str| ["&1", "&2", "/dev/null"].iter().any(|sink| target.strip_prefix(sink).is_some_and(ends));
+    memchr::memchr_iter(b'>', line.as_bytes()).any(|at| !is_sink(line[at + 1..].trim_start_matches(' ')))
 }
 
 /// Whether an expansion could join letters into a word that the line does not spell.
@@ -73,14 +94,15 @@ fn glues_words(bare: &str) -> bool {
     if expansions.peek().is_none() {
         return false;
     }
+    let goes_on = |variable: &str| match variable.strip_prefix(|c: char| c.is_ascii_digit() || "@*".contains(c)) {
+        Some(rest) => rest.starts_with(|c| is_in_name(c) || "-.+".contains(c)),
+        None => variable.trim_start_matches(is_in_name).starts_with(['-', '.', '+']),
+    };
     expansions.any(|at| at > 0 && is_letter(at - 1))
-        || memchr::memchr2_iter(b')', b'}', bytes).any(|at| is_letter(at + 1))
-        || memchr::memchr_iter(b'`', bytes).any(|at| is_letter(at + 1))
-        || bare
-            .split('$')
-            .skip(1)
-            .any(|rest| rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').starts_with(['-', '.', '+']))
-        || bare.contains("+=")
+        || memchr::memchr2_iter(b'`', b'}', bytes).any(|at| is_letter(at + 1))
+        || (bare.contains("$(") && memchr::memchr_iter(b')', bytes).any(|at| is_letter(at + 1)))
+        || bare.split('$').skip(1).any(goes_on)
+        || (bare.contains('$') && bare.contains("+="))
 }
 
 /// Whether the line seems to change nothing.
@@ -88,7 +110,6 @@ pub fn is_read_only(line: &str) -> bool {
     const LOOKING: &str = "cd ls pwd cat head tail wc grep rg find echo sleep which tree stat file du df diff sort uniq \
         cut jq date whoami true";
     const LOOKING_GIT: &str = "status log diff show rev-parse ls-files blame grep";
-    let redirects = line.matches('>').count() > line.matches(">&").count() + line.matches(">/dev/null").count();
     let looks = |command: &str| {
         let mut words = command.split_whitespace();
         match words.next() {
@@ -97,5 +118,7 @@ pub fn is_read_only(line: &str) -> bool {
             program => program.is_none_or(|program| listed(LOOKING, program)),
         }
     };
-    !redirects && !line.contains("$(") && line.split([';', '|', '\n']).flat_map(|part| part.split("&&")).all(looks)
+    !redirects_to_file(line)
+        && !line.contains("$(")
+        && line.split([';', '|', '\n']).flat_map(|part| part.split("&&")).all(looks)
 }

@@ -1,12 +1,14 @@
 //! Finds transcript files, and groups each session's subagent files with it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+use foldhash::{HashMap, HashSet};
 use walkdir::WalkDir;
 
 use crate::base::git::worktrees;
@@ -46,7 +48,7 @@ impl Search {
 
     /// The sessions, oldest first, so that an original comes before the forks that repeat it.
     pub fn sources(&self, places: &Places) -> Result<Vec<Source>> {
-        let (mut found, mut named) = (BTreeSet::new(), BTreeSet::new());
+        let (mut found, mut named) = (HashSet::default(), BTreeSet::new());
         for root in self.roots(places) {
             match root.canonicalize() {
                 Ok(root) if root.is_dir() => found.extend(transcripts_in(&root, usize::MAX)),
@@ -60,7 +62,7 @@ impl Search {
             .into_iter()
             .flat_map(|folder| transcripts_in(folder, 1).chain(transcripts_in(&folder.join("subagents"), 1)));
         let below = named.iter().flat_map(|file| transcripts_in(&file.with_extension(""), usize::MAX));
-        let neighbours: BTreeSet<PathBuf> = beside.chain(below).filter(|file| is_agent(file)).collect();
+        let neighbours: HashSet<PathBuf> = beside.chain(below).filter(|file| is_agent(file)).collect();
         found.extend(named);
         Ok(group(&found, &neighbours))
     }
@@ -148,23 +150,25 @@ fn session_id(file: &Path) -> Option<String> {
 }
 
 /// Groups the wanted files. A neighbour is taken only if it belongs to one of them.
-fn group(wanted: &BTreeSet<PathBuf>, neighbours: &BTreeSet<PathBuf>) -> Vec<Source> {
-    let (agents, mains): (Vec<&PathBuf>, Vec<_>) = wanted.union(neighbours).partition(|file| is_agent(file));
-    let mut sessions: BTreeMap<PathBuf, Vec<&Path>> =
-        mains.iter().map(|main| ((*main).clone(), vec![&***main])).collect();
-    let mut ids: BTreeMap<&Path, Option<String>> = BTreeMap::new();
+fn group(wanted: &HashSet<PathBuf>, neighbours: &HashSet<PathBuf>) -> Vec<Source> {
+    let mut all: Vec<&Path> = wanted.union(neighbours).map(PathBuf::as_path).collect();
+    all.sort_unstable_by_key(|file| file.as_os_str());
+    let (agents, mains): (Vec<&Path>, Vec<_>) = all.into_iter().partition(|file| is_agent(file));
+    let mut sessions: HashMap<PathBuf, Vec<&Path>> = mains.iter().map(|main| (main.into(), vec![*main])).collect();
+    let mut mains_in: HashMap<Option<&Path>, Vec<(&Path, OnceCell<Option<String>>)>> = HashMap::default();
+    mains.iter().for_each(|main| mains_in.entry(main.parent()).or_default().push((main, OnceCell::new())));
     for agent in agents {
-        let subagents = agent.ancestors().find(|folder| folder.ends_with("subagents"));
+        let subagents = agent.ancestors().find(|folder| folder.file_name() == Some("subagents".as_ref()));
         let folder = subagents.unwrap_or(agent).parent().unwrap_or(Path::new(""));
         let mut owner = folder.with_added_extension("jsonl");
         if subagents.is_none() || !sessions.contains_key(&owner) {
             let id = session_id(agent);
-            owner = id.as_ref().map_or(agent.clone(), |id| folder.join(format!("{}.jsonl", path::name(id))));
+            owner = id.as_ref().map_or(agent.into(), |id| folder.join(format!("{}.jsonl", path::name(id))));
             // A copied session may have lost its name.
             if id.is_some() && !sessions.contains_key(&owner) {
-                let mut beside = mains.iter().filter(|main| main.parent() == Some(folder));
-                let renamed = beside.find(|main| *ids.entry(main).or_insert_with(|| session_id(main)) == id);
-                owner = renamed.map_or(owner, |main| (*main).clone());
+                let mut beside = mains_in.get(&Some(folder)).into_iter().flatten();
+                let renamed = beside.find(|(main, own)| *own.get_or_init(|| session_id(main)) == id);
+                owner = renamed.map_or(owner, |(main, _)| main.into());
             }
         }
         if wanted.contains(agent) || (wanted.contains(&owner) && !is_agent(&owner)) {
@@ -173,7 +177,7 @@ fn group(wanted: &BTreeSet<PathBuf>, neighbours: &BTreeSet<PathBuf>) -> Vec<Sour
     }
     let groups: Vec<Vec<&Path>> = sessions.into_values().collect();
     let mut groups = parallel::map(&groups, |files| files.iter().map(|file| inspect(file)).collect::<Vec<_>>());
-    groups.sort_by(|a, b| a[0].order.cmp(&b[0].order));
+    groups.sort_by(|a, b| a[0].order.cmp(&b[0].order).then_with(|| a[0].path.cmp(b[0].path)));
     let source = |files: Vec<Found>| Source {
         bytes: files.iter().map(|file| file.bytes).sum(),
         files: files.iter().map(|file| file.path.to_owned()).collect(),

@@ -9,7 +9,7 @@ use super::record::{self, or_empty};
 use super::thread::{Draft, Entry, Part, Thread};
 use super::{Origin, Session, Step};
 use crate::base::json;
-use crate::protocol::{Agent, Body, Call, Context, Event, EventKind, Output, Status};
+use crate::protocol::{Agent, Body, Call, Context, Event, EventKind, Status};
 
 /// Fills in the session's steps.
 pub fn merge(session: &mut Session, threads: Vec<Thread>, drafts: Vec<Draft>) {
@@ -115,7 +115,7 @@ impl Calls {
 fn call(session: &mut Session, draft: Draft, context: &Arc<Context>) -> Call {
     let output = draft.result.map(|(_, stamp)| {
         let (file, id) = (session.files[stamp.origin.file as usize].clone(), draft.id.clone());
-        Box::new(move || load_output(&file, stamp.origin, &id)) as _
+        Box::new(move |kind| load_output(&file, stamp.origin, &id, kind)) as _
     });
     session.calls += 1;
     let status = draft.result.map_or(Status::Pending, |(status, _)| status);
@@ -124,17 +124,18 @@ fn call(session: &mut Session, draft: Draft, context: &Arc<Context>) -> Call {
 }
 
 /// A result, read again from its line. It is empty if the file has gone since.
-fn load_output(file: &Path, origin: Origin, id: &str) -> Output {
+fn load_output(file: &Path, origin: Origin, id: &str, kind: EventKind) -> Value {
     let line = origin.read(file).unwrap_or_default();
-    let mut output = Output::default();
-    let value = |raw: Option<&serde_json::value::RawValue>| raw.and_then(|raw| serde_json::from_str(raw.get()).ok());
+    let mut output = Value::Null;
     let _ = record::each(&json::text(&line), |record| {
         let nested = record.data.as_ref().and_then(|data| serde_json::from_str(data.message?.get()).ok());
         let record: &record::Record = nested.as_ref().unwrap_or(record);
         let mut results = record.message.iter().flat_map(|message| message.content.blocks("tool_result"));
         if let Some(block) = results.find(|block| or_empty(&block.tool_use_id) == id) {
-            let (content, data) = (value(block.content), value(record.tool_use_result));
-            output = Output { content: content.unwrap_or_default(), data: data.unwrap_or_default() };
+            // PostToolUse gets the structured result in place of what the model saw.
+            let forms = [record.tool_use_result.filter(|_| kind == EventKind::PostToolUse), block.content];
+            output =
+                forms.into_iter().flatten().find_map(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
         }
     });
     output

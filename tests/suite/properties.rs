@@ -139,6 +139,9 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
         .lines()
         .map(|line| serde_json::from_str::<Value>(line).unwrap()["command"].as_str().unwrap().into())
         .collect();
+    let hidden =
+        ["cat .e*", "a=.e; cat $a*", "cat {x,.e}?v", "cat $(echo .)[e]nv", "rm -r ./", "cd $(mktemp -d); touch x"];
+    let cases = [cases, hidden.repeat(5).into_iter().map(String::from).collect()].concat();
     let pieces = [
         "''", "\"\"", "\\", "\\\n", "$x", "${x}", "$(echo)", "`", "\"", "'", "{,}", ";", " && ", "|sh", "(", ")", "é",
         "\n", "*", " x=; ", "$'", "<<E\n", "#", " ", "-", "=",
@@ -152,6 +155,8 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
         "writes = 'locales/en.json'",
         "writes = '*.json'",
         "reads = 'en.json'",
+        "reads = '.env'",
+        "writes = '//tmp/'",
         "deletes = 'build'",
         "content = 'Hi'",
         "command = '(?i)PUSH'",
@@ -165,11 +170,9 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
             }
             story = story.bash(&command);
         }
+        let recording = read(&scratch, story.text().as_bytes());
         for condition in conditions {
-            let (rule, recording) = (
-                Rule::parse("r", &blocking(&format!("when.{condition}"))).unwrap(),
-                read(&scratch, story.text().as_bytes()),
-            );
+            let rule = Rule::parse("r", &blocking(&format!("when.{condition}"))).unwrap();
             let locked = Rule::from_definition("r", rule.definition.clone()).unwrap();
             for (index, _) in recording.steps().filter(|(_, step)| rule.applies_to(&step.event)) {
                 let facts = recording.facts(index);

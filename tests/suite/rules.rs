@@ -53,6 +53,8 @@ fn runs_sees_through_more_than_the_plain_cases() {
         "$'g\\x6f' build",
         "go {build,}",
         "a=bui; go ${a}ld",
+        "a=bui; go \"$a\"ld",
+        "f() { go $1ld; }; f bui",
         "for c in vet build; do go $c; done",
         "run() { \"$@\"; }; run go build",
         "bash -euo pipefail -c 'go build'",
@@ -148,7 +150,7 @@ fn globs_work_as_in_gitignore() {
         &["cat ~/.ssh/id_rsa", "grep x $HOME/.ssh/config", "wc < ~/.ssh/a"],
         &["cat .ssh/a", "grep ~/.ssh/x README.md"],
     );
-    check("when.writes = '//**'", &["echo > /etc/hosts"], &["echo >/dev/null 2>&1", "echo >&2"]);
+    check("when.writes = '//**'", &["echo > /etc/hosts", "echo 2>\\&1"], &["echo >/dev/null 2>&1", "echo >&2"]);
     check(
         "when = { writes = '*.yml', content = '^key:' }",
         &["echo 'key: 1' >> a.yml", "cat <<E | tee a.yml\nkey: 1\nE"],
