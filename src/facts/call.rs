@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Project;
-use crate::base::path;
+use crate::base::{json, path};
 use crate::protocol::{Call, Event};
 use crate::shell::{self, Access, Command, Line, Scan, Setting, Target};
 
@@ -108,7 +108,10 @@ impl CallFacts {
             (Some(pattern), Some(file)) if self.call.tool == "Grep" => format!("{pattern} in {file}"),
             (_, Some(file)) => file,
             (Some(text), None) => text.into(),
-            (None, None) => input.to_string(),
+            (None, None) => {
+                let fields = input.as_object().into_iter().flatten();
+                fields.map(|(key, value)| format!("{key}: {}", json::plain(value))).collect::<Vec<_>>().join(", ")
+            }
         }
     }
 }

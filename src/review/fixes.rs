@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::groups::{self, Group};
-use super::{Reviewed, SuspectKind, marks, phrases};
+use super::{Reviewed, SuspectKind, marks, operands, phrases};
 use crate::base::parallel;
 use crate::base::places::Places;
 use crate::replay::check::{Tested, check};
@@ -69,7 +69,23 @@ impl Case<'_> {
 
     /// The edit that lets a whole group pass.
     pub fn exemption(&self, group: &Group) -> Option<Fix> {
-        self.try_out(format!("Exempt {}", group.shape.text), self.unless(group.shape.conditions.as_ref()?).ok()?)
+        let try_out = |(title, text): (String, Result<String>)| self.try_out(title, text.ok()?);
+        let by_shape = group
+            .shape
+            .conditions
+            .as_ref()
+            .map(|conditions| (format!("Exempt {}", group.shape.text), self.unless(conditions)));
+        match by_shape.and_then(try_out) {
+            Some(fix) if fix.released.len() <= group.members.len() => Some(fix),
+            // The shape's conditions hold for other groups too.
+            wider => self.by_operands(group.members.iter()).and_then(try_out).or(wider),
+        }
+    }
+
+    fn by_operands<'m>(&self, members: impl Iterator<Item = &'m (usize, u32)>) -> Option<(String, Result<String>)> {
+        let firings = members.map(|(recording, step)| self.recordings[*recording].facts(*step));
+        let (globs, conditions) = operands::exception(self.rule, firings)?;
+        Some((format!("Allow it on `{}`", globs.join("`, `")), self.unless(&conditions)))
     }
 
     /// An `[unless]` about one command excuses nothing from a regex on the whole line, so that goes first.
@@ -147,6 +163,10 @@ impl Case<'_> {
                 &format!("Exempt {}", group.shape.text),
                 self.unless(conditions),
             );
+        }
+        let marked = groups.iter().flat_map(|group| &group.members).filter(|member| is_wrong(member));
+        if let Some((title, edit)) = self.by_operands(marked) {
+            add(true, &title, edit);
         }
         for key in ["writes", "reads"].into_iter().filter(|key| rule.uses(key)) {
             let kept = groups.iter().filter(|group| !group.members.iter().any(is_wrong));

@@ -5,6 +5,7 @@ pub mod fixes;
 pub mod groups;
 pub mod marks;
 pub mod near;
+mod operands;
 pub mod overlap;
 mod phrases;
 pub mod respell;

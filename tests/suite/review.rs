@@ -153,6 +153,21 @@ fn a_fix_meets_the_marks_and_never_loses_a_right_one() {
 }
 
 #[test]
+fn firings_that_only_their_operand_tells_apart_can_be_exempted() {
+    let scratch = scratch();
+    let commands = ["rm -rf dist", "rm -rf src", "rm -rf dist src", "go build ./lib", "go build -o x ./app"];
+    Story::of_commands(&scratch, &commands).save(&scratch);
+    scratch.rule("rm", &blocking("when.runs = 'rm -rf'"));
+    scratch.rule("go", &blocking("when.runs = 'go build'"));
+    scratch.run("mark rm s.jsonl --at toolu_0 --as wrong").exits(0);
+    scratch.run("fixes rm s.jsonl --apply 1").exits(0);
+    let shapes = scratch.run("groups go s.jsonl --json").column("shape");
+    let number = 1 + shapes.iter().position(|shape| shape == "go build …").unwrap();
+    scratch.run(&format!("groups go s.jsonl --exempt {number}")).exits(0);
+    assert_eq!(scratch.run("replay s.jsonl --json").column("about"), [commands[1], commands[2], commands[4]]);
+}
+
+#[test]
 fn suggestions_are_ranked_by_real_violations() {
     let scratch = scratch();
     scratch.write(
