@@ -3,6 +3,7 @@
 pub mod drift;
 pub mod fixes;
 pub mod groups;
+mod instructions;
 pub mod marks;
 pub mod near;
 mod operands;
