@@ -20,6 +20,8 @@ pub struct Script {
     pub interpreter: Option<String>,
     /// The command does more than start it, and may check first that it is there.
     pub is_guarded: bool,
+    /// Its path starts with a variable that quoting, or the exec form, keeps from being filled in.
+    pub is_unexpanded: bool,
 }
 
 pub fn scripts(handler: &Handler, places: &Places) -> Vec<Script> {
@@ -54,20 +56,29 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<Script> {
     );
     let is_guarded = ["[ ", "test ", "||", "if "].iter().any(|check| command.contains(check));
     let is_script = |word: &&Word| word.text.rsplit_once('.').is_some_and(|(_, end)| listed(EXTENSIONS, end));
+    let starts_code =
+        |word: &str| listed("-c -e -m", word) || (word.len() <= 4 && word.starts_with('-') && word.ends_with('c'));
+    let is_unexpanded = |word: &Word| {
+        !word.is_unknown && ["$CLAUDE_", "${CLAUDE_", "$HOME", "${HOME"].iter().any(|name| word.text.starts_with(name))
+    };
     let mut found = Vec::new();
     for command in line.commands.iter().filter(|command| !command.words.is_empty()) {
         let is_interpreter = listed(INTERPRETERS, command.program());
         let word = match is_interpreter {
-            true => command.args().iter().take_while(|word| !listed("-c -e -m", &word.text)).find(is_script),
+            true => command.args().iter().take_while(|word| !starts_code(&word.text)).find(is_script),
             false => command.words.first().filter(|word| word.text.contains('/')),
         };
-        let Some(path) = word.filter(|word| !word.text.contains('$')).map(|word| word.path_from(&command.cwd)) else {
-            continue;
-        };
+        let Some(word) = word.filter(|word| !word.text.contains('$') || is_unexpanded(word)) else { continue };
+        let (path, is_unexpanded) = (word.path_from(&command.cwd), is_unexpanded(word));
         let relative = path.strip_prefix(SOMEWHERE).map(|rest| places.project.join(rest.trim_start_matches('/')));
         let interpreter = is_interpreter.then(|| command.program().to_owned());
-        let script =
-            Script { is_relative: relative.is_some(), path: relative.unwrap_or(path.into()), interpreter, is_guarded };
+        let script = Script {
+            is_relative: relative.is_some(),
+            path: relative.unwrap_or(path.into()),
+            interpreter,
+            is_guarded,
+            is_unexpanded,
+        };
         if !script.path.starts_with(shell::UNKNOWN_FOLDER)
             && found.iter().all(|other: &Script| other.path != script.path)
         {

@@ -1,19 +1,16 @@
 //! What is wrong with installed hooks. Their commands and scripts are read, never run.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::Regex;
 
 use super::hooks::{self, Hook, Settings};
-use super::{Files, Lock, Scope, export};
+use super::{Files, Lock, Scope, commands, export};
 use crate::base::places::Places;
 use crate::base::{files, words};
-use crate::protocol::{EventKind, Matcher, TOOLS};
+use crate::protocol::{Matcher, TOOLS};
 use crate::rule::config::Config;
 use crate::rule::drafts;
-use crate::script::named;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -74,7 +71,7 @@ pub fn examine(file: Option<&Path>, places: &Places) -> Result<Vec<Finding>> {
             if hook.is_own() {
                 check_binary(&hook, &mut settings);
             } else if hook.of_type == "command" {
-                check_command(&hook, knows_project, &places, &mut settings);
+                commands::check(&hook, knows_project, &places, &mut settings);
             }
         }
         settings.findings.sort_by_key(|finding| finding.line);
@@ -102,6 +99,7 @@ fn check_matcher(hook: &Hook, settings: &mut Settings) {
     };
     match &hook.matcher {
         Matcher::Any => {}
+        _ if text == ".*" => {}
         _ if kind.ignores_matcher() => {
             let words = [
                 &format!("{kind} ignores the matcher `{text}`"),
@@ -167,99 +165,6 @@ fn check_matcher(hook: &Hook, settings: &mut Settings) {
     settings.add("dead-if", Error, hook.line, [&what, NEVER, fix]);
 }
 
-fn check_command(hook: &Hook, knows_project: bool, places: &Places, settings: &mut Settings) {
-    static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-        let invented = r"(?:CLAUDE_)?TOOL_(?:INPUT|NAME|OUTPUT|RESULT|RESPONSE|ARGS)\w*|CLAUDE_(?:FILE_PATHS?|USER_PROMPT|PROMPT|COMMAND|BASH_COMMAND)";
-        let sources = [
-            &format!(r#"(?:\$\{{?|environ(?:\.get\(|\[)["']|getenv\(["']|process\.env\.)({invented})\b"#),
-            r#"\bexit[ (]+2\b|decision\\?["']?\s*[:=]\s*\\?["']block"#,
-            r#"(?is)\b(?:blocked|blocking|denied|forbidden|not allowed)\b.{0,200}?\bexit[ (]+1\b"#,
-        ];
-        sources.into_iter().flat_map(Regex::new).collect()
-    });
-    let [invented, blocks, exits_1] = &PATTERNS[..] else { return };
-    let mut code = hook.handler.line();
-    let mut add = |code, severity, words: [&str; 3]| settings.add(code, severity, hook.line, words);
-    for script in named::scripts(&hook.handler, places) {
-        let shown = places.show(&script.path);
-        if script.is_relative {
-            let consequence = "after a `cd` it is not found, and the hook fails";
-            let fix = format!("write \"$CLAUDE_PROJECT_DIR\"/{shown}");
-            add("relative-script", Warning, [&format!("`{shown}` is a relative path"), consequence, &fix]);
-        }
-        if !knows_project {
-            continue;
-        }
-        if !script.path.exists() && !script.is_guarded {
-            let exits_2 = script.interpreter.as_ref().is_some_and(|name| name == "sh" || name.starts_with("python"));
-            let consequence = match exits_2 && hook.kind.can_block() {
-                true => "its interpreter exits 2, which blocks every time",
-                false => "the hook fails every time, and enforces nothing",
-            };
-            add(
-                "missing-script",
-                Error,
-                [&format!("there is no `{shown}`"), consequence, "restore it, or remove the hook"],
-            );
-        } else if script.path.is_file() && script.interpreter.is_none() && !files::is_executable(&script.path) {
-            let words = [&format!("`{shown}` is not executable"), "the hook fails every time", "run `chmod +x` on it"];
-            add("not-executable", Error, words);
-        }
-        let text = files::read(&script.path).ok().flatten().unwrap_or_default();
-        let is_comment = |line: &&str| line.trim_start().starts_with('#') || line.trim_start().starts_with("//");
-        code.extend(text.lines().filter(|line| !is_comment(line)).flat_map(|line| ["\n", line]));
-    }
-    let is_assigned = |name: &&str| code.contains(&format!("{name}=")) || code.contains(&format!("read -r {name}"));
-    if let Some(name) =
-        invented.captures_iter(&code).filter_map(|found| Some(found.get(1)?.as_str())).find(|name| !is_assigned(name))
-    {
-        let words = [
-            &format!("Claude Code sets no `${name}`"),
-            "the hook sees an empty input",
-            "read the JSON on stdin, with `jq` for example",
-        ];
-        add("invented-variable", Error, words);
-    }
-    let (kind, is_gate) = (hook.kind, blocks.is_match(&code));
-    let is_harmless = |kind| {
-        matches!(
-            kind,
-            EventKind::SessionStart
-                | EventKind::SessionEnd
-                | EventKind::Notification
-                | EventKind::PostCompact
-                | EventKind::SubagentStart
-        )
-    };
-    if is_gate && (is_harmless(kind) || hook.handler.is_async) {
-        let who = if hook.handler.is_async { "an async hook" } else { kind.name() };
-        let words = [
-            &format!("the hook tries to block, but {who} cannot"),
-            "it stops nothing",
-            "run it on Stop or PreToolUse, and not async",
-        ];
-        add("cannot-block", Warning, words);
-    } else if is_gate && kind.is_stop() && !code.contains("stop_hook_active") {
-        let words = [
-            "the hook blocks a stop, and never looks at `stop_hook_active`",
-            "it can block nine times in a row, even on \"hello\"",
-            "exit 0 when `stop_hook_active` is true",
-        ];
-        add("stop-loop", Warning, words);
-    } else if !is_gate
-        && kind.can_block()
-        && exits_1.is_match(&code)
-        && !code.contains("permissionDecision")
-        && !hook.handler.blocks_on_failure
-    {
-        add(
-            "exit-1",
-            Warning,
-            ["the hook says that it blocks, then exits 1", "exit 1 blocks nothing; the call goes ahead", "exit 2"],
-        );
-    }
-}
-
 fn check_binary(hook: &Hook, settings: &mut Settings) {
     const CODE: &str = "binary-missing";
     if files::on_path("dryhook").is_none() && settings.findings.iter().all(|finding| finding.code != CODE) {
@@ -278,7 +183,8 @@ fn check_locks(places: &Places, findings: &mut Vec<Finding>) {
         findings.push(Finding::new("broken-config", Error, &Config::project_file(places), 1, words));
     }
     let drafts = drafts::load(&[], places).unwrap_or_default();
-    for files in Files::in_force(places) {
+    // An unreadable settings file has its own finding.
+    for files in Files::in_force(places).into_iter().filter(|scope| files::read(&scope.settings).is_ok()) {
         let mut add =
             |code, severity, words: [&str; 3]| findings.push(Finding::new(code, severity, &files.lock, 1, words));
         let export = format!("run `dryhook export --scope {}`", files.scope.name());

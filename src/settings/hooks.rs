@@ -138,9 +138,17 @@ pub fn in_force(all: &[Settings]) -> Vec<Hook> {
 
 impl Settings {
     pub fn read(file: &Path) -> Result<Self> {
-        let text = files::read_existing(file)?;
-        let text = files::without_bom(&text);
         let mut settings = Self { file: file.into(), ..Self::default() };
+        let text = match files::read_existing(file) {
+            Err(error) if file.is_file() => {
+                let words =
+                    [&format!("{error:#}"), "its hooks cannot be checked or replayed", "make it readable UTF-8"];
+                settings.add("unreadable", Severity::Error, 1, words);
+                return Ok(Self { is_dropped: true, ..settings });
+            }
+            read => read?,
+        };
+        let text = files::without_bom(&text);
         if text.trim().is_empty() {
             return Ok(settings);
         }

@@ -1,5 +1,6 @@
 //! Reading, checking and editing `settings.json`, and the lock file beside it.
 
+mod commands;
 mod docs;
 pub mod doctor;
 pub mod export;

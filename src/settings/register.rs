@@ -26,8 +26,9 @@ pub fn is_registered(settings: &str) -> bool {
     settings.contains("dryhook hook\"") || settings.contains("dryhook hook;")
 }
 
+/// A command that does anything more is the user's.
 pub fn is_own_command(command: &str) -> bool {
-    command.ends_with("dryhook hook") || command.contains("exec dryhook hook;")
+    [HOOK, HOOK_AT_START, "dryhook hook"].contains(&command)
 }
 
 /// The groups that the rules need, by event.

@@ -15,6 +15,7 @@ fn each_fault_has_its_line_and_consequence() {
     let scratch = scratch();
     scratch.write("gate.sh", "#!/bin/sh\n# stop_hook_active is not handled\nexit 2\n");
     scratch.write("plain.sh", "true\n");
+    scratch.write("windows.sh", "#!/bin/sh\r\ntrue\r\n");
     let pre = |matcher: &str, fields| hook("PreToolUse", matcher.into(), fields);
     let run = |event, command: &str| hook(event, "".into(), json!({ "command": command }));
     for (settings, code, line, says) in [
@@ -44,6 +45,9 @@ fn each_fault_has_its_line_and_consequence() {
         (pre("", json!({ "run_in_background": true })), "unknown-field", 10, "async"),
         (run("PreToolUse", "echo \"$CLAUDE_TOOL_INPUT\" | grep x"), "invented-variable", 9, "stdin"),
         (run("PreToolUse", "python3 \"$CLAUDE_PROJECT_DIR\"/gone.py"), "missing-script", 9, "blocks every time"),
+        (run("PreToolUse", "'$CLAUDE_PROJECT_DIR/gate.sh'"), "literal-variable", 9, "never found"),
+        (pre("", json!({ "command": "sh", "args": ["$CLAUDE_PROJECT_DIR/gate.sh"] })), "literal-variable", 9, "braces"),
+        (run("PreToolUse", "$CLAUDE_PROJECT_DIR/windows.sh"), "crlf-script", 9, "line ends"),
         (run("PreToolUse", "./gate.sh"), "relative-script", 9, "after a `cd`"),
         (run("PreToolUse", "$CLAUDE_PROJECT_DIR/plain.sh"), "not-executable", 9, "chmod"),
         (run("PreToolUse", "echo BLOCKED; exit 1"), "exit-1", 9, "exit 1 blocks nothing"),
@@ -62,14 +66,25 @@ fn each_fault_has_its_line_and_consequence() {
 }
 
 #[test]
+fn an_unreadable_file_hides_no_other() {
+    let scratch = scratch();
+    scratch.write(".claude/settings.local.json", "{");
+    std::fs::write(scratch.project.join(".claude/settings.json"), b"\xff\xfe{\0}\0").unwrap();
+    assert_eq!(scratch.run("doctor --json").exits(1).column("code"), ["unreadable", "invalid-json"]);
+}
+
+#[test]
 fn sound_files_and_a_fresh_export_get_no_finding() {
     let scratch = scratch();
     scratch.write(
         "gate.sh",
         "#!/bin/sh\nTOOL_NAME=$(jq -r .tool_name)\necho $TOOL_NAME | grep stop_hook_active || exit 2\n",
     );
+    scratch.write("note.py", "'Reads stdin, not $CLAUDE_TOOL_INPUT.'\r\n");
     for settings in [
         "\u{feff}{}".into(),
+        hook("UserPromptSubmit", ".*".into(), json!({ "command": "bash -lc '[[ 1 ]] && ruff check src/app.py'" })),
+        hook("PreToolUse", "".into(), json!({ "command": "python3 \"$CLAUDE_PROJECT_DIR/note.py\"" })),
         hook("PreToolUse", "Edit|Write|mcp__stock__lookup".into(), json!({ "timeout": 600, "if": "Edit(*.ts)" })),
         hook("PreToolUse", "mcp__.*".into(), json!({ "command": "[ -x ~/gone.sh ] && ~/gone.sh" })),
         hook("Stop", "*".into(), json!({ "command": "sh", "args": ["${CLAUDE_PROJECT_DIR}/gate.sh"] })),

@@ -47,6 +47,18 @@ fn settings_that_cannot_be_parsed_are_left_alone() {
 }
 
 #[test]
+fn a_hook_that_only_mentions_dryhook_stays_the_users() {
+    let scratch = scratch();
+    let handler = json!({ "type": "command", "command": "./audit.sh; dryhook hook" });
+    let original = json!({ "hooks": { "Stop": [{ "hooks": [handler] }] } }).to_string();
+    scratch.write(SETTINGS, &original);
+    scratch.rule("go", &blocking(""));
+    scratch.run("export --yes").exits(0);
+    scratch.run("remove --yes").exits(0);
+    assert_eq!(scratch.read(SETTINGS), original);
+}
+
+#[test]
 fn a_saved_draft_changes_nothing_until_it_is_exported() {
     let scratch = scratch();
     scratch.rule("go", &blocking("when.runs = 'go build'"));
