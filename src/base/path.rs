@@ -56,6 +56,14 @@ pub fn name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+/// Whether the name is that of a file although it has no extension, like `Makefile` or `LICENSE`.
+pub fn is_named_like_a_file(path: &str) -> bool {
+    let name = name(path);
+    (name.starts_with(char::is_uppercase) && name.ends_with("file"))
+        || name == "justfile"
+        || name.chars().all(|c| c.is_ascii_uppercase())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

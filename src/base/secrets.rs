@@ -16,7 +16,8 @@ const PATTERNS: &[&str] = &[
     r#"(?i)(?:secret|token|passw(?:or)?d|passphrase|_pass|_pwd|api[_-]?key|_key|credentials?)[a-z0-9_-]*\\?["']? *[=:] *(?:\\?"([^"$\\][^"\\]*)|'([^'$][^']*)|([^\s"'$&;|,)}\\][^\s"'&;|,)}\\]*))"#,
     r#"(?i)--(?:[a-z-]*token|password|secret|api-key) +["']?([^\s"'$-][^\s"']*)"#,
     r#"(?:\s-u|--user) +["']?[^\s:"']+:([^\s"'$][^\s"']*)"#,
-    r#"\b(?:mysql[a-z]*\b[^\n;|&]*\s-p|(?:sshpass|docker login[^\n;|&]*) -p +)["']?([^\s"'$][^\s"']*)"#,
+    r#"\b(?:mysql[a-z]*\b[^\n;|&]*\s-p|(?:sshpass|docker login[^\n;|&]*) -p +|redis-cli\b[^\n;|&]*\s-a +)["']?([^\s"'$][^\s"']*)"#,
+    r#"(?i)(?:\bcurl\b[^\n|]*\s-b +|--cookie +|\bcookie: *)(?:"[^"=]*=([^"$][^"]*)|'[^'=]*=([^']+)|[\w.-]+=([^"'$\s;]+(?:; *[\w.-]+=[^"'\s;]+)*))"#,
 ];
 
 /// The text with every letter and digit of a secret replaced. The shape stays, so a rule that looks for secrets
@@ -48,6 +49,8 @@ mod tests {
             ("curl -H 'Authorization: Bearer abcdef12' -u me:pw", "curl -H 'Authorization: Bearer XXXXXXXX' -u me:XX"),
             ("echo ghp_abcdefghijklmn", "echo ghp_XXXXXXXXXXXXXX"),
             ("mysql -uroot -psecret1 shop", "mysql -uroot -pXXXXXXX shop"),
+            ("redis-cli -h db -a hunter6 ping", "redis-cli -h db -a XXXXXXX ping"),
+            ("curl -b 'id=abc' -H 'Cookie: a=b; c=d' x", "curl -b 'id=XXX' -H 'Cookie: a=X; X=X' x"),
             ("TOKEN=$TOKEN git push -u origin main", "TOKEN=$TOKEN git push -u origin main"),
         ] {
             assert_eq!(mask(text), masked);

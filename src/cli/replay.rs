@@ -34,6 +34,9 @@ pub fn replay(run: &Run, args: &Replay) -> Result<Ending> {
         || !survey.rules.paths.is_empty()
         || !survey.ids.is_empty();
     let scripts = run.scripts(&rules, are_named, &survey.scripts)?;
+    if let Some(rule) = rules.iter().find(|rule| args.fail_on.is_some() && scripts.withholds(rule)) {
+        bail!("--fail-on cannot check {} without its script", rule.id);
+    }
     if args.follow {
         return follow(run, args, &rules, &scripts);
     }
@@ -94,7 +97,7 @@ fn subjects(run: &Run, args: &Replay) -> Result<Vec<Arc<Rule>>> {
         None => return run.rules(&run.drafts(&args.survey.rules.paths, &args.survey.ids)?),
     };
     for settings in all.iter().filter(|settings| settings.is_dropped || settings.value["disableAllHooks"] == true) {
-        let message = format!("Claude Code runs no hook of {}; `dryhook doctor` says why", settings.file.display());
+        let message = format!("no hook of {} is in force; `dryhook doctor` says why", settings.file.display());
         if args.settings.is_some() && settings.is_dropped {
             bail!(
                 "{message}: {}",

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use super::args::{New, Rules, ScriptOptions};
@@ -15,6 +15,7 @@ use crate::replay::check::{Tested, check};
 use crate::report::{self, pad};
 use crate::rule::drafts::{self, Draft};
 use crate::rule::{Rule, templates};
+use crate::script::consent;
 use crate::styled;
 
 pub fn new(run: &Run, args: &New) -> Result<Ending> {
@@ -36,7 +37,8 @@ pub fn new(run: &Run, args: &New) -> Result<Ending> {
     let draft = Draft::new(name, &folder, template.text.into())?;
     ensure!(!draft.path.exists(), "{} exists already", places.show(&draft.path));
     let mut wanted = vec![(draft.path.clone(), template.text)];
-    wanted.extend(template.script(&folder));
+    let script = template.script(&folder).filter(|(path, _)| !path.exists());
+    wanted.extend(script.clone());
     if let Some((path, text)) = template.agent(&claude).filter(|(path, _)| !path.exists()) {
         let question = format!("Also write the subagent {}?", places.show(&path));
         if args.with_agent || (io::stdin().is_terminal() && out.confirm(&question, "--with-agent")?) {
@@ -49,6 +51,10 @@ pub fn new(run: &Run, args: &New) -> Result<Ending> {
         files::create(path, text)?;
         out.line(&styled!(Good => "Created ", Plain => places.show(path)))?;
     }
+    // The user named the template, and its script is dryhook's own.
+    if let Some(handler) = script.and(draft.rule(places)?.script()) {
+        consent::give(handler, places)?;
+    }
     out.line(&styled!(Muted => "Run `dryhook` to see what it would do to your sessions."))?;
     Ok(Ending::Fine)
 }
@@ -58,11 +64,8 @@ pub fn test(run: &Run, ids: &[String], named: &Rules, options: &ScriptOptions, a
     let rules = run.rules(&drafts)?;
     let scripts = run.scripts(&rules, !ids.is_empty() || !named.paths.is_empty(), options)?;
     let mut out = Output::new();
-    if !as_json {
-        return Ending::findings_if(!report_tests(run, &drafts, &rules, &scripts, &mut out)?);
-    }
-    let mut has_failure = false;
-    for (draft, rule) in drafts.iter().zip(&rules) {
+    let mut has_failure = !as_json && !report_tests(run, &drafts, &rules, &scripts, &mut out)?;
+    for (draft, rule) in drafts.iter().zip(&rules).filter(|_| as_json) {
         for (test, result) in rule.tests.iter().zip(check(rule, &run.wrappers, &scripts)) {
             has_failure |= result == Tested::Failed;
             out.json(&json!({
@@ -74,6 +77,11 @@ pub fn test(run: &Run, ids: &[String], named: &Rules, options: &ScriptOptions, a
                 "line": files::position(&draft.text, test.span.start).0,
             }))?;
         }
+    }
+    out.flush()?;
+    let is_untested = |rule: &&Arc<Rule>| !rule.tests.is_empty() && scripts.withholds(rule);
+    if let Some(rule) = rules.iter().find(is_untested).filter(|_| !has_failure) {
+        bail!("the tests of {} need its script", rule.id);
     }
     Ending::findings_if(has_failure)
 }

@@ -18,7 +18,8 @@ pub struct CallFacts {
     pub command: Option<String>,
     /// The one file of Edit, Write, Read and their kin.
     pub file: Option<Target>,
-    pub in_background: bool,
+    starts_in_background: bool,
+    went_to_background: OnceLock<bool>,
     project: Arc<Project>,
     scan: OnceLock<Scan>,
     line: OnceLock<Box<Line>>,
@@ -48,9 +49,9 @@ impl CallFacts {
             Target { path, access, is_glob: false, is_tree: call.tool == "Grep", content: None }
         });
         let command = text(fields.command).filter(|_| matches!(call.tool.as_str(), "Bash" | "PowerShell"));
-        let in_background = fields.run_in_background.is_some_and(|value| value == true || value == "true");
-        let (scan, line, input) = Default::default();
-        Self { call, command, file, in_background, project, scan, line, input }
+        let starts_in_background = fields.run_in_background.is_some_and(|value| value == true || value == "true");
+        let (went_to_background, scan, line, input) = Default::default();
+        Self { call, command, file, starts_in_background, went_to_background, project, scan, line, input }
     }
 
     fn shell_text(&self) -> Option<&str> {
@@ -71,6 +72,12 @@ impl CallFacts {
     pub fn setting(&self) -> Setting<'_> {
         let context = &self.call.context;
         Setting { cwd: &context.cwd, home: &context.home, root: &self.project.start, wrappers: &self.project.wrappers }
+    }
+
+    /// Whether a call that succeeded is in fact still running.
+    pub fn is_in_background(&self) -> bool {
+        self.starts_in_background
+            || (self.command.is_some() && *self.went_to_background.get_or_init(|| self.call.went_to_background()))
     }
 
     pub fn input(&self) -> &Value {

@@ -109,6 +109,12 @@ impl Call {
         self.output.as_ref().map(|fetch| fetch(kind)).unwrap_or_default()
     }
 
+    /// Whether the result is only a receipt, as it also is for a command that ran out of time.
+    pub fn went_to_background(&self) -> bool {
+        let response = self.response(EventKind::PostToolUse);
+        !response["backgroundTaskId"].is_null() || response.as_str().is_some_and(|text| is_receipt(text.as_bytes()))
+    }
+
     /// The words in that result.
     pub fn response_text(&self, kind: EventKind) -> String {
         let mut texts = Vec::new();
@@ -182,6 +188,12 @@ impl Event {
         }
         again
     }
+}
+
+/// Whether a result, as the model sees it, says that the work goes on in the background.
+pub fn is_receipt(text: &[u8]) -> bool {
+    let openings = ["Async agent launched", "Command running in background", "Command did not complete within"];
+    openings.iter().any(|opening| text.starts_with(opening.as_bytes()))
 }
 
 /// Whether a prompt was sent by Claude Code itself.

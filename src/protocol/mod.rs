@@ -10,7 +10,7 @@ mod outcome;
 pub mod payload;
 
 pub use answer::{Answer, Decision, Reply, Verdict};
-pub use event::{Agent, Body, Call, Context, Event, Status, is_notification};
+pub use event::{Agent, Body, Call, Context, Event, Status, is_notification, is_receipt};
 pub use filter::Filter;
 pub use handler::Handler;
 pub use kind::{EventKind, Version};

@@ -82,13 +82,17 @@ fn follow_switches(steps: &mut [Step], scene: &Scene) {
         if let Some(call) =
             step.event.call().filter(|call| call.tool == "Bash" && step.event.kind != EventKind::PreToolUse)
             && ["switch", "checkout"].iter().any(|word| call.raw_input.get().contains(word))
-            && scene.call(call).scan().is_some_and(|scan| scan.may_contain("git"))
+            && scene.call(call).scan().is_some_and(|scan| scan.may_contain("git") || scan.may_contain("gh"))
             && let Some(line) = scene.call(call).line()
         {
             // Of a line that failed, the last command is the likeliest cause.
             let ran = &line.commands[..line.commands.len().saturating_sub(usize::from(call.status == Status::Failed))];
-            let mut here = ran.iter().rev().filter(|command| scene.project.inside(&command.cwd).is_some());
-            if let Some(Switch(name)) = here.find_map(Switch::by) {
+            let here = ran.iter().filter(|command| scene.project.inside(&command.cwd).is_some());
+            let restored_files = || {
+                let said = call.response_text(step.event.kind);
+                said.contains(" from the index") && !said.contains("Switched to")
+            };
+            if let Some(Switch(name)) = Switch::after(here).filter(|_| !restored_files()) {
                 ahead = name.map(Arc::from);
             }
         }

@@ -40,8 +40,9 @@ impl Scripts {
         self.cancelled.load(Ordering::Relaxed)
     }
 
-    pub fn allows(&self, handler: &Handler) -> bool {
-        self.sandbox.is_some() && self.allowed.contains(&handler.line())
+    /// Whether the rule has a script that may not run.
+    pub fn withholds(&self, rule: &Rule) -> bool {
+        rule.script().is_some_and(|handler| self.sandbox.is_none() || !self.allowed.contains(&handler.line()))
     }
 }
 
@@ -65,7 +66,7 @@ struct Copy {
 
 impl<'a> Runner<'a> {
     pub fn new(rule: &'a Rule, recording: &'a Recording, scripts: &'a Scripts) -> Self {
-        let handler = rule.script().filter(|handler| scripts.allows(handler));
+        let handler = rule.script().filter(|_| !scripts.withholds(rule));
         Self { handler, recording, scripts, room: None, copies: BTreeMap::new(), copied: 0, stopped: 0 }
     }
 

@@ -106,6 +106,9 @@ impl Writer<'_> {
                 || is_named(key)
                 || (self.rule.script().is_some() && !is_bulk(key) && key != "description")
         });
+        if is_over && self.rule.uses("failed") && call.is_in_background() {
+            input.insert("run_in_background".into(), true.into());
+        }
         let command = call.command.as_ref().inspect(|_| drop(input.shift_remove("command")));
         if let Some(added) = call.whole().added_lines().filter(|_| self.reads("content")) {
             input

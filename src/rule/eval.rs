@@ -286,11 +286,11 @@ impl<'a> Eval<'a> {
 
     fn failed(&mut self, wanted: bool, act: &Act, is_over: bool) -> Truth {
         let Some(call) = act.call else { return Truth::No };
-        let decides = !call.in_background && act.command.is_none_or(|(_, command)| command.decides_status);
+        let decides = || act.command.is_none_or(|(_, command)| command.decides_status) && !call.is_in_background();
         let (holds, remark) = match (self.moment, call.call.status) {
             (Moment::Earlier { succeeded }, _) => (succeeded && !wanted, ""),
             (_, Status::Failed | Status::Invalid) if is_over => (wanted, "the call failed"),
-            (_, Status::Ok) if is_over && decides => (!wanted, "the call succeeded"),
+            (_, Status::Ok) if is_over && (wanted || decides()) => (!wanted, "the call succeeded"),
             (_, Status::Ok) if is_over => (false, "the call succeeded, but this act did not decide that"),
             _ => (false, "the call has not run"),
         };

@@ -133,8 +133,12 @@ fn rewrite(node: &Node, action: &Entry, reader: &Reader) -> Result<Rewrite, Prob
         }
         let missing = |key| Problem::new(&item.span, format!("`replace` needs `{key}`"));
         let [field, pattern, with] = KEYS.map(|key| item.get(key).map(|entry| &entry.node).ok_or_else(|| missing(key)));
-        let (field, with) = (field?.text()?, with?.text()?);
-        let patterns = reader.patterns(pattern?, false)?;
+        let (field, patterns, with_node) = (field?.text()?, reader.patterns(pattern?, false)?, with?);
+        let with = with_node.text()?;
+        if let Some(name) = patterns.iter().filter(|_| reader.checks_patterns).find_map(|own| own.missing_group(with)) {
+            let problem = Problem::new(&with_node.span, format!("the pattern has no group `{name}`"));
+            return Err(problem.help("write `$$` for a dollar sign, and `${1}` for a group that letters follow"));
+        }
         rewrite.replace.extend(patterns.into_iter().map(|pattern| (field.to_owned(), pattern, with.to_owned())));
     }
     if rewrite.set.is_empty() && rewrite.replace.is_empty() {

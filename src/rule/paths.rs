@@ -34,6 +34,11 @@ impl Paths {
         if source.trim_start_matches('!').is_empty() {
             return Err("expected a glob, such as \"src/**/*.rs\"".into());
         }
+        if ["$HOME", "${", "$CLAUDE", "$PWD", "$TMPDIR"].iter().any(|name| source.contains(name))
+            || source.split('/').any(|part| part == "..")
+        {
+            return Err("a glob has no variables and no `..`; start at the project root, at `~/`, or at `//`".into());
+        }
         if excludes && self.0.is_empty() {
             return Err("`!` takes files away from the globs before it; put \"*\" first".into());
         }

@@ -31,6 +31,26 @@ impl Pattern {
         })
     }
 
+    /// The first `$name` of a replacement that is none of the regex's groups, and so would vanish.
+    pub fn missing_group<'w>(&self, mut with: &'w str) -> Option<&'w str> {
+        let regex = self.regex().ok()?;
+        loop {
+            let rest = with.split_once('$')?.1;
+            let name = match rest.strip_prefix('{') {
+                Some(braced) => braced.split_once('}').map_or("", |(name, _)| name),
+                None => rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default(),
+            };
+            let exists = name.parse().map_or_else(
+                |_| regex.capture_names().any(|own| own == Some(name)),
+                |number: usize| number < regex.captures_len(),
+            );
+            if !name.is_empty() && !exists {
+                return Some(name);
+            }
+            with = rest.strip_prefix('$').unwrap_or(rest);
+        }
+    }
+
     /// Where it first matches.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         if self.regex.get().is_none() && !self.may_match(text) {

@@ -2,7 +2,7 @@
 
 use crate::base::{glob, path};
 use crate::shell::options::{self, Arg, Args};
-use crate::shell::{Command, Scan};
+use crate::shell::{Command, Scan, Word, program};
 
 /// A word of the pattern, in each of its spellings.
 type Spellings = Vec<String>;
@@ -26,6 +26,12 @@ impl Runs {
         let mut words = source.split_whitespace();
         if words.clone().any(|word| matches!(word, "|" | "||" | "&&" | ";" | ">" | ">>")) {
             return Err("this takes one command; use a list for several, or `piped_from` for a pipe".into());
+        }
+        if source.contains(['"', '\'']) {
+            return Err("commands are matched without their quotes; for an argument with spaces use `text`".into());
+        }
+        if words.clone().next().is_some_and(|first| first.contains('=')) {
+            return Err("start with the program; to match a variable in front of it use `command`".into());
         }
         let program = spellings(words.next().unwrap_or_default());
         let program: Spellings = program.iter().map(|name| path::name(name).into()).collect();
@@ -58,31 +64,37 @@ impl Runs {
     }
 
     pub fn is_program_of(&self, command: &Command) -> bool {
-        !command.words.is_empty() && any_matches(&self.program, command.program())
+        self.has_program(&command.words)
+    }
+
+    fn has_program(&self, words: &[Word]) -> bool {
+        !words.is_empty() && any_matches(&self.program, program(words))
     }
 
     pub fn matches(&self, command: &Command) -> bool {
-        self.is_program_of(command)
-            && self.has_operands(command)
-            && self.flags.iter().all(|(spellings, value)| has_flag(command, spellings, value.as_deref()))
-            && !options::asks_for_help(&command.words)
+        command.spellings().any(|words| {
+            self.has_program(words)
+                && self.has_operands(words)
+                && self.flags.iter().all(|(spellings, value)| has_flag(words, spellings, value.as_deref()))
+                && !options::asks_for_help(words)
+        })
     }
 
-    fn has_operands(&self, command: &Command) -> bool {
+    fn has_operands(&self, words: &[Word]) -> bool {
         let mut wanted = &self.operands[..];
         let (mut subcommand, mut may_be_value) = (None, false);
-        for arg in Args::of(&command.words) {
+        for arg in Args::of(words) {
             let Some(next) = wanted.first() else { break };
             match arg {
                 // Of a program that is not known, any option may take the next word.
                 Arg::Flag { value, .. } => {
-                    may_be_value = value.is_none() && options::valued(command.program(), subcommand).is_none();
+                    may_be_value = value.is_none() && options::valued(program(words), subcommand).is_none();
                 }
                 Arg::Operand(word) if any_matches(next, &word.text) => {
                     subcommand.get_or_insert(word.text.as_str());
                     (wanted, may_be_value) = (&wanted[1..], false);
                 }
-                Arg::Operand(_) if may_be_value => may_be_value = false,
+                Arg::Operand(_) if may_be_value || options::takes_tasks(program(words)) => may_be_value = false,
                 Arg::Operand(_) => return false,
             }
         }
@@ -106,10 +118,10 @@ impl Runs {
     }
 }
 
-fn has_flag(command: &Command, spellings: &Spellings, wanted_value: Option<&str>) -> bool {
-    let clusters = options::has_clusters(command.program());
+fn has_flag(words: &[Word], spellings: &Spellings, wanted_value: Option<&str>) -> bool {
+    let clusters = options::has_clusters(program(words));
     let has = |wanted: &str| {
-        Args::of(&command.words).any(|arg| {
+        Args::of(words).any(|arg| {
             let Arg::Flag { name, value } = arg else { return false };
             (options::is_flag(name, wanted, clusters) || glob::matches(wanted, name))
                 && wanted_value.is_none_or(|wanted| value.is_some_and(|value| glob::matches(wanted, value)))

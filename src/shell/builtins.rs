@@ -19,7 +19,8 @@ impl Walker<'_> {
         }
         let stdin = self.place.stdin.clone();
         let function = self.scope.functions.get(&words[0].text).filter(|_| !self.is_bypassed()).cloned();
-        let mut inners = wrappers::inner(&words, stdin.as_deref(), self.setting.wrappers);
+        let piped_from = self.line.commands[self.place.piped_from.clone()].last();
+        let mut inners = wrappers::inner(&words, stdin.as_deref(), piped_from, self.setting.wrappers);
         inners.extend(self.written_script(&words));
         let mut flow = Flow { succeeded: Vec::new(), stdout: self.stdout(&words) };
         let cwd = options::folder(&words).map(|folder| Arc::from(folder.path_from(&self.scope.cwd)));

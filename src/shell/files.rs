@@ -4,10 +4,15 @@ use std::sync::Arc;
 
 use super::Access::{self, Delete, Read, Write};
 use super::options::{Arg, Args};
-use super::{Target, Word, program, sed, wrappers};
+use super::{Target, Word, lists, program, sed};
 use crate::base::path;
 use crate::base::words::listed;
 
+const GREP_VALUED: &str = "-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context --before-context \
+    --context --include --exclude --exclude-dir --binary-files --label";
+const RG_VALUED: &str = "-e -f -m -A -B -C -d -g -t -T -r -j -M -E --regexp --file --max-count --after-context \
+    --before-context --context --max-depth --glob --iglob --type --type-not --type-add --replace --threads --max-columns \
+    --max-filesize --encoding --color --colors --sort --sortr --ignore-file";
 const READERS: &str = "cat bat tac nl less more wc diff cmp strings xxd od hexdump base64 md5sum sha1sum sha256sum \
     shasum source . rev paste";
 
@@ -17,7 +22,7 @@ pub fn reach_of(word: &[u8]) -> Access {
         b"rm" | b"rmdir" | b"unlink" | b"shred" | b"trash" | b"mv" | b"delete" => Delete,
         b"touch" | b"truncate" | b"tee" | b"sponge" | b"cp" | b"install" | b"ln" | b"rsync" | b"dd" | b"sort" => Write,
         b"sed" | b"gsed" | b"perl" | b"ruby" | b"awk" | b"gawk" | b"yq" => Write,
-        b"curl" | b"wget" | b"restore" | b"checkout" => Write,
+        b"curl" | b"wget" | b"patch" | b"restore" | b"checkout" => Write,
         _ => Read,
     }
 }
@@ -82,7 +87,9 @@ impl Targets<'_> {
             || sources.len() > 1
             || destination.text.ends_with(['/', '.'])
             || sources[0].is_glob
-            || (has_extension(sources[0]) && !has_extension(destination) && !self.is_named_file(destination));
+            || (has_extension(sources[0])
+                && !has_extension(destination)
+                && !path::is_named_like_a_file(&destination.text));
         if let Some(access) = sources_are {
             self.add(sources.iter().copied(), access);
         }
@@ -95,11 +102,6 @@ impl Targets<'_> {
             let text = format!("{}/{}", destination.text, path::name(source.text.trim_end_matches('/')));
             self.add([&Word { text, is_glob: source.is_glob, ..destination.clone() }], Write);
         }
-    }
-
-    fn is_named_file(&self, word: &Word) -> bool {
-        let name = path::name(&word.text);
-        name.ends_with("file") || name.chars().all(|c| c.is_ascii_uppercase())
     }
 }
 
@@ -148,7 +150,7 @@ pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Targe
         "jq" if args("").flag("--arg --argjson -n").is_none() => out.after_script(args("-f --indent"), "-f", Read),
         "jq" => out.add(words.last().filter(|word| word.text.ends_with(".json")), Read),
         "grep" | "egrep" | "fgrep" | "rg" => {
-            let valued = "-e -f -m -A -B -C -g -t --regexp --file --glob --type --include --exclude --exclude-dir";
+            let valued = if out.program == "rg" { RG_VALUED } else { GREP_VALUED };
             out.is_tree = out.program == "rg" || args(valued).flag("-r -R --recursive").is_some();
             out.after_script(args(valued), "-e -f --regexp --file --files", Read);
         }
@@ -165,9 +167,10 @@ pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Targe
                 out.add_named(word.text.strip_prefix("of="), Write);
             }
         }
-        "curl" => out.add_named(args("-o --output -H -d -X -w -u").flag("-o --output"), Write),
+        "patch" if args("").flag("--dry-run").is_none() => out.add(args("-p -i -d -o -F").operands().take(1), Write),
+        "curl" => out.add_named(Args::of(words).flag("-o --output"), Write),
         "wget" => out.add_named(args("-O --output-document").flag("-O --output-document"), Write),
-        "find" if words.iter().any(|word| word.text == "-delete") => out.add(&wrappers::found(&words[1..]), Delete),
+        "find" if words.iter().any(|word| word.text == "-delete") => out.add(&lists::found(&words[1..]), Delete),
         "git" => git(words, &mut out),
         program if listed(READERS, program) => out.add(args("").operands(), Read),
         _ => {}

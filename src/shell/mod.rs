@@ -6,6 +6,7 @@ mod builtins;
 mod expand;
 mod files;
 mod inert;
+mod lists;
 mod nesting;
 pub mod options;
 mod scan;
@@ -114,6 +115,11 @@ impl Command {
         program(&self.words)
     }
 
+    /// Its words, and those of the script if it is a shell that runs one.
+    pub fn spellings(&self) -> impl Iterator<Item = &[Word]> {
+        [&self.words[..]].into_iter().chain(wrappers::script_of(&self.words))
+    }
+
     pub fn args(&self) -> &[Word] {
         self.words.get(1..).unwrap_or_default()
     }
@@ -134,7 +140,8 @@ impl Word {
     }
 }
 
-fn program(words: &[Word]) -> &str {
+/// The base name of the first word.
+pub fn program(words: &[Word]) -> &str {
     let name = words.first().map_or("", |word| path::name(&word.text));
     name.strip_suffix(".exe").unwrap_or(name)
 }

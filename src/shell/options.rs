@@ -23,6 +23,11 @@ pub fn has_clusters(program: &str) -> bool {
     !listed(NO_CLUSTERS, program)
 }
 
+/// Whether the program's operands are tasks, of which any may come first.
+pub fn takes_tasks(program: &str) -> bool {
+    matches!(program, "make" | "gmake" | "gradle" | "gradlew" | "mvn" | "mvnw" | "rake")
+}
+
 /// The options that take the next word as their value. `None` for a program that is not known.
 pub fn valued(program: &str, subcommand: Option<&str>) -> Option<&'static str> {
     Some(match (program, subcommand) {
@@ -49,7 +54,14 @@ pub fn valued(program: &str, subcommand: Option<&str>) -> Option<&'static str> {
         ("kubectl" | "helm", _) => "-n -s -l -o --namespace --context --kube-context --kubeconfig --cluster --server",
         ("gh" | "glab", _) => "-R --repo -t --title -b --body -q --jq --json",
         ("make" | "just", _) => "-C -f -I -o -W --directory --file --justfile",
-        ("uv", _) => "--directory --project --color --cache-dir --config-file",
+        ("uv", _) => {
+            "-p -w --python --with --with-editable --with-requirements --project --directory --extra --group --package \
+             --env-file --from --color --cache-dir --config-file"
+        }
+        ("curl", _) => {
+            "-X -H -d -o -u -w -A -b -c -e -F -T -m --request --header --data --data-raw --data-binary --output --user \
+             --max-time --retry"
+        }
         ("pip" | "pip3", _) => "--proxy --cache-dir --log --python -i --index-url -r",
         ("aws", _) => "--profile --region --output --endpoint-url --query",
         ("apt" | "apt-get", _) => "-o -c -t",

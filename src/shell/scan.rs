@@ -53,7 +53,7 @@ impl Scan {
                 || before.trim_end_matches(is_in_name).ends_with(['$', ')', '}', '`'])
         };
         let mut wildcards = memchr::memchr3_iter(b'*', b'?', b'[', self.bare.as_bytes());
-        self.may_contain("find") || wildcards.any(|at| may_lead_to_name(&self.bare[..at]))
+        self.may_contain("find") || self.may_contain("xargs") || wildcards.any(|at| may_lead_to_name(&self.bare[..at]))
     }
 
     /// The most that the line could do to a file.

@@ -1,10 +1,14 @@
 //! Programs that start other commands.
 
-use super::options::{Arg, Args};
-use super::{Word, program};
+use super::options::{self, Arg, Args};
+use super::{Command, Word, lists, program};
+use crate::base::path;
 use crate::base::words::listed;
 
 pub const SHELLS: &str = "bash sh zsh dash ksh ash";
+/// Programs that `pnpm`, `yarn` and `bun` start without `exec`. Any other word may be a script or a subcommand.
+const NODE_PROGRAMS: &str = "astro biome cypress eslint jest mocha next nx playwright prettier prisma stylelint tsc tsx \
+    turbo vite vitest webpack";
 
 /// What a wrapper starts.
 pub enum Inner {
@@ -29,12 +33,8 @@ fn plain_wrapper(program: &str) -> Option<(&'static str, &'static str, usize)> {
         "xvfb-run" => ("", "-s -n -e --server-args", 0),
         "command" | "builtin" | "nohup" | "setsid" | "unbuffer" | "chronic" | "busybox" | "cross-env" => ("", "", 0),
         "npx" | "bunx" | "pnpx" | "uvx" => ("", "-p --package --from --with --python", 0),
-        "uv" => (
-            "run",
-            "-p -w --python --with --with-editable --with-requirements --project --directory --extra --group --package \
-             --env-file",
-            0,
-        ),
+        "uv" => ("run", options::valued("uv", None)?, 0),
+        "bun" => ("x", "-p --package --cwd", 0),
         "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "pixi" | "devbox" => ("run", "-C -e", 0),
         "conda" | "mamba" | "micromamba" => ("run", "-n -p --name --prefix", 0),
         "bundle" | "asdf" | "rbenv" | "pyenv" => ("exec", "", 0),
@@ -51,12 +51,12 @@ pub fn passes_status_on(program: &str) -> bool {
 }
 
 /// What the command starts, if it is a wrapper.
-pub fn inner(words: &[Word], stdin: Option<&str>, own: &[String]) -> Vec<Inner> {
+pub fn inner(words: &[Word], stdin: Option<&str>, piped_from: Option<&Command>, own: &[String]) -> Vec<Inner> {
     let (program, args) = (program(words), &words[1..]);
     let first = args.first().map_or("", |word| word.text.as_str());
     let code = |text: String, shares_shell| vec![Inner::Code { text, arguments: Vec::new(), shares_shell }];
     let after_dashes = |args: &[Word]| args.iter().position(|word| word.text == "--").map(|at| args[at + 1..].to_vec());
-    let wrapped: Vec<Word> = match program {
+    let mut wrapped: Vec<Word> = match program {
         _ if let Some(rest) = own.iter().find_map(|wrapper| after_own(words, wrapper)) => after_dashes(rest)
             .filter(|_| rest[0].text.starts_with('-'))
             .unwrap_or_else(|| command_in(rest, "", 0).into()),
@@ -70,13 +70,16 @@ pub fn inner(words: &[Word], stdin: Option<&str>, own: &[String]) -> Vec<Inner> 
             return code(text.into(), false);
         }
         "env" if matches!(first, "-S" | "--split-string") => return code(join(&args[1..]), false),
-        "find" => return find(args),
-        "xargs" => xargs(args, stdin),
+        "find" => return lists::find(args),
+        "xargs" => lists::xargs(args, stdin, piped_from),
         "command" if matches!(first, "-v" | "-V") => Vec::new(),
         "sudo" if matches!(first, "-l" | "-v" | "-e") => Vec::new(),
         "rtk" => command_in(args, "", usize::from(matches!(first, "proxy" | "err" | "test" | "summary"))).into(),
         "mise" if matches!(first, "exec" | "x") => after_dashes(args).unwrap_or_default(),
         "dotenv" | "dotenvx" | "op" | "doppler" | "aws-vault" => after_dashes(args).unwrap_or_default(),
+        "uv" if first == "tool" && args.get(1).is_some_and(|word| word.text == "run") => {
+            command_in(&args[2..], options::valued("uv", None).unwrap_or_default(), 0).into()
+        }
         "python" | "python3" if first == "-m" => args[1..].into(),
         _ => match plain_wrapper(program) {
             Some(("", valued, own_operands)) => command_in(args, valued, own_operands).into(),
@@ -84,15 +87,22 @@ pub fn inner(words: &[Word], stdin: Option<&str>, own: &[String]) -> Vec<Inner> 
                 [subcommand, rest @ ..] if listed(subcommands, &subcommand.text) => {
                     command_in(rest, valued, own_operands).into()
                 }
+                all @ [name, ..] if listed("pnpm yarn bun", program) && listed(NODE_PROGRAMS, &name.text) => all.into(),
                 _ => Vec::new(),
             },
             None => Vec::new(),
         },
     };
+    // These take a package, which may have a version: `prettier@3`.
+    if let Some(package) = wrapped.first_mut().filter(|_| listed("npx bunx pnpx uvx uv npm pnpm yarn bun", program)) {
+        package.text.truncate(
+            package.text.rfind('@').filter(|at| *at > 0 && !package.text[*at..].contains('/')).unwrap_or(usize::MAX),
+        );
+    }
     command(wrapped, matches!(program, "command" | "builtin")).into_iter().collect()
 }
 
-fn command(words: Vec<Word>, shares_shell: bool) -> Option<Inner> {
+pub fn command(words: Vec<Word>, shares_shell: bool) -> Option<Inner> {
     (!words.is_empty()).then_some(Inner::Command { words, shares_shell })
 }
 
@@ -103,12 +113,12 @@ fn join(words: &[Word]) -> String {
 /// The words after one of the user's own wrappers.
 fn after_own<'a>(words: &'a [Word], wrapper: &str) -> Option<&'a [Word]> {
     let mut parts = wrapper.split_whitespace();
-    let mut rest = words.get(1..).filter(|_| parts.next().map(crate::base::path::name) == Some(program(words)))?;
+    let mut rest = words.get(1..).filter(|_| parts.next().map(path::name) == Some(program(words)))?;
     parts.all(|part| rest.split_off_first().is_some_and(|word| word.text == part)).then_some(rest)
 }
 
 /// The wrapped command: what is left after options, `NAME=value` words and the wrapper's own operands.
-fn command_in<'a>(args: &'a [Word], valued: &'a str, mut own_operands: usize) -> &'a [Word] {
+pub fn command_in<'a>(args: &'a [Word], valued: &'a str, mut own_operands: usize) -> &'a [Word] {
     let mut reader = Args::with(args, valued);
     while let Some(arg) = reader.next() {
         let Arg::Operand(word) = arg else { continue };
@@ -137,54 +147,18 @@ fn shell(args: &[Word], stdin: Option<&str>) -> Option<Inner> {
     Some(Inner::Code { text: text.into(), arguments: arguments.into(), shares_shell: false })
 }
 
+/// The script file that a shell is handed, with its arguments.
+pub fn script_of(words: &[Word]) -> Option<&[Word]> {
+    let args = words.get(1..).filter(|_| listed(SHELLS, program(words)))?;
+    let operands = command_in_shell(args);
+    let options = Args::with(&args[..args.len() - operands.len()], "-o -O --rcfile");
+    (!operands.is_empty() && options.flag("-c -n -s").is_none()).then_some(operands)
+}
+
 fn command_in_shell(args: &[Word]) -> &[Word] {
     let mut reader = Args::with(args, "-o -O --rcfile");
     match reader.find(|arg| matches!(arg, Arg::Operand(word) if !word.text.starts_with('+'))) {
         Some(_) => &args[args.len() - reader.rest.len() - 1..],
         None => &[],
     }
-}
-
-fn xargs(args: &[Word], stdin: Option<&str>) -> Vec<Word> {
-    const VALUED: &str = "-I -n -P -L -s -d -a -E -J --max-args --max-procs --delimiter --arg-file";
-    let mut words = command_in(args, VALUED, 0).to_vec();
-    let placeholder = Args::with(&args[..args.len() - words.len()], VALUED).flag("-I -J");
-    let unknown = Word { is_unknown: true, ..Word::plain("{}") };
-    let items = stdin.map_or(vec![unknown], |text| text.split_whitespace().map(Word::plain).collect());
-    match placeholder {
-        Some(placeholder) => fill(&mut words, placeholder, &items),
-        None if !words.is_empty() => words.extend(items),
-        None => {}
-    }
-    words
-}
-
-/// Puts the items where a word is the placeholder.
-fn fill(words: &mut Vec<Word>, placeholder: &str, items: &[Word]) {
-    if let Some(at) = words.iter().skip(1).position(|word| word.text == placeholder) {
-        words.splice(at + 1..at + 2, items.iter().cloned());
-    }
-}
-
-/// The files that `find` comes up with, as wildcards.
-pub fn found(args: &[Word]) -> Vec<Word> {
-    let name = args.windows(2).find(|pair| matches!(pair[0].text.as_str(), "-name" | "-iname"));
-    let name = name.map_or("*", |pair| &pair[1].text);
-    let here = [Word::plain(".")];
-    let roots = &args[..args.iter().position(|word| word.text.starts_with(['-', '(', '!'])).unwrap_or(args.len())];
-    let roots = if roots.is_empty() { &here } else { roots };
-    roots
-        .iter()
-        .map(|root| Word { text: format!("{}/{name}", root.text), is_glob: true, span: 0..0, ..*root })
-        .collect()
-}
-
-fn find(args: &[Word]) -> Vec<Inner> {
-    let actions = args.split(|word| listed("-exec -execdir -ok -okdir", &word.text)).skip(1);
-    let commands = actions.filter_map(|action| {
-        let mut words = action.split(|word| word.text == ";" || word.text == "+").next()?.to_vec();
-        fill(&mut words, "{}", &found(args));
-        command(words, false)
-    });
-    commands.collect()
 }

@@ -155,7 +155,8 @@ fn group(wanted: &HashSet<PathBuf>, neighbours: &HashSet<PathBuf>) -> Vec<Source
     all.sort_unstable_by_key(|file| file.as_os_str());
     let (agents, mains): (Vec<&Path>, Vec<_>) = all.into_iter().partition(|file| is_agent(file));
     let mut sessions: HashMap<PathBuf, Vec<&Path>> = mains.iter().map(|main| (main.into(), vec![*main])).collect();
-    let mut mains_in: HashMap<Option<&Path>, Vec<(&Path, OnceCell<Option<String>>)>> = HashMap::default();
+    // By folder, each with its session id once that has been read.
+    let mut mains_in: HashMap<_, Vec<(&Path, OnceCell<_>)>> = HashMap::default();
     mains.iter().for_each(|main| mains_in.entry(main.parent()).or_default().push((main, OnceCell::new())));
     for agent in agents {
         let subagents = agent.ancestors().find(|folder| folder.file_name() == Some("subagents".as_ref()));

@@ -1,6 +1,6 @@
 //! What the wording of a record means, where no field says it.
 
-use crate::protocol::{Status, is_notification};
+use crate::protocol::{Status, is_notification, is_receipt};
 
 /// What the text of a `user` record is.
 #[derive(Debug, PartialEq)]
@@ -104,5 +104,5 @@ pub fn error_status(text: &str, has_denial_kind: bool) -> Status {
 /// Whether a result, as JSON, is the receipt for work that goes on in the background.
 pub fn starts_background_work(content: &[u8]) -> bool {
     let text = content.strip_prefix(b"[{\"type\":\"text\",\"text\":").unwrap_or(content);
-    text.starts_with(b"\"Async agent launched") || text.starts_with(b"\"Command running in background")
+    text.strip_prefix(b"\"").is_some_and(is_receipt)
 }

@@ -86,6 +86,12 @@ fn runs_sees_through_more_than_the_plain_cases() {
         &["npm run --silent test:unit", "npm -w web run test"],
         &["npm run lint test", "npm test"],
     );
+    check("when.runs = 'make test'", &["make -j 4 V=1 lint test"], &["make -C test", "make lint"]);
+    check("when.runs = 'uv run pytest'", &["uv run --extra dev pytest"], &["uv run --with pytest ruff"]);
+    let firing = ["npx -y prettier@3 .", "pnpm prettier .", "bun x prettier", "uv tool run prettier@latest"];
+    check("when.runs = 'prettier'", &firing, &["pnpm add prettier", "npx @prettier/other"]);
+    check("when.runs = './deploy.sh prod'", &["bash -e bin/deploy.sh prod"], &["bash -n deploy.sh prod"]);
+    check("when.runs = 'curl -X POST'", &["curl -sXPOST x"], &["curl -X GET POST"]);
     check("when.runs = 'rm -rf'", &["rm -f -r x", "rm -vfr x"], &["rm -r x"]);
     check(
         "when.runs = 'git commit -n|--no-verify'",
@@ -150,6 +156,9 @@ fn globs_work_as_in_gitignore() {
         &["cat ~/.ssh/id_rsa", "grep x $HOME/.ssh/config", "wc < ~/.ssh/a"],
         &["cat .ssh/a", "grep ~/.ssh/x README.md"],
     );
+    let firing = ["find src/gen -type f | xargs rm", "grep -rl x src/gen | xargs sed -i s/a/b/", "patch src/gen/a p"];
+    check("when.writes = 'src/gen/'", &firing, &["find src/gen | xargs wc", "grep -rl src/gen docs | xargs rm"]);
+    check("when.reads = '.env'", &["grep --color x .env"], &["rg --color never .env", "grep --max-count 3 .env f"]);
     check("when.writes = '//**'", &["echo > /etc/hosts", "echo 2>\\&1"], &["echo >/dev/null 2>&1", "echo >&2"]);
     check(
         "when = { writes = '*.yml', content = '^key:' }",
@@ -203,6 +212,37 @@ fn success_counts_only_where_it_decides_the_status() {
 }
 
 #[test]
+fn a_command_that_timed_out_has_not_succeeded_in_replay_or_live() {
+    let scratch = scratch();
+    scratch.rule("r", &blocking("when.runs = 'git push'\nunless.seen = { runs = 'make', failed = false }"));
+    let receipt = "Command did not complete within its 120s timeout and was moved to the background";
+    let story = Story::new("s", &scratch.project).prompt("Go.");
+    story.call_with("Bash", json!({ "command": "make" }), receipt, false).bash("git push").save(&scratch);
+    assert_eq!(scratch.run("replay s.jsonl --json").column("about"), ["git push"]);
+    scratch.run("mark r s.jsonl --at toolu_1 --as right").exits(0);
+    scratch.run("export --yes").exits(0);
+    let (input, response) = (json!({ "command": "make" }), json!({ "stdout": "", "backgroundTaskId": "b1" }));
+    let call = json!({ "tool_name": "Bash", "tool_use_id": "1", "tool_input": input, "tool_response": response });
+    scratch.hook("PostToolUse", call).exits(0);
+    scratch.bash("PreToolUse", "2", "git push").says("deny");
+}
+
+#[test]
+fn only_a_switch_of_branch_changes_the_branch() {
+    let rule = blocking("when = { runs = 'git commit', branch = 'main' }");
+    let stays_on_main =
+        |before: &str| fires(&rule, json!({ "command": format!("{before} && git commit"), "branch": "main" }));
+    for before in
+        ["git checkout src/", "git checkout Makefile", "git checkout --theirs x", "git switch f; git switch -"]
+    {
+        assert!(stays_on_main(before), "{before}");
+    }
+    for before in ["git checkout fix/profile", "git checkout v1.2", "gh pr checkout 12", "git switch -"] {
+        assert!(!stays_on_main(before), "{before}");
+    }
+}
+
+#[test]
 fn nesting_past_the_limit_is_not_parsed() {
     let scratch = scratch();
     scratch.rule("go", &blocking("when.runs = 'go build'"));
@@ -249,6 +289,10 @@ fn a_blocked_call_has_no_after_events_and_a_notification_is_no_prompt() {
 #[test]
 fn errors_name_the_line_and_the_likely_fix() {
     let stop = |rest: &str| format!("on = 'Stop'\nmessage = 'x'\n{rest}");
+    let rewrite = |with: &str| {
+        blocking(&format!("replace = {{ field = 'command', pattern = '(a)', with = '{with}' }}"))
+            .replace("block", "rewrite")
+    };
     for (text, expected) in [
         (blocking("[when]\nrun = 'x'"), "5:1: unknown key `run`; did you mean `runs`?"),
         (blocking("[when]\nRuns = 'x'"), "did you mean `runs`?"),
@@ -269,6 +313,12 @@ fn errors_name_the_line_and_the_likely_fix() {
         (blocking(&format!("when.args = '{}'", "*a".repeat(5001))), "limit of 10000"),
         (blocking("when.mode = 'acceptedits'"), "did you mean `acceptEdits`?"),
         (blocking("when = { runs = 'x', args = 'y' }\nunless.runs = 'x'"), "5:8: this can never fire"),
+        (blocking("when.writes = '$HOME/.ssh/*'"), "no variables"),
+        (blocking("when.writes = '../x'"), "no `..`"),
+        (blocking("when.runs = 'CI=1 make'"), "start with the program"),
+        (blocking("when.runs = 'git commit -m \"a b\"'"), "without their quotes"),
+        (rewrite("cd $HOME && $1"), "no group `HOME`"),
+        (rewrite("$$HOME ${1}_x $1_x"), "no group `1_x`"),
         (blocking("when.failed = true"), "`failed` can never hold on PreToolUse"),
         (blocking("[[test]]\ncommand = 'x'"), "no `expect`"),
         (blocking("").replace("PreToolUse", "SessionEnd"), "use on = \"Stop\""),
@@ -303,7 +353,7 @@ fn every_template_and_demo_draft_passes_tests_in_both_directions() {
     assert!(scratch.read(".claude/agents/locale-sync.md").contains("model: haiku"));
     scratch.run("new starter").exits(2).says("exists already");
     scratch.run("new ../outside").exits(2);
-    for args in ["--run-scripts".into(), format!("--rules {}", in_repository("recordings/shop/drafts").display())] {
+    for args in [String::new(), format!("--rules {}", in_repository("recordings/shop/drafts").display())] {
         let ran = scratch.run(&format!("test {args}")).exits(0);
         assert!(!ran.stdout.contains("warning") && !ran.stdout.contains("not run"), "{}", ran.stdout);
     }

@@ -119,6 +119,11 @@ fn a_cloned_script_rule_runs_only_once_it_is_named() {
     scratch.write(".claude/dryhook/no.sh", "#!/bin/sh\necho No. >&2; exit 2\n");
     scratch.rule("gated", "on = 'PreToolUse'\nscript = 'no.sh'\nwhen.runs = 'rm'");
     scratch.run("replay s.jsonl").exits(0).says("1 would run").says("was not run");
+    scratch.run("replay s.jsonl --fail-on any").exits(2).says("without its script");
+    let tested = scratch.read(".claude/dryhook/gated.toml") + "\n[[test]]\nexpect = 'pass'\ncommand = 'rm x'";
+    scratch.rule("tested", &tested);
+    scratch.run("test").exits(2).says("need its script");
+    std::fs::remove_file(scratch.project.join(".claude/dryhook/tested.toml")).unwrap();
     assert_eq!(scratch.run("replay s.jsonl --rule gated --json").column("tool_use_id"), ["toolu_1"]);
     scratch.rule("plain", "on = 'Stop'\nscript = 'no.sh'");
     scratch.run("export --yes").exits(0);
