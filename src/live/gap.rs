@@ -8,17 +8,18 @@ use std::time::UNIX_EPOCH;
 
 use anyhow::{Result, bail};
 
-use super::store::{self, FINISHED, Store};
+use super::store::{self, FINISHED, LOST, Store};
 use crate::base::hash;
 use crate::base::places::Places;
 use crate::protocol::{Event, EventKind};
 use crate::replay::{Recording, Scripts, replay_one};
+use crate::rule::config::Config;
 use crate::rule::{self, Memory, Rule};
 use crate::transcript::{self, Source};
 
 /// The watches that have been kept since the session began.
 const TRACKED: u64 = 17;
-/// When the locks were written. The hook may not have been registered in between.
+/// When the locks and the user's switches were written. The hook may have missed events in between.
 const INSTALLED: u64 = 18;
 /// The session continues another, whose transcript has not been read yet.
 const INHERITS: u64 = 19;
@@ -32,26 +33,32 @@ pub fn fill(
     places: &Places,
 ) -> Result<()> {
     let memory = &mut store.memory;
-    let (watches, stamp) = (rule::watches(rules), stamp(locks));
+    let (watches, stamp) = (rule::watches(rules), stamp(locks, places));
     let tracked: Vec<u64> = memory.traces(TRACKED).map(|(watch, _)| watch).collect();
     let source = event.subject().filter(|_| event.kind == EventKind::SessionStart);
     if matches!(source, Some("fork" | "resume")) {
         memory.add(INHERITS, 0, u64::from(tracked.is_empty()), 1);
     }
     let inherits = memory.count(INHERITS, 0) > 0;
-    if tracked == watches && memory.has(INSTALLED, 0, stamp) && !inherits {
+    // What was lost may not have reached the transcript yet, so that is read once more when it has grown.
+    let size = || Path::new(&*event.context.transcript_path).metadata().map_or(0, |file| file.len());
+    let lost = memory.traces(LOST).next().map(|(_, read_at)| (read_at, size()));
+    if tracked == watches && memory.has(INSTALLED, 0, stamp) && !inherits && lost.is_none_or(|(then, now)| then == now)
+    {
         return Ok(());
     }
     let is_new = matches!(source, Some("startup" | "clear"));
     let recording = if is_new { None } else { read(event, wrappers, places)? };
     tracked.iter().filter(|watch| !watches.contains(watch)).for_each(|watch| memory.clear(*watch, None));
+    let mut is_whole = is_new;
     if let Some(recording) = recording {
         // The firings of a rule that was installed only now never happened.
         let takes_firings = memory.has(INHERITS, 0, 1);
         let past = remember(rules, &recording, event, takes_firings);
         let newest = memory.traces(FINISHED).next_back();
         let is_current = newest.is_none_or(|(_, newest)| past.traces(FINISHED).any(|(_, item)| item == newest));
-        let replaces = is_current && (inherits || newest.is_some() || tracked.is_empty());
+        let replaces = is_current && (inherits || past.traces(FINISHED).len() > 0 || tracked.is_empty());
+        is_whole = replaces && !tracked.is_empty();
         let stale = watches.iter().copied().filter(|watch| replaces || !tracked.contains(watch));
         let firings = rules
             .iter()
@@ -63,6 +70,10 @@ pub fn fill(
         // By now a transcript would be there.
         memory.clear(INHERITS, None);
     }
+    memory.clear(LOST, None);
+    if let Some((_, size)) = lost.filter(|_| !is_whole) {
+        memory.add(LOST, 0, size, 1);
+    }
     memory.clear(TRACKED, None);
     watches.iter().for_each(|watch| memory.add(TRACKED, *watch, 0, 1));
     memory.clear(INSTALLED, None);
@@ -70,9 +81,13 @@ pub fn fill(
     Ok(())
 }
 
-fn stamp(locks: &[PathBuf]) -> u64 {
+fn stamp(locks: &[PathBuf], places: &Places) -> u64 {
     let written = |lock: &PathBuf| lock.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok();
-    locks.iter().filter_map(written).fold(0, |stamp, time| hash::mix(stamp, time.as_nanos() as u64))
+    locks
+        .iter()
+        .chain([&Config::user_file(places)])
+        .filter_map(written)
+        .fold(0, |stamp, time| hash::mix(stamp, time.as_nanos() as u64))
 }
 
 /// `None` if there is no transcript yet, which is an empty history.

@@ -23,6 +23,8 @@ const KEEP: Duration = Duration::from_secs(30 * 24 * 3600);
 /// The latest finished calls, by number. An item is the hash of an id, with its lowest bit set if the call failed.
 pub const FINISHED: u64 = 16;
 const MAX_FINISHED: usize = 256;
+/// The memory was lost. The item is the size of the transcript when it was last read for that reason.
+pub const LOST: u64 = 20;
 
 pub struct Store {
     pub memory: Memory,
@@ -58,7 +60,9 @@ impl Store {
                 Memory::from_bytes(traces)
             }
             _ => {
-                file.set_len(0).with_context(cannot)?;
+                let mut emptied = Self { memory: Memory::default(), file, path, on_disk };
+                emptied.memory.add(LOST, 0, u64::MAX, 1);
+                emptied.save()?;
                 bail!(
                     "the session's history was damaged, and is rebuilt from the transcript; the rules that need it skip this event"
                 );
@@ -78,7 +82,12 @@ impl Store {
             self.file.write_all(&bytes)?;
             if bytes.len() < self.on_disk.len() { self.file.set_len(bytes.len() as u64) } else { Ok(()) }
         };
-        write().with_context(|| {
+        let written = write();
+        if written.is_err() {
+            // Shrinking works on a full disk too. The next hook finds the file damaged, and does not trust it.
+            let _ = self.file.set_len(self.on_disk.len().min(1) as u64);
+        }
+        written.with_context(|| {
             format!("cannot write {}, so the rules that need history are skipped", self.path.display())
         })
     }

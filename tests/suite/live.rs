@@ -25,6 +25,13 @@ fn blocks_commit(scratch: &Scratch) -> bool {
     scratch.bash("PreToolUse", "c", "git commit").exits(0).stdout.contains("deny")
 }
 
+/// A limit of no bytes fails each write, as a full disk does.
+fn on_a_full_disk(scratch: &Scratch) -> std::process::Command {
+    let mut hook = scratch.command("sh");
+    hook.args(["-c", "trap '' XFSZ; ulimit -f 0; exec dryhook hook"]);
+    hook
+}
+
 fn memory(scratch: &Scratch) -> std::path::PathBuf {
     files::entries(&scratch.places().state.join("memory")).remove(0)
 }
@@ -60,13 +67,34 @@ fn a_torn_or_corrupt_memory_is_reported_and_rebuilt_from_the_transcript() {
 }
 
 #[test]
+fn an_event_that_was_missed_is_made_up_from_the_transcript() {
+    let make = json!({ "tool_name": "Bash", "tool_use_id": "toolu_0", "tool_input": { "command": "make" } });
+    for fault in ["switched off", "full disk", "damage"] {
+        let scratch = gated(1);
+        scratch.write("live.jsonl", &Story::of_commands(&scratch, &[]).text());
+        assert!(blocks_commit(&scratch));
+        match fault {
+            "switched off" => ["off gate", "on gate"].iter().for_each(|args| drop(scratch.run(args).exits(0))),
+            "full disk" => {
+                drop(finish(on_a_full_disk(&scratch), &scratch.payload("PostToolUse", make.clone())).exits(1))
+            }
+            _ => fs::write(memory(&scratch), "torn").unwrap(),
+        }
+        if fault != "switched off" {
+            scratch.bash("PreToolUse", "c", "git commit").exits(1).says("damaged");
+            scratch.bash("PreToolUse", "l", "ls").exits(0);
+        }
+        scratch.write("live.jsonl", &Story::of_commands(&scratch, &["make"]).text());
+        assert!(!blocks_commit(&scratch), "{fault}");
+    }
+}
+
+#[test]
 fn without_a_usable_state_folder_history_rules_pass_and_the_others_still_block() {
     let scratch = gated(1);
     scratch.rule("plain", &blocking("when.runs = 'rm'"));
     scratch.run("export --yes").exits(0);
-    // A limit of no bytes fails each write, as a full disk does.
-    let mut full = scratch.command("sh");
-    full.args(["-c", "trap '' XFSZ; ulimit -f 0; exec dryhook hook"]);
+    let full = on_a_full_disk(&scratch);
     let commit = json!({ "tool_name": "Bash", "tool_use_id": "c", "tool_input": { "command": "git commit" } });
     assert_eq!(finish(full, &scratch.payload("PreToolUse", commit)).exits(1).says("cannot write").stdout, "");
     fs::remove_dir_all(scratch.home.join(".local")).unwrap();
