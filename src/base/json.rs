@@ -1,10 +1,12 @@
 //! JSON as JavaScript writes it.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 /// The bytes as JSON text that `serde_json` accepts. JavaScript cuts strings in the middle of a character
 /// and writes the half as an escape; that half becomes U+FFFD, as invalid UTF-8 does.
@@ -27,6 +29,15 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
 
 fn code_unit(text: &str, at: usize) -> Option<u16> {
     u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok()
+}
+
+/// The value, with any field that is nested too deeply for `serde_json` as text.
+pub fn value(raw: &RawValue) -> Value {
+    let field = |raw: &RawValue| serde_json::from_str(raw.get()).unwrap_or_else(|_| Value::from(raw.get()));
+    serde_json::from_str(raw.get()).unwrap_or_else(|_| {
+        let fields: BTreeMap<String, &RawValue> = serde_json::from_str(raw.get()).unwrap_or_default();
+        fields.into_iter().map(|(key, raw)| (key, field(raw))).collect()
+    })
 }
 
 /// A string as it is, and any other value as JSON.

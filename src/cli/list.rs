@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::args::Listing;
 use super::output::{Output, json_line};
 use super::{Ending, Run};
-use crate::base::parallel;
 use crate::base::words::{self, count};
+use crate::base::{json, parallel};
 use crate::protocol::{Status, payload};
 use crate::replay::Recording;
 use crate::report::{self, Role, pad};
@@ -66,8 +66,7 @@ pub fn calls(run: &Run, listing: &Listing) -> Result<Ending> {
             recording.own_steps().filter_map(|(index, step)| Some((index, step, step.started_call()?)))
         {
             if listing.json {
-                let row =
-                    json!({ "id": call.id, "tool": call.tool, "input": call.raw_input, "status": call.status.name() });
+                let row = json!({ "id": call.id, "tool": call.tool, "input": json::value(&call.raw_input), "status": call.status.name() });
                 out.json(&located(row, recording, index))?;
             } else {
                 let role = if call.status == Status::Ok { Role::Muted } else { Role::Warn };

@@ -6,7 +6,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::EventKind;
-use crate::base::path;
+use crate::base::{json, path};
 
 /// One occasion on which Claude Code runs hooks.
 #[derive(Clone)]
@@ -93,7 +93,7 @@ pub struct Call {
 impl Call {
     /// The input as hooks get it, with `file_path` made absolute.
     pub fn input(&self) -> Value {
-        let mut input: Value = serde_json::from_str(self.raw_input.get()).unwrap_or_default();
+        let mut input = json::value(&self.raw_input);
         let Context { cwd, home, .. } = &*self.context;
         if let Some(Value::String(file)) = input.get_mut("file_path")
             && !path::has_drive(file)

@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::{Agent, Body, Call, Context, Event, EventKind, Status};
+use crate::base::json;
 
 /// The payload that a hook would get for the event.
 pub fn write(event: &Event) -> Value {
@@ -41,7 +42,7 @@ pub fn write(event: &Event) -> Value {
             let listed = calls.iter().map(|call| {
                 json!({
                     "tool_name": call.tool,
-                    "tool_input": call.raw_input,
+                    "tool_input": json::value(&call.raw_input),
                     "tool_use_id": call.id,
                     "tool_response": call.response(kind),
                 })

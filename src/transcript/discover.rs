@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -42,7 +43,7 @@ impl Search {
         match self {
             Self::Paths(paths) => paths.clone(),
             Self::All => vec![places.claude.join("projects")],
-            Self::Project => project_folders(places),
+            Self::Project => Roots::of(places).folders(places),
         }
     }
 
@@ -64,7 +65,18 @@ impl Search {
         let below = named.iter().flat_map(|file| transcripts_in(&file.with_extension(""), usize::MAX));
         let neighbours: HashSet<PathBuf> = beside.chain(below).filter(|file| is_agent(file)).collect();
         found.extend(named);
-        Ok(group(&found, &neighbours))
+        let mut sources = group(&found, &neighbours);
+        if let Self::Project = self {
+            let roots = Roots::of(places);
+            let mut are_own = parallel::map(&sources, |Source { files, .. }| {
+                let folder =
+                    files[0].ancestors().find(|folder| folder.parent().is_some_and(|all| all.ends_with("projects")));
+                folder.and_then(Path::file_name).is_none_or(|folder| roots.have_session(&files[0], folder))
+            })
+            .into_iter();
+            sources.retain(|_| are_own.next() == Some(true));
+        }
+        Ok(sources)
     }
 }
 
@@ -82,25 +94,38 @@ pub fn folder_name(cwd: &str) -> String {
     cwd.encode_utf16().map(plain).take(MAX_FOLDER_NAME).collect()
 }
 
-fn project_folders(places: &Places) -> Vec<PathBuf> {
-    let project = places.project.to_string_lossy().into_owned();
-    let roots: Vec<String> = worktrees(&project).into_iter().chain([project.clone()]).collect();
-    let names: Vec<String> = roots.iter().map(|root| folder_name(root)).collect();
-    let belongs = |folder: &PathBuf| {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        // `shop-api` and `shop/api` get the same name, so a longer name has to be checked inside.
-        let began_inside = || {
-            let cwd = transcripts_in(folder, 1).find_map(|file| field(&head(&file, LONG_HEAD_BYTES), "cwd"));
-            cwd.is_some_and(|cwd| {
-                roots.iter().any(|root| path::below(&path::normal(&cwd), &path::normal(root)).is_some())
-            })
+/// The project's root, and those of its worktrees.
+struct Roots(Vec<String>);
+
+impl Roots {
+    fn of(places: &Places) -> Self {
+        let project = places.project.to_string_lossy().into_owned();
+        Self([project.clone()].into_iter().chain(worktrees(&project)).collect())
+    }
+
+    /// Different paths can get one folder name, as `shop-api` and `shop/api` do, so the session itself has to tell.
+    fn have_session(&self, file: &Path, folder: &OsStr) -> bool {
+        let is_own_folder = self.0.iter().any(|root| *folder == *folder_name(root));
+        let Some(cwd) = first_field(file, "cwd") else { return is_own_folder };
+        let is_inside = self.0.iter().any(|root| path::below(&path::normal(&cwd), &path::normal(root)).is_some());
+        // A project that was moved with its sessions has a folder that their paths do not explain.
+        let explains_folder =
+            Path::new(&cwd).ancestors().any(|began| *folder == *folder_name(&began.to_string_lossy()));
+        is_inside || (is_own_folder && !explains_folder)
+    }
+
+    fn folders(&self, places: &Places) -> Vec<PathBuf> {
+        let names: Vec<String> = self.0.iter().map(|root| folder_name(root)).collect();
+        let belongs = |folder: &PathBuf| {
+            let name = folder.file_name().unwrap_or_default();
+            names.iter().any(|own| name.as_encoded_bytes().starts_with(own.as_bytes()))
+                && transcripts_in(folder, 1).any(|file| self.have_session(&file, name))
         };
-        names.iter().any(|own| *own == name) || (names.iter().any(|own| name.starts_with(own)) && began_inside())
-    };
-    let all = places.claude.join("projects");
-    let mut folders: BTreeSet<PathBuf> = files::entries(&all).into_iter().filter(belongs).collect();
-    folders.insert(all.join(folder_name(&project)));
-    folders.into_iter().collect()
+        let all = places.claude.join("projects");
+        let mut folders: BTreeSet<PathBuf> = files::entries(&all).into_iter().filter(belongs).collect();
+        folders.insert(all.join(&names[0]));
+        folders.into_iter().collect()
+    }
 }
 
 fn transcripts_in(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
@@ -145,8 +170,8 @@ fn inspect(path: &Path) -> Found<'_> {
     Found { path, bytes: metadata.map_or(0, |metadata| metadata.len()), order }
 }
 
-fn session_id(file: &Path) -> Option<String> {
-    [HEAD_BYTES, LONG_HEAD_BYTES].into_iter().find_map(|bytes| field(&head(file, bytes), "sessionId"))
+fn first_field(file: &Path, key: &str) -> Option<String> {
+    [HEAD_BYTES, 16 * HEAD_BYTES, LONG_HEAD_BYTES].into_iter().find_map(|bytes| field(&head(file, bytes), key))
 }
 
 /// Groups the wanted files. A neighbour is taken only if it belongs to one of them.
@@ -163,12 +188,12 @@ fn group(wanted: &HashSet<PathBuf>, neighbours: &HashSet<PathBuf>) -> Vec<Source
         let folder = subagents.unwrap_or(agent).parent().unwrap_or(Path::new(""));
         let mut owner = folder.with_added_extension("jsonl");
         if subagents.is_none() || !sessions.contains_key(&owner) {
-            let id = session_id(agent);
+            let id = first_field(agent, "sessionId");
             owner = id.as_ref().map_or(agent.into(), |id| folder.join(format!("{}.jsonl", path::name(id))));
             // A copied session may have lost its name.
             if id.is_some() && !sessions.contains_key(&owner) {
                 let mut beside = mains_in.get(&Some(folder)).into_iter().flatten();
-                let renamed = beside.find(|(main, own)| *own.get_or_init(|| session_id(main)) == id);
+                let renamed = beside.find(|(main, own)| *own.get_or_init(|| first_field(main, "sessionId")) == id);
                 owner = renamed.map_or(owner, |(main, _)| main.into());
             }
         }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::record::{self, or_empty};
@@ -29,15 +30,16 @@ pub fn merge(session: &mut Session, threads: Vec<Thread>, drafts: Vec<Draft>) {
 
 /// Every subagent's entries in order, each with the index of the main entry that it comes before.
 fn place_agents(agents: Vec<Thread>, main: &[Entry], drafts: &[Draft]) -> Vec<(usize, Entry)> {
-    let started =
-        main.iter().enumerate().filter(|(_, entry)| !agents.is_empty() && entry.kind == EventKind::PreToolUse);
-    let launches: Vec<(usize, &Draft, Value)> = started
-        .filter_map(|(at, entry)| match entry.part {
-            Part::Call(call) if drafts[call].tool == "Agent" => {
-                Some((at, &drafts[call], serde_json::from_str(drafts[call].input.get()).ok()?))
-            }
-            _ => None,
-        })
+    let is_launch = |call: &usize| !agents.is_empty() && drafts[*call].tool == "Agent";
+    let started = main.iter().enumerate().filter(|(_, entry)| entry.kind == EventKind::PreToolUse);
+    let starts: HashMap<usize, usize> = started
+        .filter_map(|(at, entry)| if let Part::Call(call) = entry.part { Some((call, at)) } else { None })
+        .filter(|(call, _)| is_launch(call))
+        .collect();
+    // A launch by another subagent has no place among the main entries.
+    let launches: Vec<(Option<usize>, &Draft, Value)> = (0..drafts.len())
+        .filter(is_launch)
+        .map(|call| (starts.get(&call).copied(), &drafts[call], json::value(&drafts[call].input)))
         .collect();
     let mut placed = Vec::new();
     for thread in agents {
@@ -57,7 +59,7 @@ fn place_agents(agents: Vec<Thread>, main: &[Entry], drafts: &[Draft]) -> Vec<(u
             agent.kind = named.unwrap_or("general-purpose").into();
         }
         let agent: Arc<Agent> = agent.into();
-        let earliest = launch.map_or(1, |(at, ..)| at + 1);
+        let earliest = launch.and_then(|(at, ..)| *at).map_or(1, |at| at + 1);
         let mut renamed: Option<(Arc<Context>, Arc<Context>)> = None;
         for mut entry in thread.entries {
             let by_time = main.partition_point(|other| other.stamp.time < entry.stamp.time);

@@ -17,8 +17,6 @@ use crate::base::places::Places;
 use crate::base::{files, hash, json, words};
 use crate::protocol::{Agent, Context, Status, current_name};
 
-/// Ids from Anthropic's API are at least this long, and unique. Other providers count from 1 in each session.
-const UNIQUE_ID_LENGTH: usize = 16;
 /// Stands for the main agent, which has no id.
 const MAIN: &str = "(main)";
 /// A file that has this many bad lines before any record is no transcript.
@@ -249,16 +247,25 @@ impl Reader<'_> {
         for block in message.content.blocks("tool_use") {
             let call_id = or_empty(&block.id);
             let id_key = hash::of(&[call_id]);
-            if *self.draft_of.entry(id_key).or_insert(self.drafts.len()) != self.drafts.len() {
+            let input = block.input.unwrap_or(RawValue::NULL);
+            let message_id = message.id.as_ref().map(|_| id).filter(|_| !call_id.starts_with("toolu_"));
+            let is_another = |earlier: &Draft| {
+                is_new
+                    && !is_unique(call_id)
+                    && (earlier.message != message_id || json::value(&earlier.input) != json::value(input))
+            };
+            if self.draft_of.get(&id_key).is_some_and(|earlier| !is_another(&self.drafts[*earlier])) {
                 continue;
             }
             let call = self.drafts.len();
+            self.draft_of.insert(id_key, call);
             thread.message(id, tokens, &self.drafts);
-            let key = if call_id.len() < UNIQUE_ID_LENGTH { hash::mix(id_key, stamp.key) } else { id_key };
+            let key = if is_unique(call_id) { id_key } else { hash::mix(id_key, stamp.key) };
             self.drafts.push(Draft {
                 id: call_id.into(),
                 tool: current_name(or_empty(&block.name)).into(),
-                input: block.input.unwrap_or(RawValue::NULL).to_owned(),
+                input: input.to_owned(),
+                message: message_id,
                 stamp: Stamp { key, ..stamp },
                 thread: index,
                 result: self.early.remove(&id_key),
@@ -365,6 +372,13 @@ impl Reader<'_> {
             _ => {}
         }
     }
+}
+
+/// Whether a call's id is random. Some providers count instead, from 0 in each session or message.
+fn is_unique(id: &str) -> bool {
+    let mut parts = id.split(|c: char| !c.is_ascii_alphanumeric());
+    id.len() >= 16
+        && (id.starts_with("toolu_") || parts.any(|part| part.len() >= 12 && part.contains(char::is_numeric)))
 }
 
 /// The folder that the session began in. Its first record may come after a `cd`; the transcript's folder tells.

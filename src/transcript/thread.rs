@@ -27,6 +27,8 @@ pub struct Draft {
     pub id: String,
     pub tool: String,
     pub input: Box<RawValue>,
+    /// Its message, where that is needed to tell calls with one id apart.
+    pub message: Option<u64>,
     pub stamp: Stamp,
     pub thread: usize,
     pub result: Option<(Status, Stamp)>,

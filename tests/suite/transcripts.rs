@@ -156,14 +156,35 @@ fn a_subagent_nested_in_progress_records_is_found_once() {
 #[test]
 fn a_project_has_its_own_sessions_and_those_of_its_worktrees() {
     let scratch = scratch();
-    for (name, cwd) in [("own", ""), ("worktree", "/.claude/worktrees/w"), ("neighbour", "-api")] {
+    for (name, cwd) in [("own", ""), ("worktree", "/.claude/worktrees/w"), ("neighbour", "-api"), ("inner", "/api")] {
         let cwd = format!("{}{cwd}", scratch.project.display());
         let folder = scratch.home.join(".claude/projects").join(dryhook::transcript::folder_name(&cwd));
         scratch.write(folder.join(format!("{name}.jsonl")), &Story::new(name, cwd.as_ref()).prompt(name).text());
     }
     let titles = |args| scratch.run(args).column("title").into_iter().collect::<std::collections::BTreeSet<_>>();
-    assert_eq!(titles("sessions --json"), ["own", "worktree"].map(String::from).into());
-    assert_eq!(titles("sessions --all --json").len(), 3);
+    assert_eq!(titles("sessions --json"), ["inner", "own", "worktree"].map(String::from).into());
+    assert_eq!(titles("sessions --all --json").len(), 4);
+}
+
+#[test]
+fn calls_that_a_provider_numbers_alike_all_count() {
+    let scratch = scratch();
+    for name in ["a", "b"] {
+        let text = Story::new(name, &scratch.project).prompt("Go.").bash("ls").bash("ls").bash("pwd").text();
+        let text = (0..3).fold(text, |text, n| text.replace(&format!("toolu_{n}"), "functions.Bash:0"));
+        scratch.write(format!("t/{name}.jsonl"), &text.repeat(2));
+    }
+    assert_eq!(scratch.run("calls t --json").column("status"), ["ok"; 6]);
+}
+
+#[test]
+fn an_input_that_is_nested_too_deeply_costs_only_that_field_its_shape() {
+    let scratch = scratch();
+    let deep = format!("\"deep\":{}{},\"command\"", "[".repeat(200), "]".repeat(200));
+    scratch.write("s.jsonl", &Story::of_commands(&scratch, &["ls", "pwd"]).text().replacen("\"command\"", &deep, 1));
+    let rows = scratch.run("calls s.jsonl --json").exits(0).rows();
+    assert_eq!([&rows[0]["input"]["command"], &rows[1]["input"]["command"]], ["ls", "pwd"]);
+    scratch.run("payloads s.jsonl").exits(0).says("\"command\":\"ls\"");
 }
 
 #[test]
