@@ -45,7 +45,9 @@ pub fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    match dispatch(cli) {
+    let ending = dispatch(cli);
+    script::clean_up();
+    match ending {
         Ok(Ending::Fine) => ExitCode::SUCCESS,
         Ok(Ending::Findings) => ExitCode::from(1),
         Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => {

@@ -17,7 +17,7 @@ use crate::replay::{Loaded, Loader, Recording, Scripts};
 use crate::rule::Rule;
 use crate::rule::config::Config;
 use crate::rule::drafts::{self, Draft};
-use crate::script::{Sandbox, consent};
+use crate::script::{self, Sandbox, consent};
 use crate::transcript::{Search, Skipped, Source};
 
 /// Quicker work shows no progress.
@@ -72,6 +72,7 @@ impl Run {
             }
         }
         if !scripts.allowed.is_empty() {
+            script::clean_up_on_signals()?;
             scripts.sandbox =
                 Some(if options.no_sandbox { Sandbox::none(&self.places) } else { Sandbox::new(&self.places)? });
         }

@@ -1,10 +1,12 @@
 //! Runs hook scripts: as Claude Code would for the live hook, and inside a sandbox for replay.
 
 pub mod consent;
+mod home;
 pub mod named;
 mod platform;
 mod process;
 mod room;
 
+pub use platform::clean_up_on_signals;
 pub use process::{Launch, Run};
-pub use room::{RUNNER_COMMAND, Room, Sandbox, serve};
+pub use room::{RUNNER_COMMAND, Room, Sandbox, clean_up, serve};

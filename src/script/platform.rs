@@ -9,9 +9,8 @@ pub const SHELL: &str = if cfg!(unix) { "/bin/sh" } else { "sh" };
 pub struct Walls<'a> {
     /// The one real folder that it may write to.
     pub scratch: &'a Path,
-    pub project: &'a Path,
-    /// Writes to the project succeed, and are thrown away.
-    pub overlay: bool,
+    /// Writes to these succeed, and are thrown away.
+    pub overlaid: &'a [PathBuf],
     /// Must stay readable, even under `/tmp`.
     pub visible: &'a [PathBuf],
     pub hidden: &'a [PathBuf],
@@ -32,6 +31,29 @@ pub fn kill_group(child: &mut Child) {
     let _ = child.wait();
 }
 
+pub fn private_folder() -> std::io::Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("dryhook-").tempdir()
+}
+
+/// Has a signal that ends the process delete the rooms first.
+pub fn clean_up_on_signals() -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        use signal_hook::consts::*;
+        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+        std::thread::spawn(move || {
+            for signal in signals.forever() {
+                super::clean_up();
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        });
+    }
+    Ok(())
+}
+
 pub fn link(target: &Path, link: &Path) -> std::io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(target, link);
@@ -49,11 +71,11 @@ pub fn confined(walls: &Walls) -> Result<Command, String> {
     command.args(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--remount-ro", "/proc"]);
     command.args(["--size", TMP_BYTES, "--tmpfs", "/tmp"]);
     let under_tmp = |path: &&Path| path.starts_with("/tmp") && *path != Path::new("/tmp");
-    for path in walls.visible.iter().map(PathBuf::as_path).chain([walls.project]).filter(under_tmp) {
+    for path in walls.visible.iter().map(PathBuf::as_path).filter(under_tmp) {
         command.arg("--ro-bind-try").arg(path).arg(path);
     }
-    if walls.overlay {
-        command.arg("--overlay-src").arg(walls.project).arg("--tmp-overlay").arg(walls.project);
+    for folder in walls.overlaid {
+        command.arg("--overlay-src").arg(folder).arg("--tmp-overlay").arg(folder);
     }
     for path in walls.hidden.iter().filter_map(|path| path.canonicalize().ok()) {
         command.args(if path.is_dir() { &["--tmpfs"][..] } else { &["--ro-bind", "/dev/null"] }).arg(path);
@@ -64,7 +86,7 @@ pub fn confined(walls: &Walls) -> Result<Command, String> {
 
 #[cfg(target_os = "macos")]
 pub fn confined(walls: &Walls) -> Result<Command, String> {
-    let _ = (walls.project, walls.overlay, walls.visible);
+    let _ = (walls.overlaid, walls.visible);
     let mut profile = String::from(
         "(version 1)(allow default)(deny network*)(deny appleevent-send)(deny signal (target others))\
          (deny file-write*)(allow file-write* (subpath (param \"SCRATCH\")) (literal \"/dev/null\") (subpath \"/dev/fd\"))",

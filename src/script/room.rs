@@ -4,32 +4,27 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
 use super::platform::{self, Walls};
-use super::{Launch, Run, named};
+use super::{Launch, Run, home, named};
 use crate::base::places::Places;
 use crate::protocol::Handler;
 
 /// The hidden command that runs inside a room.
 pub const RUNNER_COMMAND: &str = "script-runner";
-/// Where interpreters and scripts live in a home. The scratch home links to them.
-const TOOLS_IN_HOME: &str = "bin .local/bin .local/lib .local/share/mise .local/share/uv .local/share/pnpm \
-    .config/mise .pyenv .nvm .asdf .rbenv .volta .bun .deno .cargo .rustup .tool-versions";
-const TOOLS_IN_CLAUDE: &str = "hooks dryhook scripts bin plugins skills";
-const SECRETS_IN_HOME: &str =
-    ".ssh .aws .gnupg .kube .docker .netrc .git-credentials .config/gh .config/gcloud .claude.json";
-/// The real transcripts would show a script the future.
-const SECRETS_IN_CLAUDE: &str = "projects .credentials.json";
+
+static ROOMS: Mutex<Option<TempDir>> = Mutex::new(None);
 
 /// How scripts are confined on this machine.
 #[derive(Clone)]
 pub struct Sandbox {
     places: Places,
-    /// `None` without any walls; else whether the project gets an overlay.
+    /// `None` without any walls; else whether writes to the project and the scripts' folders seem to succeed.
     overlay: Option<bool>,
 }
 
@@ -67,9 +62,9 @@ impl Sandbox {
             let mut visible = vec![places.home.clone(), places.claude.clone(), runner.clone()];
             visible.extend(env::split_paths(&path).chain(handler.plugin_root.clone()));
             visible.extend(named::scripts(handler, places).into_iter().map(|script| folder_of(script.path)));
-            let hidden: Vec<_> =
-                under(&places.home, SECRETS_IN_HOME).chain(under(&places.claude, SECRETS_IN_CLAUDE)).collect();
-            let walls = Walls { scratch, project: &places.project, overlay, visible: &visible, hidden: &hidden };
+            visible.push(places.project.clone());
+            let overlaid = if overlay { home::own_folders(handler, places) } else { Vec::new() };
+            let walls = Walls { scratch, overlaid: &overlaid, visible: &visible, hidden: &home::secrets(places) };
             command = platform::confined(&walls).map_err(|why| anyhow!(why))?;
             command.arg(&runner);
         }
@@ -82,26 +77,10 @@ impl Sandbox {
 
     /// A fresh room for one session's runs of the handler.
     pub fn open(&self, handler: &Handler) -> Result<Room> {
-        let folder = tempfile::Builder::new().prefix("dryhook-").tempdir()?;
+        let folder = tempfile::tempdir_in(private_folder()?)?;
         let scratch = folder.path().canonicalize()?;
-        let (places, home) = (&self.places, scratch.join("home"));
-        fs::create_dir_all(home.join(".claude"))?;
         fs::create_dir(scratch.join("tmp"))?;
-        let named: Vec<PathBuf> = named::scripts(handler, places).into_iter().map(|script| script.path).collect();
-        for (real, copy, tools) in
-            [(&places.claude, home.join(".claude"), TOOLS_IN_CLAUDE), (&places.home, home, TOOLS_IN_HOME)]
-        {
-            let with_folder = |file: &PathBuf| {
-                file.parent().filter(|folder| folder != real && *folder != places.claude).unwrap_or(file).to_owned()
-            };
-            for target in under(real, tools).chain(named.iter().map(with_folder)).filter(|target| target.exists()) {
-                let Ok(link) = target.strip_prefix(real).map(|rest| copy.join(rest)) else { continue };
-                if !link.exists() {
-                    link.parent().map(fs::create_dir_all).transpose()?;
-                    platform::link(&target, &link)?;
-                }
-            }
-        }
+        home::furnish(&scratch.join("home"), handler, &self.places, self.overlay == Some(true))?;
         let mut command = self.command(handler, &scratch)?;
         platform::own_group(&mut command);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
@@ -110,8 +89,18 @@ impl Sandbox {
     }
 }
 
-fn under(folder: &Path, names: &'static str) -> impl Iterator<Item = PathBuf> {
-    names.split_whitespace().map(move |name| folder.join(name))
+/// The folder of all rooms, which only the user can enter: they hold copies of transcripts.
+fn private_folder() -> io::Result<PathBuf> {
+    let mut folder = ROOMS.lock().unwrap_or_else(PoisonError::into_inner);
+    let made = folder.take().map_or_else(platform::private_folder, Ok)?;
+    Ok(folder.insert(made).path().into())
+}
+
+/// Deletes every room, also those whose scripts still run. It is for the end of the process.
+pub fn clean_up() {
+    let folder = ROOMS.lock().unwrap_or_else(PoisonError::into_inner);
+    // The name stays, so that no later room can be opened.
+    folder.iter().for_each(|folder| drop(fs::remove_dir_all(folder.path())));
 }
 
 /// One session's sandbox. Dropping it stops whatever still runs in it, and deletes its files.

@@ -1,7 +1,9 @@
 //! Replaying scripts, and the walls around them.
 
 use std::net::TcpListener;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixListener;
+use std::process::Stdio;
 
 use serde_json::json;
 
@@ -24,24 +26,32 @@ fn told(ran: &Ran) -> Vec<String> {
 
 #[test]
 fn nothing_real_is_written_reached_or_inherited() {
+    if !crate::scratch::has_walls() {
+        return eprintln!("skipped: it needs bubblewrap 0.11");
+    }
     let scratch = scratch();
     Story::of_commands(&scratch, &["ls"]).save(&scratch);
     scratch.write("kept", "real");
+    scratch.write("../home/.claude/notes", "real");
     scratch.write("../home/.ssh/key", "secret");
     let (listener, socket) =
         (TcpListener::bind("127.0.0.1:0").unwrap(), UnixListener::bind(scratch.home.join("socket")).unwrap());
     let (port, home) = (listener.local_addr().unwrap().port(), scratch.home.display());
     let script = format!(
-        "#!/bin/bash\n{{ echo x >kept; echo x >new; echo x >{home}/new; echo x >/dev/tcp/127.0.0.1/{port}\n\
+        "#!/bin/bash\n{{ echo x >kept; echo x >~/.claude/notes; echo x >new; echo x >{home}/new; echo x >/dev/tcp/127.0.0.1/{port}\n\
          python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect(\"{home}/socket\")'; }} 2>/dev/null\n\
-         echo \"[$TOKEN] [$(cat {home}/.ssh/key 2>/dev/null)] $(touch ~/ok && echo home)\" >&2; exit 2"
+         echo \"[$TOKEN] [$(cat {home}/.ssh/key 2>/dev/null)] $(touch ~/ok /tmp/ok ~/.claude/log && echo home)\" >&2; exit 2"
     );
     scratch.write("hook.sh", &script);
     let mut command = scratch.command(&scratch.binary);
     command.args(["replay", "s.jsonl", "--json", "--hook", "./hook.sh", "--on", "PreToolUse"]).env("TOKEN", "leak");
     assert_eq!(told(&finish(command, "")), ["[] [] home"]);
-    assert_eq!(scratch.read("kept"), "real");
-    assert!(["new", "../home/new", "../home/ok"].iter().all(|path| !scratch.project.join(path).exists()));
+    assert_eq!(["kept", "../home/.claude/notes"].map(|file| scratch.read(file)), ["real"; 2]);
+    assert!(
+        ["new", "../home/new", "../home/ok", "../home/.claude/log"]
+            .iter()
+            .all(|path| !scratch.project.join(path).exists())
+    );
     listener.set_nonblocking(true).unwrap();
     socket.set_nonblocking(true).unwrap();
     assert!(listener.accept().is_err() && socket.accept().is_err());
@@ -51,8 +61,8 @@ fn nothing_real_is_written_reached_or_inherited() {
 fn a_session_shares_scratch_files_and_its_transcript_ends_at_the_event() {
     let scratch = scratch();
     Story::of_commands(&scratch, &["echo one", "two", "three"]).save(&scratch);
-    let script = "path=$(grep -o '\"transcript_path\":\"[^\"]*' | cut -d'\"' -f4); echo >>/tmp/count\n\
-        echo $(wc -l </tmp/count) $(grep -c '\"tool_use\"' $path) $(grep -c tool_result $path) >&2; exit 2";
+    let script = "path=$(grep -o '\"transcript_path\":\"[^\"]*' | cut -d'\"' -f4); echo >>$TMPDIR/count\n\
+        echo $(wc -l <$TMPDIR/count) $(grep -c '\"tool_use\"' $path) $(grep -c tool_result $path) >&2; exit 2";
     assert_eq!(told(&replay(&scratch, script, "")), ["1 1 0", "2 2 1", "3 3 2"]);
 }
 
@@ -63,16 +73,37 @@ fn a_script_in_the_home_runs_with_its_own_files() {
     scratch.write("../home/.local/bin/own-shell", "#!/bin/sh\nexec /bin/sh \"$@\"\n");
     scratch.write("../home/tools/guard.sh", "#!/bin/sh\n. ~/.claude/hooks/lib.sh\n");
     scratch.write("../home/.claude/hooks/lib.sh", "echo found >&2; exit 2\n");
-    for hook in ["~/tools/guard.sh", "$HOME/.local/bin/own-shell ~/.claude/hooks/lib.sh"] {
+    scratch.write("../home/.envs/x/bin/run", "#!/bin/sh\n. \"${0%/*}/../lib\"\n");
+    scratch.write("../home/.envs/x/lib", "cat ~/.claude/words >&2; exit 2\n");
+    scratch.write("../home/.claude/words", "found");
+    scratch.write("../home/tools/calls.sh", "#!/bin/sh\nexec \"$HOME\"/.envs/x/bin/run\n");
+    for hook in ["~/tools/guard.sh", "$HOME/.local/bin/own-shell ~/.claude/hooks/lib.sh", "~/tools/calls.sh"] {
         assert_eq!(told(&scratch.run(&format!("replay s.jsonl --json --hook '{hook}' --on PreToolUse"))), ["found"]);
     }
+}
+
+#[test]
+fn an_interrupted_replay_leaves_no_copy_of_a_transcript() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls"]).save(&scratch);
+    let temporary = scratch.write("tmp/kept", "").with_file_name("");
+    let mut command = scratch.command(&scratch.binary);
+    command.args(["replay", "s.jsonl", "--hook", "sleep 60", "--on", "PreToolUse"]).env("TMPDIR", &temporary);
+    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+    let copy = || walkdir::WalkDir::new(&temporary).into_iter().flatten().find(|entry| entry.file_name() == "s.jsonl");
+    let copy =
+        std::iter::repeat_with(copy).take_while(|_| child.try_wait().unwrap().is_none()).flatten().next().unwrap();
+    assert_eq!(copy.path().ancestors().nth(2).unwrap().metadata().unwrap().mode() & 0o777, 0o700);
+    rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::TERM).unwrap();
+    child.wait().unwrap();
+    assert_eq!(dryhook::base::files::entries(&temporary), [temporary.join("kept")]);
 }
 
 #[test]
 fn a_script_that_hangs_or_floods_is_stopped_with_its_children() {
     let scratch = scratch();
     Story::of_commands(&scratch, &["ls", "pwd"]).save(&scratch);
-    let script = "[ -e /tmp/pid ] && { grep -qs 'State:.S' /proc/$(cat /tmp/pid)/status && exit 2; yes; }\nsleep 600 & echo $! >/tmp/pid; wait";
+    let script = "[ -e $TMPDIR/pid ] && { grep -qs 'State:.S' /proc/$(cat $TMPDIR/pid)/status && exit 2; yes; }\nsleep 600 & echo $! >$TMPDIR/pid; wait";
     let ran = replay(&scratch, script, "--timeout 2");
     assert_eq!(
         ran.column("message"),

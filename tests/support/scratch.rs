@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use dryhook::base::files;
 use dryhook::base::places::Places;
@@ -61,12 +62,26 @@ pub fn finish(mut command: Command, stdin: &str) -> Ran {
     Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
 }
 
+/// Whether this machine has bubblewrap 0.11 or later. Without it, scripts are replayed with no walls around them.
+pub fn has_walls() -> bool {
+    static WORKS: LazyLock<bool> = LazyLock::new(|| {
+        let args = "--unshare-all --ro-bind / / --overlay-src /usr --tmp-overlay /usr true".split(' ');
+        let tried = Command::new("bwrap").env_clear().env("PATH", "/usr/bin:/bin").args(args).output();
+        tried.is_ok_and(|output| output.status.success())
+    });
+    *WORKS
+}
+
 impl Scratch {
     pub fn with_binary(binary: &Path) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let base = folder.path().canonicalize().unwrap();
         let (project, home) = (base.join("shop"), base.join("home"));
         [&project, &home].iter().for_each(|root| fs::create_dir_all(root.join(".claude")).unwrap());
+        if !has_walls() {
+            let stand_in = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift; exec \"$@\"\n";
+            files::create(&base.join("bin/bwrap"), stand_in).unwrap();
+        }
         Self { binary: binary.into(), project, home, _folder: folder }
     }
 
@@ -77,7 +92,11 @@ impl Scratch {
     }
 
     pub fn env(&self) -> Vec<(&str, String)> {
-        let path = format!("{}:/usr/bin:/bin", self.binary.parent().unwrap().display());
+        let path = format!(
+            "{}:{}:/usr/bin:/bin",
+            self.binary.parent().unwrap().display(),
+            self.home.with_file_name("bin").display()
+        );
         vec![
             ("HOME", self.home.display().to_string()),
             ("PATH", path),
