@@ -1,11 +1,12 @@
-//! A first draft of a rule, from one recorded step.
+//! A first draft of a rule, from one recorded step or from an installed hook.
 
+use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::groups::{self, key_of};
 use super::short_form::short_form;
 use crate::base::{glob, words};
-use crate::protocol::{Body, EventKind};
+use crate::protocol::{Body, EventKind, Handler, Matcher};
 use crate::replay::Recording;
 use crate::rule::{Rule, edit};
 
@@ -13,6 +14,26 @@ use crate::rule::{Rule, edit};
 pub fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.take(5).collect::<Vec<_>>().join("-").to_lowercase()
+}
+
+/// The text of a rule that runs the script where the hook runs. Its `if` becomes a condition.
+pub fn from_hook(kind: EventKind, matcher: &Matcher, handler: &Handler, script: &str) -> Result<String> {
+    let (mut matcher, mut when) = (matcher.text().filter(|_| !kind.ignores_matcher()), Value::Null);
+    if let Some(filter) = handler.filter.as_ref().filter(|filter| !filter.0.is_empty()) {
+        let Some((tool, pattern)) = filter.parts() else { bail!("The hook's `if` is malformed; D says how.") };
+        matcher = Some(tool.into());
+        when = match (tool, pattern.filter(|pattern| !matches!(*pattern, "" | "*"))) {
+            (_, None) => Value::Null,
+            ("Bash", Some(command)) => json!({ "runs": command.trim_end_matches(":*").trim_end_matches(" *") }),
+            ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", Some(files)) => json!({ "writes": files }),
+            ("Read", Some(files)) => json!({ "reads": files }),
+            _ => bail!("No condition says what the hook's `if` does."),
+        };
+    }
+    let key = if kind.has_tool() { "tool" } else { "source" };
+    let timeout = handler.timeout.map(|timeout| timeout.as_secs().clamp(1, 10_000));
+    let rule = json!({ "on": kind.name(), key: matcher, "script": script, "timeout": timeout, "when": when });
+    Ok(edit::write(&rule))
 }
 
 /// The id and text of a rule that fires on the step, with that as its first test.

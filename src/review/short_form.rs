@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use crate::base::{path, secrets, words};
 use crate::facts::CallFacts;
 use crate::protocol::{Body, EventKind, Status};
-use crate::replay::Recording;
-use crate::rule::{Check, Pattern, Rule, Table, Test};
+use crate::replay::{Recording, Scripts, replay_one};
+use crate::rule::{Check, Mode, Pattern, Rule, Table, Test};
 use crate::shell::Access;
 
 /// Longer results, replies and file contents are cut down to the part that the rule finds in them.
@@ -22,13 +22,15 @@ pub fn short_form(rule: &Rule, recording: &Recording, index: u32) -> Value {
     if rule.events.len() > 1 {
         form["event"] = event.kind.name().into();
     }
-    let mut after: Vec<Value> = writer.history(index).into_iter().map(|earlier| writer.earlier_step(earlier)).collect();
-    if let Body::Batch(calls) = &event.body {
-        // A test has one call: the one that matters, with the others already in its history.
-        let call =
-            rule.judge(&recording.facts(index), None, crate::rule::Mode::Explain).act.call.map(|call| &call.call);
-        let own =
-            call.or(calls.last()).map(|call| writer.call(recording.scene.call(call), event.kind)).unwrap_or_default();
+    let (mut history, firing) = (writer.history(index), writer.remembered_firing(index));
+    if let Some(firing) = firing {
+        history.extend(writer.history(firing));
+        history.retain(|step| recording.step(*step).anchor != recording.step(firing).anchor);
+        history.insert(firing);
+    }
+    let earlier = |step| if Some(step) == firing { writer.firing(step) } else { writer.earlier_step(step) };
+    let mut after: Vec<Value> = history.into_iter().map(earlier).collect();
+    if let Some(own) = writer.own_call(index).filter(|_| event.kind == EventKind::PostToolBatch) {
         after.retain(|step| step["#"] != own["#"]);
         form.as_object_mut().into_iter().zip(own.as_object()).for_each(|(form, own)| form.extend(own.clone()));
     }
@@ -64,6 +66,34 @@ impl Writer<'_> {
         let names_agent = self.rule.uses("agent") || step.event.kind == EventKind::SubagentStop;
         form["agent"] = json!(names_agent.then(|| step.event.agent_name()));
         form
+    }
+
+    /// The rule's last firing before the step, if that can be why it does or does not fire there.
+    fn remembered_firing(&self, index: u32) -> Option<u32> {
+        let (rule, recording) = (self.rule, self.recording);
+        let pass = (rule.once.is_some() || rule.seens.iter().any(|seen| seen.since_fired))
+            .then(|| replay_one(rule, recording, &Scripts::default()))?;
+        let agent = |step: u32| recording.step(step).event.agent_id();
+        let is_remembered = |step: &u32| *step < index && (rule.once.is_none() || agent(*step) == agent(index));
+        let last = pass.firings.iter().map(|firing| firing.step).rfind(is_remembered);
+        last.filter(|_| pass.firing_at(index).is_none())
+    }
+
+    fn firing(&self, index: u32) -> Value {
+        let (mut form, event) = (self.step(index), &self.recording.step(index).event);
+        match (&event.body, self.own_call(index)) {
+            (Body::Batch(_), Some(call)) => form = call,
+            (Body::Call(_) | Body::Prompt(_), _) => {}
+            _ => form["event"] = event.kind.name().into(),
+        }
+        form
+    }
+
+    /// A test has one call, so of a batch it gets the one that matters.
+    fn own_call(&self, index: u32) -> Option<Value> {
+        let facts = self.recording.facts(index);
+        let call = self.rule.judge(&facts, None, Mode::Explain).act.call.or(facts.calls().last())?;
+        Some(self.call(call, facts.event.kind))
     }
 
     fn earlier_step(&self, index: u32) -> Value {

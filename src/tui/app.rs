@@ -15,6 +15,7 @@ use super::theme::Theme;
 use super::view::{At, Cache, Loaded, Request, Row, Show, View};
 use super::worker::{Post, Worker};
 use super::{Options, highlight, watch};
+use crate::base::files;
 use crate::replay::Scripts;
 use crate::report::Line;
 use crate::rule::config::Config;
@@ -257,8 +258,9 @@ impl App {
         let shown = self.entry().map(|entry| entry.id.clone());
         self.entries.retain(|entry| entry.toml.as_ref().is_none_or(|toml| !toml.was_deleted));
         self.current = self.entries.iter().position(|entry| Some(&entry.id) == shown.as_ref()).unwrap_or(0);
-        let of_scripts = self.entries.iter().filter_map(|entry| Some(entry.script.as_ref()?.path.parent()?.to_owned()));
-        self.folders.watch(folders.iter().cloned().chain(of_scripts).chain([places.project_claude()]));
+        let buffers = self.entries.iter_mut().flat_map(Entry::buffers);
+        let of_files = buffers.filter_map(|buffer| Some(files::behind_links(&buffer.path).parent()?.to_owned()));
+        self.folders.watch(folders.iter().cloned().chain(of_files).chain([places.project_claude()]));
         (self.outdated.files, self.outdated.view) = (true, true);
         self.config = Config::load(&places)?;
         self.installed = export::installed(&places)?;
@@ -386,9 +388,8 @@ impl App {
         let steps = |view: &View| view.request.loaded.iter().map(|l| l.recording.session.steps.len()).sum::<usize>();
         let was_at_end = old.rows.last().is_some_and(|last| last.at() == self.selected);
         let follows = was_at_end && self.loading.is_none() && steps(&view) > steps(old);
-        if let Some(last) = view.rows.last().filter(|_| follows) {
-            self.selected = last.at();
-        }
+        let last = view.rows.last().filter(|_| follows).map(Row::at);
+        self.selected = last.or_else(|| view.same_step(old, self.selected)).unwrap_or(self.selected);
         (self.view, self.views.1, self.outdated.detail) = (view.into(), number, true);
         if !self.is_replaying() {
             if std::mem::take(&mut self.seeks_firing) {

@@ -1,11 +1,12 @@
 //! A file being edited: its text, its undo history, and what is on disk.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ratatui::style::Style;
 use ratatui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
+use serde::{Deserialize, Serialize};
 
 use crate::base::places::Places;
 use crate::base::{files, hash};
@@ -28,7 +29,25 @@ pub struct Buffer {
     /// The last change was typing, which more typing is undone with.
     is_typing: bool,
     /// Where an unsaved text waits in case the TUI is killed, and what is there now.
-    aside: (PathBuf, Option<String>),
+    aside: (PathBuf, Option<Unsaved>),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Unsaved {
+    path: PathBuf,
+    /// What the file held, so that a change made meanwhile is noticed.
+    saved: Option<String>,
+    text: String,
+}
+
+impl Unsaved {
+    fn place(path: &Path, places: &Places) -> PathBuf {
+        places.state.join("unsaved").join(format!("{:016x}", hash::of(&[&path.to_string_lossy()])))
+    }
+
+    fn read(place: &Path) -> Option<Self> {
+        serde_json::from_str(&files::read(place).ok()??).ok()
+    }
 }
 
 struct Snapshot {
@@ -42,9 +61,8 @@ impl Buffer {
     /// The file's text, or the unsaved one that an earlier run left.
     pub fn open(path: PathBuf, places: &Places) -> Result<Self> {
         let saved = files::read(&path)?.map(|text| files::plain(&text));
-        let name = format!("{:016x}", hash::of(&[&path.to_string_lossy()]));
-        let aside = places.state.join("unsaved").join(name);
-        let left = files::read(&aside).ok().flatten();
+        let aside = Unsaved::place(&path, places);
+        let left = Unsaved::read(&aside);
         let (roles, undo, redo) = Default::default();
         let area = area(saved.as_deref().unwrap_or_default());
         let mut buffer = Self {
@@ -59,16 +77,28 @@ impl Buffer {
             is_typing: false,
             aside: (aside, left.clone()),
         };
-        if let Some((_, text)) = left.as_ref().and_then(|left| left.split_once('\n')) {
-            buffer.replace(text);
+        if let Some(left) = left.filter(|left| buffer.saved.as_ref() != Some(&left.text)) {
+            buffer.replace(&left.text);
+            buffer.saved = left.saved;
         }
         Ok(buffer)
     }
 
     /// The files whose unsaved texts earlier runs left.
     pub fn left_unsaved(places: &Places) -> Vec<PathBuf> {
-        let first_line = |file: &PathBuf| Some(files::read(file).ok()??.lines().next()?.into());
-        files::entries(&places.state.join("unsaved")).iter().filter_map(first_line).collect()
+        files::entries(&places.state.join("unsaved"))
+            .iter()
+            .filter_map(|file| Some(Unsaved::read(file)?.path))
+            .collect()
+    }
+
+    pub fn rename(&mut self, path: PathBuf, places: &Places) -> Result<()> {
+        if self.path.exists() {
+            fs::rename(&self.path, &path)?;
+        }
+        self.set_aside(None)?;
+        (self.aside.0, self.path) = (Unsaved::place(&path, places), path);
+        Ok(())
     }
 
     pub fn text(&self) -> String {
@@ -159,8 +189,8 @@ impl Buffer {
     }
 
     /// What has to be set aside now; `None` if all is saved.
-    fn to_set_aside(&self) -> Option<String> {
-        self.is_unsaved().then(|| format!("{}\n{}", self.path.display(), self.text()))
+    fn to_set_aside(&self) -> Option<Unsaved> {
+        self.is_unsaved().then(|| Unsaved { path: self.path.clone(), saved: self.saved.clone(), text: self.text() })
     }
 
     pub fn is_at_risk(&self) -> bool {
@@ -177,9 +207,9 @@ impl Buffer {
         self.set_aside(None)
     }
 
-    fn set_aside(&mut self, text: Option<String>) -> Result<()> {
-        match (std::mem::replace(&mut self.aside.1, text), &self.aside.1) {
-            (old, Some(new)) if old.as_ref() != Some(new) => files::write(&self.aside.0, new),
+    fn set_aside(&mut self, unsaved: Option<Unsaved>) -> Result<()> {
+        match (std::mem::replace(&mut self.aside.1, unsaved), &self.aside.1) {
+            (old, Some(new)) if old.as_ref() != Some(new) => files::write(&self.aside.0, &serde_json::to_string(new)?),
             (Some(_), None) if self.aside.0.exists() => Ok(fs::remove_file(&self.aside.0)?),
             _ => Ok(()),
         }

@@ -72,7 +72,7 @@ impl Screen {
         // The theme decides about colour. Crossterm's own answer to NO_COLOR would also wipe bold and reverse.
         crossterm::style::force_color_output(true);
         let input = Arc::<Input>::default();
-        quit_on_signals(post.clone(), input.clone())?;
+        heed_signals(post.clone(), input.clone())?;
         let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
         let screen = Self { terminal, input: input.clone(), has_mouse: true };
         take_over(true)?;
@@ -120,7 +120,7 @@ impl Screen {
         self.input.is_paused.store(true, Ordering::SeqCst);
         let reading = self.input.reading.lock();
         give_back();
-        let result = borrower();
+        let result = keeping_modes(borrower);
         take_over(self.has_mouse)?;
         // Unlike `clear`, this does not ask the terminal where its cursor is.
         self.terminal.resize(self.terminal.size()?.into())?;
@@ -170,13 +170,18 @@ fn copy(text: &str) -> Result<()> {
 }
 
 #[cfg(unix)]
-fn quit_on_signals(post: Post, input: Arc<Input>) -> io::Result<()> {
+fn heed_signals(post: Post, input: Arc<Input>) -> io::Result<()> {
     use signal_hook::consts::*;
-    let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT])?;
+    let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
     thread::spawn(move || {
-        // While an editor has the terminal, Ctrl-C is meant for it.
-        for _ in signals.forever().filter(|signal| *signal != SIGINT || !input.is_paused.load(Ordering::SeqCst)) {
-            post.send(|app| app.quits = true);
+        for signal in signals.forever().take_while(|_| !input.has_ended.load(Ordering::SeqCst)) {
+            // While an editor has the terminal, Ctrl-C is meant for it, and Ctrl-Z for both.
+            match (signal, input.is_paused.load(Ordering::SeqCst)) {
+                (SIGINT, true) => {}
+                (SIGTSTP, true) => drop(suspend()),
+                (SIGTSTP, false) => drop(post.send(|app| app.handover = Some(Handover::Suspend))),
+                _ => drop(post.send(|app| app.quits = true)),
+            }
         }
     });
     Ok(())
@@ -184,11 +189,26 @@ fn quit_on_signals(post: Post, input: Arc<Input>) -> io::Result<()> {
 
 #[cfg(unix)]
 fn suspend() -> Result<()> {
-    Ok(signal_hook::low_level::raise(signal_hook::consts::SIGTSTP)?)
+    Ok(signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?)
+}
+
+/// An editor that dies can leave the terminal raw, which would then be taken for its normal state.
+#[cfg(unix)]
+fn keeping_modes(borrower: impl FnOnce() -> Result<()>) -> Result<()> {
+    use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
+    let modes = tcgetattr(io::stdin())?;
+    let result = borrower();
+    tcsetattr(io::stdin(), OptionalActions::Now, &modes)?;
+    result
 }
 
 #[cfg(not(unix))]
-fn quit_on_signals(_: Post, _: Arc<Input>) -> io::Result<()> {
+fn keeping_modes(borrower: impl FnOnce() -> Result<()>) -> Result<()> {
+    borrower()
+}
+
+#[cfg(not(unix))]
+fn heed_signals(_: Post, _: Arc<Input>) -> io::Result<()> {
     Ok(())
 }
 

@@ -352,6 +352,14 @@ impl View {
     }
 
     /// The index of the row, or of the next one if it is not listed.
+    /// Where a step of an earlier view is now. A subagent's new calls can land in the middle of a session.
+    pub fn same_step(&self, old: &Self, (recording, step): At) -> Option<At> {
+        let [before, now] = [old, self].map(|view| Some(&view.request.loaded.get(recording)?.recording));
+        let (before, now) = before.zip(now).filter(|(before, now)| !Arc::ptr_eq(before, now))?;
+        let key = before.session.steps.get(step as usize)?.key;
+        now.steps().find(|(_, step)| step.key == key).map(|(index, _)| (recording, index))
+    }
+
     pub fn position(&self, at: At) -> usize {
         self.rows.partition_point(|row| row.at() < at).min(self.rows.len().saturating_sub(1))
     }

@@ -131,6 +131,18 @@ fn a_mark_is_a_test_with_its_history_and_nothing_private() {
 }
 
 #[test]
+fn a_mark_on_a_pass_that_once_explains_has_the_earlier_firing() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls a", "pwd", "ls b"]).save(&scratch);
+    for on in ["PreToolUse", "PostToolUse"] {
+        scratch
+            .rule("r", &format!("on = '{on}'\naction = 'remind'\nmessage = 'x'\nonce = 'session'\nwhen.runs = 'ls'"));
+        scratch.run("mark r s.jsonl --at toolu_2 --as right").exits(0);
+        scratch.run("test").exits(0).says("marks 1/1 met");
+    }
+}
+
+#[test]
 fn a_fix_meets_the_marks_and_never_loses_a_right_one() {
     let scratch = scratch();
     Story::of_commands(&scratch, &["go build ./...", "go build ./...", "go build -o x .", "go install ."])

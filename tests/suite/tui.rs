@@ -103,14 +103,48 @@ fn a_change_on_disk_reloads_but_never_overwrites_an_unsaved_draft() {
     )
     .unwrap();
     pty.ends_restored();
-    Pty::start(&scratch, "s.jsonl", SIZE, &[])
-        .sees("# mine")
-        .sees("[unsaved]")
-        .press("q")
-        .sees("unsaved edits")
-        .press("s")
-        .ends_restored();
+    let mut pty = Pty::start(&scratch, "s.jsonl", SIZE, &[]);
+    pty.sees("# mine").sees("[unsaved]").press("\x13").sees("- # theirs").press("o").loses("[unsaved]");
     assert!(scratch.read(DRAFT).starts_with("# mine"));
+}
+
+#[test]
+fn a_renamed_draft_keeps_its_undo_history() {
+    let (scratch, mut pty) = with_go_rule(&[]);
+    pty.press("e# mine\r").escape().press("\x1b[17~2\r").sees("go2.toml [unsaved]").press("uu").loses("# mine");
+    assert!(scratch.read(".claude/dryhook/go2.toml").contains("go build") && !scratch.project.join(DRAFT).exists());
+}
+
+#[test]
+fn the_selection_stays_on_its_call_when_a_subagent_adds_an_earlier_one() {
+    let (scratch, mut pty) = with_go_rule(&[]);
+    let agent = Story::new("a", &scratch.project).prompt("Look.").bash("go build ./sub").text();
+    scratch.write("s/subagents/agent-a.jsonl", &agent.replace("T10:", "T09:").replace("toolu_", "toolu_a"));
+    Story::of_commands(&scratch, &["go build", "go vet", "pwd"]).save(&scratch);
+    pty.sees("go build ./sub").sees("Why #2 fires");
+}
+
+#[test]
+fn an_adopted_hook_keeps_its_if() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls", "rm x"]).save(&scratch);
+    let handler = json!({ "type": "command", "command": "exit 2", "if": "Bash(rm *)" });
+    scratch.write(".claude/settings.json", &json!({ "hooks": { "PreToolUse": [{ "hooks": [handler] }] } }).to_string());
+    let mut pty = Pty::start(&scratch, "s.jsonl", SIZE, &[]);
+    pty.sees("rm x").press("H").sees("would run").press("\r").sees("sandbox").press("y").sees("✗ 1 block");
+    pty.press("a").sees("runs = \"rm\"").sees("✗ 1 block");
+}
+
+#[test]
+fn saving_a_rule_gives_no_consent_to_a_script_that_somebody_else_changed() {
+    let scratch = scratch();
+    Story::of_commands(&scratch, &["ls"]).save(&scratch);
+    scratch.write(".claude/dryhook/no.sh", "#!/bin/sh\nexit 2\n");
+    scratch.rule("go", "on = 'PreToolUse'\nscript = 'no.sh'");
+    let mut pty = Pty::start(&scratch, "s.jsonl", SIZE, &[]);
+    pty.sees("would run").press("!").sees("sandbox").press("y").sees("✗ 1 block").press("ex").sees("✗ invalid");
+    scratch.write(".claude/dryhook/no.sh", "#!/bin/sh\necho other; exit 2\n");
+    pty.press("\x13").sees("Saved").press("\x1a\x13").sees("✓ valid").loses("[unsaved]").sees("would run");
 }
 
 #[test]

@@ -70,7 +70,9 @@ impl App {
 
     /// Saves the entry's files. A script that the user may run stays one: they wrote the change themselves.
     pub fn save_entry(&mut self, index: usize) -> Result<()> {
-        let entry = &mut self.entries[index];
+        let (entry, places) = (&mut self.entries[index], &self.options.places);
+        let handler = entry.subject.as_ref().and_then(|subject| subject.rule.script());
+        let agreed = handler.filter(|handler| consent::is_given(handler, places)).cloned();
         for buffer in entry.buffers().filter(|buffer| buffer.is_unsaved()) {
             ensure!(
                 !buffer.has_changed_on_disk()?,
@@ -79,11 +81,7 @@ impl App {
             );
             buffer.save()?;
         }
-        if let Some(handler) =
-            entry.subject.as_ref().filter(|subject| subject.may_run).and_then(|subject| subject.rule.script())
-        {
-            consent::give(handler, &self.options.places)?;
-        }
+        agreed.iter().try_for_each(|handler| consent::give(handler, places))?;
         (self.outdated.files, self.scripts_are_stopped) = (true, false);
         Ok(())
     }
@@ -270,13 +268,11 @@ pub fn finish_rename(app: &mut App) -> Result<()> {
     if new.path.exists() || app.entries.iter().any(|entry| entry.id == new.id) {
         bail!("There is a rule called {} already.", new.id);
     }
-    if old.path.exists() {
-        fs::rename(&old.path, &new.path)?;
-    }
-    let mut entry = Entry::of_draft(new.path, &app.options.places)?;
-    entry.buffers().for_each(|buffer| buffer.replace(&old.text));
-    entry.script = app.entry_mut()?.script.take();
-    std::mem::replace(app.entry_mut()?, entry).buffers().try_for_each(Buffer::discard)
+    let (places, entry) = (app.options.places.clone(), app.entry_mut()?);
+    entry.toml.as_mut().context("Only a draft can be renamed.")?.rename(new.path, &places)?;
+    entry.id = new.id;
+    app.outdated.files = true;
+    Ok(())
 }
 
 pub fn delete(app: &mut App) -> Result<()> {

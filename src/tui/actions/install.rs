@@ -3,14 +3,13 @@
 use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde_json::json;
 
 use crate::base::{files, parallel};
 use crate::replay::Scripts;
 use crate::replay::check::{Tested, check};
 use crate::report::{self, Line};
+use crate::review::seed;
 use crate::rule::config::Config;
-use crate::rule::edit;
 use crate::script::{Sandbox, consent};
 use crate::settings::export::{self, Options};
 use crate::settings::{Locked, Plan, Scope, doctor, hooks};
@@ -180,9 +179,8 @@ pub fn adopt(app: &mut App) -> Result<()> {
     let (folder, places, subject) = (app.draft_folder(), app.options.places.clone(), app.valid_subject()?);
     let entry = app.entry_mut()?;
     let hook = entry.hook.clone().context("This is a draft already. H lists your installed hooks.")?;
-    let id = crate::review::seed::slug(
-        &entry.script.as_ref().map_or(format!("{} hook", hook.kind), |script| files::stem(&script.path)),
-    );
+    let id =
+        seed::slug(&entry.script.as_ref().map_or(format!("{} hook", hook.kind), |script| files::stem(&script.path)));
     // The draft gets a copy, so that the installed hook stays as it is while this one is worked on.
     let own = entry.script.as_ref().filter(|script| {
         hook.handler.args.is_none()
@@ -193,14 +191,9 @@ pub fn adopt(app: &mut App) -> Result<()> {
         Some(script) => (script.path.file_name().unwrap_or_default().to_string_lossy().into_owned(), script.text()),
         None => (format!("{id}.sh"), format!("#!/bin/sh\n{}\n", hook.handler.line())),
     };
+    let draft = seed::from_hook(hook.kind, &hook.matcher, &hook.handler, &name)?;
     files::create(&folder.join(&name), &text)?;
-    let key = if hook.kind.has_tool() { "tool" } else { "source" };
-    let matcher = hook.matcher.text().filter(|_| !hook.kind.ignores_matcher());
-    let timeout = hook.handler.timeout.map(|timeout| timeout.as_secs().clamp(1, 10_000));
-    app.add_draft(
-        &id,
-        &edit::write(&json!({ "on": hook.kind.name(), key: matcher, "script": name, "timeout": timeout })),
-    )?;
+    app.add_draft(&id, &draft)?;
     app.check_entries();
     if let Some(handler) = app.valid_subject()?.rule.script().filter(|_| subject.may_run) {
         consent::give(handler, &places)?;
