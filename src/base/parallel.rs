@@ -45,6 +45,8 @@ pub fn in_order<T: Sync, R: Send>(
             }
             let result = work(item);
             let queue = &mut *queue.lock().ok()?;
+            // Waking costs a system call, and nobody waits unless the work has run that far ahead.
+            let has_sleepers = taken.load(Ordering::Relaxed) > queue.next + LOOKAHEAD;
             queue.waiting.insert(index, result);
             while !queue.stopped
                 && let Some(result) = queue.waiting.remove(&queue.next)
@@ -52,7 +54,9 @@ pub fn in_order<T: Sync, R: Send>(
                 queue.next += 1;
                 queue.stopped = (queue.sink)(result).is_break();
             }
-            moved.notify_all();
+            if has_sleepers {
+                moved.notify_all();
+            }
         }
     };
     thread::scope(|scope| {

@@ -53,7 +53,7 @@ pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 
 /// The last part of a path.
 pub fn name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    &path[path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1)..]
 }
 
 /// Whether the name is that of a file although it has no extension, like `Makefile` or `LICENSE`.

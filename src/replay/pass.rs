@@ -158,6 +158,7 @@ fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashS
         pass.firings.push(Firing { step: index, anchor, verdict, message, answer, blocks, rests_on: None });
     }
     drop(runner);
+    pass.reached.shrink_to_fit();
     scripts::probe(rule, recording, scripts, &mut pass);
     pass
 }

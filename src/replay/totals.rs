@@ -29,12 +29,6 @@ impl Totals {
         }
     }
 
-    pub fn merge(&mut self, other: &Self) {
-        other.verdicts.iter().for_each(|(verdict, n)| *self.verdicts.entry(*verdict).or_default() += n);
-        other.gaps.iter().for_each(|(gap, n)| *self.gaps.entry(*gap).or_default() += n);
-        self.left.iter_mut().zip(other.left).for_each(|(own, n)| *own += n);
-    }
-
     pub fn firings(&self) -> usize {
         self.verdicts.values().sum()
     }

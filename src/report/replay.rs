@@ -30,11 +30,6 @@ impl Tally {
         }
     }
 
-    pub fn merge(&mut self, other: &Self) {
-        self.totals.merge(&other.totals);
-        other.suspects.iter().for_each(|(kind, n)| *self.suspects.entry(*kind).or_default() += n);
-    }
-
     pub fn suspects(&self) -> usize {
         self.suspects.values().sum()
     }

@@ -75,6 +75,8 @@ impl<'a> Walker<'a> {
             walker.line.unparsed.push(text.into());
         }
         walker.line.end = walker.scope.cwd;
+        // The TUI keeps every line that it has parsed.
+        walker.line.commands.shrink_to_fit();
         walker.line
     }
 

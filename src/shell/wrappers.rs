@@ -149,7 +149,7 @@ fn shell(args: &[Word], stdin: Option<&str>) -> Option<Inner> {
 
 /// The script file that a shell is handed, with its arguments.
 pub fn script_of(words: &[Word]) -> Option<&[Word]> {
-    let args = words.get(1..).filter(|_| listed(SHELLS, program(words)))?;
+    let args = words.get(1..).filter(|_| program(words).ends_with("sh") && listed(SHELLS, program(words)))?;
     let operands = command_in_shell(args);
     let options = Args::with(&args[..args.len() - operands.len()], "-o -O --rcfile");
     (!operands.is_empty() && options.flag("-c -n -s").is_none()).then_some(operands)

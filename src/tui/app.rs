@@ -6,13 +6,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::buffer::Buffer;
+use super::cache::Cache;
 use super::detail::{self, Detail};
 use super::entry::{Entry, Subject};
 use super::layout::{Areas, Pane};
 use super::overlay::{Overlay, Typing};
 use super::terminal::Handover;
 use super::theme::Theme;
-use super::view::{At, Cache, Loaded, Request, Row, Show, View};
+use super::view::{At, Loaded, Request, Row, Show, View};
 use super::worker::{Post, Worker};
 use super::{Options, highlight, watch};
 use crate::base::files;

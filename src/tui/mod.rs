@@ -17,6 +17,7 @@
 mod actions;
 mod app;
 mod buffer;
+mod cache;
 mod complete;
 mod demo;
 mod detail;

@@ -1,15 +1,16 @@
 //! The rows of the timeline with their verdicts, worked out off the drawing thread.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::cache::{Cache, Results};
 use super::entry::Subject;
-use crate::base::parallel;
+use crate::base::{hash, parallel};
 use crate::protocol::{EventKind, Verdict};
-use crate::replay::check::{Tested, check};
+use crate::replay::check::Tested;
 use crate::replay::diff::{self, Change};
-use crate::replay::{Recording, Scripts};
+use crate::replay::{Pass, Recording, Scripts};
 use crate::report::replay::{Tally, actor};
 use crate::review::near::Quarry;
 use crate::review::{self, Reviewed};
@@ -20,6 +21,7 @@ pub struct Loaded {
     pub recording: Arc<Recording>,
     pub calls: usize,
     pub tools: Arc<[String]>,
+    pub results: Results,
     rows: Arc<[Row]>,
     /// Differs each time that a session is read.
     serial: u64,
@@ -69,7 +71,14 @@ impl Loaded {
             });
         }
         let tools = tools.into_iter().cloned().collect();
-        Self { calls: recording.own_calls(), tools, rows: rows.into(), recording: recording.into(), serial }
+        Self {
+            calls: recording.own_calls(),
+            tools,
+            results: Results::default(),
+            rows: rows.into(),
+            recording: recording.into(),
+            serial,
+        }
     }
 }
 
@@ -96,71 +105,6 @@ impl Show {
             Self::NearMisses => "near misses",
             Self::Marks => "marks",
             Self::Group(shape, _) => shape,
-        }
-    }
-}
-
-/// Results by subject and recording. Those of scripts that really ran are kept for as long as the TUI is open.
-#[derive(Clone, Default)]
-pub struct Cache(Arc<Mutex<Results>>);
-
-#[derive(Default)]
-struct Results {
-    judged: HashMap<(u64, u64), Reviewed>,
-    ran: HashMap<(u64, u64), Reviewed>,
-    tested: HashMap<Arc<str>, (u64, Vec<Tested>)>,
-    /// Each with the result that it counts.
-    tallies: HashMap<(u64, u64), (Reviewed, Tally)>,
-}
-
-impl Cache {
-    fn lock(&self) -> MutexGuard<'_, Results> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The subject's result alone. A script is not run for it.
-    pub fn get(&self, subject: &Subject, loaded: &Loaded) -> Reviewed {
-        let key = (subject.key, loaded.serial);
-        let known = Some(self.lock()).and_then(|results| results.ran.get(&key).or(results.judged.get(&key)).cloned());
-        known.unwrap_or_else(|| {
-            let result = Reviewed::alone(&subject.rule, &loaded.recording, &Scripts::default());
-            self.lock().judged.insert(key, result.clone());
-            result
-        })
-    }
-
-    fn tally(&self, subject: &Subject, loaded: &Loaded, result: &Reviewed) -> Tally {
-        let key = (subject.key, loaded.serial);
-        let is_same =
-            |old: &Reviewed| Arc::ptr_eq(&old.pass, &result.pass) && Arc::ptr_eq(&old.suspects, &result.suspects);
-        let known = self.lock().tallies.get(&key).filter(|(old, _)| is_same(old)).map(|(_, tally)| tally.clone());
-        known.unwrap_or_else(|| {
-            let mut tally = Tally::default();
-            tally.add(result, &loaded.recording);
-            self.lock().tallies.insert(key, (result.clone(), tally.clone()));
-            tally
-        })
-    }
-
-    pub fn has_run(&self, subject: &Subject, loaded: &Loaded) -> bool {
-        self.lock().ran.contains_key(&(subject.key, loaded.serial))
-    }
-
-    pub fn run(&self, subject: &Subject, loaded: &Loaded, scripts: &Scripts) {
-        let result = Reviewed::alone(&subject.rule, &loaded.recording, scripts);
-        if !scripts.is_cancelled() {
-            self.lock().ran.insert((subject.key, loaded.serial), result);
-        }
-    }
-
-    pub fn tests(&self, subject: &Subject) -> Option<Vec<Tested>> {
-        self.lock().tested.get(&subject.text).filter(|(key, _)| *key == subject.key).map(|(_, results)| results.clone())
-    }
-
-    pub fn test(&self, subject: &Subject, wrappers: &Arc<[String]>, scripts: &Scripts) {
-        let results = check(&subject.rule, wrappers, scripts);
-        if !scripts.is_cancelled() {
-            self.lock().tested.insert(subject.text.clone(), (subject.key, results));
         }
     }
 }
@@ -215,27 +159,37 @@ impl Request {
             .flat_map(|subject| &subject.rule.tests)
             .filter_map(|test| Some((test.mark?.1, test.expects_firing)))
             .collect();
-        let work = |(index, loaded): &(usize, &Loaded)| {
-            let alone: Vec<_> = self.subjects.iter().map(|subject| cache.get(subject, loaded)).collect();
-            let results = review::together(&rules, alone.clone(), &loaded.recording);
-            let rows = self.is_in_view(*index).then(|| self.rows(*index, &alone, &results, &marks, cache));
-            (results, rows)
-        };
-        let mut view = View {
-            tallies: vec![Tally::default(); rules.len()],
-            firings_everywhere: vec![0; rules.len()],
-            ..View::default()
-        };
+        let wanted: Vec<&Subject> = self.subjects.iter().chain(&self.baseline).collect();
         let numbered: Vec<_> = self.loaded.iter().enumerate().collect();
-        for ((results, rows), loaded) in parallel::map(&numbered, work).into_iter().zip(&self.loaded) {
-            let (recording, mut counts) = (&loaded.recording, (0, 0));
-            for (index, result) in results.iter().enumerate() {
-                for (_, suspect) in result.firings(recording) {
-                    counts = (counts.0 + 1, counts.1 + usize::from(suspect.is_some()));
-                    view.firings_everywhere[index] += 1;
-                }
+        let mut view = View { firings_everywhere: vec![0; rules.len()], ..View::default() };
+        // By subject: a hash of its results in view, unless another rule has changed one of them.
+        let mut counted = vec![Some(0); rules.len()];
+        let work = |(index, loaded): &(usize, &Loaded)| {
+            loaded.results.keep_only(&wanted);
+            let mut alone = loaded.results.of(&wanted, &loaded.recording);
+            let before = alone.drain(rules.len()..).next().unwrap_or_default().pass;
+            let own = self.current.map(|current| alone[current].pass.clone());
+            let identity =
+                |result: &Reviewed| hash::mix(Arc::as_ptr(&result.pass) as u64, result.suspects.as_ptr() as u64);
+            let identities: Vec<u64> = alone.iter().map(identity).collect();
+            let results = review::together(&rules, alone, &loaded.recording);
+            let summary = |(result, alone): (&Reviewed, u64)| {
+                let suspects = result.firings(&loaded.recording).map(|(_, suspect)| usize::from(suspect.is_some()));
+                let counts = suspects.fold((0, 0), |(firings, suspects), is_one| (firings + 1, suspects + is_one));
+                (counts, (identity(result) == alone).then(|| hash::mix(loaded.serial, result.pass.runs.len() as u64)))
+            };
+            let summaries: Vec<_> = results.iter().zip(identities).map(summary).collect();
+            let rows =
+                self.is_in_view(*index).then(|| self.rows(*index, &results, own.map(|own| [before, own]), &marks));
+            (results, summaries, rows)
+        };
+        for (results, summaries, rows) in parallel::map(&numbered, work) {
+            let mut counts = (0, 0);
+            for (index, ((firings, suspects), hash)) in summaries.into_iter().enumerate() {
+                counts = (counts.0 + firings, counts.1 + suspects);
+                view.firings_everywhere[index] += firings;
                 if rows.is_some() {
-                    view.tallies[index].merge(&cache.tally(&self.subjects[index], loaded, result));
+                    counted[index] = counted[index].zip(hash).map(|(so_far, own)| hash::mix(so_far, own));
                 }
             }
             if let Some((mut rows, all, changes)) = rows {
@@ -246,36 +200,31 @@ impl Request {
             view.counts.push(counts);
             view.results.push(results);
         }
-        for subject in &self.subjects {
+        for (index, subject) in self.subjects.iter().enumerate() {
+            view.tallies.push(cache.tally(subject, counted[index], || {
+                let mut tally = Tally::default();
+                for (at, loaded) in numbered.iter().filter(|(at, _)| self.is_in_view(*at)) {
+                    tally.add(&view.results[*at][index], &loaded.recording);
+                }
+                tally
+            }));
             if cache.tests(subject).is_none() && subject.rule.script().is_none() {
                 cache.test(subject, &self.wrappers, &Scripts::default());
             }
             view.tests.push(cache.tests(subject).unwrap_or_else(|| vec![Tested::Skipped; subject.rule.tests.len()]));
         }
-        self.forget_the_rest(cache);
+        cache.keep_only(&wanted);
         View { request: self, ..view }
     }
 
-    fn forget_the_rest(&self, cache: &Cache) {
-        let subjects = || self.subjects.iter().chain(&self.baseline);
-        let serials: HashSet<u64> = self.loaded.iter().map(|loaded| loaded.serial).collect();
-        let results = &mut *cache.lock();
-        results
-            .judged
-            .retain(|(key, serial), _| serials.contains(serial) && subjects().any(|subject| subject.key == *key));
-        results.ran.retain(|(_, serial), _| serials.contains(serial) || serials.iter().all(|known| known < serial));
-        results.tallies.retain(|key, _| results.judged.contains_key(key) || results.ran.contains_key(key));
-        results.tested.retain(|text, _| subjects().any(|subject| subject.text == *text));
-    }
-
     /// One recording's rows that pass the filter, how many there are in all, and what has changed in them.
+    /// `compared` has the passes alone of the baseline and of the rule in the editor.
     fn rows(
         &self,
         index: usize,
-        alone: &[Reviewed],
         results: &[Reviewed],
+        compared: Option<[Arc<Pass>; 2]>,
         marks: &HashMap<u64, bool>,
-        cache: &Cache,
     ) -> (Vec<Row>, usize, Vec<Change>) {
         let (loaded, recording) = (&self.loaded[index], &*self.loaded[index].recording);
         let mut rows: Vec<Row> = loaded.rows.iter().map(|row| Row { recording: index as u32, ..*row }).collect();
@@ -297,12 +246,11 @@ impl Request {
             }
         }
         let (mut changes, mut near) = (Vec::new(), HashSet::default());
-        if let Some((subject, own)) = self.subject().zip(self.current.map(|current| &alone[current].pass)) {
-            let before = self.baseline.as_ref().map(|baseline| cache.get(baseline, loaded).pass).unwrap_or_default();
+        if let Some((subject, [before, own])) = self.subject().zip(compared.as_ref()) {
             // A script that has not run has neither caught nor released anything.
-            let is_comparable = !Arc::ptr_eq(&before, own)
-                && [&before, own].iter().all(|pass| pass.gaps.is_empty() || subject.rule.script().is_none());
-            for difference in if is_comparable { diff::between([&*before], [&**own]) } else { Vec::new() } {
+            let is_comparable = !Arc::ptr_eq(before, own)
+                && [before, own].iter().all(|pass| pass.gaps.is_empty() || subject.rule.script().is_none());
+            for difference in if is_comparable { diff::between([&**before], [&**own]) } else { Vec::new() } {
                 update(difference.firing.anchor, &mut |row| row.change = Some(difference.change));
                 changes.extend(recording.is_own(difference.firing.step).then_some(difference.change));
             }
@@ -351,7 +299,6 @@ impl View {
         &self.request.loaded[index].recording
     }
 
-    /// The index of the row, or of the next one if it is not listed.
     /// Where a step of an earlier view is now. A subagent's new calls can land in the middle of a session.
     pub fn same_step(&self, old: &Self, (recording, step): At) -> Option<At> {
         let [before, now] = [old, self].map(|view| Some(&view.request.loaded.get(recording)?.recording));
@@ -360,6 +307,7 @@ impl View {
         now.steps().find(|(_, step)| step.key == key).map(|(index, _)| (recording, index))
     }
 
+    /// The index of the row, or of the next one if it is not listed.
     pub fn position(&self, at: At) -> usize {
         self.rows.partition_point(|row| row.at() < at).min(self.rows.len().saturating_sub(1))
     }

@@ -57,7 +57,7 @@ impl App {
             request.loaded.iter().enumerate().filter(|(index, _)| request.is_in_view(*index) && !self.picker.is_open);
         let pairs =
             in_view.flat_map(|(_, loaded)| subjects.iter().map(move |subject| (subject.clone(), loaded.clone())));
-        let jobs: Vec<_> = pairs.filter(|(subject, loaded)| !self.cache.has_run(subject, loaded)).collect();
+        let jobs: Vec<_> = pairs.filter(|(subject, loaded)| !loaded.results.has_run(subject)).collect();
         let untested: Vec<Subject> =
             subjects.iter().filter(|subject| self.cache.tests(subject).is_none()).cloned().collect();
         let keys: Vec<u64> =
@@ -76,7 +76,7 @@ impl App {
         let (cache, post, wrappers) = (self.cache.clone(), self.post.clone(), self.wrappers.clone());
         let work = move || {
             parallel::map(&jobs, |(subject, loaded)| {
-                cache.run(subject, loaded, &scripts);
+                loaded.results.run(subject, &loaded.recording, &scripts);
                 post.send(|app| app.outdated.view = true);
             });
             untested.iter().for_each(|subject| cache.test(subject, &wrappers, &scripts));

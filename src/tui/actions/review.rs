@@ -21,7 +21,7 @@ use crate::styled;
 use crate::tui::App;
 use crate::tui::entry::Subject;
 use crate::tui::overlay::{Item, Menu, Overlay, choice};
-use crate::tui::view::{Cache, Loaded, Show};
+use crate::tui::view::{Loaded, Show};
 
 const GROUP_EXAMPLES: usize = 30;
 
@@ -31,7 +31,6 @@ struct Study {
     subject: Subject,
     draft: Option<Draft>,
     loaded: Vec<Loaded>,
-    cache: Cache,
     places: Places,
     wrappers: Arc<[String]>,
     scripts: Scripts,
@@ -42,15 +41,15 @@ impl Study {
         let subject = app.valid_subject()?;
         let (scripts, draft) = (app.scripts_for(std::slice::from_ref(&subject))?, app.entry_mut()?.draft());
         let (places, wrappers) = (app.options.places.clone(), app.wrappers.clone());
-        Ok(Self { subject, draft, loaded: app.loaded.clone(), cache: app.cache.clone(), places, wrappers, scripts })
+        Ok(Self { subject, draft, loaded: app.loaded.clone(), places, wrappers, scripts })
     }
 
     fn replay(&self) -> (Vec<Arc<Recording>>, Vec<Reviewed>) {
         let result = |loaded: &Loaded| {
-            if self.subject.may_run && !self.cache.has_run(&self.subject, loaded) {
-                self.cache.run(&self.subject, loaded, &self.scripts);
+            if self.subject.may_run && !loaded.results.has_run(&self.subject) {
+                loaded.results.run(&self.subject, &loaded.recording, &self.scripts);
             }
-            (loaded.recording.clone(), self.cache.get(&self.subject, loaded))
+            (loaded.recording.clone(), loaded.results.of(&[&self.subject], &loaded.recording).remove(0))
         };
         parallel::map(&self.loaded, result).into_iter().unzip()
     }
@@ -132,9 +131,10 @@ fn fix_item(fix: Fix, case: &Case) -> Item {
 
 pub fn fixes(app: &mut App) -> Result<()> {
     let study = Study::of(app)?;
+    let has_failing_test = app.cache.tests(&study.subject).is_some_and(|results| results.contains(&Tested::Failed));
     app.open_later("Replaying each fix on all sessions", move || {
         let items = study.with_case(|case| case.fixes().into_iter().map(|fix| fix_item(fix, &case)).collect())?;
-        let none = match study.cache.tests(&study.subject).is_some_and(|results| results.contains(&Tested::Failed)) {
+        let none = match has_failing_test {
             true => "No edit that dryhook knows meets the failing marks and keeps the others. Edit the rule by hand, or take a mark away with M.",
             false => "No edit is proposed. Mark a wrong firing with w, and ask again.",
         };
