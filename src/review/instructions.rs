@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::seed::slug;
@@ -40,128 +41,148 @@ pub fn read_line(line: &str) -> Option<Option<(String, Value)>> {
     let [hard, tokens] = &PIECES[..] else { return None };
     hard.find(line)?;
     let tokens: Vec<&str> = tokens.find_iter(line).map(|token| token.as_str().trim()).collect();
-    let (mut forbids, mut excepts, mut verb) = (false, false, String::new());
-    let (mut commands, mut paths, mut wanted, mut exceptions) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (at, token) in tokens.iter().enumerate() {
-        let (word, bare) = (token.to_lowercase().replace('’', "'"), token.trim_matches('`').trim());
-        let follows_verb = at > 0 && words::listed("use run not never", &tokens[at - 1].to_lowercase());
-        let is_code = token.starts_with('`');
-        let program = bare.split(' ').next().unwrap_or_default();
-        let is_command = (is_known_program(program)
-            && (is_code || (follows_verb && !words::listed("make just find go kill sleep", bare))))
-            || (is_code
-                && (program.starts_with("./") && verb == "run"
-                    || (bare.contains(' ') || verb == "run")
-                        && program.chars().all(|c| c.is_ascii_lowercase() || c == '-')));
-        let is_path = !bare.contains([' ', '('])
-            && (bare.contains('/') || bare.rsplit_once('.').is_some_and(|(_, end)| end.len() > 1))
-            && (is_code || bare.ends_with('/') || bare.starts_with('.'));
-        match word.as_str() {
-            "never" | "don't" | "do not" | "must not" | "not" | "avoid" | "no" | "instead of" | "rather than"
-            | "over" => forbids = true,
-            "." | ";" | "!" | "instead" | "always" | "but" | "unless" | "without" => {
-                (forbids, excepts) = (false, false)
+    Some(Demands::of(&tokens).rule(line))
+}
+
+/// The commands and paths that a line names, by what it says of them.
+#[derive(Default)]
+struct Demands<'a> {
+    forbidden: Vec<String>,
+    wanted: Vec<String>,
+    /// Each with what must not be done to it.
+    paths: Vec<(String, &'a str)>,
+    excused_commands: Vec<&'a str>,
+    excused_paths: Vec<&'a str>,
+}
+
+impl<'a> Demands<'a> {
+    fn of(tokens: &[&'a str]) -> Self {
+        const VERBS: &str = "run edit hand-edit modify change touch write read open delete remove commit";
+        let (mut all, mut forbids, mut excepts, mut verb) = (Self::default(), false, false, String::new());
+        for (at, token) in tokens.iter().enumerate() {
+            let (word, bare) = (token.to_lowercase().replace('’', "'"), token.trim_matches('`').trim());
+            let (command, is_path) = (command_at(tokens, at, &verb), is_path(token, bare));
+            match word.as_str() {
+                "never" | "don't" | "do not" | "must not" | "not" | "avoid" | "no" | "instead of" | "rather than"
+                | "over" => forbids = true,
+                "." | ";" | "!" | "instead" | "always" | "but" | "unless" | "without" => {
+                    (forbids, excepts) = (false, false)
+                }
+                // Two negations ask for the thing.
+                "forget" | "skip" | "skipping" | "omit" | "bypass" | "hesitate" | "fail" | "ignore" => forbids = false,
+                "outside" | "except" | "besides" => excepts = forbids,
+                "use" | "prefer" if !all.forbidden.is_empty() || !all.paths.is_empty() => {
+                    (forbids, excepts) = (false, false)
+                }
+                _ if excepts && command.is_some() => all.excused_commands.push(bare),
+                _ if excepts && is_path => all.excused_paths.push(bare),
+                _ if command.is_some() => if forbids { &mut all.forbidden } else { &mut all.wanted }.extend(command),
+                _ if is_path && forbids => all.paths.push((verb.clone(), bare)),
+                _ if words::listed(VERBS, &word) => verb = word,
+                _ => {}
             }
-            // Two negations ask for the thing.
-            "forget" | "skip" | "skipping" | "omit" | "bypass" | "hesitate" | "fail" | "ignore" => forbids = false,
-            "outside" | "except" | "besides" => excepts = forbids,
-            _ if excepts && (is_command || is_path) => exceptions.push((is_command, bare)),
-            "use" | "prefer" if !commands.is_empty() || !paths.is_empty() => forbids = false,
-            _ if is_command => {
-                let more = tokens[at + 1..].iter().take_while(|next| {
-                    !is_code
-                        && (next.starts_with('-')
-                            || words::listed("build push commit install test add reset rebase pull publish", next))
-                });
-                let words = bare
-                    .split(' ')
-                    .chain(more.copied())
-                    .take_while(|word| !word.starts_with(['<', '[', '|', '&', '…']) && *word != "...");
-                if forbids { &mut commands } else { &mut wanted }.push(words.collect::<Vec<_>>().join(" "));
-            }
-            _ if is_path && forbids => paths.push((verb.clone(), bare)),
-            _ if words::listed(
-                "run edit hand-edit modify change touch write read open delete remove commit",
-                &word,
-            ) =>
-            {
-                verb = word
-            }
-            _ => {}
         }
+        if all.forbidden.is_empty() && all.paths.is_empty() && !all.excused_paths.is_empty() {
+            // "Never write outside `src/`" is about every file.
+            all.paths.push((verb, "*"));
+        }
+        all
     }
-    let rule = |on: &str, when: Value, unless: Value| json!({ "on": on, "action": "block", "message": line, "instead": wanted.first().filter(|_| on != "Stop" && unless["seen"].is_null()), "when": when, "unless": unless });
-    let one_or_all = |all: Vec<&str>| if all.len() == 1 { json!(all[0]) } else { json!(all) };
-    let file_key = |verb: &str| match verb {
-        "read" | "open" => "reads",
-        "delete" | "remove" => "deletes",
-        _ => "writes",
-    };
-    let excuses = |file_key: &str| -> Vec<Value> {
-        exceptions
-            .iter()
-            .map(|(is_command, text)| json!({ if *is_command { "runs" } else { file_key }: text }))
-            .collect()
-    };
-    let any_of = |tables: Vec<Value>| if tables.len() > 1 { json!(tables) } else { json!(tables.first()) };
-    if commands.is_empty() && paths.is_empty() && exceptions.iter().any(|(is_command, _)| !is_command) {
-        // "Never write outside `src/`" is about every file.
-        paths.push((verb.clone(), "*"));
-    }
-    let lower = line.to_lowercase();
-    let gate = [("commit", "git commit"), ("push", "git push")].into_iter().find(|(word, _)| {
-        lower.contains("before") && lower.split("before").last().is_some_and(|rest| rest.contains(word))
-    });
-    Some(match (commands.first(), paths.first(), wanted.first(), gate) {
-        (Some(first), _, Some(check), _) if lower.contains("without") => Some((
-            slug(&format!("{check} before {first}")),
-            rule(
-                "PreToolUse",
-                json!({ "runs": first }),
-                json!({ "seen": { "runs": check, "since": { "writes": "*" } } }),
-            ),
-        )),
-        (Some(first), ..) => {
-            let wrapper = wanted.first().and_then(|wanted| wanted.split(' ').next());
-            let wrapper = wrapper.filter(|wrapper| words::listed("uv poetry pipenv mise bundle", wrapper));
-            let unless =
-                any_of(wrapper.map(|via| json!({ "via": via })).into_iter().chain(excuses("writes")).collect());
-            Some((
-                slug(&format!("no {first}")),
+
+    /// The rule's id and definition.
+    fn rule(&self, line: &str) -> Option<(String, Value)> {
+        let lower = line.to_lowercase();
+        let rule = |id: String, on: &str, when: Value, unless: Value| {
+            let instead = self.wanted.first().filter(|_| on != "Stop" && unless["seen"].is_null());
+            let rule = json!({
+                "on": on, "action": "block", "message": line, "instead": instead, "when": when, "unless": unless,
+            });
+            Some((slug(&id), rule))
+        };
+        let only_after = |check: &str, name: &str, command: &str| {
+            let unless = json!({ "seen": { "runs": check, "since": { "writes": "*" } } });
+            rule(format!("{check} before {name}"), "PreToolUse", json!({ "runs": command }), unless)
+        };
+        let gated = lower
+            .rsplit_once("before")
+            .and_then(|(_, rest)| ["commit", "push"].into_iter().find(|word| rest.contains(word)));
+        match (self.forbidden.first(), self.paths.first(), self.wanted.first(), gated) {
+            (Some(first), _, Some(check), _) if lower.contains("without") => only_after(check, first, first),
+            (Some(first), ..) => {
+                let when = json!({ "runs": one_or_all(&self.forbidden) });
+                rule(format!("no {first}"), "PreToolUse", when, self.excuses("writes"))
+            }
+            (_, Some((verb, first)), ..) => {
+                let key = match verb.as_str() {
+                    "commit" if self.excused_paths.is_empty() => "args",
+                    "" | "run" | "commit" => return None,
+                    "read" | "open" => "reads",
+                    "delete" | "remove" => "deletes",
+                    _ => "writes",
+                };
+                let globs: Vec<&str> = self.paths.iter().map(|(_, path)| *path).collect();
+                let when = match key {
+                    "args" => json!({ "runs": "git add", key: one_or_all(&globs) }),
+                    _ => json!({ key: one_or_all(&globs) }),
+                };
+                let only = self.excused_paths.first().filter(|_| *first == "*");
                 rule(
+                    only.map_or(format!("guard {first}"), |only| format!("only {only}")),
                     "PreToolUse",
-                    json!({ "runs": one_or_all(commands.iter().map(String::as_str).collect()) }),
-                    unless,
-                ),
-            ))
+                    when,
+                    self.excuses(key),
+                )
+            }
+            (.., Some(check), Some(word)) => only_after(check, word, &format!("git {word}")),
+            (.., Some(check), _) if lower.contains("after") || lower.contains("before") => {
+                let when = json!({ "seen": { "writes": "*", "since": ["turn", { "runs": check }] } });
+                rule(format!("{check} before finishing"), "Stop", when, Value::Null)
+            }
+            _ => None,
         }
-        (_, Some((verb, first)), ..) => {
-            let globs = one_or_all(paths.iter().map(|(_, path)| *path).collect());
-            let when = match verb.as_str() {
-                "commit" if exceptions.is_empty() => json!({ "runs": "git add", "args": globs }),
-                "" | "run" | "commit" => return Some(None),
-                verb => json!({ file_key(verb): globs }),
-            };
-            let id = exceptions
-                .first()
-                .filter(|_| *first == "*")
-                .map_or(format!("guard {first}"), |(_, only)| format!("only {only}"));
-            Some((slug(&id), rule("PreToolUse", when, any_of(excuses(file_key(verb))))))
-        }
-        (.., Some(check), Some((word, command))) => Some((
-            slug(&format!("{check} before {word}")),
-            rule(
-                "PreToolUse",
-                json!({ "runs": command }),
-                json!({ "seen": { "runs": check, "since": { "writes": "*" } } }),
-            ),
-        )),
-        (.., Some(check), _) if lower.contains("after") || lower.contains("before") => Some((
-            slug(&format!("{check} before finishing")),
-            rule("Stop", json!({ "seen": { "writes": "*", "since": ["turn", { "runs": check }] } }), Value::Null),
-        )),
-        _ => None,
-    })
+    }
+
+    fn excuses(&self, file_key: &str) -> Value {
+        let wrapper = self.wanted.first().and_then(|wanted| wanted.split(' ').next());
+        let wrapper = wrapper.filter(|wrapper| words::listed("uv poetry pipenv mise bundle", wrapper));
+        let mut tables = Vec::from_iter(wrapper.map(|via| json!({ "via": via })));
+        tables.extend(self.excused_commands.iter().map(|command| json!({ "runs": command })));
+        tables.extend(self.excused_paths.iter().map(|path| json!({ file_key: path })));
+        one_or_all(&tables)
+    }
+}
+
+fn one_or_all(all: &[impl Serialize]) -> Value {
+    if all.len() > 1 { json!(all) } else { json!(all.first()) }
+}
+
+/// The command that starts at this token, without its placeholders.
+fn command_at(tokens: &[&str], at: usize, verb: &str) -> Option<String> {
+    let (is_code, bare) = (tokens[at].starts_with('`'), tokens[at].trim_matches('`').trim());
+    let program = bare.split(' ').next().unwrap_or_default();
+    let follows_verb = at > 0 && words::listed("use run not never", &tokens[at - 1].to_lowercase());
+    let is_command = if is_code {
+        let is_plain = program.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+        is_known_program(program)
+            || (verb == "run" && program.starts_with("./"))
+            || (is_plain && (verb == "run" || bare.contains(' ')))
+    } else {
+        is_known_program(program) && follows_verb && !words::listed("make just find go kill sleep", bare)
+    };
+    let goes_on = |next: &&&str| {
+        !is_code
+            && (next.starts_with('-')
+                || words::listed("build push commit install test add reset rebase pull publish", next))
+    };
+    let words = bare.split(' ').chain(tokens[at + 1..].iter().take_while(goes_on).copied());
+    let words = words.take_while(|word| !word.starts_with(['<', '[', '|', '&', '…']) && *word != "...");
+    is_command.then(|| words.collect::<Vec<_>>().join(" "))
+}
+
+fn is_path(token: &str, bare: &str) -> bool {
+    !bare.contains([' ', '('])
+        && (bare.contains('/') || bare.rsplit_once('.').is_some_and(|(_, end)| end.len() > 1))
+        && (token.starts_with('`') || bare.ends_with('/') || bare.starts_with('.'))
 }
 
 #[cfg(test)]
