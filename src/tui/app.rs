@@ -72,6 +72,8 @@ pub struct App {
     pub loaded: Vec<Loaded>,
     /// How many sessions there are, while they are still being read.
     pub loading: Option<usize>,
+    /// Where the sessions were looked for.
+    pub roots: Vec<PathBuf>,
     load: u64,
     pub entries: Vec<Entry>,
     pub current: usize,
@@ -143,6 +145,7 @@ impl App {
             installed: Vec::new(),
             loaded: Vec::new(),
             loading: Some(0),
+            roots: Vec::new(),
             load: 0,
             entries: Vec::new(),
             current: 0,
@@ -209,8 +212,9 @@ impl App {
     }
 
     /// False if another search has taken this one's place.
-    pub fn finish_loading(&mut self, load: u64, error: Option<anyhow::Error>) -> bool {
+    pub fn finish_loading(&mut self, load: u64, roots: Vec<PathBuf>, error: Option<anyhow::Error>) -> bool {
         if load == self.load && self.loading.take().is_some() {
+            self.roots = roots;
             self.attempt(|_| error.map_or(Ok(()), Err));
             let is_only = self.loaded.len() == 1 && !self.loaded[0].recording.session.steps.is_empty();
             let first = self

@@ -1,5 +1,6 @@
 //! Loads sessions behind the screen, and notices when they or the drafts change.
 
+use std::cell::LazyCell;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -35,6 +36,7 @@ pub fn sessions(load: u64, search: Search, places: Places, wrappers: Arc<[String
     let follow = move || {
         let (changed, changes) = mpsc::channel();
         let (mut loader, mut watching) = (Loader::new(&places, &wrappers), None);
+        let roots = LazyCell::new(|| search.roots(&places));
         loop {
             let began = Instant::now();
             let sources = search.sources(&places);
@@ -49,7 +51,8 @@ pub fn sessions(load: u64, search: Search, places: Places, wrappers: Arc<[String
                 },
             );
             let (answer, is_wanted) = mpsc::channel();
-            post.send(move |app| _ = answer.send(app.finish_loading(load, sources.err())));
+            let searched = roots.clone();
+            post.send(move |app| _ = answer.send(app.finish_loading(load, searched, sources.err())));
             if is_wanted.recv() != Ok(true) {
                 return;
             }
@@ -57,9 +60,9 @@ pub fn sessions(load: u64, search: Search, places: Places, wrappers: Arc<[String
             if watching.is_none() {
                 let changed = changed.clone();
                 watching = watcher(move || changed.send(()).unwrap_or_default());
-                for (watcher, root) in watching.iter_mut().flat_map(|watcher| Some((watcher, search.roots(&places)))) {
+                if let Some(watcher) = &mut watching {
                     // What cannot be watched is still found by the rescan.
-                    root.iter().for_each(|root| watcher.watch(root, RecursiveMode::Recursive).unwrap_or_default());
+                    roots.iter().for_each(|root| watcher.watch(root, RecursiveMode::Recursive).unwrap_or_default());
                 }
             }
             let _ = changes.recv_timeout(RESCAN.max(20 * took));

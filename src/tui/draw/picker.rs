@@ -160,7 +160,7 @@ fn nothing_found(app: &App) -> Vec<Line> {
         Line::default(),
         styled!(Plain => "dryhook looked in"),
     ];
-    lines.extend(search.roots(places).iter().map(|root| styled!(Muted => format!("  {}", places.show(root)))));
+    lines.extend(app.roots.iter().map(|root| styled!(Muted => format!("  {}", places.show(root)))));
     lines.push(Line::default());
     lines.extend(
         (!matches!(search, Search::All))
