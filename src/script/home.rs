@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use super::{named, platform};
+use super::named::Script;
+use super::platform;
 use crate::base::files;
 use crate::base::places::Places;
 use crate::protocol::Handler;
@@ -29,10 +30,10 @@ pub fn secrets(places: &Places) -> Vec<PathBuf> {
     under(&places.home, SECRETS_IN_HOME).chain(under(&places.claude, SECRETS_IN_CLAUDE)).collect()
 }
 
-/// Where the handler may keep logs and state: the project, the Claude folder, and beside its scripts in the home.
-pub fn own_folders(handler: &Handler, places: &Places) -> Vec<PathBuf> {
+/// Where a handler may keep logs and state: the project, the Claude folder, and beside its scripts in the home.
+pub fn own_folders(scripts: &[Script], places: &Places) -> Vec<PathBuf> {
     let home = places.home.canonicalize().unwrap_or_default();
-    let scripts = named::scripts(handler, places).into_iter().flat_map(|script| script.path.canonicalize());
+    let scripts = scripts.iter().flat_map(|script| script.path.canonicalize());
     let beside = scripts.filter_map(|script| Some(script.parent()?.to_owned()));
     let mut folders: Vec<PathBuf> = beside.filter(|folder| folder.starts_with(&home) && *folder != home).collect();
     folders.extend([&places.project, &places.claude].into_iter().flat_map(|folder| folder.canonicalize()));
@@ -42,12 +43,12 @@ pub fn own_folders(handler: &Handler, places: &Places) -> Vec<PathBuf> {
 }
 
 /// Makes a scratch home of links to the real one. `is_overlaid`: a write through a link into `own_folders` succeeds.
-pub fn furnish(home: &Path, handler: &Handler, places: &Places, is_overlaid: bool) -> Result<()> {
+pub fn furnish(home: &Path, handler: &Handler, scripts: &[Script], places: &Places, is_overlaid: bool) -> Result<()> {
     fs::create_dir_all(home.join(".claude"))?;
     let mut wanted: Vec<PathBuf> = under(&places.home, TOOLS_IN_HOME).collect();
     wanted.extend(under(&places.claude, TOOLS_IN_CLAUDE));
     wanted.extend(files::entries(&places.claude).into_iter().filter(|_| is_overlaid));
-    for program in programs(handler, places) {
+    for program in programs(handler, scripts, places) {
         // A program in `bin` needs what is beside that, as in a virtual environment.
         let levels = if program.parent().is_some_and(|folder| folder.ends_with("bin")) { 3 } else { 2 };
         let mut with_folders: Vec<PathBuf> = program.ancestors().take(levels).map(Into::into).collect();
@@ -67,11 +68,11 @@ pub fn furnish(home: &Path, handler: &Handler, places: &Places, is_overlaid: boo
 }
 
 /// The handler's scripts, and the programs in the home that it or they name.
-fn programs(handler: &Handler, places: &Places) -> Vec<PathBuf> {
+fn programs(handler: &Handler, scripts: &[Script], places: &Places) -> Vec<PathBuf> {
     static IN_HOME: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?:~|\$HOME|\$\{HOME\})"?/([\w.@+-][\w.@+/-]*)"#).expect("the pattern is fixed, and tested")
     });
-    let mut programs: Vec<PathBuf> = named::scripts(handler, places).into_iter().map(|script| script.path).collect();
+    let mut programs: Vec<PathBuf> = scripts.iter().map(|script| script.path.clone()).collect();
     let texts: Vec<String> =
         programs.iter().filter_map(|script| files::read(script).ok()?).chain([handler.line()]).collect();
     let paths = texts.iter().flat_map(|text| IN_HOME.captures_iter(text)).filter(|found| !found[1].contains(".."));

@@ -10,8 +10,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
+use super::named::{self, Script};
 use super::platform::{self, Walls};
-use super::{Launch, Run, home, named};
+use super::{Launch, Run, home};
 use crate::base::places::Places;
 use crate::protocol::Handler;
 
@@ -34,7 +35,7 @@ impl Sandbox {
         let attempt = |overlay| -> Result<Self> {
             let sandbox = Self { places: places.clone(), overlay: Some(overlay) };
             let scratch = tempfile::tempdir()?;
-            let output = sandbox.command(&Handler::default(), scratch.path())?.stdin(Stdio::null()).output()?;
+            let output = sandbox.command(&Handler::default(), &[], scratch.path())?.stdin(Stdio::null()).output()?;
             let said = String::from_utf8_lossy(&output.stderr);
             output.status.success().then_some(sandbox).ok_or_else(|| anyhow!("{}", said.trim()))
         };
@@ -52,7 +53,7 @@ impl Sandbox {
         &self.places.project
     }
 
-    fn command(&self, handler: &Handler, scratch: &Path) -> Result<Command> {
+    fn command(&self, handler: &Handler, scripts: &[Script], scratch: &Path) -> Result<Command> {
         let (places, runner) = (&self.places, env::current_exe()?);
         let path = env::var_os("PATH").unwrap_or_default();
         let mut command = Command::new(&runner);
@@ -61,9 +62,9 @@ impl Sandbox {
                 |file: PathBuf| file.parent().filter(|f| *f != Path::new("/tmp")).map_or(file.clone(), Path::to_owned);
             let mut visible = vec![places.home.clone(), places.claude.clone(), runner.clone()];
             visible.extend(env::split_paths(&path).chain(handler.plugin_root.clone()));
-            visible.extend(named::scripts(handler, places).into_iter().map(|script| folder_of(script.path)));
+            visible.extend(scripts.iter().map(|script| folder_of(script.path.clone())));
             visible.push(places.project.clone());
-            let overlaid = if overlay { home::own_folders(handler, places) } else { Vec::new() };
+            let overlaid = if overlay { home::own_folders(scripts, places) } else { Vec::new() };
             let walls = Walls { scratch, overlaid: &overlaid, visible: &visible, hidden: &home::secrets(places) };
             command = platform::confined(&walls).map_err(|why| anyhow!(why))?;
             command.arg(&runner);
@@ -80,8 +81,9 @@ impl Sandbox {
         let folder = tempfile::tempdir_in(private_folder()?)?;
         let scratch = folder.path().canonicalize()?;
         fs::create_dir(scratch.join("tmp"))?;
-        home::furnish(&scratch.join("home"), handler, &self.places, self.overlay == Some(true))?;
-        let mut command = self.command(handler, &scratch)?;
+        let scripts = named::scripts(handler, &self.places);
+        home::furnish(&scratch.join("home"), handler, &scripts, &self.places, self.overlay == Some(true))?;
+        let mut command = self.command(handler, &scripts, &scratch)?;
         platform::own_group(&mut command);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let replies = BufReader::new(child.stdout.take().context("no pipe to the sandbox")?);
