@@ -64,10 +64,26 @@ pub fn test(run: &Run, ids: &[String], named: &Rules, options: &ScriptOptions, a
     let rules = run.rules(&drafts)?;
     let scripts = run.scripts(&rules, !ids.is_empty() || !named.paths.is_empty(), options)?;
     let mut out = Output::new();
-    let mut has_failure = !as_json && !report_tests(run, &drafts, &rules, &scripts, &mut out)?;
-    for (draft, rule) in drafts.iter().zip(&rules).filter(|_| as_json) {
-        for (test, result) in rule.tests.iter().zip(check(rule, &run.wrappers, &scripts)) {
-            has_failure |= result == Tested::Failed;
+    let report = if as_json { report_tests_as_json } else { report_tests };
+    let has_failure = !report(run, &drafts, &rules, &scripts, &mut out)?;
+    let is_untested = |rule: &&Arc<Rule>| !rule.tests.is_empty() && scripts.withholds(rule);
+    if let Some(rule) = rules.iter().find(is_untested).filter(|_| !has_failure) {
+        bail!("the tests of {} need its script", rule.id);
+    }
+    Ending::findings_if(has_failure)
+}
+
+fn report_tests_as_json(
+    run: &Run,
+    drafts: &[Draft],
+    rules: &[Arc<Rule>],
+    scripts: &Scripts,
+    out: &mut Output,
+) -> Result<bool> {
+    let mut all_pass = true;
+    for (draft, rule) in drafts.iter().zip(rules) {
+        for (test, result) in rule.tests.iter().zip(check(rule, &run.wrappers, scripts)) {
+            all_pass &= result != Tested::Failed;
             out.json(&json!({
                 "rule": rule.id,
                 "test": test.title(),
@@ -79,11 +95,7 @@ pub fn test(run: &Run, ids: &[String], named: &Rules, options: &ScriptOptions, a
         }
     }
     out.flush()?;
-    let is_untested = |rule: &&Arc<Rule>| !rule.tests.is_empty() && scripts.withholds(rule);
-    if let Some(rule) = rules.iter().find(is_untested).filter(|_| !has_failure) {
-        bail!("the tests of {} need its script", rule.id);
-    }
-    Ending::findings_if(has_failure)
+    Ok(all_pass)
 }
 
 /// Runs and prints the tests. False if one fails.

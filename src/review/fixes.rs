@@ -95,7 +95,7 @@ impl Case<'_> {
 
     fn as_runs(&self) -> Option<String> {
         let phrases: Vec<String> = phrases::intended(self.rule).into_iter().map(|runs| runs.source).collect();
-        let value = if phrases.len() == 1 { json!(phrases[0]) } else { json!(phrases) };
+        let value = edit::one_or_all(&phrases);
         let is_whole_input =
             |c: &&crate::rule::Condition| matches!(&c.check, crate::rule::Check::Input(fields) if fields.len() == 1);
         let old = if self.rule.own_conditions().iter().any(is_whole_input) { "input" } else { "command" };

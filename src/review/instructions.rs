@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::seed::slug;
 use crate::base::words;
+use crate::rule::edit::one_or_all;
 use crate::shell::options::is_known_program;
 
 /// The paragraphs and list items, each on one line, with the number of its first.
@@ -150,10 +150,6 @@ impl<'a> Demands<'a> {
         tables.extend(self.excused_paths.iter().map(|path| json!({ file_key: path })));
         one_or_all(&tables)
     }
-}
-
-fn one_or_all(all: &[impl Serialize]) -> Value {
-    if all.len() > 1 { json!(all) } else { json!(all.first()) }
 }
 
 /// The command that starts at this token, without its placeholders.

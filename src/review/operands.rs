@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::groups;
 use crate::base::{glob, path, secrets};
 use crate::facts::Facts;
-use crate::rule::Rule;
+use crate::rule::{Rule, edit};
 use crate::shell::UNKNOWN_FOLDER;
 use crate::shell::options::Args;
 
@@ -24,7 +24,7 @@ pub fn exception<'a>(rule: &Rule, firings: impl Iterator<Item = Facts<'a>>) -> O
             return None;
         }
     }
-    let value = if let [only] = &globs[..] { json!(only) } else { json!(globs) };
+    let value = edit::one_or_all(&globs);
     Some((globs, json!({ key?: value })))
 }
 

@@ -1,13 +1,19 @@
 //! Changes to a rule's text that keep its comments and layout.
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
 fn edit(text: &str, change: impl FnOnce(&mut DocumentMut)) -> Result<String> {
     let mut document: DocumentMut = text.parse().context("the file is not valid TOML")?;
     change(&mut document);
     Ok(document.to_string())
+}
+
+/// Values as a rule file spells them: one alone, several as a list, and none as null.
+pub fn one_or_all(all: &[impl Serialize]) -> Value {
+    if all.len() > 1 { json!(all) } else { json!(all.first()) }
 }
 
 /// A value as TOML. A null, which TOML lacks, is left out.

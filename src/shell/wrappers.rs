@@ -134,8 +134,7 @@ pub fn command_in<'a>(args: &'a [Word], valued: &'a str, mut own_operands: usize
 }
 
 fn shell(args: &[Word], stdin: Option<&str>) -> Option<Inner> {
-    let operands = command_in_shell(args);
-    let options = Args::with(&args[..args.len() - operands.len()], "-o -O --rcfile");
+    let (options, operands) = split_shell_args(args);
     let (text, arguments) = match operands {
         // `-n` only checks the syntax.
         _ if options.flag("-n").is_some() => return None,
@@ -150,15 +149,15 @@ fn shell(args: &[Word], stdin: Option<&str>) -> Option<Inner> {
 /// The script file that a shell is handed, with its arguments.
 pub fn script_of(words: &[Word]) -> Option<&[Word]> {
     let args = words.get(1..).filter(|_| program(words).ends_with("sh") && listed(SHELLS, program(words)))?;
-    let operands = command_in_shell(args);
-    let options = Args::with(&args[..args.len() - operands.len()], "-o -O --rcfile");
+    let (options, operands) = split_shell_args(args);
     (!operands.is_empty() && options.flag("-c -n -s").is_none()).then_some(operands)
 }
 
-fn command_in_shell(args: &[Word]) -> &[Word] {
-    let mut reader = Args::with(args, "-o -O --rcfile");
-    match reader.find(|arg| matches!(arg, Arg::Operand(word) if !word.text.starts_with('+'))) {
-        Some(_) => &args[args.len() - reader.rest.len() - 1..],
-        None => &[],
-    }
+/// A shell's own options, and the operands after them.
+fn split_shell_args(args: &[Word]) -> (Args<'_>, &[Word]) {
+    const VALUED: &str = "-o -O --rcfile";
+    let mut reader = Args::with(args, VALUED);
+    let first = reader.find(|arg| matches!(arg, Arg::Operand(word) if !word.text.starts_with('+')));
+    let (options, operands) = args.split_at(first.map_or(args.len(), |_| args.len() - reader.rest.len() - 1));
+    (Args::with(options, VALUED), operands)
 }
