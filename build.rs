@@ -3,7 +3,8 @@
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     let target = std::env::var("TARGET").unwrap_or_default();
-    let is_static = std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    let is_static = std::env::var("CARGO_CFG_TARGET_FEATURE")
+        .is_ok_and(|features| features.contains("crt-static"));
     if target.ends_with("-linux-gnu") && !is_static {
         // At a fixed address, the loader need not patch some 20,000 pointers that only the TUI uses.
         println!("cargo::rustc-link-arg-bins=-no-pie");

@@ -50,26 +50,46 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn new(source: &Path) -> Result<Self> {
-        let files: Vec<_> =
-            WalkDir::new(source).sort_by_file_name().into_iter().flatten().map(|entry| entry.into_path()).collect();
-        let files: Vec<_> =
-            files.into_iter().filter(|path| path.extension().is_some_and(|end| end == "jsonl")).collect();
-        let bytes = files.iter().flat_map(|path| path.metadata()).map(|file| file.len()).sum();
+        let files: Vec<_> = WalkDir::new(source)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.into_path())
+            .collect();
+        let files: Vec<_> = files
+            .into_iter()
+            .filter(|path| path.extension().is_some_and(|end| end == "jsonl"))
+            .collect();
+        let bytes = files
+            .iter()
+            .flat_map(|path| path.metadata())
+            .map(|file| file.len())
+            .sum();
         anyhow::ensure!(bytes > 0, "{} has no transcripts", source.display());
-        Ok(Self { source: source.into(), files, bytes })
+        Ok(Self {
+            source: source.into(),
+            files,
+            bytes,
+        })
     }
 
     /// The file with ids that no other copy has.
     fn fresh(file: &Path, copy: u64) -> Result<String> {
         let keys = ["\"toolu_", "\"uuid\":\"", "\"parentUuid\":\"", "\"msg_"];
-        Ok(keys.iter().fold(fs::read_to_string(file)?, |text, key| text.replace(key, &format!("{key}{copy}-"))))
+        Ok(keys.iter().fold(fs::read_to_string(file)?, |text, key| {
+            text.replace(key, &format!("{key}{copy}-"))
+        }))
     }
 
     /// Adds copies to the folder until it holds about this many bytes.
     pub fn grow(&self, folder: &Path, bytes: u64) -> Result<()> {
-        for copy in (0..bytes.div_ceil(self.bytes)).filter(|copy| !folder.join(copy.to_string()).exists()) {
+        for copy in
+            (0..bytes.div_ceil(self.bytes)).filter(|copy| !folder.join(copy.to_string()).exists())
+        {
             for file in &self.files {
-                let target = folder.join(copy.to_string()).join(file.strip_prefix(&self.source)?);
+                let target = folder
+                    .join(copy.to_string())
+                    .join(file.strip_prefix(&self.source)?);
                 target.parent().map(fs::create_dir_all).transpose()?;
                 fs::write(target, Self::fresh(file, copy)?)?;
             }
@@ -81,7 +101,9 @@ impl Corpus {
     pub fn one_session(&self, path: &Path, bytes: u64) -> Result<()> {
         let mut out = File::create(path)?;
         for copy in 0..bytes.div_ceil(self.bytes) {
-            self.files.iter().try_for_each(|file| anyhow::Ok(writeln!(out, "{}", Self::fresh(file, copy)?)?))?;
+            self.files
+                .iter()
+                .try_for_each(|file| anyhow::Ok(writeln!(out, "{}", Self::fresh(file, copy)?)?))?;
         }
         Ok(())
     }

@@ -29,7 +29,11 @@ struct Args {
     /// A folder of transcripts to make the corpus from
     transcripts: PathBuf,
     /// The parts to run
-    #[arg(long, value_delimiter = ',', default_value = "hook,history,replay,scripts,commands,tui,huge")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "hook,history,replay,scripts,commands,tui,huge"
+    )]
     only: Vec<String>,
     /// The binary of rippy 0.2.6
     #[arg(long)]
@@ -48,8 +52,13 @@ fn scratch() -> Scratch {
 
 fn timed(scratch: &Scratch, program: impl AsRef<Path>, args: &str, stdin: Option<&Path>) -> Timed {
     let mut command = scratch.command(program.as_ref());
-    command.args(shlex::split(args).unwrap()).env("CLAUDE_PROJECT_DIR", &scratch.project);
-    Timed { command, stdin: stdin.map(Into::into) }
+    command
+        .args(shlex::split(args).unwrap())
+        .env("CLAUDE_PROJECT_DIR", &scratch.project);
+    Timed {
+        command,
+        stdin: stdin.map(Into::into),
+    }
 }
 
 fn rg(scratch: &Scratch, folder: &Path) -> Timed {
@@ -63,18 +72,25 @@ fn rg(scratch: &Scratch, folder: &Path) -> Timed {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let (corpus, folder) = (Corpus::new(&args.transcripts.canonicalize()?)?, tempfile::tempdir()?);
+    let (corpus, folder) = (
+        Corpus::new(&args.transcripts.canonicalize()?)?,
+        tempfile::tempdir()?,
+    );
     let copies = &folder.path().join("copies");
     for part in &args.only {
         println!("\n{part}");
         match part.as_str() {
             "hook" => hook(args.rippy.as_deref()),
             "history" => history(),
-            "replay" => corpus.grow(copies, 400 * MB).map(|()| replay(copies, args.ruleprobe.as_deref()))?,
+            "replay" => corpus
+                .grow(copies, 400 * MB)
+                .map(|()| replay(copies, args.ruleprobe.as_deref()))?,
             "scripts" => scripts(&args.transcripts.canonicalize()?),
             "commands" => corpus.grow(copies, 400 * MB).map(|()| commands(copies))?,
             "tui" => tui(&corpus, folder.path())?,
-            "huge" => corpus.grow(copies, 4000 * MB).map(|()| replay(copies, None))?,
+            "huge" => corpus
+                .grow(copies, 4000 * MB)
+                .map(|()| replay(copies, None))?,
             other => anyhow::bail!("there is no part `{other}`"),
         }
     }
@@ -92,13 +108,19 @@ fn hook(rippy: Option<&Path>) {
     let scratch = &scratch();
     add_mixed_rules(scratch);
     scratch.run("export --yes").exits(0);
-    let rule =
-        "[[rules]]\naction = \"deny\"\ncommand = \"go\"\nsubcommand = \"build\"\nmessage = \"Use make build.\"\n";
+    let rule = "[[rules]]\naction = \"deny\"\ncommand = \"go\"\nsubcommand = \"build\"\nmessage = \"Use make build.\"\n";
     scratch.write("../home/.rippy/config.toml", rule);
-    for command in ["git status && cargo test 2>&1 | tail -5", "cd api && go build -o shop .", "chmod -R 777 data"] {
+    for command in [
+        "git status && cargo test 2>&1 | tail -5",
+        "cd api && go build -o shop .",
+        "chmod -R 777 data",
+    ] {
         let payload = bash_payload(scratch, "PreToolUse", 0, command);
         let stdin = Some(scratch.write("payload.json", &payload));
-        let exported = Timed { command: scratch.exported("PreToolUse"), stdin: stdin.clone() };
+        let exported = Timed {
+            command: scratch.exported("PreToolUse"),
+            stdin: stdin.clone(),
+        };
         let mut all = vec![
             timed(scratch, "/bin/true", "", None),
             timed(scratch, &scratch.binary, "hook", stdin.as_deref()),
@@ -106,11 +128,22 @@ fn hook(rippy: Option<&Path>) {
         ];
         all.extend(rippy.map(|rippy| timed(scratch, rippy, "--mode claude", stdin.as_deref())));
         all.extend(rippy.map(|rippy| {
-            timed(scratch, "/bin/sh", &format!("-c 'exec {} --mode claude'", rippy.display()), stdin.as_deref())
+            timed(
+                scratch,
+                "/bin/sh",
+                &format!("-c 'exec {} --mode claude'", rippy.display()),
+                stdin.as_deref(),
+            )
         }));
         let times = medians(500, all);
-        let verdict =
-            if finish(scratch.exported("PreToolUse"), &payload).stdout.contains("deny") { "block" } else { "pass" };
+        let verdict = if finish(scratch.exported("PreToolUse"), &payload)
+            .stdout
+            .contains("deny")
+        {
+            "block"
+        } else {
+            "pass"
+        };
         print!(
             "  {verdict:<5} `{command}`: {:.2} ms, {:.2} x /bin/true; through sh {:.2} x",
             times[1],
@@ -119,7 +152,11 @@ fn hook(rippy: Option<&Path>) {
         );
         match times[..] {
             [_, own, own_in_sh, peer, peer_in_sh] => {
-                println!("; {:.2} x rippy ({peer:.2} ms), both through sh {:.2} x", own / peer, own_in_sh / peer_in_sh)
+                println!(
+                    "; {:.2} x rippy ({peer:.2} ms), both through sh {:.2} x",
+                    own / peer,
+                    own_in_sh / peer_in_sh
+                )
             }
             _ => println!(),
         }
@@ -146,7 +183,11 @@ fn history() {
         let rounds = (0..500).map(|round| {
             sessions.each_ref().map(|scratch| {
                 let stdin = scratch.project.join("payload.json");
-                std::fs::write(&stdin, bash_payload(scratch, event, 20_000 + round, "cat src/file1.rs")).unwrap();
+                std::fs::write(
+                    &stdin,
+                    bash_payload(scratch, event, 20_000 + round, "cat src/file1.rs"),
+                )
+                .unwrap();
                 timed(scratch, &scratch.binary, "hook", Some(&stdin)).once()
             })
         });
@@ -162,9 +203,13 @@ fn history() {
 fn replay(folder: &Path, ruleprobe: Option<&Path>) {
     let (mixed, library) = (&scratch(), &scratch());
     add_mixed_rules(mixed);
-    dryhook::rule::templates::all()
-        .iter()
-        .for_each(|template| drop(library.run(&format!("new {0} --from {0}", template.name)).exits(0)));
+    dryhook::rule::templates::all().iter().for_each(|template| {
+        drop(
+            library
+                .run(&format!("new {0} --from {0}", template.name))
+                .exits(0),
+        )
+    });
     let args = format!("replay --json {}", folder.display());
     let own = |scratch: &Scratch| timed(scratch, &scratch.binary, &args, None);
     let times = medians(7, vec![rg(mixed, folder), own(mixed), own(library)]);
@@ -175,34 +220,66 @@ fn replay(folder: &Path, ruleprobe: Option<&Path>) {
         .filter_map(|row| row["calls"].as_u64())
         .sum::<u64>();
     println!("  {calls} calls; rg -c {:.0} ms", times[0]);
-    for (name, scratch, time) in [("20 rules", mixed, times[1]), ("the templates", library, times[2])] {
-        let (firings, memory) =
-            (scratch.run(&args).stdout.lines().count(), timing::peak_memory_of(own(scratch).command));
-        println!("  {name}: {time:.0} ms, {:.2} x rg, {memory} MiB, {firings} firings", time / times[0]);
+    for (name, scratch, time) in [
+        ("20 rules", mixed, times[1]),
+        ("the templates", library, times[2]),
+    ] {
+        let (firings, memory) = (
+            scratch.run(&args).stdout.lines().count(),
+            timing::peak_memory_of(own(scratch).command),
+        );
+        println!(
+            "  {name}: {time:.0} ms, {:.2} x rg, {memory} MiB, {firings} firings",
+            time / times[0]
+        );
     }
     if let Some(ruleprobe) = ruleprobe {
-        let time = medians(1, vec![timed(mixed, ruleprobe, &format!("report --root {}", folder.display()), None)])[0];
+        let time = medians(
+            1,
+            vec![timed(
+                mixed,
+                ruleprobe,
+                &format!("report --root {}", folder.display()),
+                None,
+            )],
+        )[0];
         println!("  ruleprobe: {time:.0} ms, {:.0} x rg", time / times[0]);
     }
 }
 
 fn scripts(folder: &Path) {
     let scratch = &scratch();
-    let payloads = scratch.run(&format!("payloads {}", folder.display())).stdout;
-    let payloads: Vec<&str> =
-        payloads.lines().filter(|line| line.contains("\"hook_event_name\":\"PreToolUse\"")).collect();
+    let payloads = scratch
+        .run(&format!("payloads {}", folder.display()))
+        .stdout;
+    let payloads: Vec<&str> = payloads
+        .lines()
+        .filter(|line| line.contains("\"hook_event_name\":\"PreToolUse\""))
+        .collect();
     for (name, script) in [
         ("sh and grep", "! grep -q 'no such words' || exit 2"),
-        ("sh and jq", "jq -r .tool_input.command | grep -q 'no such words' && exit 2; exit 0"),
+        (
+            "sh and jq",
+            "jq -r .tool_input.command | grep -q 'no such words' && exit 2; exit 0",
+        ),
     ] {
         scratch.write("hook.sh", &format!("#!/bin/sh\n{script}\n"));
         let began = Instant::now();
         parallel::map(&payloads, |payload| {
-            finish(timed(scratch, "/bin/sh", "-c ./hook.sh", None).command, payload).exits(0)
+            finish(
+                timed(scratch, "/bin/sh", "-c ./hook.sh", None).command,
+                payload,
+            )
+            .exits(0)
         });
         let bare = began.elapsed().as_secs_f64();
         let began = Instant::now();
-        scratch.run(&format!("replay {} --hook ./hook.sh --on PreToolUse", folder.display())).exits(0);
+        scratch
+            .run(&format!(
+                "replay {} --hook ./hook.sh --on PreToolUse",
+                folder.display()
+            ))
+            .exits(0);
         let runs = payloads.len();
         println!(
             "  {name}: {runs} runs, {:.0} a second bare; in the sandbox {:.0}% of that rate",
@@ -221,8 +298,23 @@ fn commands(large: &Path) {
     );
     scratch.run("export rule-00 --yes").exits(0);
     let small = Path::new(env!("CARGO_MANIFEST_DIR")).join("recordings/sessions");
-    for command in ["sessions", "calls --json", "payloads", "diff", "suggest", "drift", "fixes rule-00"] {
-        let own = |folder: &Path| timed(scratch, &scratch.binary, &format!("{command} {}", folder.display()), None);
+    for command in [
+        "sessions",
+        "calls --json",
+        "payloads",
+        "diff",
+        "suggest",
+        "drift",
+        "fixes rule-00",
+    ] {
+        let own = |folder: &Path| {
+            timed(
+                scratch,
+                &scratch.binary,
+                &format!("{command} {}", folder.display()),
+                None,
+            )
+        };
         let times = medians(3, vec![rg(scratch, large), own(&small), own(large)]);
         println!(
             "  {command:<14} {:>5.1} ms on the demo, {:>5.0} ms on the corpus, {:.1} x rg",
@@ -235,13 +327,21 @@ fn commands(large: &Path) {
     for hooks in [1, 2000] {
         scratch.write(
             ".claude/settings.json",
-            &format!("{:#}", json!({ "hooks": { "PreToolUse": vec![&group; hooks] } })),
+            &format!(
+                "{:#}",
+                json!({ "hooks": { "PreToolUse": vec![&group; hooks] } })
+            ),
         );
         let times = medians(
             5,
-            ["doctor", "export --dry-run"].map(|command| timed(scratch, &scratch.binary, command, None)).into(),
+            ["doctor", "export --dry-run"]
+                .map(|command| timed(scratch, &scratch.binary, command, None))
+                .into(),
         );
-        println!("  {hooks} hooks in the settings: doctor {:.1} ms, export {:.1} ms", times[0], times[1]);
+        println!(
+            "  {hooks} hooks in the settings: doctor {:.1} ms, export {:.1} ms",
+            times[0], times[1]
+        );
     }
 }
 
@@ -268,11 +368,24 @@ fn tui(corpus: &Corpus, folder: &Path) -> Result<()> {
             pty.sees("All sessions").loses("reading").press("\r");
         }
         pty.sees("✓ valid").sees(" block ");
-        let (loaded, memory) =
-            (began.elapsed().as_secs_f64(), pty.child.process_id().and_then(timing::peak_memory).unwrap_or(0));
+        let (loaded, memory) = (
+            began.elapsed().as_secs_f64(),
+            pty.child
+                .process_id()
+                .and_then(timing::peak_memory)
+                .unwrap_or(0),
+        );
         for (rule, line, keys) in [
-            ("runs", "when.runs = 'go build'", "e\x1b[B\x1b[B\x1b[B\x1b[F\x1b[D"),
-            ("a regex", "when.command = '\\bgit\\s+stash'", "\x1b[27ullllllllllllllle\x1b[B\x1b[B\x1b[B\x1b[F\x1b[D"),
+            (
+                "runs",
+                "when.runs = 'go build'",
+                "e\x1b[B\x1b[B\x1b[B\x1b[F\x1b[D",
+            ),
+            (
+                "a regex",
+                "when.command = '\\bgit\\s+stash'",
+                "\x1b[27ullllllllllllllle\x1b[B\x1b[B\x1b[B\x1b[F\x1b[D",
+            ),
         ] {
             pty.press(keys).sees(line).sees("Esc leave").sees("✓ valid");
             // Taking the letter back returns to the saved rule, whose verdicts are known, so only typing it is timed.

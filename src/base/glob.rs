@@ -18,11 +18,16 @@ pub fn matches(pattern: &str, text: &str) -> bool {
             retry = Some((pattern, text));
             continue;
         }
-        let Some(next) = text.chars().next() else { return pattern.is_empty() };
+        let Some(next) = text.chars().next() else {
+            return pattern.is_empty();
+        };
         if let Some(rest) = take(pattern, next) {
             (pattern, text) = (rest, &text[next.len_utf8()..]);
         } else if let Some((after_star, from)) = retry {
-            (pattern, text) = (after_star, &from[from.chars().next().map_or(0, char::len_utf8)..]);
+            (pattern, text) = (
+                after_star,
+                &from[from.chars().next().map_or(0, char::len_utf8)..],
+            );
             retry = Some((pattern, text));
         } else {
             return false;
@@ -46,17 +51,28 @@ fn take(pattern: &str, wanted: char) -> Option<&str> {
 }
 
 fn class(after_bracket: &str, wanted: char) -> Option<(bool, &str)> {
-    let body = after_bracket.strip_prefix(['!', '^']).unwrap_or(after_bracket);
+    let body = after_bracket
+        .strip_prefix(['!', '^'])
+        .unwrap_or(after_bracket);
     let end = body.char_indices().skip(1).find(|(_, c)| *c == ']')?.0;
     let members: Vec<char> = body[..end].chars().collect();
-    let in_range = members.windows(3).any(|w| w[1] == '-' && (w[0]..=w[2]).contains(&wanted));
+    let in_range = members
+        .windows(3)
+        .any(|w| w[1] == '-' && (w[0]..=w[2]).contains(&wanted));
     let negated = body.len() != after_bracket.len();
-    Some(((in_range || members.contains(&wanted)) != negated, &body[end + 1..]))
+    Some((
+        (in_range || members.contains(&wanted)) != negated,
+        &body[end + 1..],
+    ))
 }
 
 /// Matches path parts one by one, where a `**` part stands for any number of them.
 /// `same` gets the path part's depth, then the pattern part and the path part.
-pub fn matches_parts(pattern: &[impl AsRef<str>], path: &[&str], same: impl Fn(usize, &str, &str) -> bool) -> bool {
+pub fn matches_parts(
+    pattern: &[impl AsRef<str>],
+    path: &[&str],
+    same: impl Fn(usize, &str, &str) -> bool,
+) -> bool {
     let (mut at, mut depth) = (0, 0);
     let mut retry = None;
     loop {
@@ -83,7 +99,9 @@ pub fn expand_braces(text: &str) -> Vec<String> {
     while let Some(text) = waiting.pop() {
         match first_choice(&text).filter(|_| done.len() + waiting.len() < MAX_SPELLINGS) {
             Some((open, close)) => waiting.extend(
-                text[open + 1..close].rsplit(',').map(|choice| [&text[..open], choice, &text[close + 1..]].concat()),
+                text[open + 1..close]
+                    .rsplit(',')
+                    .map(|choice| [&text[..open], choice, &text[close + 1..]].concat()),
             ),
             None => done.push(text),
         }
@@ -120,7 +138,9 @@ pub fn longest_literal(pattern: &str) -> &str {
 
 /// A pattern that matches just this text.
 pub fn escape(text: &str) -> String {
-    text.chars().flat_map(|c| "*?[\\".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    text.chars()
+        .flat_map(|c| "*?[\\".contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
 }
 
 #[cfg(test)]
@@ -141,7 +161,10 @@ mod tests {
         ] {
             assert_eq!(matches(pattern, text), expected, "{pattern} on {text}");
         }
-        assert_eq!(expand_braces("{a,b}.{x,y}{}"), ["a.x{}", "a.y{}", "b.x{}", "b.y{}"]);
+        assert_eq!(
+            expand_braces("{a,b}.{x,y}{}"),
+            ["a.x{}", "a.y{}", "b.x{}", "b.y{}"]
+        );
         assert!(expand_braces(&"{a,b}".repeat(40)).len() <= 2 * MAX_SPELLINGS);
     }
 }

@@ -2,7 +2,9 @@
 
 /// Hashes the parts in order. Their borders count, so `["ab", "c"]` differs from `["a", "bc"]`.
 pub fn of(parts: &[&str]) -> u64 {
-    parts.iter().fold(0, |hash, part| extend(hash, part.as_bytes()))
+    parts
+        .iter()
+        .fold(0, |hash, part| extend(hash, part.as_bytes()))
 }
 
 /// Mixes more bytes into a hash.
@@ -10,7 +12,12 @@ pub fn extend(hash: u64, bytes: &[u8]) -> u64 {
     let (words, rest) = bytes.as_chunks::<8>();
     let mut last = [0; 8];
     last[..rest.len()].copy_from_slice(rest);
-    words.iter().chain([&last]).fold(mix(hash, bytes.len() as u64), |hash, word| mix(hash, u64::from_le_bytes(*word)))
+    words
+        .iter()
+        .chain([&last])
+        .fold(mix(hash, bytes.len() as u64), |hash, word| {
+            mix(hash, u64::from_le_bytes(*word))
+        })
 }
 
 /// Mixes one number into a hash.

@@ -12,7 +12,8 @@ const STACK_BYTES: usize = 16 << 20;
 const LOOKAHEAD: usize = 64;
 
 /// Asking reads several files.
-static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 /// A builder for threads that may evaluate rules.
 pub fn thread() -> thread::Builder {
@@ -33,14 +34,25 @@ pub fn in_order<T: Sync, R: Send>(
     sink: impl FnMut(R) -> ControlFlow<()> + Send,
 ) {
     let taken = AtomicUsize::new(0);
-    let queue = Mutex::new(Queue { next: 0, waiting: BTreeMap::new(), sink, stopped: false });
+    let queue = Mutex::new(Queue {
+        next: 0,
+        waiting: BTreeMap::new(),
+        sink,
+        stopped: false,
+    });
     let moved = Condvar::new();
     let worker = || -> Option<()> {
         let _wake = StopOnPanic(&queue, &moved);
         loop {
             let index = taken.fetch_add(1, Ordering::Relaxed);
             let item = items.get(index)?;
-            if moved.wait_while(queue.lock().ok()?, |q| !q.stopped && index >= q.next + LOOKAHEAD).ok()?.stopped {
+            if moved
+                .wait_while(queue.lock().ok()?, |q| {
+                    !q.stopped && index >= q.next + LOOKAHEAD
+                })
+                .ok()?
+                .stopped
+            {
                 return None;
             }
             let result = work(item);

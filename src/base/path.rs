@@ -11,7 +11,12 @@ pub fn has_drive(path: &str) -> bool {
 
 fn slashed(path: &str) -> Cow<'_, str> {
     if has_drive(path) {
-        format!("/{}{}", path[..1].to_ascii_lowercase(), path[2..].replace('\\', "/")).into()
+        format!(
+            "/{}{}",
+            path[..1].to_ascii_lowercase(),
+            path[2..].replace('\\', "/")
+        )
+        .into()
     } else {
         path.into()
     }
@@ -19,8 +24,16 @@ fn slashed(path: &str) -> Cow<'_, str> {
 
 /// The absolute form of `path` seen from `cwd`, without `.`, `..` or a trailing slash.
 pub fn resolve(cwd: &str, path: &str) -> String {
-    let path = if has_drive(cwd) && !has_drive(path) { path.replace('\\', "/").into() } else { slashed(path) };
-    let cwd = if path.starts_with('/') { "".into() } else { slashed(cwd) };
+    let path = if has_drive(cwd) && !has_drive(path) {
+        path.replace('\\', "/").into()
+    } else {
+        slashed(path)
+    };
+    let cwd = if path.starts_with('/') {
+        "".into()
+    } else {
+        slashed(cwd)
+    };
     let mut resolved = String::with_capacity(cwd.len() + path.len() + 1);
     for part in cwd.split('/').chain(path.split('/')) {
         match part {
@@ -29,7 +42,11 @@ pub fn resolve(cwd: &str, path: &str) -> String {
             name => resolved.extend(["/", name]),
         }
     }
-    if resolved.is_empty() { "/".into() } else { resolved }
+    if resolved.is_empty() {
+        "/".into()
+    } else {
+        resolved
+    }
 }
 
 /// An absolute path in the one spelling.
@@ -48,12 +65,19 @@ pub fn expand_home<'a>(path: &'a str, home: &str) -> Cow<'a, str> {
 /// The part of `path` below `folder`; empty for the folder itself.
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    if rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('/')
+    }
 }
 
 /// The last part of a path.
 pub fn name(path: &str) -> &str {
-    &path[path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1)..]
+    &path[path
+        .bytes()
+        .rposition(|byte| matches!(byte, b'/' | b'\\'))
+        .map_or(0, |at| at + 1)..]
 }
 
 /// Whether the name is that of a file although it has no extension, like `Makefile` or `LICENSE`.
@@ -73,7 +97,10 @@ mod tests {
         assert_eq!(resolve("/a/b", "../c/./d/"), "/a/c/d");
         assert_eq!(resolve("/a", "../../.."), "/");
         assert_eq!(resolve(r"D:\shop", r"src\main.go"), "/d/shop/src/main.go");
-        assert_eq!(resolve(r"D:\shop", "D:/shop/x"), resolve(r"D:\shop", "/d/shop/x"));
+        assert_eq!(
+            resolve(r"D:\shop", "D:/shop/x"),
+            resolve(r"D:\shop", "/d/shop/x")
+        );
         assert_eq!(below("/shop-api/x", "/shop"), None);
         assert_eq!(below("/shop/x", "/"), Some("shop/x"));
     }

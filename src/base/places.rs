@@ -25,8 +25,13 @@ impl Places {
     pub fn here() -> Result<Self> {
         let cwd = env::current_dir().context("cannot tell the current folder")?;
         let mut places = Self::of_project(cwd.clone())?;
-        let is_root = |folder: &&Path| folder.join(".claude").is_dir() || folder.join(".git").exists();
-        if let Some(root) = cwd.ancestors().take_while(|folder| *folder != places.home).find(is_root) {
+        let is_root =
+            |folder: &&Path| folder.join(".claude").is_dir() || folder.join(".git").exists();
+        if let Some(root) = cwd
+            .ancestors()
+            .take_while(|folder| *folder != places.home)
+            .find(is_root)
+        {
             places.project = root.to_owned();
         }
         Ok(places)
@@ -40,7 +45,10 @@ impl Places {
         Ok(Self {
             project,
             claude: claude.map_or_else(|| home.join(".claude"), PathBuf::from),
-            state: base.state_dir().unwrap_or(base.data_local_dir()).join("dryhook"),
+            state: base
+                .state_dir()
+                .unwrap_or(base.data_local_dir())
+                .join("dryhook"),
             config: base.config_dir().join("dryhook"),
             home,
         })
@@ -65,7 +73,10 @@ impl Places {
 
     /// A path as a person would write it: from the project, or from `~`.
     pub fn show(&self, path: &Path) -> String {
-        match (path.strip_prefix(&self.project), path.strip_prefix(&self.home)) {
+        match (
+            path.strip_prefix(&self.project),
+            path.strip_prefix(&self.home),
+        ) {
             (Ok(rest), _) if !rest.as_os_str().is_empty() => rest.display().to_string(),
             (_, Ok(rest)) => format!("~/{}", rest.display()),
             _ => path.display().to_string(),

@@ -28,7 +28,8 @@ const PATTERNS: &[&str] = &[
 /// The text with every letter and digit of a secret replaced. The shape stays, so a rule that looks for secrets
 /// still finds one.
 pub fn mask(text: &str) -> String {
-    static REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| PATTERNS.iter().flat_map(|p| Regex::new(p)).collect());
+    static REGEXES: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| PATTERNS.iter().flat_map(|p| Regex::new(p)).collect());
     let hide = |found: &Captures| {
         let whole = found.get_match();
         let secret = found.iter().skip(1).flatten().next().unwrap_or(whole);
@@ -36,7 +37,9 @@ pub fn mask(text: &str) -> String {
         let hidden = secret.as_str().replace(char::is_alphanumeric, "X");
         [&whole.as_str()[..from], &hidden, &whole.as_str()[to..]].concat()
     };
-    REGEXES.iter().fold(text.into(), |text, regex| regex.replace_all(&text, hide).into_owned())
+    REGEXES.iter().fold(text.into(), |text, regex| {
+        regex.replace_all(&text, hide).into_owned()
+    })
 }
 
 #[cfg(test)]
@@ -48,22 +51,58 @@ mod tests {
         assert!(PATTERNS.iter().all(|pattern| Regex::new(pattern).is_ok()));
         for (text, masked) in [
             ("API_KEY=abc123 go build", "API_KEY=XXXXXX go build"),
-            ("export DB_PASSWORD='two words'", "export DB_PASSWORD='XXX XXXXX'"),
+            (
+                "export DB_PASSWORD='two words'",
+                "export DB_PASSWORD='XXX XXXXX'",
+            ),
             (r#"{"token": "abc"}"#, r#"{"token": "XXX"}"#),
-            ("psql postgres://app:hunter2@db/shop", "psql postgres://app:XXXXXXX@db/shop"),
-            ("curl -H 'Authorization: Bearer abcdef12' -u me:pw", "curl -H 'Authorization: Bearer XXXXXXXX' -u me:XX"),
+            (
+                "psql postgres://app:hunter2@db/shop",
+                "psql postgres://app:XXXXXXX@db/shop",
+            ),
+            (
+                "curl -H 'Authorization: Bearer abcdef12' -u me:pw",
+                "curl -H 'Authorization: Bearer XXXXXXXX' -u me:XX",
+            ),
             ("echo ghp_abcdefghijklmn", "echo ghp_XXXXXXXXXXXXXX"),
             ("mysql -uroot -psecret1 shop", "mysql -uroot -pXXXXXXX shop"),
-            ("redis-cli -h db -a hunter6 ping", "redis-cli -h db -a XXXXXXX ping"),
-            ("curl -b 'id=abc' -H 'Cookie: a=b; c=d' x", "curl -b 'id=XXX' -H 'Cookie: a=X; X=X' x"),
-            ("git clone https://0123456789abcdefg@host/x", "git clone https://XXXXXXXXXXXXXXXXX@host/x"),
+            (
+                "redis-cli -h db -a hunter6 ping",
+                "redis-cli -h db -a XXXXXXX ping",
+            ),
+            (
+                "curl -b 'id=abc' -H 'Cookie: a=b; c=d' x",
+                "curl -b 'id=XXX' -H 'Cookie: a=X; X=X' x",
+            ),
+            (
+                "git clone https://0123456789abcdefg@host/x",
+                "git clone https://XXXXXXXXXXXXXXXXX@host/x",
+            ),
             ("psql postgres://u:p@ss@db", "psql postgres://u:X@XX@db"),
-            ("aws configure set aws_secret_access_key a/b", "aws configure set aws_secret_access_key X/X"),
-            ("echo pw | docker login --password-stdin", "echo XX | docker login --password-stdin"),
-            ("GITHUB_PAT=a AUTH=b curl 'h?key=c&sig=d'", "GITHUB_PAT=X AUTH=X curl 'h?key=X&sig=X'"),
-            (r#"env 'DB_PASSWORD=a;b' B_TOKEN="c\"d""#, r#"env 'DB_PASSWORD=X;X' B_TOKEN="X\"X""#),
-            ("git commit --author=me && ssh git@host", "git commit --author=me && ssh git@host"),
-            ("TOKEN=$TOKEN git push -u origin main", "TOKEN=$TOKEN git push -u origin main"),
+            (
+                "aws configure set aws_secret_access_key a/b",
+                "aws configure set aws_secret_access_key X/X",
+            ),
+            (
+                "echo pw | docker login --password-stdin",
+                "echo XX | docker login --password-stdin",
+            ),
+            (
+                "GITHUB_PAT=a AUTH=b curl 'h?key=c&sig=d'",
+                "GITHUB_PAT=X AUTH=X curl 'h?key=X&sig=X'",
+            ),
+            (
+                r#"env 'DB_PASSWORD=a;b' B_TOKEN="c\"d""#,
+                r#"env 'DB_PASSWORD=X;X' B_TOKEN="X\"X""#,
+            ),
+            (
+                "git commit --author=me && ssh git@host",
+                "git commit --author=me && ssh git@host",
+            ),
+            (
+                "TOKEN=$TOKEN git push -u origin main",
+                "TOKEN=$TOKEN git push -u origin main",
+            ),
         ] {
             assert_eq!(mask(text), masked);
         }

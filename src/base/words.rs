@@ -3,7 +3,12 @@
 /// `1234567` as `1,234,567`.
 pub fn number(n: usize) -> String {
     let digits = n.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
@@ -28,7 +33,10 @@ pub fn tokens(n: u32) -> String {
 
 /// The text on one line, cut to at most `most` characters.
 pub fn brief(text: &str, most: usize) -> String {
-    let mut chars = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut chars = text
+        .split_whitespace()
+        .flat_map(|word| " ".chars().chain(word.chars()))
+        .skip(1);
     let mut brief: String = chars.by_ref().take(most).collect();
     if chars.next().is_some() {
         brief.pop();
@@ -40,14 +48,25 @@ pub fn brief(text: &str, most: usize) -> String {
 /// The known name that a mistyped one most likely meant.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.chars().take(64).collect::<String>().to_lowercase();
-    let scored = known.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
-    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let scored = known
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    scored
+        .filter(|(score, _)| *score > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }
 
 /// Whether a space-separated table lists the word.
 pub fn listed(table: &str, word: &str) -> bool {
     let bytes = table.as_bytes();
     let ends = |at: usize| bytes.get(at).is_none_or(u8::is_ascii_whitespace);
-    let stands_at = |at: usize| (at == 0 || ends(at - 1)) && ends(at + word.len()) && table[at..].starts_with(word);
-    !word.contains(' ') && word.bytes().next().is_some_and(|first| memchr::memchr_iter(first, bytes).any(stands_at))
+    let stands_at = |at: usize| {
+        (at == 0 || ends(at - 1)) && ends(at + word.len()) && table[at..].starts_with(word)
+    };
+    !word.contains(' ')
+        && word
+            .bytes()
+            .next()
+            .is_some_and(|first| memchr::memchr_iter(first, bytes).any(stands_at))
 }

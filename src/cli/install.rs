@@ -26,10 +26,21 @@ pub fn export(run: &Run, args: &Export) -> Result<Ending> {
         false => run.drafts(&args.rules.paths, &args.ids)?,
     };
     let rules = run.rules(&drafts)?;
-    let options = Options { scope, shadow: args.shadow, docs: args.docs, is_complete, min_client: args.min_client };
+    let options = Options {
+        scope,
+        shadow: args.shadow,
+        docs: args.docs,
+        is_complete,
+        min_client: args.min_client,
+    };
     if args.check {
         let differences = export::differences(&rules, options, places)?;
-        out.lines(&differences.iter().map(|difference| styled!(Bad => "✗ ", Plain => difference)).collect::<Vec<_>>())?;
+        out.lines(
+            &differences
+                .iter()
+                .map(|difference| styled!(Bad => "✗ ", Plain => difference))
+                .collect::<Vec<_>>(),
+        )?;
         out.line(&if differences.is_empty() {
             styled!(Good => "✓ What is installed is what the drafts say.")
         } else {
@@ -44,15 +55,21 @@ pub fn export(run: &Run, args: &Export) -> Result<Ending> {
     );
     let plan = export::install(&rules, options, places)?;
     // Installing a script unasked is more than replaying it.
-    let scripts = run.scripts(&rules, !is_complete || (args.target.yes && !args.target.dry_run), &args.scripts)?;
+    let scripts = run.scripts(
+        &rules,
+        !is_complete || (args.target.yes && !args.target.dry_run),
+        &args.scripts,
+    )?;
     if !report_tests(run, &drafts, &rules, &scripts, &mut out)? {
         tell("error: a test fails, so nothing was exported");
         return Ok(Ending::Findings);
     }
     // A plain yes covers clients of version 1. Shutting out a more recent one has to be said in so many words.
-    let is_recent = |(version, _): &(_, _)| Some(*version) > EventKind::PostToolUseFailure.needs_client();
-    if let Some((version, event)) =
-        plan.raises_client.filter(|needed| is_recent(needed) && args.target.yes && !args.target.dry_run)
+    let is_recent =
+        |(version, _): &(_, _)| Some(*version) > EventKind::PostToolUseFailure.needs_client();
+    if let Some((version, event)) = plan
+        .raises_client
+        .filter(|needed| is_recent(needed) && args.target.yes && !args.target.dry_run)
     {
         bail!(
             "these rules need {event}. A Claude Code before {version} would drop the whole settings file over it, deny rules \
@@ -60,7 +77,13 @@ pub fn export(run: &Run, args: &Export) -> Result<Ending> {
         );
     }
     let undo = format!("To undo it: dryhook remove --scope {}", scope.name());
-    carry_out(&plan, &args.target, places, &mut out, &format!("Exported. {undo}"))
+    carry_out(
+        &plan,
+        &args.target,
+        places,
+        &mut out,
+        &format!("Exported. {undo}"),
+    )
 }
 
 pub fn remove(ids: &[String], target: &Target) -> Result<Ending> {
@@ -74,7 +97,13 @@ pub fn remove(ids: &[String], target: &Target) -> Result<Ending> {
     )
 }
 
-fn carry_out(plan: &Plan, target: &Target, places: &Places, out: &mut Output, done: &str) -> Result<Ending> {
+fn carry_out(
+    plan: &Plan,
+    target: &Target,
+    places: &Places,
+    out: &mut Output,
+    done: &str,
+) -> Result<Ending> {
     out.lines(&report::changes::plan(plan, places))?;
     let last = match () {
         _ if plan.changes.is_empty() => {
@@ -103,14 +132,18 @@ pub fn switch(run: &Run, id: &str, on: bool) -> Result<Ending> {
     }
     Config::switch(&run.places, id, on)?;
     let file = run.places.show(&Config::user_file(&run.places));
-    Output::new().line(&styled!(Plain => format!("{id} is {} for you ({file}).", if on { "on" } else { "off" })))?;
+    Output::new().line(
+        &styled!(Plain => format!("{id} is {} for you ({file}).", if on { "on" } else { "off" })),
+    )?;
     Ok(Ending::Fine)
 }
 
 pub fn shadow(as_json: bool) -> Result<Ending> {
     let (entries, mut out) = (live::shadow::read(&Places::here()?)?, Output::new());
     match as_json {
-        true => entries.iter().try_for_each(|entry| out.json(&json!(entry)))?,
+        true => entries
+            .iter()
+            .try_for_each(|entry| out.json(&json!(entry)))?,
         false => out.lines(&report::findings::shadow(&entries))?,
     }
     Ok(Ending::Fine)

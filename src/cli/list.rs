@@ -42,12 +42,19 @@ fn list(
 pub fn sessions(run: &Run, listing: &Listing) -> Result<Ending> {
     list(run, listing, |recording, out| {
         let (session, calls) = (&recording.session, recording.own_calls());
-        let depth = session.steps.iter().map(|step| step.tokens).max().unwrap_or(0);
+        let depth = session
+            .steps
+            .iter()
+            .map(|step| step.tokens)
+            .max()
+            .unwrap_or(0);
         if !listing.json {
             let figures = format!("{:>12} {:>5}  ", count(calls, "call"), words::tokens(depth));
             return out.line(&styled!(Muted => pad(&session.date(), 16), Plain => figures, Strong => pad(&session.title, 56), Muted => format!("  {}", session.id)));
         }
-        let started = jiff::Timestamp::from_millisecond(session.started).ok().filter(|_| session.started != 0);
+        let started = jiff::Timestamp::from_millisecond(session.started)
+            .ok()
+            .filter(|_| session.started != 0);
         out.json(&json!({
             "id": session.id,
             "title": session.title,
@@ -62,15 +69,24 @@ pub fn sessions(run: &Run, listing: &Listing) -> Result<Ending> {
 
 pub fn calls(run: &Run, listing: &Listing) -> Result<Ending> {
     list(run, listing, |recording, out| {
-        for (index, step, call) in
-            recording.own_steps().filter_map(|(index, step)| Some((index, step, step.started_call()?)))
+        for (index, step, call) in recording
+            .own_steps()
+            .filter_map(|(index, step)| Some((index, step, step.started_call()?)))
         {
             if listing.json {
                 let row = json!({ "id": call.id, "tool": call.tool, "input": json::value(&call.raw_input), "status": call.status.name() });
                 out.json(&located(row, recording, index))?;
             } else {
-                let role = if call.status == Status::Ok { Role::Muted } else { Role::Warn };
-                let nesting = if step.event.context.agent.is_some() { "└ " } else { "" };
+                let role = if call.status == Status::Ok {
+                    Role::Muted
+                } else {
+                    Role::Warn
+                };
+                let nesting = if step.event.context.agent.is_some() {
+                    "└ "
+                } else {
+                    ""
+                };
                 let lead = styled!(role => pad(call.status.name(), 8), Muted => format!("{:>5} {nesting}", words::tokens(step.tokens)));
                 out.line(
                     &lead
@@ -86,9 +102,15 @@ pub fn calls(run: &Run, listing: &Listing) -> Result<Ending> {
 /// Payloads are JSON with or without `--json`. Their results are read on every core, a few hundred at a time.
 pub fn payloads(run: &Run, listing: &Listing) -> Result<Ending> {
     list(run, listing, |recording, out| {
-        let events: Vec<_> =
-            recording.own_steps().filter(|(_, step)| step.fired).map(|(_, step)| &step.event).collect();
+        let events: Vec<_> = recording
+            .own_steps()
+            .filter(|(_, step)| step.fired)
+            .map(|(_, step)| &step.event)
+            .collect();
         let lines = |chunk| parallel::map(chunk, |event: &&_| json_line(&payload::write(event)));
-        events.chunks(512).flat_map(lines).try_for_each(|line| out.text(&line))
+        events
+            .chunks(512)
+            .flat_map(lines)
+            .try_for_each(|line| out.text(&line))
     })
 }

@@ -39,7 +39,12 @@ pub fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // Exit 2 from a hook would block every call.
-        Err(error) if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|first| first == "hook") => {
+        Err(error)
+            if error.use_stderr()
+                && std::env::args_os()
+                    .nth(1)
+                    .is_some_and(|first| first == "hook") =>
+        {
             output::tell("dryhook hook: it takes no arguments, only an event on stdin");
             return ExitCode::from(1);
         }
@@ -50,12 +55,20 @@ pub fn main() -> ExitCode {
     match ending {
         Ok(Ending::Fine) => ExitCode::SUCCESS,
         Ok(Ending::Findings) => ExitCode::from(1),
-        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => {
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
             ExitCode::SUCCESS
         }
         Err(error) => {
             let message = format!("{error:#}");
-            output::tell(&if message.starts_with("error") { message } else { format!("error: {message}") });
+            output::tell(&if message.starts_with("error") {
+                message
+            } else {
+                format!("error: {message}")
+            });
             ExitCode::from(2)
         }
     }
@@ -64,16 +77,27 @@ pub fn main() -> ExitCode {
 fn dispatch(cli: Cli) -> Result<Ending> {
     let done = |result: Result<()>| result.map(|()| Ending::Fine);
     let print = |bytes: &[u8]| done(Ok(io::stdout().write_all(bytes)?));
-    let Some(command) = cli.command else { return done(open_tui(cli)) };
+    let Some(command) = cli.command else {
+        return done(open_tui(cli));
+    };
     match command {
-        Command::Demo { look, keep } => done(tui::demo(look.theme.as_deref(), look.ascii, keep.as_deref())),
+        Command::Demo { look, keep } => done(tui::demo(
+            look.theme.as_deref(),
+            look.ascii,
+            keep.as_deref(),
+        )),
         Command::Sessions(listing) => list::sessions(&Run::new()?, &listing),
         Command::Calls(listing) => list::calls(&Run::new()?, &listing),
         Command::Payloads(listing) => list::payloads(&Run::new()?, &listing),
         Command::Replay(args) => replay::replay(&Run::new()?, &args),
         Command::Diff(args) => diff::diff(&Run::new()?, &args),
         Command::New(args) => rules::new(&Run::new()?, &args),
-        Command::Test { ids, rules, scripts, json } => rules::test(&Run::new()?, &ids, &rules, &scripts, json),
+        Command::Test {
+            ids,
+            rules,
+            scripts,
+            json,
+        } => rules::test(&Run::new()?, &ids, &rules, &scripts, json),
         Command::Export(args) => install::export(&Run::new()?, &args),
         Command::Remove { ids, target } => install::remove(&ids, &target),
         Command::Off { rule } => install::switch(&Run::new()?, &rule, false),
@@ -85,9 +109,13 @@ fn dispatch(cli: Cli) -> Result<Ending> {
         Command::Fixes { study, apply } => review::fixes(&Run::new()?, &study, apply),
         Command::Mark { study, at, mark } => review::mark(&Run::new()?, &study, &at, mark),
         Command::Near(study) => review::near(&Run::new()?, &study),
-        Command::Respell { rule, command, rules, scripts, json } => {
-            review::respell(&Run::new()?, &rule, &command, &rules, &scripts, json)
-        }
+        Command::Respell {
+            rule,
+            command,
+            rules,
+            scripts,
+            json,
+        } => review::respell(&Run::new()?, &rule, &command, &rules, &scripts, json),
         Command::Overlap(survey) => review::overlap(&Run::new()?, &survey),
         Command::Suggest { listing, save } => review::suggest(&Run::new()?, &listing, &save),
         Command::Drift(survey) => review::drift(&Run::new()?, &survey),
@@ -96,20 +124,36 @@ fn dispatch(cli: Cli) -> Result<Ending> {
             clap_complete::generate(shell, &mut Cli::command(), "dryhook", &mut bytes);
             print(&bytes)
         }
-        Command::Man => done(Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?)),
+        Command::Man => done(Ok(
+            clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?
+        )),
         Command::Schema => print((json::pretty(&keys::schema()) + "\n").as_bytes()),
         Command::ScriptRunner { confined } => done(script::serve(confined)),
     }
 }
 
 fn open_tui(cli: Cli) -> Result<()> {
-    if let Some(missing) = cli.sessions.paths.iter().chain(&cli.rules.paths).find(|path| !path.exists()) {
+    if let Some(missing) = cli
+        .sessions
+        .paths
+        .iter()
+        .chain(&cli.rules.paths)
+        .find(|path| !path.exists())
+    {
         let commands = Cli::command();
-        let meant = words::closest(&missing.to_string_lossy(), commands.get_subcommands().map(clap::Command::get_name));
-        let hint = meant.map(|name| format!("; did you mean `dryhook {name}`?")).unwrap_or_default();
+        let meant = words::closest(
+            &missing.to_string_lossy(),
+            commands.get_subcommands().map(clap::Command::get_name),
+        );
+        let hint = meant
+            .map(|name| format!("; did you mean `dryhook {name}`?"))
+            .unwrap_or_default();
         anyhow::bail!("{} does not exist{hint}", missing.display());
     }
-    let (places, search) = (crate::base::places::Places::here()?, run::search(&cli.sessions));
+    let (places, search) = (
+        crate::base::places::Places::here()?,
+        run::search(&cli.sessions),
+    );
     let (theme, ascii) = (cli.look.theme, cli.look.ascii);
     tui::open(tui::Options {
         places,

@@ -15,14 +15,21 @@ pub struct Output {
 
 impl Output {
     pub fn new() -> Self {
-        let has_colour =
-            io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Self { out: BufWriter::with_capacity(1 << 16, io::stdout()), has_colour }
+        let has_colour = io::stdout().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        Self {
+            out: BufWriter::with_capacity(1 << 16, io::stdout()),
+            has_colour,
+        }
     }
 
     pub fn line(&mut self, line: &Line) -> io::Result<()> {
         for (role, text) in &line.0 {
-            let style = if self.has_colour { style(*role) } else { ContentStyle::new() };
+            let style = if self.has_colour {
+                style(*role)
+            } else {
+                ContentStyle::new()
+            };
             write!(self.out, "{}", style.apply(visible(text)))?;
         }
         writeln!(self.out)
@@ -48,7 +55,10 @@ impl Output {
     /// Asks a question on the terminal. Without one, it says which flag stands for a yes.
     pub fn confirm(&mut self, question: &str, flag: &str) -> Result<bool> {
         self.flush()?;
-        ensure!(io::stdin().is_terminal(), "nothing was changed; without a terminal to ask on, pass {flag}");
+        ensure!(
+            io::stdin().is_terminal(),
+            "nothing was changed; without a terminal to ask on, pass {flag}"
+        );
         eprint!("{question} [y/N] ");
         let mut answer = String::new();
         io::stdin().read_line(&mut answer)?;
@@ -63,7 +73,15 @@ pub fn json_line(value: &Value) -> String {
     if !memchr::memchr2_iter(0x7f, 0xc2, text.as_bytes()).any(is_control) {
         return text;
     }
-    text.chars().map(|c| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.into() }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_control() {
+                format!("\\u{:04x}", c as u32)
+            } else {
+                c.into()
+            }
+        })
+        .collect()
 }
 
 /// Prints a message on stderr.

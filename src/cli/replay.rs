@@ -34,7 +34,10 @@ pub fn replay(run: &Run, args: &Replay) -> Result<Ending> {
         || !survey.rules.paths.is_empty()
         || !survey.ids.is_empty();
     let scripts = run.scripts(&rules, are_named, &survey.scripts)?;
-    if let Some(rule) = rules.iter().find(|rule| args.fail_on.is_some() && scripts.withholds(rule)) {
+    if let Some(rule) = rules
+        .iter()
+        .find(|rule| args.fail_on.is_some() && scripts.withholds(rule))
+    {
         bail!("--fail-on cannot check {} without its script", rule.id);
     }
     if args.follow {
@@ -44,33 +47,65 @@ pub fn replay(run: &Run, args: &Replay) -> Result<Ending> {
     let mut reports = vec![(Tally::default(), Vec::<Vec<Line>>::new()); rules.len()];
     let (mut sessions, mut calls) = (0, 0);
     let work = |recording: &Recording| review::review(&rules, recording, &scripts);
-    let ending = run.each(&run.sources(&survey.listing.sessions)?, work, |recording, results| {
-        (sessions, calls) = (sessions + 1, calls + recording.own_calls());
-        for ((tally, listed), result) in reports.iter_mut().zip(&results) {
-            tally.add(result, &recording);
-            let room = if survey.listing.json { 0 } else { args.limit - listed.len() };
-            let firings = result.firings(&recording).filter(|(_, suspect)| suspect.is_some() || !args.suspects);
-            listed.extend(firings.take(room).map(|(firing, suspect)| lines(&recording, firing, suspect)));
-        }
-        for (rule, firing, suspect) in
-            in_order(&rules, &results, &recording, args).into_iter().filter(|_| survey.listing.json)
-        {
-            out.json(&row(rule, &recording, firing, suspect))?;
-        }
-        Ok(out.flush()?)
-    })?;
-    ensure!(sessions > 0 || args.fail_on.is_none(), "there is no session for --fail-on to check");
+    let ending = run.each(
+        &run.sources(&survey.listing.sessions)?,
+        work,
+        |recording, results| {
+            (sessions, calls) = (sessions + 1, calls + recording.own_calls());
+            for ((tally, listed), result) in reports.iter_mut().zip(&results) {
+                tally.add(result, &recording);
+                let room = if survey.listing.json {
+                    0
+                } else {
+                    args.limit - listed.len()
+                };
+                let firings = result
+                    .firings(&recording)
+                    .filter(|(_, suspect)| suspect.is_some() || !args.suspects);
+                listed.extend(
+                    firings
+                        .take(room)
+                        .map(|(firing, suspect)| lines(&recording, firing, suspect)),
+                );
+            }
+            for (rule, firing, suspect) in in_order(&rules, &results, &recording, args)
+                .into_iter()
+                .filter(|_| survey.listing.json)
+            {
+                out.json(&row(rule, &recording, firing, suspect))?;
+            }
+            Ok(out.flush()?)
+        },
+    )?;
+    ensure!(
+        sessions > 0 || args.fail_on.is_none(),
+        "there is no session for --fail-on to check"
+    );
     if !survey.listing.json {
         out.line(&styled!(Muted => format!("{} on {}, {}", count(rules.len(), "rule"), count(sessions, "session"), count(calls, "call"))))?;
         for (rule, (tally, _)) in rules.iter().zip(&reports) {
             out.lines(&totals(run, rule, tally, &scripts))?;
         }
-        for (rule, (tally, listed)) in rules.iter().zip(&reports).filter(|(_, (_, listed))| !listed.is_empty()) {
-            out.lines(&[&[Line::default(), styled!(Strong => &rule.id)], &listed.concat()[..]].concat())?;
-            let more = if args.suspects { tally.suspects() } else { tally.totals.firings() } - listed.len();
-            out.lines(&Vec::from_iter(
-                (more > 0).then(|| styled!(Muted => format!("  … and {} more; raise --limit", words::number(more)))),
-            ))?;
+        for (rule, (tally, listed)) in rules
+            .iter()
+            .zip(&reports)
+            .filter(|(_, (_, listed))| !listed.is_empty())
+        {
+            out.lines(
+                &[
+                    &[Line::default(), styled!(Strong => &rule.id)],
+                    &listed.concat()[..],
+                ]
+                .concat(),
+            )?;
+            let more = if args.suspects {
+                tally.suspects()
+            } else {
+                tally.totals.firings()
+            } - listed.len();
+            out.lines(&Vec::from_iter((more > 0).then(
+                || styled!(Muted => format!("  … and {} more; raise --limit", words::number(more))),
+            )))?;
         }
         out.flush()?;
     }
@@ -87,36 +122,66 @@ fn subjects(run: &Run, args: &Replay) -> Result<Vec<Arc<Rule>>> {
     if let Some((command, kind)) = args.hook.as_ref().zip(args.on) {
         let matcher = Matcher::new(args.matcher.as_deref().unwrap_or_default());
         if let Some(error) = matcher.error() {
-            bail!("the matcher is no valid regex ({error}), so Claude Code would never run the hook");
+            bail!(
+                "the matcher is no valid regex ({error}), so Claude Code would never run the hook"
+            );
         }
-        return Ok(vec![Rule::of_handler("hook", kind, matcher, Handler::shell(command)).into()]);
+        return Ok(vec![
+            Rule::of_handler("hook", kind, matcher, Handler::shell(command)).into(),
+        ]);
     }
     let all = match &args.settings {
         Some(file) => vec![Settings::read(file)?],
         None if args.installed => hooks::installed(&run.places)?,
         None => return run.rules(&run.drafts(&args.survey.rules.paths, &args.survey.ids)?),
     };
-    for settings in all.iter().filter(|settings| settings.is_dropped || settings.value["disableAllHooks"] == true) {
-        let message = format!("no hook of {} is in force; `dryhook doctor` says why", settings.file.display());
+    for settings in all
+        .iter()
+        .filter(|settings| settings.is_dropped || settings.value["disableAllHooks"] == true)
+    {
+        let message = format!(
+            "no hook of {} is in force; `dryhook doctor` says why",
+            settings.file.display()
+        );
         if args.settings.is_some() && settings.is_dropped {
             bail!(
                 "{message}: {}",
-                settings.findings.iter().map(|finding| &finding.what[..]).collect::<Vec<_>>().join("; ")
+                settings
+                    .findings
+                    .iter()
+                    .map(|finding| &finding.what[..])
+                    .collect::<Vec<_>>()
+                    .join("; ")
             );
         }
         tell(&format!("warning: {message}"));
     }
-    if all.iter().flat_map(|settings| &settings.hooks).any(hooks::Hook::is_own) {
+    if all
+        .iter()
+        .flat_map(|settings| &settings.hooks)
+        .any(hooks::Hook::is_own)
+    {
         tell(
             "note: dryhook's own rules are left out; replay them with `dryhook replay`, or compare with `dryhook diff`",
         );
     }
-    let (replayed, others): (Vec<_>, Vec<_>) =
-        hooks::in_force(&all).into_iter().partition(|hook| hook.obstacle().is_none());
-    for (hook, obstacle) in others.iter().filter_map(|hook| Some((hook, hook.obstacle()?))) {
-        tell(&format!("not replayed: {} on {}: {obstacle}", hook.id(&run.places), hook.kind));
+    let (replayed, others): (Vec<_>, Vec<_>) = hooks::in_force(&all)
+        .into_iter()
+        .partition(|hook| hook.obstacle().is_none());
+    for (hook, obstacle) in others
+        .iter()
+        .filter_map(|hook| Some((hook, hook.obstacle()?)))
+    {
+        tell(&format!(
+            "not replayed: {} on {}: {obstacle}",
+            hook.id(&run.places),
+            hook.kind
+        ));
     }
-    Ok(replayed.iter().map(|hook| hook.rule(&run.places).into()).collect())
+    Ok(replayed
+        .iter()
+        .map(|hook| hook.rule(&run.places).into())
+        .collect())
 }
 
 fn in_order<'a>(
@@ -126,7 +191,9 @@ fn in_order<'a>(
     args: &Replay,
 ) -> Vec<(&'a Rule, &'a Firing, Option<&'a Suspect>)> {
     let of_rule = |(rule, result): (&'a Arc<Rule>, &'a Reviewed)| {
-        result.firings(recording).map(|(firing, suspect)| (&**rule, firing, suspect))
+        result
+            .firings(recording)
+            .map(|(firing, suspect)| (&**rule, firing, suspect))
     };
     let mut all: Vec<_> = rules
         .iter()
@@ -138,7 +205,12 @@ fn in_order<'a>(
     all
 }
 
-pub fn row(rule: &Rule, recording: &Recording, firing: &Firing, suspect: Option<&Suspect>) -> Value {
+pub fn row(
+    rule: &Rule,
+    recording: &Recording,
+    firing: &Firing,
+    suspect: Option<&Suspect>,
+) -> Value {
     let event = &recording.step(firing.step).event;
     let row = json!({
         "rule": rule.id,
@@ -158,24 +230,30 @@ pub fn row(rule: &Rule, recording: &Recording, firing: &Firing, suspect: Option<
 
 fn lines(recording: &Recording, firing: &Firing, suspect: Option<&Suspect>) -> Vec<Line> {
     let place = styled!(Muted => format!("  {}", report::replay::place(recording, firing.step)));
-    let line = styled!(Plain => "  ").then(report::replay::verdict(firing.verdict)).then(report::replay::step(
-        recording,
-        firing.anchor,
-        80,
-    ));
-    let reason =
-        suspect.map(|suspect| styled!(Suspect => format!("    ? {}: {}", suspect.kind.name(), suspect.reason)));
+    let line = styled!(Plain => "  ")
+        .then(report::replay::verdict(firing.verdict))
+        .then(report::replay::step(recording, firing.anchor, 80));
+    let reason = suspect.map(
+        |suspect| styled!(Suspect => format!("    ? {}: {}", suspect.kind.name(), suspect.reason)),
+    );
     [line.then(place)].into_iter().chain(reason).collect()
 }
 
 fn totals(run: &Run, rule: &Rule, tally: &Tally, scripts: &Scripts) -> Vec<Line> {
     let mut line = styled!(Strong => format!("{:<28} ", rule.id)).then(tally.line());
     if !rule.tests.is_empty() {
-        line =
-            line.then(styled!(Plain => "  ")).then(report::replay::tests(rule, &check(rule, &run.wrappers, scripts)));
+        line = line
+            .then(styled!(Plain => "  "))
+            .then(report::replay::tests(
+                rule,
+                &check(rule, &run.wrappers, scripts),
+            ));
     }
     let notes = tally.remark(rule).into_iter().chain(tally.caveats(rule));
-    [line].into_iter().chain(notes.map(|note| styled!(Muted => format!("  {note}")))).collect()
+    [line]
+        .into_iter()
+        .chain(notes.map(|note| styled!(Muted => format!("  {note}"))))
+        .collect()
 }
 
 /// Lists the firings that are there, then each new one, until it is interrupted.
@@ -196,7 +274,11 @@ fn follow(run: &Run, args: &Replay, rules: &[Arc<Rule>], scripts: &Scripts) -> R
                         match args.survey.listing.json {
                             true => out.json(&row(rule, &recording, firing, suspect))?,
                             false => out.lines(
-                                &[&[styled!(Strong => &rule.id)], &lines(&recording, firing, suspect)[..]].concat(),
+                                &[
+                                    &[styled!(Strong => &rule.id)],
+                                    &lines(&recording, firing, suspect)[..],
+                                ]
+                                .concat(),
                             )?,
                         }
                     }

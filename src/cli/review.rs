@@ -30,7 +30,12 @@ struct Studied {
     results: Vec<Reviewed>,
 }
 
-fn one_rule(run: &Run, id: &str, named: &Rules, options: &ScriptOptions) -> Result<(Draft, Arc<Rule>, Scripts)> {
+fn one_rule(
+    run: &Run,
+    id: &str,
+    named: &Rules,
+    options: &ScriptOptions,
+) -> Result<(Draft, Arc<Rule>, Scripts)> {
     let draft = run.drafts(&named.paths, &[id.into()])?.swap_remove(0);
     let rule = Arc::new(draft.rule(&run.places)?);
     let scripts = run.scripts(std::slice::from_ref(&rule), true, options)?;
@@ -50,19 +55,46 @@ impl Studied {
                 Ok(())
             },
         )?;
-        Ok(Self { draft, rule, scripts, recordings, results })
+        Ok(Self {
+            draft,
+            rule,
+            scripts,
+            recordings,
+            results,
+        })
     }
 
     fn case<'a>(&'a self, run: &'a Run) -> Case<'a> {
-        let Self { draft, rule, scripts, recordings, results } = self;
-        Case { draft, rule, recordings, results, places: &run.places, wrappers: &run.wrappers, scripts }
+        let Self {
+            draft,
+            rule,
+            scripts,
+            recordings,
+            results,
+        } = self;
+        Case {
+            draft,
+            rule,
+            recordings,
+            results,
+            places: &run.places,
+            wrappers: &run.wrappers,
+            scripts,
+        }
     }
 
     fn apply(&self, run: &Run, fix: &Fix) -> Result<Ending> {
         let mut out = Output::new();
         out.line(&report::review::fix(fix))?;
-        out.lines(&report::review::fix_detail(fix, &self.draft.text, &self.recordings))?;
-        ensure!(fix.tests_broken == 0, "that would lose a right mark or a test, so the rule was left as it is");
+        out.lines(&report::review::fix_detail(
+            fix,
+            &self.draft.text,
+            &self.recordings,
+        ))?;
+        ensure!(
+            fix.tests_broken == 0,
+            "that would lose a right mark or a test, so the rule was left as it is"
+        );
         self.draft.with_text(fix.text.clone()).save()?;
         out.line(&styled!(Good => "Saved ", Plain => run.places.show(&self.draft.path)))?;
         Ok(Ending::Fine)
@@ -81,7 +113,10 @@ pub fn groups(run: &Run, study: &Study, exempt: Option<usize>) -> Result<Ending>
     let groups = review::groups::groups(&studied.rule, &studied.recordings, &studied.results);
     if let Some(number) = exempt {
         let fix = studied.case(run).exemption(numbered(&groups, number)?);
-        return studied.apply(run, &fix.context("no condition singles this group out; try `dryhook fixes`")?);
+        return studied.apply(
+            run,
+            &fix.context("no condition singles this group out; try `dryhook fixes`")?,
+        );
     }
     let mut out = Output::new();
     for (number, group) in (1..).zip(&groups) {
@@ -130,25 +165,55 @@ pub fn fixes(run: &Run, study: &Study, apply: Option<usize>) -> Result<Ending> {
 }
 
 pub fn mark(run: &Run, study: &Study, at: &str, word: MarkWord) -> Result<Ending> {
-    let Studied { draft, rule, recordings, results, .. } = Studied::new(run, study)?;
+    let Studied {
+        draft,
+        rule,
+        recordings,
+        results,
+        ..
+    } = Studied::new(run, study)?;
     for (recording, result) in recordings.iter().zip(&results) {
         let is_there = |step: &u32| {
             let place = report::replay::place(recording, *step);
-            recording.step(*step).event.calls().iter().any(|call| call.id == at) || place == crate::base::path::name(at)
+            recording
+                .step(*step)
+                .event
+                .calls()
+                .iter()
+                .any(|call| call.id == at)
+                || place == crate::base::path::name(at)
         };
-        let asked =
-            result.pass.reached.iter().map(|(step, _)| *step).filter(|step| recording.is_own(*step)).filter(is_there);
-        let Some(step) = asked.max_by_key(|step| result.pass.firing_at(*step).is_some()) else { continue };
+        let asked = result
+            .pass
+            .reached
+            .iter()
+            .map(|(step, _)| *step)
+            .filter(|step| recording.is_own(*step))
+            .filter(is_there);
+        let Some(step) = asked.max_by_key(|step| result.pass.firing_at(*step).is_some()) else {
+            continue;
+        };
         let fires = result.pass.firing_at(step).is_some();
         let mark = match (word, fires) {
-            (MarkWord::Wrong, false) => bail!("{} passes there; a pass can be marked missed", rule.id),
-            (MarkWord::Missed, true) => bail!("{} fires there; a firing can be marked wrong", rule.id),
+            (MarkWord::Wrong, false) => {
+                bail!("{} passes there; a pass can be marked missed", rule.id)
+            }
+            (MarkWord::Missed, true) => {
+                bail!("{} fires there; a firing can be marked wrong", rule.id)
+            }
             (MarkWord::Right, _) => Some(Mark::Right),
             (MarkWord::Wrong, _) => Some(Mark::Wrong),
             (MarkWord::Missed, _) => Some(Mark::Missed),
             (MarkWord::None, _) => None,
         };
-        let marked = draft.with_text(marks::apply(&draft.text, &rule, recording, step, mark, fires)?);
+        let marked = draft.with_text(marks::apply(
+            &draft.text,
+            &rule,
+            recording,
+            step,
+            mark,
+            fires,
+        )?);
         marked.save()?;
         Output::new().lines(
             &[
@@ -166,10 +231,17 @@ pub fn mark(run: &Run, study: &Study, at: &str, word: MarkWord) -> Result<Ending
 }
 
 pub fn near(run: &Run, study: &Study) -> Result<Ending> {
-    let ((_, rule, scripts), mut out) = (one_rule(run, &study.rule, &study.rules, &study.scripts)?, Output::new());
+    let ((_, rule, scripts), mut out) = (
+        one_rule(run, &study.rule, &study.rules, &study.scripts)?,
+        Output::new(),
+    );
     let quarry = Quarry::of(&rule);
-    let work =
-        |recording: &Recording| quarry.near_misses(&crate::replay::replay_one(&rule, recording, &scripts), recording);
+    let work = |recording: &Recording| {
+        quarry.near_misses(
+            &crate::replay::replay_one(&rule, recording, &scripts),
+            recording,
+        )
+    };
     run.each(&run.sources(&study.listing.sessions)?, work, |recording, misses| {
         for miss in misses.iter().filter(|miss| recording.is_own(miss.step)) {
             if study.listing.json {
@@ -196,17 +268,23 @@ pub fn respell(
     let ((_, rule, scripts), mut out) = (one_rule(run, id, named, options)?, Output::new());
     let spellings = review::respell::of_command(&rule, command, &run.wrappers, &scripts);
     ensure!(
-        spellings.first().is_some_and(|plain| plain.is_caught != Some(false)),
+        spellings
+            .first()
+            .is_some_and(|plain| plain.is_caught != Some(false)),
         "{} does not catch this command as it is",
         rule.id
     );
     match as_json {
-        true => spellings
-            .iter()
-            .try_for_each(|s| out.json(&json!({ "how": s.how, "command": s.command, "caught": s.is_caught })))?,
+        true => spellings.iter().try_for_each(|s| {
+            out.json(&json!({ "how": s.how, "command": s.command, "caught": s.is_caught }))
+        })?,
         false => out.lines(&report::review::spellings(&spellings))?,
     }
-    Ending::findings_if(spellings.iter().any(|spelling| spelling.is_caught == Some(false)))
+    Ending::findings_if(
+        spellings
+            .iter()
+            .any(|spelling| spelling.is_caught == Some(false)),
+    )
 }
 
 /// Replays the rules together, and hands over each recording with their results.
@@ -216,13 +294,24 @@ fn survey(
     rules: &[Arc<Rule>],
     mut sink: impl FnMut(&Recording, &[Reviewed]) -> Result<()> + Send,
 ) -> Result<Ending> {
-    let scripts = run.scripts(rules, !survey.rules.paths.is_empty() || !survey.ids.is_empty(), &survey.scripts)?;
+    let scripts = run.scripts(
+        rules,
+        !survey.rules.paths.is_empty() || !survey.ids.is_empty(),
+        &survey.scripts,
+    )?;
     let work = |recording: &Recording| review::review(rules, recording, &scripts);
-    run.each(&run.sources(&survey.listing.sessions)?, work, |recording, results| sink(&recording, &results))
+    run.each(
+        &run.sources(&survey.listing.sessions)?,
+        work,
+        |recording, results| sink(&recording, &results),
+    )
 }
 
 pub fn overlap(run: &Run, args: &Survey) -> Result<Ending> {
-    let (rules, mut out) = (run.rules(&run.drafts(&args.rules.paths, &args.ids)?)?, Output::new());
+    let (rules, mut out) = (
+        run.rules(&run.drafts(&args.rules.paths, &args.ids)?)?,
+        Output::new(),
+    );
     survey(run, args, &rules, |recording, results| {
         let overlap = review::overlap::overlap(&rules, results, recording);
         if !args.listing.json {
@@ -241,7 +330,10 @@ pub fn overlap(run: &Run, args: &Survey) -> Result<Ending> {
 }
 
 pub fn drift(run: &Run, args: &Survey) -> Result<Ending> {
-    let (rules, mut out) = (run.rules(&run.drafts(&args.rules.paths, &args.ids)?)?, Output::new());
+    let (rules, mut out) = (
+        run.rules(&run.drafts(&args.rules.paths, &args.ids)?)?,
+        Output::new(),
+    );
     let mut drifts = vec![Drift::default(); rules.len()];
     let ending = survey(run, args, &rules, |recording, results| {
         drifts
@@ -255,7 +347,12 @@ pub fn drift(run: &Run, args: &Survey) -> Result<Ending> {
         if !args.listing.json {
             out.lines(&[report::review::drift(rule, drift), vec![Line::default()]].concat())?;
         }
-        for (index, band) in drift.0.iter().enumerate().filter(|(_, band)| args.listing.json && band.asked > 0) {
+        for (index, band) in drift
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, band)| args.listing.json && band.asked > 0)
+        {
             let followed = (!rule.follow_up.is_empty()).then_some(band.followed);
             out.json(&json!({ "rule": rule.id, "from": BANDS[index], "to": BANDS.get(index + 1), "events": band.asked, "firings": band.firings, "followed": followed }))?;
         }
@@ -276,14 +373,21 @@ pub fn suggest(run: &Run, listing: &Listing, save: &[String]) -> Result<Ending> 
     )?;
     let ranked = suggestions.ranked();
     for id in save {
-        let found = ranked.iter().filter_map(|suggestion| suggestion.draft.as_ref()).find(|(rule, _)| rule.id == *id);
+        let found = ranked
+            .iter()
+            .filter_map(|suggestion| suggestion.draft.as_ref())
+            .find(|(rule, _)| rule.id == *id);
         let (_, text) = found.with_context(|| format!("no rule `{id}` is suggested"))?;
         let draft = Draft::new(id, &drafts::project_folder(&run.places), text.clone())?;
         files::create(&draft.path, text)?;
         out.line(&styled!(Good => "Created ", Plain => run.places.show(&draft.path)))?;
     }
     for suggestion in ranked.iter().filter(|_| save.is_empty()) {
-        let (id, text) = suggestion.draft.as_ref().map(|(rule, text)| (&rule.id, text)).unzip();
+        let (id, text) = suggestion
+            .draft
+            .as_ref()
+            .map(|(rule, text)| (&rule.id, text))
+            .unzip();
         match listing.json {
             true => out.json(&json!({ "rule": id, "origin": suggestion.origin, "text": suggestion.line, "violations": suggestion.violations, "sessions": suggestion.sessions, "draft": text }))?,
             false => out.line(&report::review::suggestion(suggestion))?,

@@ -35,13 +35,19 @@ pub fn new(run: &Run, args: &New) -> Result<Ending> {
         false => (drafts::project_folder(places), places.project_claude()),
     };
     let draft = Draft::new(name, &folder, template.text.into())?;
-    ensure!(!draft.path.exists(), "{} exists already", places.show(&draft.path));
+    ensure!(
+        !draft.path.exists(),
+        "{} exists already",
+        places.show(&draft.path)
+    );
     let mut wanted = vec![(draft.path.clone(), template.text)];
     let script = template.script(&folder).filter(|(path, _)| !path.exists());
     wanted.extend(script.clone());
     if let Some((path, text)) = template.agent(&claude).filter(|(path, _)| !path.exists()) {
         let question = format!("Also write the subagent {}?", places.show(&path));
-        if args.with_agent || (io::stdin().is_terminal() && out.confirm(&question, "--with-agent")?) {
+        if args.with_agent
+            || (io::stdin().is_terminal() && out.confirm(&question, "--with-agent")?)
+        {
             wanted.push((path, text));
         } else {
             out.line(&styled!(Muted => format!("The rule hands work to a subagent; --with-agent writes {}.", places.show(&path))))?;
@@ -59,12 +65,22 @@ pub fn new(run: &Run, args: &New) -> Result<Ending> {
     Ok(Ending::Fine)
 }
 
-pub fn test(run: &Run, ids: &[String], named: &Rules, options: &ScriptOptions, as_json: bool) -> Result<Ending> {
+pub fn test(
+    run: &Run,
+    ids: &[String],
+    named: &Rules,
+    options: &ScriptOptions,
+    as_json: bool,
+) -> Result<Ending> {
     let drafts = run.drafts(&named.paths, ids)?;
     let rules = run.rules(&drafts)?;
     let scripts = run.scripts(&rules, !ids.is_empty() || !named.paths.is_empty(), options)?;
     let mut out = Output::new();
-    let report = if as_json { report_tests_as_json } else { report_tests };
+    let report = if as_json {
+        report_tests_as_json
+    } else {
+        report_tests
+    };
     let has_failure = !report(run, &drafts, &rules, &scripts, &mut out)?;
     let is_untested = |rule: &&Arc<Rule>| !rule.tests.is_empty() && scripts.withholds(rule);
     if let Some(rule) = rules.iter().find(is_untested).filter(|_| !has_failure) {
@@ -110,8 +126,16 @@ pub fn report_tests(
     for (draft, rule) in drafts.iter().zip(rules) {
         let results = check(rule, &run.wrappers, scripts);
         all_pass &= !results.contains(&Tested::Failed);
-        out.line(&styled!(Strong => format!("{:<28} ", rule.id)).then(report::replay::tests(rule, &results)))?;
-        out.lines(&report::replay::test_troubles(rule, &results, &run.places.show(&draft.path), &draft.text))?;
+        out.line(
+            &styled!(Strong => format!("{:<28} ", rule.id))
+                .then(report::replay::tests(rule, &results)),
+        )?;
+        out.lines(&report::replay::test_troubles(
+            rule,
+            &results,
+            &run.places.show(&draft.path),
+            &draft.text,
+        ))?;
     }
     out.flush()?;
     Ok(all_pass)

@@ -26,7 +26,11 @@ impl<'a> Switch<'a> {
     pub fn after(commands: impl Iterator<Item = &'a Command>) -> Option<Self> {
         let (mut current, mut previous) = (None, Some(Self(None)));
         for switch in commands.filter_map(Self::by) {
-            let next = if switch.0 == Some("-") { previous } else { Some(switch) };
+            let next = if switch.0 == Some("-") {
+                previous
+            } else {
+                Some(switch)
+            };
             previous = std::mem::replace(&mut current, next);
         }
         current
@@ -35,12 +39,25 @@ impl<'a> Switch<'a> {
     fn by(command: &'a Command) -> Option<Self> {
         let mut args = Args::of(&command.words);
         if command.program() == "gh" {
-            return args.operands().take(2).map(|word| &word.text).eq(["pr", "checkout"]).then_some(Self(None));
+            return args
+                .operands()
+                .take(2)
+                .map(|word| &word.text)
+                .eq(["pr", "checkout"])
+                .then_some(Self(None));
         }
-        let subcommand = args.by_ref().find_map(|arg| arg.operand()).filter(|_| command.program() == "git")?;
+        let subcommand = args
+            .by_ref()
+            .find_map(|arg| arg.operand())
+            .filter(|_| command.program() == "git")?;
         let creates = match subcommand.text.as_str() {
             "switch" => "-c -C --create --force-create --orphan",
-            "checkout" if args.rest.iter().all(|word| !listed("-- --ours --theirs -p --patch", &word.text)) => {
+            "checkout"
+                if args
+                    .rest
+                    .iter()
+                    .all(|word| !listed("-- --ours --theirs -p --patch", &word.text)) =>
+            {
                 "-b -B --orphan"
             }
             _ => return None,
@@ -55,7 +72,9 @@ impl<'a> Switch<'a> {
         if subcommand.text == "checkout" && (name.is_glob || cannot_be_branch(&name.text)) {
             return None;
         }
-        Some(Self(Some(name.text.as_str()).filter(|_| !detaches && !name.is_unknown)))
+        Some(Self(
+            Some(name.text.as_str()).filter(|_| !detaches && !name.is_unknown),
+        ))
     }
 }
 
@@ -72,22 +91,32 @@ impl Facts<'_> {
     pub fn branch_of(&self, act: &Act) -> Option<String> {
         let cwd = path::normal(act.cwd(self.event));
         let project = &self.scene.project;
-        let same_checkout =
-            |other: &str| other == cwd || (project.inside(other).is_some() && project.inside(&cwd).is_some());
-        if let Some(switch) = Switch::after(act.earlier_commands().iter().filter(|c| same_checkout(&c.cwd))) {
+        let same_checkout = |other: &str| {
+            other == cwd || (project.inside(other).is_some() && project.inside(&cwd).is_some())
+        };
+        if let Some(switch) = Switch::after(
+            act.earlier_commands()
+                .iter()
+                .filter(|c| same_checkout(&c.cwd)),
+        ) {
             return switch.0.map(String::from);
         }
         match self.branch {
             Branch::Disk => git::branch(Path::new(&cwd)),
             Branch::Recorded(branch) => {
                 let top = |folder: &str| {
-                    project
-                        .inside(folder)
-                        .map(|inside| folder[..folder.len() - inside.len()].trim_end_matches('/').to_owned())
+                    project.inside(folder).map(|inside| {
+                        folder[..folder.len() - inside.len()]
+                            .trim_end_matches('/')
+                            .to_owned()
+                    })
                 };
                 let session_cwd = path::normal(&self.event.context.cwd);
                 branch
-                    .filter(|_| cwd == session_cwd || (top(&cwd).is_some() && top(&cwd) == top(&session_cwd)))
+                    .filter(|_| {
+                        cwd == session_cwd
+                            || (top(&cwd).is_some() && top(&cwd) == top(&session_cwd))
+                    })
                     .map(String::from)
             }
         }

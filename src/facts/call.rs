@@ -43,15 +43,47 @@ impl CallFacts {
             _ => None,
         };
         let fields: Fields = serde_json::from_str(call.raw_input.get()).unwrap_or_default();
-        let text = |value| if let Some(Value::String(text)) = value { Some(text) } else { None };
-        let file = access.zip(text(fields.file_path.or(fields.notebook_path).or(fields.path))).map(|(access, file)| {
-            let path = path::resolve(&call.context.cwd, &path::expand_home(&file, &call.context.home));
-            Target { path, access, is_glob: false, is_tree: call.tool == "Grep", content: None }
-        });
-        let command = text(fields.command).filter(|_| matches!(call.tool.as_str(), "Bash" | "PowerShell"));
-        let starts_in_background = fields.run_in_background.is_some_and(|value| value == true || value == "true");
+        let text = |value| {
+            if let Some(Value::String(text)) = value {
+                Some(text)
+            } else {
+                None
+            }
+        };
+        let file = access
+            .zip(text(
+                fields.file_path.or(fields.notebook_path).or(fields.path),
+            ))
+            .map(|(access, file)| {
+                let path = path::resolve(
+                    &call.context.cwd,
+                    &path::expand_home(&file, &call.context.home),
+                );
+                Target {
+                    path,
+                    access,
+                    is_glob: false,
+                    is_tree: call.tool == "Grep",
+                    content: None,
+                }
+            });
+        let command =
+            text(fields.command).filter(|_| matches!(call.tool.as_str(), "Bash" | "PowerShell"));
+        let starts_in_background = fields
+            .run_in_background
+            .is_some_and(|value| value == true || value == "true");
         let (went_to_background, scan, line, input) = Default::default();
-        Self { call, command, file, starts_in_background, went_to_background, project, scan, line, input }
+        Self {
+            call,
+            command,
+            file,
+            starts_in_background,
+            went_to_background,
+            project,
+            scan,
+            line,
+            input,
+        }
     }
 
     fn shell_text(&self) -> Option<&str> {
@@ -60,24 +92,36 @@ impl CallFacts {
 
     /// Quick answers about a Bash command.
     pub fn scan(&self) -> Option<&Scan> {
-        self.shell_text().map(|text| self.scan.get_or_init(|| Scan::new(text)))
+        self.shell_text()
+            .map(|text| self.scan.get_or_init(|| Scan::new(text)))
     }
 
     /// A Bash command, parsed.
     pub fn line(&self) -> Option<&Line> {
         let text = self.shell_text()?;
-        Some(self.line.get_or_init(|| Box::new(shell::analyse(text, &self.setting()))))
+        Some(
+            self.line
+                .get_or_init(|| Box::new(shell::analyse(text, &self.setting()))),
+        )
     }
 
     pub fn setting(&self) -> Setting<'_> {
         let context = &self.call.context;
-        Setting { cwd: &context.cwd, home: &context.home, root: &self.project.start, wrappers: &self.project.wrappers }
+        Setting {
+            cwd: &context.cwd,
+            home: &context.home,
+            root: &self.project.start,
+            wrappers: &self.project.wrappers,
+        }
     }
 
     /// Whether a call that succeeded is in fact still running.
     pub fn is_in_background(&self) -> bool {
         self.starts_in_background
-            || (self.command.is_some() && *self.went_to_background.get_or_init(|| self.call.went_to_background()))
+            || (self.command.is_some()
+                && *self
+                    .went_to_background
+                    .get_or_init(|| self.call.went_to_background()))
     }
 
     pub fn input(&self) -> &Value {
@@ -86,20 +130,42 @@ impl CallFacts {
 
     /// The call as one act, without looking into a command line.
     pub fn whole(&self) -> Act<'_> {
-        Act { call: Some(self), target: self.file.as_ref(), ..Act::default() }
+        Act {
+            call: Some(self),
+            target: self.file.as_ref(),
+            ..Act::default()
+        }
     }
 
     /// One act for each target of each command, one for a command without any, and one for code that could not be
     /// parsed. There is always at least one.
     pub fn acts(&self) -> impl Iterator<Item = Act<'_>> {
-        let (commands, unparsed) = self.line().map_or((&[][..], &[][..]), |line| (&line.commands, &line.unparsed));
+        let (commands, unparsed) = self
+            .line()
+            .map_or((&[][..], &[][..]), |line| (&line.commands, &line.unparsed));
         let whole = self.whole();
-        let parsed = commands.iter().enumerate().flat_map(move |(index, command)| {
-            let targets = command.targets.iter().map(Some).chain(command.targets.is_empty().then_some(None));
-            targets.map(move |target| Act { command: Some((index, command)), target, ..whole })
+        let parsed = commands
+            .iter()
+            .enumerate()
+            .flat_map(move |(index, command)| {
+                let targets = command
+                    .targets
+                    .iter()
+                    .map(Some)
+                    .chain(command.targets.is_empty().then_some(None));
+                targets.map(move |target| Act {
+                    command: Some((index, command)),
+                    target,
+                    ..whole
+                })
+            });
+        let unknown = unparsed.iter().map(move |text| Act {
+            unparsed: Some(text),
+            ..whole
         });
-        let unknown = unparsed.iter().map(move |text| Act { unparsed: Some(text), ..whole });
-        parsed.chain(unknown).chain((commands.is_empty() && unparsed.is_empty()).then_some(whole))
+        parsed
+            .chain(unknown)
+            .chain((commands.is_empty() && unparsed.is_empty()).then_some(whole))
     }
 
     /// A few words for lists: the command, the file, or whatever else says most.
@@ -108,16 +174,32 @@ impl CallFacts {
             return command.clone();
         }
         let input = self.call.input();
-        let named =
-            ["pattern", "url", "query", "description", "skill", "subject", "prompt"].map(|key| input[key].as_str());
-        let file = self.file.as_ref().map(|file| self.project.name(&file.path, &self.call.context.home));
+        let named = [
+            "pattern",
+            "url",
+            "query",
+            "description",
+            "skill",
+            "subject",
+            "prompt",
+        ]
+        .map(|key| input[key].as_str());
+        let file = self
+            .file
+            .as_ref()
+            .map(|file| self.project.name(&file.path, &self.call.context.home));
         match (named.into_iter().flatten().next(), file) {
-            (Some(pattern), Some(file)) if self.call.tool == "Grep" => format!("{pattern} in {file}"),
+            (Some(pattern), Some(file)) if self.call.tool == "Grep" => {
+                format!("{pattern} in {file}")
+            }
             (_, Some(file)) => file,
             (Some(text), None) => text.into(),
             (None, None) => {
                 let fields = input.as_object().into_iter().flatten();
-                fields.map(|(key, value)| format!("{key}: {}", json::plain(value))).collect::<Vec<_>>().join(", ")
+                fields
+                    .map(|(key, value)| format!("{key}: {}", json::plain(value)))
+                    .collect::<Vec<_>>()
+                    .join(", ")
             }
         }
     }
@@ -145,7 +227,9 @@ impl<'a> Act<'a> {
 
     /// All the commands of the act's line.
     pub fn commands(&self) -> &'a [Command] {
-        self.command.and_then(|_| self.call?.line()).map_or(&[], |line| &line.commands)
+        self.command
+            .and_then(|_| self.call?.line())
+            .map_or(&[], |line| &line.commands)
     }
 
     pub fn earlier_commands(&self) -> &'a [Command] {
@@ -161,7 +245,9 @@ impl<'a> Act<'a> {
 
     /// The lines being added to the act's file, where the call spells them out.
     pub fn added_lines(&self) -> Option<Cow<'a, str>> {
-        let target = self.target.filter(|target| target.access == Access::Write)?;
+        let target = self
+            .target
+            .filter(|target| target.access == Access::Write)?;
         if self.command.is_some() {
             return target.content.as_deref().map(Cow::Borrowed);
         }
@@ -169,10 +255,20 @@ impl<'a> Act<'a> {
         if let Some(whole) = input["content"].as_str().or(input["new_source"].as_str()) {
             return Some(whole.into());
         }
-        let edits = input["edits"].as_array().map_or(std::slice::from_ref(input), Vec::as_slice);
+        let edits = input["edits"]
+            .as_array()
+            .map_or(std::slice::from_ref(input), Vec::as_slice);
         let added = edits.iter().flat_map(|edit| {
-            let old: foldhash::HashSet<&str> = edit["old_string"].as_str().unwrap_or_default().lines().collect();
-            edit["new_string"].as_str().unwrap_or_default().lines().filter(move |line| !old.contains(line))
+            let old: foldhash::HashSet<&str> = edit["old_string"]
+                .as_str()
+                .unwrap_or_default()
+                .lines()
+                .collect();
+            edit["new_string"]
+                .as_str()
+                .unwrap_or_default()
+                .lines()
+                .filter(move |line| !old.contains(line))
         });
         Some(added.collect::<Vec<_>>().join("\n").into())
     }

@@ -23,7 +23,10 @@ pub struct Scene {
 impl Scene {
     /// A scene for calls whose `index` is below `calls`.
     pub fn new(project: Project, calls: usize) -> Self {
-        Self { project: Arc::new(project), calls: (0..calls).map(|_| OnceLock::new()).collect() }
+        Self {
+            project: Arc::new(project),
+            calls: (0..calls).map(|_| OnceLock::new()).collect(),
+        }
     }
 
     pub fn call(&self, call: &Arc<Call>) -> &CallFacts {

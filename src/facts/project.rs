@@ -17,20 +17,34 @@ pub struct Project {
 
 impl Project {
     pub fn new(start: &str, wrappers: Arc<[String]>) -> Self {
-        Self { start: path::normal(start), wrappers, worktrees: OnceLock::new() }
+        Self {
+            start: path::normal(start),
+            wrappers,
+            worktrees: OnceLock::new(),
+        }
     }
 
     /// The path from the root that holds it: a worktree, or else the starting folder. `None` outside the project.
     pub fn inside<'a>(&self, path: &'a str) -> Option<&'a str> {
         if let Some((main, rest)) = path.rsplit_once(CLAUDE_WORKTREES)
-            && (path::below(&self.start, main).is_some() || path::below(main, &self.start).is_some())
+            && (path::below(&self.start, main).is_some()
+                || path::below(main, &self.start).is_some())
         {
             return Some(rest.split_once('/').map_or("", |(_, inside)| inside));
         }
-        let main = self.start.split_once(CLAUDE_WORKTREES).map(|(main, _)| main);
-        let linked = self.worktrees.get_or_init(|| git::worktrees(&self.start)).iter().map(String::as_str);
+        let main = self
+            .start
+            .split_once(CLAUDE_WORKTREES)
+            .map(|(main, _)| main);
+        let linked = self
+            .worktrees
+            .get_or_init(|| git::worktrees(&self.start))
+            .iter()
+            .map(String::as_str);
         let roots = linked.chain([self.start.as_str()]).chain(main);
-        roots.filter_map(|root| path::below(path, root)).min_by_key(|inside| inside.len())
+        roots
+            .filter_map(|root| path::below(path, root))
+            .min_by_key(|inside| inside.len())
     }
 
     /// A path as a rule would name it: from the root, from `~/`, or from `//`.

@@ -30,13 +30,19 @@ pub struct Entry {
 }
 
 fn file(places: &Places) -> PathBuf {
-    let project = crate::base::git::main_checkout(&places.project).unwrap_or(places.project.clone());
-    places.state.join(format!("shadow/{:016x}.jsonl", hash::of(&[&project.to_string_lossy()])))
+    let project =
+        crate::base::git::main_checkout(&places.project).unwrap_or(places.project.clone());
+    places.state.join(format!(
+        "shadow/{:016x}.jsonl",
+        hash::of(&[&project.to_string_lossy()])
+    ))
 }
 
 pub fn append(rule: &Rule, facts: &Facts, answer: &Answer, places: &Places) -> Result<()> {
     let event = facts.event;
-    let Some((verdict, message)) = answer.verdict(event.kind) else { return Ok(()) };
+    let Some((verdict, message)) = answer.verdict(event.kind) else {
+        return Ok(());
+    };
     let short = |text: &str| words::brief(&secrets::mask(text), 300);
     let entry = Entry {
         time: jiff::Timestamp::now().strftime("%FT%TZ").to_string(),
@@ -45,7 +51,11 @@ pub fn append(rule: &Rule, facts: &Facts, answer: &Answer, places: &Places) -> R
         verdict: verdict.name().into(),
         session: event.context.session_id.to_string(),
         tool_use_id: event.call().map(|call| call.id.clone()),
-        about: facts.calls().next().map(|call| short(&call.summary())).unwrap_or_default(),
+        about: facts
+            .calls()
+            .next()
+            .map(|call| short(&call.summary()))
+            .unwrap_or_default(),
         message: short(&message),
     };
     let (path, line) = (file(places), serde_json::to_string(&entry)? + "\n");
@@ -57,7 +67,11 @@ pub fn append(rule: &Rule, facts: &Facts, answer: &Answer, places: &Places) -> R
         let mut options = fs::File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.append(true).create(true).open(&path)?.write_all(line.as_bytes())
+        options
+            .append(true)
+            .create(true)
+            .open(&path)?
+            .write_all(line.as_bytes())
     };
     append().with_context(|| format!("cannot write the shadow log {}", path.display()))
 }
@@ -65,6 +79,10 @@ pub fn append(rule: &Rule, facts: &Facts, answer: &Answer, places: &Places) -> R
 /// The project's log, oldest first.
 pub fn read(places: &Places) -> Result<Vec<Entry>> {
     let path = file(places);
-    let text = files::read(&path.with_extension("old"))?.unwrap_or_default() + &files::read(&path)?.unwrap_or_default();
-    Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+    let text = files::read(&path.with_extension("old"))?.unwrap_or_default()
+        + &files::read(&path)?.unwrap_or_default();
+    Ok(text
+        .lines()
+        .filter_map(|line| serde_json::from_str(line).ok())
+        .collect())
 }

@@ -41,10 +41,23 @@ impl Store {
     /// Waits for other hooks of the session. A damaged file is emptied, for the next hook to fill again.
     pub fn open(session_id: &str, places: &Places) -> Result<Self> {
         let path = folder(places).join(format!("{:016x}", hash::of(&[session_id])));
-        let open = || File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let cannot = || format!("cannot keep history in {}, so the rules that need it are skipped", path.display());
-        let mut file =
-            open().or_else(|_| fs::create_dir_all(folder(places)).and_then(|()| open())).with_context(cannot)?;
+        let open = || {
+            File::options()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(&path)
+        };
+        let cannot = || {
+            format!(
+                "cannot keep history in {}, so the rules that need it are skipped",
+                path.display()
+            )
+        };
+        let mut file = open()
+            .or_else(|_| fs::create_dir_all(folder(places)).and_then(|()| open()))
+            .with_context(cannot)?;
         let began = Instant::now();
         while let Err(error) = file.try_lock() {
             if !matches!(error, TryLockError::WouldBlock) || began.elapsed() > LOCK_WAIT {
@@ -60,7 +73,12 @@ impl Store {
                 Memory::from_bytes(traces)
             }
             _ => {
-                let mut emptied = Self { memory: Memory::default(), file, path, on_disk };
+                let mut emptied = Self {
+                    memory: Memory::default(),
+                    file,
+                    path,
+                    on_disk,
+                };
                 emptied.memory.add(LOST, 0, u64::MAX, 1);
                 emptied.save()?;
                 bail!(
@@ -68,7 +86,12 @@ impl Store {
                 );
             }
         };
-        Ok(Self { memory, file, path, on_disk })
+        Ok(Self {
+            memory,
+            file,
+            path,
+            on_disk,
+        })
     }
 
     pub fn save(&mut self) -> Result<()> {
@@ -80,7 +103,11 @@ impl Store {
         let mut write = || {
             self.file.rewind()?;
             self.file.write_all(&bytes)?;
-            if bytes.len() < self.on_disk.len() { self.file.set_len(bytes.len() as u64) } else { Ok(()) }
+            if bytes.len() < self.on_disk.len() {
+                self.file.set_len(bytes.len() as u64)
+            } else {
+                Ok(())
+            }
         };
         let written = write();
         if written.is_err() {
@@ -88,7 +115,10 @@ impl Store {
             let _ = self.file.set_len(self.on_disk.len().min(1) as u64);
         }
         written.with_context(|| {
-            format!("cannot write {}, so the rules that need history are skipped", self.path.display())
+            format!(
+                "cannot write {}, so the rules that need history are skipped",
+                self.path.display()
+            )
         })
     }
 
@@ -99,19 +129,37 @@ impl Store {
 
     /// How a recent call ended, if it ran.
     pub fn status_of(&self, id: &str) -> Option<Status> {
-        let (_, item) = self.memory.traces(FINISHED).rfind(|(_, item)| item | 1 == hash::of(&[id]) | 1)?;
-        Some(if item & 1 == 1 { Status::Failed } else { Status::Ok })
+        let (_, item) = self
+            .memory
+            .traces(FINISHED)
+            .rfind(|(_, item)| item | 1 == hash::of(&[id]) | 1)?;
+        Some(if item & 1 == 1 {
+            Status::Failed
+        } else {
+            Status::Ok
+        })
     }
 }
 
 pub fn note_call(memory: &mut Memory, event: &Event) -> bool {
-    let is_result = matches!(event.kind, EventKind::PostToolUse | EventKind::PostToolUseFailure);
-    let Some(call) = event.call().filter(|_| is_result) else { return true };
+    let is_result = matches!(
+        event.kind,
+        EventKind::PostToolUse | EventKind::PostToolUseFailure
+    );
+    let Some(call) = event.call().filter(|_| is_result) else {
+        return true;
+    };
     let item = hash::of(&[&call.id]) & !1 | u64::from(call.status == Status::Failed);
-    if memory.traces(FINISHED).any(|(_, other)| other | 1 == item | 1) {
+    if memory
+        .traces(FINISHED)
+        .any(|(_, other)| other | 1 == item | 1)
+    {
         return false;
     }
-    let number = memory.traces(FINISHED).next_back().map_or(0, |(number, _)| number + 1);
+    let number = memory
+        .traces(FINISHED)
+        .next_back()
+        .map_or(0, |(number, _)| number + 1);
     memory.add(FINISHED, number, item, 1);
     if let Some(oldest) = number.checked_sub(MAX_FINISHED as u64) {
         memory.clear(FINISHED, Some(oldest));
@@ -122,7 +170,10 @@ pub fn note_call(memory: &mut Memory, event: &Event) -> bool {
 /// Deletes the memories of sessions that have long been quiet.
 pub fn clean_up(places: &Places) {
     for path in files::entries(&folder(places)) {
-        if path.metadata().and_then(|file| file.modified()).is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP))
+        if path
+            .metadata()
+            .and_then(|file| file.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP))
         {
             // Another hook may have been quicker.
             let _ = fs::remove_file(path);

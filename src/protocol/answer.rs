@@ -82,7 +82,11 @@ impl Answer {
         if is_json {
             failure = answer.read_json(kind, stdout).err();
         }
-        let stderr = if reply.stderr.is_empty() { "No stderr output" } else { &reply.stderr };
+        let stderr = if reply.stderr.is_empty() {
+            "No stderr output"
+        } else {
+            &reply.stderr
+        };
         match reply.exit {
             None => failure = Some("it timed out, and what it had printed is dropped".into()),
             Some(2) if kind != EventKind::PermissionRequest => {
@@ -92,8 +96,14 @@ impl Answer {
                 (answer.decision, failure) = (Decision::Block, None);
             }
             Some(_) if is_json => {}
-            Some(0) if kind.takes_plain_text() && !stdout.is_empty() => answer.context.push(stdout.into()),
-            Some(0) if ["\"decision\"", "\"hookSpecificOutput\""].iter().any(|key| stdout.contains(key)) => {
+            Some(0) if kind.takes_plain_text() && !stdout.is_empty() => {
+                answer.context.push(stdout.into())
+            }
+            Some(0)
+                if ["\"decision\"", "\"hookSpecificOutput\""]
+                    .iter()
+                    .any(|key| stdout.contains(key)) =>
+            {
                 answer.error = Some("stdout is not just one JSON object, so it is ignored".into());
             }
             Some(0) => {}
@@ -101,10 +111,23 @@ impl Answer {
         }
         if let Some(failure) = failure {
             if handler.blocks_on_failure && !kind.is_stop() && answer.decision != Decision::Block {
-                let how = if reply.exit.is_some() { "failed" } else { "timed out" };
-                let parsed = serde_json::from_str::<Value>(stdout).map(|json| format!("\n{json}")).unwrap_or_default();
-                let detail = if is_json { &format!("{failure}{parsed}") } else { &reply.stderr };
-                let reason = format!("[{}]: {how}; blocking because onFailure is \"block\"\n{detail}", handler.line());
+                let how = if reply.exit.is_some() {
+                    "failed"
+                } else {
+                    "timed out"
+                };
+                let parsed = serde_json::from_str::<Value>(stdout)
+                    .map(|json| format!("\n{json}"))
+                    .unwrap_or_default();
+                let detail = if is_json {
+                    &format!("{failure}{parsed}")
+                } else {
+                    &reply.stderr
+                };
+                let reason = format!(
+                    "[{}]: {how}; blocking because onFailure is \"block\"\n{detail}",
+                    handler.line()
+                );
                 (answer.decision, answer.reason) = (Decision::Block, reason.trim_end().into());
             }
             answer.error = Some(failure);
@@ -114,14 +137,23 @@ impl Answer {
     }
 
     fn read_json(&mut self, kind: EventKind, stdout: &str) -> Result<(), String> {
-        let invalid = |why: &dyn std::fmt::Display| format!("its JSON is invalid ({why}), so all of it is ignored");
-        let reply: Map<String, Value> = serde_json::from_str(stdout).map_err(|error| invalid(&error))?;
+        let invalid = |why: &dyn std::fmt::Display| {
+            format!("its JSON is invalid ({why}), so all of it is ignored")
+        };
+        let reply: Map<String, Value> =
+            serde_json::from_str(stdout).map_err(|error| invalid(&error))?;
         validate(&reply).map_err(|why| invalid(&why))?;
         let reply = Value::Object(reply);
-        let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(String::from);
+        let text = |value: &Value| {
+            value
+                .as_str()
+                .filter(|text| !text.is_empty())
+                .map(String::from)
+        };
         let specific = &reply["hookSpecificOutput"];
         self.notices.extend(text(&reply["systemMessage"]));
-        self.stop = (reply["continue"] == false).then(|| text(&reply["stopReason"]).unwrap_or_default());
+        self.stop =
+            (reply["continue"] == false).then(|| text(&reply["stopReason"]).unwrap_or_default());
         self.reason = text(&reply["reason"]).unwrap_or_default();
         self.decision = match reply["decision"].as_str() {
             _ if kind == EventKind::PermissionRequest => Decision::None,
@@ -129,18 +161,33 @@ impl Answer {
             Some("approve") if kind == EventKind::PreToolUse => Decision::Allow,
             _ => Decision::None,
         };
-        let misplaced = ["permissionDecision", "additionalContext"].into_iter().find(|key| !reply[key].is_null());
-        self.error = misplaced.map(|key| format!("`{key}` counts only inside `hookSpecificOutput`"));
+        let misplaced = ["permissionDecision", "additionalContext"]
+            .into_iter()
+            .find(|key| !reply[key].is_null());
+        self.error =
+            misplaced.map(|key| format!("`{key}` counts only inside `hookSpecificOutput`"));
         if !specific.is_null() && specific["hookEventName"] != kind.name() {
-            return Err(format!("its `hookEventName` is not {kind}, so `hookSpecificOutput` is ignored"));
+            return Err(format!(
+                "its `hookEventName` is not {kind}, so `hookSpecificOutput` is ignored"
+            ));
         }
         self.context.extend(text(&specific["additionalContext"]));
         let (said, reason) = match kind {
-            EventKind::PreToolUse => (&specific["permissionDecision"], &specific["permissionDecisionReason"]),
-            EventKind::PermissionRequest => (&specific["decision"]["behavior"], &specific["decision"]["message"]),
+            EventKind::PreToolUse => (
+                &specific["permissionDecision"],
+                &specific["permissionDecisionReason"],
+            ),
+            EventKind::PermissionRequest => (
+                &specific["decision"]["behavior"],
+                &specific["decision"]["message"],
+            ),
             _ => (&Value::Null, &Value::Null),
         };
-        if let Some(decision) = said.as_str().and_then(permission).filter(|decision| *decision >= self.decision) {
+        if let Some(decision) = said
+            .as_str()
+            .and_then(permission)
+            .filter(|decision| *decision >= self.decision)
+        {
             self.decision = decision;
             self.reason = text(reason).unwrap_or(std::mem::take(&mut self.reason));
         }
@@ -148,7 +195,9 @@ impl Answer {
         match kind {
             EventKind::PreToolUse => self.input = object("updatedInput"),
             EventKind::PostToolUse => self.output = object("updatedToolOutput"),
-            EventKind::PermissionRequest => self.stop = (specific["decision"]["interrupt"] == true).then(String::new),
+            EventKind::PermissionRequest => {
+                self.stop = (specific["decision"]["interrupt"] == true).then(String::new)
+            }
             _ => {}
         }
         if said.is_null() && !specific["permissionDecision"].is_null() {
@@ -162,14 +211,24 @@ impl Answer {
         if self.decision == Decision::Block && self.reason.is_empty() {
             self.reason = "Blocked by hook".into();
         }
-        if self.decision > Decision::Allow && (handler.is_async || !(kind.can_block() || kind == PermissionRequest)) {
-            let who = if handler.is_async { "an async hook" } else { kind.name() };
+        if self.decision > Decision::Allow
+            && (handler.is_async || !(kind.can_block() || kind == PermissionRequest))
+        {
+            let who = if handler.is_async {
+                "an async hook"
+            } else {
+                kind.name()
+            };
             (self.decision, self.error) = (Decision::None, Some(format!("{who} cannot block")));
         }
         if !kind.takes_context() && !std::mem::take(&mut self.context).is_empty() {
             self.error = Some(format!("{kind} gives the model no context"));
         }
-        if matches!(kind, PostToolUseFailure | PreCompact | SessionStart | SessionEnd) || handler.is_async {
+        if matches!(
+            kind,
+            PostToolUseFailure | PreCompact | SessionStart | SessionEnd
+        ) || handler.is_async
+        {
             self.stop = None;
         }
     }
@@ -179,7 +238,9 @@ impl Answer {
         if later.decision > self.decision {
             (self.decision, self.reason) = (later.decision, later.reason);
         } else if later.decision == self.decision && !self.reason.contains(&later.reason) {
-            self.reason = format!("{}\n{}", self.reason, later.reason).trim_start().into();
+            self.reason = format!("{}\n{}", self.reason, later.reason)
+                .trim_start()
+                .into();
         }
         self.context.extend(later.context);
         self.notices.extend(later.notices);
@@ -192,15 +253,27 @@ impl Answer {
     /// The reply that means this.
     pub fn reply(&self, kind: EventKind) -> Reply {
         let (mut reply, mut specific) = (Map::new(), Map::new());
-        let put = |map: &mut Map<String, Value>, key: &str, value: Value| drop(map.insert(key.into(), value));
-        let word = ["allow", "ask", "defer", "deny"].into_iter().find(|word| permission(word) == Some(self.decision));
+        let put = |map: &mut Map<String, Value>, key: &str, value: Value| {
+            drop(map.insert(key.into(), value))
+        };
+        let word = ["allow", "ask", "defer", "deny"]
+            .into_iter()
+            .find(|word| permission(word) == Some(self.decision));
         match (kind, word) {
             (EventKind::PreToolUse, Some(word)) => {
                 put(&mut specific, "permissionDecision", json!(word));
-                put(&mut specific, "permissionDecisionReason", json!(self.reason));
+                put(
+                    &mut specific,
+                    "permissionDecisionReason",
+                    json!(self.reason),
+                );
             }
             (EventKind::PermissionRequest, Some(word)) => {
-                put(&mut specific, "decision", json!({ "behavior": word, "message": self.reason }));
+                put(
+                    &mut specific,
+                    "decision",
+                    json!({ "behavior": word, "message": self.reason }),
+                );
             }
             (_, Some("deny")) => {
                 put(&mut reply, "decision", json!("block"));
@@ -209,9 +282,17 @@ impl Answer {
             _ => {}
         }
         if !self.context.is_empty() {
-            put(&mut specific, "additionalContext", json!(self.context.join("\n")));
+            put(
+                &mut specific,
+                "additionalContext",
+                json!(self.context.join("\n")),
+            );
         }
-        if let Some(input) = self.input.as_ref().filter(|_| self.decision != Decision::Block) {
+        if let Some(input) = self
+            .input
+            .as_ref()
+            .filter(|_| self.decision != Decision::Block)
+        {
             put(&mut specific, "updatedInput", input.clone());
         }
         if let Some(output) = &self.output {
@@ -228,8 +309,16 @@ impl Answer {
             specific.shift_insert(0, "hookEventName".into(), json!(kind.name()));
             put(&mut reply, "hookSpecificOutput", Value::Object(specific));
         }
-        let stdout = if reply.is_empty() { String::new() } else { Value::Object(reply).to_string() };
-        Reply { exit: Some(0), stdout, stderr: String::new() }
+        let stdout = if reply.is_empty() {
+            String::new()
+        } else {
+            Value::Object(reply).to_string()
+        };
+        Reply {
+            exit: Some(0),
+            stdout,
+            stderr: String::new(),
+        }
     }
 
     /// The verdict and its message; `None` for a plain pass.
@@ -240,10 +329,17 @@ impl Answer {
             (Decision::Block, _) => (Verdict::Block, self.reason.trim_end().into()),
             (Decision::Defer, _) => (Verdict::Stop, self.reason.clone()),
             (Decision::Ask, _) => (Verdict::Ask, self.reason.clone()),
-            _ if self.input.is_some() || self.output.is_some() => (Verdict::Rewrite, self.context.join("\n")),
-            _ if !self.context.is_empty() => {
-                (if kind.is_stop() { Verdict::Block } else { Verdict::Remind }, self.context.join("\n"))
+            _ if self.input.is_some() || self.output.is_some() => {
+                (Verdict::Rewrite, self.context.join("\n"))
             }
+            _ if !self.context.is_empty() => (
+                if kind.is_stop() {
+                    Verdict::Block
+                } else {
+                    Verdict::Remind
+                },
+                self.context.join("\n"),
+            ),
             _ if !self.notices.is_empty() => (Verdict::Warn, self.notices.join("\n")),
             (Decision::Allow, _) => (Verdict::Allow, self.reason.clone()),
             _ => (Verdict::Error, self.error.clone()?),
@@ -274,10 +370,16 @@ fn validate(reply: &Map<String, Value>) -> Result<(), String> {
         "hookSpecificOutput" => !value.is_object(),
         _ => false,
     });
-    let Some(Value::Object(specific)) = reply.get("hookSpecificOutput").filter(|_| wrong.is_none()) else {
-        return wrong.map_or(Ok(()), |(key, value)| Err(format!("`{key}` cannot be {value}")));
+    let Some(Value::Object(specific)) = reply.get("hookSpecificOutput").filter(|_| wrong.is_none())
+    else {
+        return wrong.map_or(Ok(()), |(key, value)| {
+            Err(format!("`{key}` cannot be {value}"))
+        });
     };
-    let event = specific.get("hookEventName").and_then(Value::as_str).ok_or("`hookEventName` is missing")?;
+    let event = specific
+        .get("hookEventName")
+        .and_then(Value::as_str)
+        .ok_or("`hookEventName` is missing")?;
     if matches!(event, "PreCompact" | "PostCompact" | "SessionEnd") {
         return Err(format!("{event} has no `hookSpecificOutput`"));
     }
@@ -289,5 +391,7 @@ fn validate(reply: &Map<String, Value>) -> Result<(), String> {
         "updatedInput" => !value.is_object(),
         _ => false,
     });
-    wrong.map_or(Ok(()), |(key, value)| Err(format!("`{key}` cannot be {value}")))
+    wrong.map_or(Ok(()), |(key, value)| {
+        Err(format!("`{key}` cannot be {value}"))
+    })
 }

@@ -106,13 +106,19 @@ impl Call {
 
     /// The result as an event of this kind carries it.
     pub fn response(&self, kind: EventKind) -> Value {
-        self.output.as_ref().map(|fetch| fetch(kind)).unwrap_or_default()
+        self.output
+            .as_ref()
+            .map(|fetch| fetch(kind))
+            .unwrap_or_default()
     }
 
     /// Whether the result is only a receipt, as it also is for a command that ran out of time.
     pub fn went_to_background(&self) -> bool {
         let response = self.response(EventKind::PostToolUse);
-        !response["backgroundTaskId"].is_null() || response.as_str().is_some_and(|text| is_receipt(text.as_bytes()))
+        !response["backgroundTaskId"].is_null()
+            || response
+                .as_str()
+                .is_some_and(|text| is_receipt(text.as_bytes()))
     }
 
     /// The words in that result.
@@ -149,7 +155,11 @@ impl Event {
 
     /// The one call of a tool event.
     pub fn call(&self) -> Option<&Arc<Call>> {
-        if let Body::Call(call) = &self.body { Some(call) } else { None }
+        if let Body::Call(call) = &self.body {
+            Some(call)
+        } else {
+            None
+        }
     }
 
     /// What a person typed, if this is their prompt.
@@ -177,7 +187,10 @@ impl Event {
 
     /// The subagent's type, or `main`.
     pub fn agent_name(&self) -> &str {
-        self.context.agent.as_ref().map_or("main", |agent| &agent.kind)
+        self.context
+            .agent
+            .as_ref()
+            .map_or("main", |agent| &agent.kind)
     }
 
     /// The same Stop, as it comes again after a block.
@@ -192,11 +205,19 @@ impl Event {
 
 /// Whether a result, as the model sees it, says that the work goes on in the background.
 pub fn is_receipt(text: &[u8]) -> bool {
-    let openings = ["Async agent launched", "Command running in background", "Command did not complete within"];
-    openings.iter().any(|opening| text.starts_with(opening.as_bytes()))
+    let openings = [
+        "Async agent launched",
+        "Command running in background",
+        "Command did not complete within",
+    ];
+    openings
+        .iter()
+        .any(|opening| text.starts_with(opening.as_bytes()))
 }
 
 /// Whether a prompt was sent by Claude Code itself.
 pub fn is_notification(prompt: &str) -> bool {
-    ["<task-notification>", "<ci-monitor-event>"].iter().any(|tag| prompt.trim_start().starts_with(tag))
+    ["<task-notification>", "<ci-monitor-event>"]
+        .iter()
+        .any(|tag| prompt.trim_start().starts_with(tag))
 }

@@ -21,13 +21,22 @@ impl Filter {
         if self.0.is_empty() {
             return true;
         }
-        let (Some(call), Some((tool, pattern))) = (event.call(), self.parts()) else { return false };
+        let (Some(call), Some((tool, pattern))) = (event.call(), self.parts()) else {
+            return false;
+        };
         if current_name(tool) != call.tool {
             return false;
         }
-        let Some(pattern) = pattern.filter(|pattern| !matches!(*pattern, "" | "*")) else { return true };
+        let Some(pattern) = pattern.filter(|pattern| !matches!(*pattern, "" | "*")) else {
+            return true;
+        };
         let input = call.input();
-        match (input["command"].as_str(), input["file_path"].as_str().or(input["notebook_path"].as_str())) {
+        match (
+            input["command"].as_str(),
+            input["file_path"]
+                .as_str()
+                .or(input["notebook_path"].as_str()),
+        ) {
             (Some(command), _) => command_matches(pattern, command),
             (_, Some(file)) => file_matches(pattern, &path::normal(file), root, &call.context.home),
             // How other tools' patterns work was not observed, and running the hook is the safer guess.
@@ -38,31 +47,53 @@ impl Filter {
 
 fn command_matches(pattern: &str, command: &str) -> bool {
     let line = shell::analyse(command, &shell::Setting::default());
-    let pattern = pattern.strip_suffix(":*").map_or(pattern.to_owned(), |prefix| format!("{prefix} *"));
-    let names_only_a_program = pattern.trim_end_matches(['*', ' ']).split(' ').count() == 1 && pattern.ends_with('*');
+    let pattern = pattern
+        .strip_suffix(":*")
+        .map_or(pattern.to_owned(), |prefix| format!("{prefix} *"));
+    let names_only_a_program =
+        pattern.trim_end_matches(['*', ' ']).split(' ').count() == 1 && pattern.ends_with('*');
     // Claude Code runs the hook whenever it cannot tell what the line does.
-    if !line.unparsed.is_empty() || line.is_dynamic || (line.has_substitution && !names_only_a_program) {
+    if !line.unparsed.is_empty()
+        || line.is_dynamic
+        || (line.has_substitution && !names_only_a_program)
+    {
         return true;
     }
     let wildcard = glob::escape(&pattern).replace("\\*", "*");
-    line.commands.iter().filter(|command| !command.is_from_text).any(|command| {
-        let words: Vec<&str> =
-            command.words.iter().filter(|word| !word.is_unknown).map(|word| word.text.as_str()).collect();
-        let text = words.join(" ");
-        glob::matches(&wildcard, &text) || pattern.strip_suffix(" *") == Some(&text)
-    })
+    line.commands
+        .iter()
+        .filter(|command| !command.is_from_text)
+        .any(|command| {
+            let words: Vec<&str> = command
+                .words
+                .iter()
+                .filter(|word| !word.is_unknown)
+                .map(|word| word.text.as_str())
+                .collect();
+            let text = words.join(" ");
+            glob::matches(&wildcard, &text) || pattern.strip_suffix(" *") == Some(&text)
+        })
 }
 
 fn file_matches(pattern: &str, file: &str, root: &str, home: &str) -> bool {
     let (base, rest) = match (pattern.strip_prefix("//"), pattern.strip_prefix("~/")) {
         (Some(rest), _) => ("/", rest.to_owned()),
         (_, Some(rest)) => (home, rest.to_owned()),
-        _ if pattern.contains('/') => (root, pattern.trim_start_matches("./").trim_start_matches('/').to_owned()),
+        _ if pattern.contains('/') => (
+            root,
+            pattern
+                .trim_start_matches("./")
+                .trim_start_matches('/')
+                .to_owned(),
+        ),
         _ => (root, format!("**/{pattern}")),
     };
     let matches = |pattern: &str, file: &str| {
-        let (pattern, file): (Vec<_>, Vec<_>) = (pattern.split('/').collect(), file.split('/').collect());
-        glob::matches_parts(&pattern, &file, |_, pattern, part| glob::matches(pattern, part))
+        let (pattern, file): (Vec<_>, Vec<_>) =
+            (pattern.split('/').collect(), file.split('/').collect());
+        glob::matches_parts(&pattern, &file, |_, pattern, part| {
+            glob::matches(pattern, part)
+        })
     };
     match path::below(file, base) {
         Some(inside) => matches(&rest.to_lowercase(), &inside.to_lowercase()),

@@ -22,7 +22,10 @@ pub struct Handler {
 
 impl Handler {
     pub fn shell(command: impl Into<String>) -> Self {
-        Self { command: command.into(), ..Self::default() }
+        Self {
+            command: command.into(),
+            ..Self::default()
+        }
     }
 
     pub fn timeout_on(&self, kind: EventKind) -> Duration {
@@ -35,7 +38,9 @@ impl Handler {
 
     /// The command with its arguments, for people to read.
     pub fn line(&self) -> String {
-        let words = [&self.command].into_iter().chain(self.args.iter().flatten());
+        let words = [&self.command]
+            .into_iter()
+            .chain(self.args.iter().flatten());
         words.map(String::as_str).collect::<Vec<_>>().join(" ")
     }
 }

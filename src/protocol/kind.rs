@@ -46,7 +46,12 @@ impl EventKind {
     pub fn has_tool(self) -> bool {
         matches!(
             self,
-            PreToolUse | PostToolUse | PostToolUseFailure | PermissionRequest | PermissionDenied | PreSkillShellCommand
+            PreToolUse
+                | PostToolUse
+                | PostToolUseFailure
+                | PermissionRequest
+                | PermissionDenied
+                | PreSkillShellCommand
         )
     }
 
@@ -83,7 +88,14 @@ impl EventKind {
     pub fn sources(self) -> &'static [&'static str] {
         match self {
             SessionStart => &["startup", "resume", "fork", "clear", "compact"],
-            SessionEnd => &["other", "clear", "prompt_input_exit", "logout", "resume", "bypass_permissions_disabled"],
+            SessionEnd => &[
+                "other",
+                "clear",
+                "prompt_input_exit",
+                "logout",
+                "resume",
+                "bypass_permissions_disabled",
+            ],
             PreCompact | PostCompact => &["manual", "auto"],
             _ => &[],
         }
@@ -91,13 +103,17 @@ impl EventKind {
 
     /// Whether exit 2 or `decision: "block"` has any effect.
     pub fn can_block(self) -> bool {
-        matches!(self, PreToolUse | UserPromptSubmit | PreCompact) || self.is_after_call() || self.is_stop()
+        matches!(self, PreToolUse | UserPromptSubmit | PreCompact)
+            || self.is_after_call()
+            || self.is_stop()
     }
 
     /// Whether `additionalContext` reaches the model.
     pub fn takes_context(self) -> bool {
-        matches!(self, PreToolUse | UserPromptSubmit | SessionStart | SubagentStart)
-            || self.is_after_call()
+        matches!(
+            self,
+            PreToolUse | UserPromptSubmit | SessionStart | SubagentStart
+        ) || self.is_after_call()
             || self.is_stop()
     }
 
@@ -109,8 +125,8 @@ impl EventKind {
     /// The oldest client taken to know the name. An older one may drop the whole settings file over it.
     pub fn needs_client(self) -> Option<Version> {
         match self {
-            PreToolUse | PostToolUse | Notification | UserPromptSubmit | SessionStart | SessionEnd | Stop
-            | SubagentStop | PreCompact => None,
+            PreToolUse | PostToolUse | Notification | UserPromptSubmit | SessionStart
+            | SessionEnd | Stop | SubagentStop | PreCompact => None,
             PostToolUseFailure | SubagentStart | PermissionRequest => Some(Version([2, 0, 76])),
             _ => Some(Version([2, 1, 300])),
         }
@@ -132,7 +148,9 @@ impl std::str::FromStr for Version {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let numbers: Option<Vec<u32>> = text.split('.').map(|part| part.parse().ok()).collect();
-        let version = numbers.and_then(|numbers| numbers.try_into().ok()).map(Self);
+        let version = numbers
+            .and_then(|numbers| numbers.try_into().ok())
+            .map(Self);
         version.ok_or_else(|| format!("`{text}` is not a version such as 2.1.300"))
     }
 }

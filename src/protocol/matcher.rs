@@ -20,15 +20,27 @@ pub enum Matcher {
     Any,
     Names(Vec<String>),
     /// An unanchored JavaScript regex, compiled when first used. An invalid one never matches.
-    Regex(String, Arc<OnceLock<Result<regress::Regex, regress::Error>>>),
+    Regex(
+        String,
+        Arc<OnceLock<Result<regress::Regex, regress::Error>>>,
+    ),
 }
 
 impl Matcher {
     pub fn new(text: &str) -> Self {
         if text.is_empty() || text == "*" {
             Self::Any
-        } else if text.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c)) {
-            Self::Names(text.split(['|', ',']).map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect())
+        } else if text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c))
+        {
+            Self::Names(
+                text.split(['|', ','])
+                    .map(str::trim)
+                    .filter(|name| !name.is_empty())
+                    .map(Into::into)
+                    .collect(),
+            )
         } else {
             Self::Regex(text.into(), Arc::default())
         }
@@ -41,14 +53,20 @@ impl Matcher {
             Self::Regex(source, compiled) => compiled
                 .get_or_init(|| regress::Regex::new(source))
                 .as_ref()
-                .is_ok_and(|regex| regex.find(name).is_some() || (name == "Agent" && regex.find("Task").is_some())),
+                .is_ok_and(|regex| {
+                    regex.find(name).is_some() || (name == "Agent" && regex.find("Task").is_some())
+                }),
         }
     }
 
     /// Why it is no valid regex.
     pub fn error(&self) -> Option<String> {
-        let Self::Regex(source, _) = self else { return None };
-        regress::Regex::new(source).err().map(|error| error.to_string())
+        let Self::Regex(source, _) = self else {
+            return None;
+        };
+        regress::Regex::new(source)
+            .err()
+            .map(|error| error.to_string())
     }
 
     /// Matches whatever either one does.
@@ -96,6 +114,10 @@ impl Matcher {
 
     fn as_regex(&self) -> String {
         let text = self.text().unwrap_or_default();
-        if matches!(self, Self::Names(_)) { format!("^(?:{text})$") } else { text }
+        if matches!(self, Self::Names(_)) {
+            format!("^(?:{text})$")
+        } else {
+            text
+        }
     }
 }

@@ -26,9 +26,16 @@ impl Outcome {
     pub fn of(event: &Event, answer: &Answer) -> Self {
         use EventKind::*;
         let kind = event.kind;
-        let hook = event.call().map_or(kind.to_string(), |call| format!("{kind}:{}", call.tool));
+        let hook = event
+            .call()
+            .map_or(kind.to_string(), |call| format!("{kind}:{}", call.tool));
         let (reason, stops) = (&answer.reason, answer.stop.is_some());
-        let mut outcome = Self { proceeds: true, ends_turn: stops, user: answer.notices.clone(), ..Self::default() };
+        let mut outcome = Self {
+            proceeds: true,
+            ends_turn: stops,
+            user: answer.notices.clone(),
+            ..Self::default()
+        };
         let mut hold = |model: Option<String>, user: Option<String>, summary| {
             outcome.proceeds = kind.is_after_call();
             outcome.model.extend(model);
@@ -38,25 +45,49 @@ impl Outcome {
         let summary = match (kind, answer.decision) {
             (Stop | SubagentStop, _) if stops => "the agent stops",
             (UserPromptSubmit, _) if stops => hold(None, None, "the model is not called"),
-            (PreToolUse, Decision::Block) => {
-                hold(Some(format!("{hook} hook error: {reason}")), None, "the call is blocked before it runs")
+            (PreToolUse, Decision::Block) => hold(
+                Some(format!("{hook} hook error: {reason}")),
+                None,
+                "the call is blocked before it runs",
+            ),
+            (PreToolUse, Decision::Ask) => hold(
+                None,
+                Some(reason.clone()),
+                "the user is asked before the call runs",
+            ),
+            (PreToolUse, Decision::Defer) => {
+                hold(None, None, "the call is put off and the turn ends")
             }
-            (PreToolUse, Decision::Ask) => hold(None, Some(reason.clone()), "the user is asked before the call runs"),
-            (PreToolUse, Decision::Defer) => hold(None, None, "the call is put off and the turn ends"),
-            (PreToolUse | PermissionRequest, Decision::Allow) => "the call goes ahead with no permission prompt",
-            (PermissionRequest, Decision::Block) => hold(Some(reason.clone()), None, "permission is refused"),
+            (PreToolUse | PermissionRequest, Decision::Allow) => {
+                "the call goes ahead with no permission prompt"
+            }
+            (PermissionRequest, Decision::Block) => {
+                hold(Some(reason.clone()), None, "permission is refused")
+            }
             (PermissionRequest, _) => hold(None, None, "the permission prompt is shown as usual"),
             (PostToolBatch, Decision::Block) => "the calls have run, and the turn ends",
             (PostToolUse | PostToolUseFailure, Decision::Block) => {
                 let told = format!("{hook} hook blocking error: {reason}");
-                hold(Some(told), None, "the call has already run; the model is confronted")
+                hold(
+                    Some(told),
+                    None,
+                    "the call has already run; the model is confronted",
+                )
             }
-            (UserPromptSubmit, Decision::Block) => hold(None, Some(reason.clone()), "the prompt is dropped"),
-            (PreCompact, Decision::Block) => hold(None, Some(reason.clone()), "the compaction is cancelled"),
-            (Stop | SubagentStop, Decision::Block) => {
-                hold(Some(format!("Stop hook feedback:\n{reason}")), None, "the agent may not stop, and keeps working")
+            (UserPromptSubmit, Decision::Block) => {
+                hold(None, Some(reason.clone()), "the prompt is dropped")
             }
-            (Stop | SubagentStop, _) if !answer.context.is_empty() => hold(None, None, "the agent keeps working"),
+            (PreCompact, Decision::Block) => {
+                hold(None, Some(reason.clone()), "the compaction is cancelled")
+            }
+            (Stop | SubagentStop, Decision::Block) => hold(
+                Some(format!("Stop hook feedback:\n{reason}")),
+                None,
+                "the agent may not stop, and keeps working",
+            ),
+            (Stop | SubagentStop, _) if !answer.context.is_empty() => {
+                hold(None, None, "the agent keeps working")
+            }
             (Stop | SubagentStop, _) => "the agent stops",
             (PreToolUse, _) if answer.input.is_some() => "the call goes ahead with the new input",
             (PreToolUse, _) => "the call goes ahead",
@@ -65,16 +96,25 @@ impl Outcome {
             _ => "the session goes on",
         };
         outcome.asks = answer.decision == Decision::Ask;
-        outcome.ends_turn |=
-            answer.decision == Decision::Defer || (kind, answer.decision) == (PostToolBatch, Decision::Block);
-        outcome.user.extend(answer.stop.clone().filter(|reason| !reason.is_empty()));
+        outcome.ends_turn |= answer.decision == Decision::Defer
+            || (kind, answer.decision) == (PostToolBatch, Decision::Block);
+        outcome
+            .user
+            .extend(answer.stop.clone().filter(|reason| !reason.is_empty()));
         if outcome.ends_turn {
             outcome.model.clear();
         } else if !answer.context.is_empty() && (outcome.proceeds || kind != UserPromptSubmit) {
             let context: Vec<_> = answer.context.iter().map(|text| delivered(text)).collect();
-            outcome.model.push(format!("{hook} hook additional context: {}", context.join("\n")));
+            outcome.model.push(format!(
+                "{hook} hook additional context: {}",
+                context.join("\n")
+            ));
         }
-        let then = if stops && kind.has_calls() { ", then the turn ends" } else { "" };
+        let then = if stops && kind.has_calls() {
+            ", then the turn ends"
+        } else {
+            ""
+        };
         outcome.summary = match &answer.error {
             Some(error) => format!("{error}; {summary}{then}"),
             None => format!("{summary}{then}"),
@@ -88,5 +128,7 @@ fn delivered(context: &str) -> String {
         return context.into();
     }
     let preview: String = context.chars().take(PREVIEW_LENGTH).collect();
-    format!("<persisted-output> (too large: saved to a file, of which the model sees the start)\n{preview}")
+    format!(
+        "<persisted-output> (too large: saved to a file, of which the model sees the start)\n{preview}"
+    )
 }

@@ -13,13 +13,18 @@ use crate::base::json;
 pub fn write(event: &Event) -> Value {
     let (context, kind) = (&event.context, event.kind);
     let mut payload = Map::new();
-    let mut put = |key: &str, value: Value| drop((!value.is_null()).then(|| payload.insert(key.into(), value)));
+    let mut put = |key: &str, value: Value| {
+        drop((!value.is_null()).then(|| payload.insert(key.into(), value)))
+    };
     put("session_id", json!(context.session_id));
     put("transcript_path", json!(context.transcript_path));
     put("cwd", json!(context.cwd));
     put("prompt_id", json!(context.prompt_id));
     if !matches!(event.body, Body::Source(_)) {
-        put("permission_mode", json!(context.mode.as_deref().unwrap_or("default")));
+        put(
+            "permission_mode",
+            json!(context.mode.as_deref().unwrap_or("default")),
+        );
     }
     if let Some(agent) = &context.agent {
         put("agent_id", json!(agent.id));
@@ -50,11 +55,25 @@ pub fn write(event: &Event) -> Value {
             put("tool_calls", listed.collect());
         }
         Body::Prompt(text) => put("prompt", json!(text)),
-        Body::Stop { active, reply, waiting } => {
+        Body::Stop {
+            active,
+            reply,
+            waiting,
+        } => {
             put("stop_hook_active", json!(active));
-            put("agent_transcript_path", json!(context.agent.as_ref().map(|agent| &agent.transcript_path)));
+            put(
+                "agent_transcript_path",
+                json!(context.agent.as_ref().map(|agent| &agent.transcript_path)),
+            );
             put("last_assistant_message", json!(reply));
-            put("background_tasks", if *waiting { json!([{ "status": "running" }]) } else { json!([]) });
+            put(
+                "background_tasks",
+                if *waiting {
+                    json!([{ "status": "running" }])
+                } else {
+                    json!([])
+                },
+            );
             put("session_crons", json!([]));
         }
         Body::Source(source) => put(kind.source_field(), json!(source)),
@@ -104,7 +123,9 @@ impl Payload<'_> {
         if self.hook_event_name.is_empty() {
             return Err("the payload has no `hook_event_name`".into());
         }
-        let Some(kind) = EventKind::named(&self.hook_event_name) else { return Ok(None) };
+        let Some(kind) = EventKind::named(&self.hook_event_name) else {
+            return Ok(None);
+        };
         let agent_type = self.agent_type.take().unwrap_or_default();
         let context = Arc::new(Context {
             session_id: self.session_id.take().unwrap_or_default().into(),
@@ -113,12 +134,22 @@ impl Payload<'_> {
             cwd: self.cwd.take().unwrap_or_default().into(),
             prompt_id: self.prompt_id.take().map(Arc::from),
             mode: self.permission_mode.take().map(Arc::from),
-            agent: self.agent_id.take().map(|id| Arc::new(Agent { id, kind: agent_type.clone(), ..Agent::default() })),
+            agent: self.agent_id.take().map(|id| {
+                Arc::new(Agent {
+                    id,
+                    kind: agent_type.clone(),
+                    ..Agent::default()
+                })
+            }),
         });
         let body = match kind {
             EventKind::PostToolBatch => {
                 let calls = self.tool_calls.into_iter().flatten().enumerate();
-                Body::Batch(calls.map(|(index, call)| call.into_call(index, kind, &context)).collect())
+                Body::Batch(
+                    calls
+                        .map(|(index, call)| call.into_call(index, kind, &context))
+                        .collect(),
+                )
             }
             _ if kind.has_tool() => Body::Call(self.into_call(0, kind, &context)),
             EventKind::UserPromptSubmit => Body::Prompt(self.prompt.unwrap_or_default().into()),
@@ -129,11 +160,19 @@ impl Payload<'_> {
             },
             EventKind::SubagentStart => Body::Source(agent_type.into()),
             _ => {
-                let source = self.source.or(self.reason).or(self.trigger).or(self.notification_type);
+                let source = self
+                    .source
+                    .or(self.reason)
+                    .or(self.trigger)
+                    .or(self.notification_type);
                 Body::Source(source.unwrap_or_default().into())
             }
         };
-        Ok(Some(Event { kind, context, body }))
+        Ok(Some(Event {
+            kind,
+            context,
+            body,
+        }))
     }
 
     fn into_call(self, index: usize, kind: EventKind, context: &Arc<Context>) -> Arc<Call> {
@@ -141,7 +180,12 @@ impl Payload<'_> {
         let status = match kind {
             EventKind::PostToolUse => Status::Ok,
             EventKind::PostToolUseFailure => Status::Failed,
-            _ if response.as_ref().is_some_and(|raw| raw.get().starts_with("\"<tool_use_error>")) => Status::Invalid,
+            _ if response
+                .as_ref()
+                .is_some_and(|raw| raw.get().starts_with("\"<tool_use_error>")) =>
+            {
+                Status::Invalid
+            }
             _ => Status::Pending,
         };
         Arc::new(Call {
@@ -151,7 +195,9 @@ impl Payload<'_> {
             raw_input: self.tool_input.unwrap_or(RawValue::NULL).to_owned(),
             status,
             context: context.clone(),
-            output: response.map(|raw| Box::new(move |_| serde_json::from_str(raw.get()).unwrap_or_default()) as _),
+            output: response.map(|raw| {
+                Box::new(move |_| serde_json::from_str(raw.get()).unwrap_or_default()) as _
+            }),
         })
     }
 }

@@ -18,33 +18,58 @@ pub enum Tested {
 
 /// The result of each of the rule's tests.
 pub fn check(rule: &Rule, wrappers: &Arc<[String]>, scripts: &Scripts) -> Vec<Tested> {
-    rule.tests.iter().map(|test| check_one(rule, test, wrappers, scripts)).collect()
+    rule.tests
+        .iter()
+        .map(|test| check_one(rule, test, wrappers, scripts))
+        .collect()
 }
 
 pub fn check_one(rule: &Rule, test: &Test, wrappers: &Arc<[String]>, scripts: &Scripts) -> Tested {
     // A script looks at real files, so its tests happen in the real project.
     let sandbox = scripts.sandbox.as_ref().filter(|_| rule.script().is_some());
-    let root = sandbox.map_or(Test::ROOT.into(), |sandbox| sandbox.project().to_string_lossy());
-    let mut session = Session { id: "test".into(), root: root.to_string(), ..Session::default() };
+    let root = sandbox.map_or(Test::ROOT.into(), |sandbox| {
+        sandbox.project().to_string_lossy()
+    });
+    let mut session = Session {
+        id: "test".into(),
+        root: root.to_string(),
+        ..Session::default()
+    };
     for (index, (event, branch)) in (0..).zip(test.events(&rule.events, &root, Test::HOME)) {
-        session.calls = event.calls().iter().map(|call| call.index + 1).fold(session.calls, usize::max);
-        let step = Step { event, fired: true, key: 0, anchor: index, tokens: 0, branch, origin: Origin::default() };
+        session.calls = event
+            .calls()
+            .iter()
+            .map(|call| call.index + 1)
+            .fold(session.calls, usize::max);
+        let step = Step {
+            event,
+            fired: true,
+            key: 0,
+            anchor: index,
+            tokens: 0,
+            branch,
+            origin: Origin::default(),
+        };
         session.steps.push(step);
     }
     let mut file = sandbox.and_then(|_| tempfile::Builder::new().suffix(".jsonl").tempfile().ok());
     if let Some(file) = &mut file
-        && file.write_all(transcript::write(&mut session.steps).as_bytes()).is_ok()
+        && file
+            .write_all(transcript::write(&mut session.steps).as_bytes())
+            .is_ok()
     {
         session.files.push(file.path().into());
     }
     let last = session.steps.len() as u32 - 1;
     let pass = replay_one(rule, &Recording::new(session, wrappers.clone()), scripts);
-    let fires = pass.firing_at(last).is_some_and(|at| match pass.firings[at].verdict {
-        Verdict::Error | Verdict::Allow => false,
-        // A gate that gives up lets the agent stop.
-        Verdict::Warn => rule.max_blocks == usize::MAX || rule.script().is_some(),
-        _ => true,
-    });
+    let fires = pass
+        .firing_at(last)
+        .is_some_and(|at| match pass.firings[at].verdict {
+            Verdict::Error | Verdict::Allow => false,
+            // A gate that gives up lets the agent stop.
+            Verdict::Warn => rule.max_blocks == usize::MAX || rule.script().is_some(),
+            _ => true,
+        });
     match () {
         _ if pass.gaps.contains(&(last, Gap::NotRun)) => Tested::Skipped,
         _ if fires == test.expects_firing => Tested::Passed,

@@ -47,21 +47,42 @@ impl Loader {
         work: impl Fn(&Recording) -> T + Sync,
         mut sink: impl FnMut(Loaded, T) -> ControlFlow<()> + Send,
     ) {
-        let Self { places, wrappers, known, owners } = self;
-        let is_changed = |source: &&Source| known.get(&source.files[0]).is_none_or(|(_, old)| old != *source);
+        let Self {
+            places,
+            wrappers,
+            known,
+            owners,
+        } = self;
+        let is_changed = |source: &&Source| {
+            known
+                .get(&source.files[0])
+                .is_none_or(|(_, old)| old != *source)
+        };
         let changed: Vec<&Source> = sources.iter().filter(is_changed).collect();
         let read = |source: &&Source| {
             let recording = Recording::new(transcript::read(source, places), wrappers.clone());
             (work(&recording), recording, Source::clone(source))
         };
         parallel::in_order(&changed, read, |(result, mut recording, source)| {
-            let (number, bytes) =
-                (known.get(&source.files[0]).map_or(known.len(), |(number, _)| *number), source.bytes);
+            let (number, bytes) = (
+                known
+                    .get(&source.files[0])
+                    .map_or(known.len(), |(number, _)| *number),
+                source.bytes,
+            );
             known.insert(source.files[0].clone(), (number, source));
             let steps = recording.session.steps.iter();
-            recording.repeated =
-                steps.map(|step| *owners.entry(step.key).or_insert(number as u32) != number as u32).collect();
-            sink(Loaded { number, bytes, recording }, result)
+            recording.repeated = steps
+                .map(|step| *owners.entry(step.key).or_insert(number as u32) != number as u32)
+                .collect();
+            sink(
+                Loaded {
+                    number,
+                    bytes,
+                    recording,
+                },
+                result,
+            )
         });
     }
 }

@@ -52,16 +52,22 @@ impl Firing {
 
 impl Pass {
     pub fn firing_at(&self, step: u32) -> Option<usize> {
-        self.firings.binary_search_by_key(&step, |firing| firing.step).ok()
+        self.firings
+            .binary_search_by_key(&step, |firing| firing.step)
+            .ok()
     }
 
     pub fn run_at(&self, step: u32) -> Option<&Run> {
-        self.runs.binary_search_by_key(&step, |(step, _)| *step).ok().map(|at| &self.runs[at].1)
+        self.runs
+            .binary_search_by_key(&step, |(step, _)| *step)
+            .ok()
+            .map(|at| &self.runs[at].1)
     }
 
     /// The steps that start the calls it blocks.
     fn blocked<'a>(&'a self, recording: &'a Recording) -> impl Iterator<Item = u32> + 'a {
-        let is_before = |firing: &&Firing| recording.step(firing.step).event.kind == EventKind::PreToolUse;
+        let is_before =
+            |firing: &&Firing| recording.step(firing.step).event.kind == EventKind::PreToolUse;
         self.firings
             .iter()
             .filter(|firing| firing.verdict == Verdict::Block)
@@ -72,16 +78,33 @@ impl Pass {
 
 /// The passes of rules that are installed together, from the pass of each one alone: a call that one rule blocks
 /// has no after-events for the others either.
-pub fn together(rules: &[Arc<Rule>], mut passes: Vec<Arc<Pass>>, recording: &Recording) -> Vec<Arc<Pass>> {
-    let blocked: HashSet<u32> = passes.iter().flat_map(|pass| pass.blocked(recording)).collect();
-    for (rule, pass) in rules.iter().zip(&mut passes).filter(|_| !blocked.is_empty()) {
-        if pass.firings.iter().any(|firing| is_hidden(recording, firing.step, &blocked)) {
+pub fn together(
+    rules: &[Arc<Rule>],
+    mut passes: Vec<Arc<Pass>>,
+    recording: &Recording,
+) -> Vec<Arc<Pass>> {
+    let blocked: HashSet<u32> = passes
+        .iter()
+        .flat_map(|pass| pass.blocked(recording))
+        .collect();
+    for (rule, pass) in rules
+        .iter()
+        .zip(&mut passes)
+        .filter(|_| !blocked.is_empty())
+    {
+        if pass
+            .firings
+            .iter()
+            .any(|firing| is_hidden(recording, firing.step, &blocked))
+        {
             if rule.script().is_none() {
                 *pass = run(rule, recording, &Scripts::default(), blocked.clone()).into();
                 continue;
             }
             // A script is not run a second time.
-            let (pass, is_shown) = (Arc::make_mut(pass), |step| !is_hidden(recording, step, &blocked));
+            let (pass, is_shown) = (Arc::make_mut(pass), |step| {
+                !is_hidden(recording, step, &blocked)
+            });
             pass.firings.retain(|firing| is_shown(firing.step));
             pass.reached.retain(|(step, _)| is_shown(*step));
             pass.gaps.retain(|(step, _)| is_shown(*step));
@@ -97,15 +120,24 @@ pub fn replay_one(rule: &Rule, recording: &Recording, scripts: &Scripts) -> Pass
 
 fn is_hidden(recording: &Recording, index: u32, blocked: &HashSet<u32>) -> bool {
     let step = recording.step(index);
-    matches!(step.event.kind, EventKind::PostToolUse | EventKind::PostToolUseFailure) && blocked.contains(&step.anchor)
+    matches!(
+        step.event.kind,
+        EventKind::PostToolUse | EventKind::PostToolUseFailure
+    ) && blocked.contains(&step.anchor)
 }
 
 fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashSet<u32>) -> Pass {
     let (mut pass, mut memory) = (Pass::default(), Memory::default());
     let mut runner = Runner::new(rule, recording, scripts);
     let has_memory = rule.has_memory();
-    let wanted = rule.events.iter().fold(0_u64, |kinds, kind| kinds | 1 << *kind as u32);
-    for (index, kind) in (0..).zip(&recording.kinds).filter_map(|(index, kind)| Some((index, (*kind)?))) {
+    let wanted = rule
+        .events
+        .iter()
+        .fold(0_u64, |kinds, kind| kinds | 1 << *kind as u32);
+    for (index, kind) in (0..)
+        .zip(&recording.kinds)
+        .filter_map(|(index, kind)| Some((index, (*kind)?)))
+    {
         let step = recording.step(index);
         if has_memory {
             rule::fold(&[rule], &recording.facts(index), &mut memory);
@@ -122,8 +154,11 @@ fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashS
         }
         let judgment = rule.judge(&facts, Some(&memory), Mode::Quick);
         pass.reached.push((index, judgment.reached));
-        let own_call =
-            judgment.act.call.filter(|_| step.event.kind == EventKind::PostToolBatch).map(|call| call.call.index);
+        let own_call = judgment
+            .act
+            .call
+            .filter(|_| step.event.kind == EventKind::PostToolBatch)
+            .map(|call| call.call.index);
         let answer = match judgment.ruling {
             Ruling::Pass => continue,
             Ruling::Fire(answer) => answer,
@@ -140,11 +175,16 @@ fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashS
                 Box::new(answer)
             }
         };
-        let Some((verdict, message)) = answer.verdict(step.event.kind) else { continue };
+        let Some((verdict, message)) = answer.verdict(step.event.kind) else {
+            continue;
+        };
         if verdict != Verdict::Error {
             rule.remember_firing(&facts, &mut memory);
         }
-        if verdict == Verdict::Block && step.event.kind == EventKind::PreToolUse && rule.events.len() > 1 {
+        if verdict == Verdict::Block
+            && step.event.kind == EventKind::PreToolUse
+            && rule.events.len() > 1
+        {
             blocked.insert(index);
         }
         let blocks = if verdict == Verdict::Block && step.event.kind.is_stop() {
@@ -153,9 +193,23 @@ fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashS
             0
         };
         let before = &recording.session.steps[..index as usize];
-        let start_of = |call| before.iter().rposition(|step| step.started_call().is_some_and(|own| own.index == call));
-        let anchor = own_call.and_then(start_of).map_or(step.anchor, |anchor| anchor as u32);
-        pass.firings.push(Firing { step: index, anchor, verdict, message, answer, blocks, rests_on: None });
+        let start_of = |call| {
+            before
+                .iter()
+                .rposition(|step| step.started_call().is_some_and(|own| own.index == call))
+        };
+        let anchor = own_call
+            .and_then(start_of)
+            .map_or(step.anchor, |anchor| anchor as u32);
+        pass.firings.push(Firing {
+            step: index,
+            anchor,
+            verdict,
+            message,
+            answer,
+            blocks,
+            rests_on: None,
+        });
     }
     drop(runner);
     pass.reached.shrink_to_fit();
@@ -166,10 +220,15 @@ fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashS
 /// Asks again, as Claude Code would after a block, until the rule lets go or the hook is overridden.
 fn blocks_in_a_row(rule: &Rule, facts: &Facts, memory: &Memory) -> usize {
     let (again, mut memory) = (facts.event.repeated(), memory.clone());
-    let facts = Facts { event: &again, ..*facts };
+    let facts = Facts {
+        event: &again,
+        ..*facts
+    };
     let blocks_again = |_: &usize| {
         let blocks = match rule.judge(&facts, Some(&memory), Mode::Quick).ruling {
-            Ruling::Fire(answer) => answer.verdict(again.kind).is_some_and(|(verdict, _)| verdict == Verdict::Block),
+            Ruling::Fire(answer) => answer
+                .verdict(again.kind)
+                .is_some_and(|(verdict, _)| verdict == Verdict::Block),
             ruling => ruling == Ruling::Run,
         };
         rule.remember_firing(&facts, &mut memory);
@@ -179,8 +238,13 @@ fn blocks_in_a_row(rule: &Rule, facts: &Facts, memory: &Memory) -> usize {
 }
 
 /// The one answer that several firings on an event add up to.
-pub fn combined<'a>(event: &Event, firings: impl IntoIterator<Item = (&'a Rule, &'a Firing)>) -> Answer {
-    let answers = firings.into_iter().map(|(rule, firing)| (rule, Answer::clone(&firing.answer)));
+pub fn combined<'a>(
+    event: &Event,
+    firings: impl IntoIterator<Item = (&'a Rule, &'a Firing)>,
+) -> Answer {
+    let answers = firings
+        .into_iter()
+        .map(|(rule, firing)| (rule, Answer::clone(&firing.answer)));
     Effect::combine(event, answers)
 }
 
@@ -193,15 +257,25 @@ pub struct Explanation {
 /// Judges one step again, with the memory that the pass had there, and keeps the findings.
 pub fn explain(rule: &Rule, recording: &Recording, pass: &Pass, index: u32) -> Explanation {
     let mut memory = Memory::default();
-    for (earlier, _) in
-        recording.steps().take(index as usize + 1).filter(|(_, step)| step.fired).take_while(|_| rule.has_memory())
+    for (earlier, _) in recording
+        .steps()
+        .take(index as usize + 1)
+        .filter(|(_, step)| step.fired)
+        .take_while(|_| rule.has_memory())
     {
         let facts = recording.facts(earlier);
         rule::fold(&[rule], &facts, &mut memory);
-        if earlier < index && pass.firing_at(earlier).is_some_and(|at| pass.firings[at].verdict != Verdict::Error) {
+        if earlier < index
+            && pass
+                .firing_at(earlier)
+                .is_some_and(|at| pass.firings[at].verdict != Verdict::Error)
+        {
             rule.remember_firing(&facts, &mut memory);
         }
     }
     let judgment = rule.judge(&recording.facts(index), Some(&memory), Mode::Explain);
-    Explanation { ruling: judgment.ruling, findings: judgment.findings }
+    Explanation {
+        ruling: judgment.ruling,
+        findings: judgment.findings,
+    }
 }

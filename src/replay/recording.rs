@@ -19,8 +19,17 @@ impl Recording {
     pub fn new(mut session: Session, wrappers: Arc<[String]>) -> Self {
         let scene = Scene::new(Project::new(&session.root, wrappers), session.calls);
         follow_switches(&mut session.steps, &scene);
-        let kinds = session.steps.iter().map(|step| step.fired.then_some(step.event.kind)).collect();
-        Self { session, scene, kinds, repeated: Vec::new() }
+        let kinds = session
+            .steps
+            .iter()
+            .map(|step| step.fired.then_some(step.event.kind))
+            .collect();
+        Self {
+            session,
+            scene,
+            kinds,
+            repeated: Vec::new(),
+        }
     }
 
     pub fn step(&self, index: u32) -> &Step {
@@ -29,7 +38,11 @@ impl Recording {
 
     pub fn facts(&self, index: u32) -> Facts<'_> {
         let step = self.step(index);
-        Facts { event: &step.event, scene: &self.scene, branch: Branch::Recorded(step.branch.as_deref()) }
+        Facts {
+            event: &step.event,
+            scene: &self.scene,
+            branch: Branch::Recorded(step.branch.as_deref()),
+        }
     }
 
     pub fn is_own(&self, index: u32) -> bool {
@@ -38,7 +51,11 @@ impl Recording {
 
     /// Every step with its index.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = (u32, &Step)> {
-        self.session.steps.iter().enumerate().map(|(index, step)| (index as u32, step))
+        self.session
+            .steps
+            .iter()
+            .enumerate()
+            .map(|(index, step)| (index as u32, step))
     }
 
     /// The steps that no earlier session has.
@@ -47,16 +64,25 @@ impl Recording {
     }
 
     pub fn own_calls(&self) -> usize {
-        self.own_steps().filter(|(_, step)| step.started_call().is_some()).count()
+        self.own_steps()
+            .filter(|(_, step)| step.started_call().is_some())
+            .count()
     }
 
     /// The index of the prompt that began the step's turn; 0 if none did.
     pub fn turn_start(&self, index: u32) -> u32 {
         let steps = &self.session.steps[..=index as usize];
-        let mut prompts = steps.iter().enumerate().rev().filter(|(_, step)| step.event.person_prompt().is_some());
-        let Some((latest, step)) = prompts.next() else { return 0 };
-        let same_turn =
-            prompts.take_while(|(_, earlier)| earlier.event.context.prompt_id == step.event.context.prompt_id);
+        let mut prompts = steps
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, step)| step.event.person_prompt().is_some());
+        let Some((latest, step)) = prompts.next() else {
+            return 0;
+        };
+        let same_turn = prompts.take_while(|(_, earlier)| {
+            earlier.event.context.prompt_id == step.event.context.prompt_id
+        });
         same_turn.last().map_or(latest, |(first, _)| first) as u32
     }
 
@@ -64,10 +90,14 @@ impl Recording {
     pub fn summary(&self, index: u32) -> String {
         match &self.step(index).event.body {
             Body::Call(call) => self.scene.call(call).summary(),
-            Body::Batch(calls) => {
-                calls.iter().map(|call| self.scene.call(call).summary()).collect::<Vec<_>>().join(", ")
+            Body::Batch(calls) => calls
+                .iter()
+                .map(|call| self.scene.call(call).summary())
+                .collect::<Vec<_>>()
+                .join(", "),
+            Body::Prompt(text) | Body::Stop { reply: text, .. } | Body::Source(text) => {
+                text.to_string()
             }
-            Body::Prompt(text) | Body::Stop { reply: text, .. } | Body::Source(text) => text.to_string(),
         }
     }
 }
@@ -79,15 +109,27 @@ fn follow_switches(steps: &mut [Step], scene: &Scene) {
         if step.event.person_prompt().is_some() {
             ahead = None;
         }
-        if let Some(call) =
-            step.event.call().filter(|call| call.tool == "Bash" && step.event.kind != EventKind::PreToolUse)
-            && ["switch", "checkout"].iter().any(|word| call.raw_input.get().contains(word))
-            && scene.call(call).scan().is_some_and(|scan| scan.may_contain("git") || scan.may_contain("gh"))
+        if let Some(call) = step
+            .event
+            .call()
+            .filter(|call| call.tool == "Bash" && step.event.kind != EventKind::PreToolUse)
+            && ["switch", "checkout"]
+                .iter()
+                .any(|word| call.raw_input.get().contains(word))
+            && scene
+                .call(call)
+                .scan()
+                .is_some_and(|scan| scan.may_contain("git") || scan.may_contain("gh"))
             && let Some(line) = scene.call(call).line()
         {
             // Of a line that failed, the last command is the likeliest cause.
-            let ran = &line.commands[..line.commands.len().saturating_sub(usize::from(call.status == Status::Failed))];
-            let here = ran.iter().filter(|command| scene.project.inside(&command.cwd).is_some());
+            let ran = &line.commands[..line
+                .commands
+                .len()
+                .saturating_sub(usize::from(call.status == Status::Failed))];
+            let here = ran
+                .iter()
+                .filter(|command| scene.project.inside(&command.cwd).is_some());
             let restored_files = || {
                 let said = call.response_text(step.event.kind);
                 said.contains(" from the index") && !said.contains("Switched to")

@@ -15,13 +15,21 @@ pub struct Totals {
 
 impl Totals {
     pub fn add(&mut self, pass: &Pass, recording: &Recording) {
-        for firing in pass.firings.iter().filter(|firing| recording.is_own(firing.step)) {
+        for firing in pass
+            .firings
+            .iter()
+            .filter(|firing| recording.is_own(firing.step))
+        {
             *self.verdicts.entry(firing.verdict).or_default() += 1;
         }
         for (_, gap) in pass.gaps.iter().filter(|(step, _)| recording.is_own(*step)) {
             *self.gaps.entry(*gap).or_default() += 1;
         }
-        for &(_, mut reached) in pass.reached.iter().filter(|(step, _)| recording.is_own(*step)) {
+        for &(_, mut reached) in pass
+            .reached
+            .iter()
+            .filter(|(step, _)| recording.is_own(*step))
+        {
             while reached != 0 {
                 self.left[reached.trailing_zeros() as usize] += 1;
                 reached &= reached - 1;

@@ -14,7 +14,9 @@ const PATIENCE: Duration = Duration::from_millis(100);
 
 /// The lines that differ, with some around them.
 pub fn diff(before: &str, after: &str, context: usize) -> Vec<Line> {
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(before, after);
+    let diff = TextDiff::configure()
+        .timeout(PATIENCE)
+        .diff_lines(before, after);
     let mut lines = Vec::new();
     for (index, group) in diff.grouped_ops(context).iter().enumerate() {
         lines.extend((index > 0).then(|| styled!(Muted => "  ⋯")));
@@ -34,8 +36,16 @@ pub fn diff(before: &str, after: &str, context: usize) -> Vec<Line> {
 
 /// The exact diff of each file. The lock only repeats the rules, so it is just named.
 pub fn plan(plan: &Plan, places: &Places) -> Vec<Line> {
-    let mut lines: Vec<Line> = plan.notes.iter().map(|note| styled!(Good => "• ", Plain => note)).collect();
-    lines.extend(plan.warnings.iter().map(|warning| styled!(Warn => "warning: ", Plain => warning)));
+    let mut lines: Vec<Line> = plan
+        .notes
+        .iter()
+        .map(|note| styled!(Good => "• ", Plain => note))
+        .collect();
+    lines.extend(
+        plan.warnings
+            .iter()
+            .map(|warning| styled!(Warn => "warning: ", Plain => warning)),
+    );
     if let Some((version, event)) = plan.raises_client {
         let text = format!(
             "to fire or to keep history, these rules listen to {event}. A Claude Code before {version} drops the whole \
@@ -52,7 +62,10 @@ pub fn plan(plan: &Plan, places: &Places) -> Vec<Line> {
             (_, None) => "to be deleted",
             _ => "to be changed",
         };
-        lines.extend([Line::default(), styled!(Strong => places.show(&change.path), Muted => format!("  {fate}"))]);
+        lines.extend([
+            Line::default(),
+            styled!(Strong => places.show(&change.path), Muted => format!("  {fate}")),
+        ]);
         if change.path.extension().is_none_or(|end| end != "lock") {
             lines.extend(diff(
                 change.before.as_deref().unwrap_or_default(),

@@ -10,7 +10,11 @@ use crate::styled;
 pub fn doctor(findings: &[Finding], places: &Places) -> Vec<Line> {
     let mut lines = Vec::new();
     for finding in findings {
-        let role = if finding.severity == Severity::Error { Role::Bad } else { Role::Warn };
+        let role = if finding.severity == Severity::Error {
+            Role::Bad
+        } else {
+            Role::Warn
+        };
         lines.extend([
             styled!(role => format!("{}: ", finding.severity.name()), Strong => &finding.what, Muted => format!("  [{}]", finding.code)),
             styled!(Muted => "  at   ", Plain => format!("{}:{}", places.show(&finding.file), finding.line)),
@@ -34,7 +38,11 @@ pub fn shadow(entries: &[Entry]) -> Vec<Line> {
         ];
     }
     let line = |entry: &Entry| {
-        let about = if entry.about.is_empty() { &entry.message } else { &entry.about };
+        let about = if entry.about.is_empty() {
+            &entry.message
+        } else {
+            &entry.about
+        };
         styled!(Muted => format!("{}  ", entry.time), Strong => pad(&entry.rule, 22), Warn => format!(" would {:<8}", entry.verdict), Plain => about)
     };
     entries.iter().rev().map(line).collect()

@@ -38,13 +38,23 @@ impl Tally {
     pub fn line(&self) -> Line {
         let (mut line, totals) = (Line::default(), &self.totals);
         for (verdict, n) in totals.verdicts.iter().rev() {
-            line.add(Role::of(*verdict), format!("{} {} {}  ", glyph(*verdict), number(*n), verdict.name()));
+            line.add(
+                Role::of(*verdict),
+                format!("{} {} {}  ", glyph(*verdict), number(*n), verdict.name()),
+            );
         }
         if self.suspects() > 0 {
-            line.add(Role::Suspect, format!("? {}  ", count(self.suspects(), "suspect")));
+            line.add(
+                Role::Suspect,
+                format!("? {}  ", count(self.suspects(), "suspect")),
+            );
         }
-        for (n, word) in
-            [(totals.unknown(), "unknown"), (totals.not_run(), "would run")].into_iter().filter(|(n, _)| *n > 0)
+        for (n, word) in [
+            (totals.unknown(), "unknown"),
+            (totals.not_run(), "would run"),
+        ]
+        .into_iter()
+        .filter(|(n, _)| *n > 0)
         {
             line.add(Role::Warn, format!("{} {word}  ", number(n)));
         }
@@ -56,52 +66,106 @@ impl Tally {
     pub fn remark(&self, rule: &Rule) -> Option<String> {
         let totals = &self.totals;
         if totals.firings() > 0 {
-            let is_meant = rule.script().is_none() && rule.when.is_empty() && rule.unless.is_empty();
+            let is_meant =
+                rule.script().is_none() && rule.when.is_empty() && rule.unless.is_empty();
             let is_all = totals.firings() == totals.asked() && totals.asked() >= MANY && !is_meant;
-            return is_all.then(|| format!("it fires on every one of {}", count(totals.asked(), "event")));
+            return is_all.then(|| {
+                format!(
+                    "it fires on every one of {}",
+                    count(totals.asked(), "event")
+                )
+            });
         }
         let events: Vec<&str> = rule.events.iter().map(|kind| kind.name()).collect();
-        let empty_stage = (1..rule.stages.len()).rev().take_while(|stage| totals.left[*stage] == 0).last();
+        let empty_stage = (1..rule.stages.len())
+            .rev()
+            .take_while(|stage| totals.left[*stage] == 0)
+            .last();
         Some(match empty_stage {
             _ if totals.not_run() > 0 => return None,
             _ if totals.asked() == 0 => {
-                let tools = rule.tools.text().map(|tools| format!(" for {tools}")).unwrap_or_default();
-                format!("it never fires: there is no {}{tools} here", events.join(" or "))
+                let tools = rule
+                    .tools
+                    .text()
+                    .map(|tools| format!(" for {tools}"))
+                    .unwrap_or_default();
+                format!(
+                    "it never fires: there is no {}{tools} here",
+                    events.join(" or ")
+                )
             }
             Some(stage) => {
-                let before = totals.left[..stage].iter().rfind(|left| **left > 0).copied().unwrap_or(0);
-                format!("it never fires: `{}` removes the last {}", rule.stages[stage].key, count(before, "event"))
+                let before = totals.left[..stage]
+                    .iter()
+                    .rfind(|left| **left > 0)
+                    .copied()
+                    .unwrap_or(0);
+                format!(
+                    "it never fires: `{}` removes the last {}",
+                    rule.stages[stage].key,
+                    count(before, "event")
+                )
             }
-            None if rule.script().is_some() => "it never fires: the script lets every event pass".into(),
-            None if rule.skip_idle => "it never fires: only turns without a tool call meet its conditions".into(),
+            None if rule.script().is_some() => {
+                "it never fires: the script lets every event pass".into()
+            }
+            None if rule.skip_idle => {
+                "it never fires: only turns without a tool call meet its conditions".into()
+            }
             None => "it never fires: where its conditions hold, it would change nothing".into(),
         })
     }
 
     /// What replay could not know.
     pub fn caveats(&self, rule: &Rule) -> Vec<String> {
-        let gap = |why| self.totals.gaps.get(&Gap::Unknown(why)).map(|n| count(*n, "event"));
-        let unparsed =
-            gap(Unknown::Unparsed).map(|events| format!("{events} passed because the command cannot be parsed"));
-        unparsed.into_iter().chain(caveats(rule).map(String::from)).collect()
+        let gap = |why| {
+            self.totals
+                .gaps
+                .get(&Gap::Unknown(why))
+                .map(|n| count(*n, "event"))
+        };
+        let unparsed = gap(Unknown::Unparsed)
+            .map(|events| format!("{events} passed because the command cannot be parsed"));
+        unparsed
+            .into_iter()
+            .chain(caveats(rule).map(String::from))
+            .collect()
     }
 }
 
 /// Where replay of this rule may differ from the live hook.
 pub fn caveats(rule: &Rule) -> impl Iterator<Item = &'static str> {
     let after_call = rule.events.iter().any(|kind| kind.is_after_call());
-    let by_session = rule.events.iter().any(|kind| matches!(kind.name(), "SessionStart" | "SessionEnd"));
+    let by_session = rule
+        .events
+        .iter()
+        .any(|kind| matches!(kind.name(), "SessionStart" | "SessionEnd"));
     let caveats = [
-        (rule.uses("branch"), "branches are approximate: transcripts record them late"),
-        (rule.uses("mode"), "a change of mode inside a turn is recorded late"),
-        (rule.script().is_some(), "the script sees today's files, not the session's"),
-        (by_session, "transcripts do not record why a session ended, and older ones not a resume"),
+        (
+            rule.uses("branch"),
+            "branches are approximate: transcripts record them late",
+        ),
+        (
+            rule.uses("mode"),
+            "a change of mode inside a turn is recorded late",
+        ),
+        (
+            rule.script().is_some(),
+            "the script sees today's files, not the session's",
+        ),
+        (
+            by_session,
+            "transcripts do not record why a session ended, and older ones not a resume",
+        ),
         (
             after_call && (rule.uses("input") || rule.uses("has")),
             "after another hook's rewrite, the transcript keeps the original input",
         ),
     ];
-    caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, caveat)| caveat)
+    caveats
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(|(_, caveat)| caveat)
 }
 
 pub fn glyph(verdict: Verdict) -> char {
@@ -146,7 +210,16 @@ pub fn step(recording: &Recording, step: u32, width: usize) -> Line {
 /// `session.jsonl:142`
 pub fn place(recording: &Recording, index: u32) -> String {
     let step = recording.step(index);
-    format!("{}:{}", recording.session.file_of(step).file_name().unwrap_or_default().display(), step.origin.line)
+    format!(
+        "{}:{}",
+        recording
+            .session
+            .file_of(step)
+            .file_name()
+            .unwrap_or_default()
+            .display(),
+        step.origin.line
+    )
 }
 
 /// What follows a blocked stop if the agent does nothing about it.
@@ -154,8 +227,12 @@ pub fn blocks_in_a_row(blocks: usize) -> Option<String> {
     match blocks {
         0 => None,
         1 => Some("Asked again, it lets the agent stop.".into()),
-        2..=STOP_BLOCK_CAP => Some(format!("Ignored, it blocks {blocks} stops in a row, then gives up.")),
-        _ => Some(format!("It loops: after {STOP_BLOCK_CAP} blocked stops Claude Code overrides it.")),
+        2..=STOP_BLOCK_CAP => Some(format!(
+            "Ignored, it blocks {blocks} stops in a row, then gives up."
+        )),
+        _ => Some(format!(
+            "It loops: after {STOP_BLOCK_CAP} blocked stops Claude Code overrides it."
+        )),
     }
 }
 
@@ -171,7 +248,11 @@ pub fn tests(rule: &Rule, results: &[Tested]) -> Line {
     let score = Score::of(rule, results);
     if score.marks > 0 {
         line.add(
-            if score.met == score.marks { Role::Good } else { Role::Wrong },
+            if score.met == score.marks {
+                Role::Good
+            } else {
+                Role::Wrong
+            },
             format!("  marks {}/{} met", score.met, score.marks),
         );
     }
@@ -183,7 +264,11 @@ pub fn tests(rule: &Rule, results: &[Tested]) -> Line {
 
 /// One line for each test that fails, and a warning if a direction is untested.
 pub fn test_troubles(rule: &Rule, results: &[Tested], file: &str, text: &str) -> Vec<Line> {
-    let failed = rule.tests.iter().zip(results).filter(|(_, result)| **result == Tested::Failed);
+    let failed = rule
+        .tests
+        .iter()
+        .zip(results)
+        .filter(|(_, result)| **result == Tested::Failed);
     let mut lines: Vec<Line> = failed
         .map(|(test, _)| {
             let (line, _) = crate::base::files::position(text, test.span.start);
@@ -196,7 +281,9 @@ pub fn test_troubles(rule: &Rule, results: &[Tested], file: &str, text: &str) ->
         .filter(|(fires, _)| rule.tests.iter().all(|test| test.expects_firing != *fires));
     lines.extend(untested.map(|(_, word)| styled!(Warn => "  warning: ", Plain => format!("{} has no test that expects it to {word}", rule.id))));
     lines.extend(
-        rule.warnings.iter().map(|problem| styled!(Warn => "  warning: ", Plain => problem.located(file, text))),
+        rule.warnings
+            .iter()
+            .map(|problem| styled!(Warn => "  warning: ", Plain => problem.located(file, text))),
     );
     lines
 }

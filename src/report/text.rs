@@ -97,7 +97,10 @@ pub fn cut(text: &str, width: usize) -> String {
         used += c.width().unwrap_or(0);
         used < width
     };
-    text.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
+    text.chars()
+        .take_while(fits)
+        .chain((width > 0).then_some('…'))
+        .collect()
 }
 
 /// The visible text, cut or filled to exactly a width in cells.

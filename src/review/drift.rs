@@ -22,13 +22,18 @@ pub struct Drift(pub [Band; BANDS.len()]);
 
 impl Drift {
     pub fn add(&mut self, rule: &Rule, pass: &Pass, recording: &Recording) {
-        for (index, _) in pass.reached.iter().filter(|(step, _)| recording.is_own(*step)) {
+        for (index, _) in pass
+            .reached
+            .iter()
+            .filter(|(step, _)| recording.is_own(*step))
+        {
             let step = recording.step(*index);
             let band = &mut self.0[BANDS.partition_point(|start| *start <= step.tokens) - 1];
             band.asked += 1;
             if pass.firing_at(*index).is_some() {
                 band.firings += 1;
-                band.followed += usize::from(!rule.follow_up.is_empty() && is_followed(rule, recording, *index));
+                band.followed +=
+                    usize::from(!rule.follow_up.is_empty() && is_followed(rule, recording, *index));
             }
         }
     }
@@ -36,8 +41,9 @@ impl Drift {
 
 fn is_followed(rule: &Rule, recording: &Recording, index: u32) -> bool {
     let later = recording.steps().skip(index as usize + 1);
-    let mut in_turn = later
-        .take_while(|(later, step)| step.event.person_prompt().is_none() || recording.turn_start(*later) != *later);
+    let mut in_turn = later.take_while(|(later, step)| {
+        step.event.person_prompt().is_none() || recording.turn_start(*later) != *later
+    });
     let own = recording.step(index).anchor;
     in_turn.any(|(later, step)| {
         step.anchor != own

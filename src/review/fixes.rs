@@ -53,16 +53,29 @@ impl Case<'_> {
     /// The edits that change something and lose no test or right mark, the most promising first.
     pub fn fixes(&self) -> Vec<Fix> {
         let mut seen = BTreeSet::from([self.draft.text.clone()]);
-        let candidates = self.candidates().into_iter().filter_map(|(title, text)| Some((title, text.ok()?)));
-        let distinct = candidates.filter(|(_, text)| seen.insert(text.clone())).take(MAX_CANDIDATES);
-        let mut fixes: Vec<Fix> = distinct.filter_map(|(title, text)| self.try_out(title, text)).collect();
+        let candidates = self
+            .candidates()
+            .into_iter()
+            .filter_map(|(title, text)| Some((title, text.ok()?)));
+        let distinct = candidates
+            .filter(|(_, text)| seen.insert(text.clone()))
+            .take(MAX_CANDIDATES);
+        let mut fixes: Vec<Fix> = distinct
+            .filter_map(|(title, text)| self.try_out(title, text))
+            .collect();
         fixes.retain(|fix| {
             let is_motivated = fix.tests_fixed + fix.suspects_gone > 0;
-            fix.tests_broken == 0 && (is_motivated || (!fix.silences && fix.caught.len() + fix.released.len() > 0))
+            fix.tests_broken == 0
+                && (is_motivated || (!fix.silences && fix.caught.len() + fix.released.len() > 0))
         });
         // Among equals the order of the candidates stands, which has the general ones first.
         fixes.sort_by_key(|fix| {
-            std::cmp::Reverse((fix.tests_fixed > 0, !fix.silences, fix.tests_fixed, fix.suspects_gone))
+            std::cmp::Reverse((
+                fix.tests_fixed > 0,
+                !fix.silences,
+                fix.tests_fixed,
+                fix.suspects_gone,
+            ))
         });
         fixes
     }
@@ -70,48 +83,77 @@ impl Case<'_> {
     /// The edit that lets a whole group pass.
     pub fn exemption(&self, group: &Group) -> Option<Fix> {
         let try_out = |(title, text): (String, Result<String>)| self.try_out(title, text.ok()?);
-        let by_shape = group
-            .shape
-            .conditions
-            .as_ref()
-            .map(|conditions| (format!("Exempt {}", group.shape.text), self.unless(conditions)));
+        let by_shape = group.shape.conditions.as_ref().map(|conditions| {
+            (
+                format!("Exempt {}", group.shape.text),
+                self.unless(conditions),
+            )
+        });
         match by_shape.and_then(try_out) {
             Some(fix) if fix.released.len() <= group.members.len() => Some(fix),
             // The shape's conditions hold for other groups too.
-            wider => self.by_operands(group.members.iter()).and_then(try_out).or(wider),
+            wider => self
+                .by_operands(group.members.iter())
+                .and_then(try_out)
+                .or(wider),
         }
     }
 
-    fn by_operands<'m>(&self, members: impl Iterator<Item = &'m (usize, u32)>) -> Option<(String, Result<String>)> {
+    fn by_operands<'m>(
+        &self,
+        members: impl Iterator<Item = &'m (usize, u32)>,
+    ) -> Option<(String, Result<String>)> {
         let firings = members.map(|(recording, step)| self.recordings[*recording].facts(*step));
         let (globs, conditions) = operands::exception(self.rule, firings)?;
-        Some((format!("Allow it on `{}`", globs.join("`, `")), self.unless(&conditions)))
+        Some((
+            format!("Allow it on `{}`", globs.join("`, `")),
+            self.unless(&conditions),
+        ))
     }
 
     /// An `[unless]` about one command excuses nothing from a regex on the whole line, so that goes first.
     fn unless(&self, conditions: &Value) -> Result<String> {
-        edit::add_table(&self.as_runs().unwrap_or_else(|| self.draft.text.clone()), "unless", conditions)
+        edit::add_table(
+            &self.as_runs().unwrap_or_else(|| self.draft.text.clone()),
+            "unless",
+            conditions,
+        )
     }
 
     fn as_runs(&self) -> Option<String> {
-        let phrases: Vec<String> = phrases::intended(self.rule).into_iter().map(|runs| runs.source).collect();
+        let phrases: Vec<String> = phrases::intended(self.rule)
+            .into_iter()
+            .map(|runs| runs.source)
+            .collect();
         let value = edit::one_or_all(&phrases);
-        let is_whole_input =
-            |c: &&crate::rule::Condition| matches!(&c.check, crate::rule::Check::Input(fields) if fields.len() == 1);
-        let old = if self.rule.own_conditions().iter().any(is_whole_input) { "input" } else { "command" };
-        edit::set_when(&self.draft.text, Some(old), "runs", &value).ok().filter(|_| !phrases.is_empty())
+        let is_whole_input = |c: &&crate::rule::Condition| matches!(&c.check, crate::rule::Check::Input(fields) if fields.len() == 1);
+        let old = if self.rule.own_conditions().iter().any(is_whole_input) {
+            "input"
+        } else {
+            "command"
+        };
+        edit::set_when(&self.draft.text, Some(old), "runs", &value)
+            .ok()
+            .filter(|_| !phrases.is_empty())
     }
 
     fn candidates(&self) -> Vec<(String, Result<String>)> {
         let (rule, text) = (self.rule, self.draft.text.as_str());
-        let suspects = self.results.iter().flat_map(|result| result.suspects.iter().flatten());
+        let suspects = self
+            .results
+            .iter()
+            .flat_map(|result| result.suspects.iter().flatten());
         let kinds: BTreeSet<SuspectKind> = suspects.map(|suspect| suspect.kind).collect();
         let mut all: Vec<(String, Result<String>)> = Vec::new();
         let mut add = |is_wanted: bool, title: &str, edit: Result<String>| {
             all.extend(is_wanted.then(|| (title.to_owned(), edit)))
         };
         if let Some(edited) = self.as_runs() {
-            add(true, "Match the command that runs, not the text: use `runs`", Ok(edited));
+            add(
+                true,
+                "Match the command that runs, not the text: use `runs`",
+                Ok(edited),
+            );
         }
         let is_gate = rule.events.iter().any(|kind| kind.is_stop());
         let skips_idle = if rule.script().is_some() || rule.uses("reply") {
@@ -119,42 +161,82 @@ impl Case<'_> {
         } else {
             edit::unset(text, "skip_idle")
         };
-        add(is_gate && !rule.skip_idle, "Skip turns that made no tool call", skips_idle);
+        add(
+            is_gate && !rule.skip_idle,
+            "Skip turns that made no tool call",
+            skips_idle,
+        );
         let wrote = json!({ "seen": { "writes": "*", "since": "turn" } });
-        add(is_gate, "Only in turns that changed a file", edit::add_table(text, "unless", &json!({ "not": wrote })));
+        add(
+            is_gate,
+            "Only in turns that changed a file",
+            edit::add_table(text, "unless", &json!({ "not": wrote })),
+        );
         let asks = edit::add_table(text, "unless", &json!({ "reply": r"\?[\s*_)]*$" }));
         add(
             is_gate,
             "Let the agent stop to ask a question",
             asks.and_then(|text| edit::set(&text, "skip_idle", &rule.skip_idle.into())),
         );
-        add(kinds.contains(&SuspectKind::Loop), "Give up after 3 blocks", edit::set(text, "max_blocks", &3.into()));
-        add(kinds.contains(&SuspectKind::Noise), "Say it once in a turn", edit::set(text, "once", &"turn".into()));
-        for pattern in
-            rule.prompts.iter().flat_map(|prompt| &prompt.patterns).filter(|_| kinds.contains(&SuspectKind::Negated))
+        add(
+            kinds.contains(&SuspectKind::Loop),
+            "Give up after 3 blocks",
+            edit::set(text, "max_blocks", &3.into()),
+        );
+        add(
+            kinds.contains(&SuspectKind::Noise),
+            "Say it once in a turn",
+            edit::set(text, "once", &"turn".into()),
+        );
+        for pattern in rule
+            .prompts
+            .iter()
+            .flat_map(|prompt| &prompt.patterns)
+            .filter(|_| kinds.contains(&SuspectKind::Negated))
         {
-            let forbids = format!(r"(?i)\b(do not|don.?t|never|not|without)\b[^.,;!?\n]*({})", pattern.source);
-            add(true, "Not when the prompt forbids it", edit::add_table(text, "unless", &json!({ "prompt": forbids })));
+            let forbids = format!(
+                r"(?i)\b(do not|don.?t|never|not|without)\b[^.,;!?\n]*({})",
+                pattern.source
+            );
+            add(
+                true,
+                "Not when the prompt forbids it",
+                edit::add_table(text, "unless", &json!({ "prompt": forbids })),
+            );
         }
         let groups = groups::groups(rule, self.recordings, self.results);
         let is_wrong = |(recording, step): &(usize, u32)| {
-            marks::test_of(rule, self.recordings[*recording].step(*step).key).is_some_and(|test| !test.expects_firing)
+            marks::test_of(rule, self.recordings[*recording].step(*step).key)
+                .is_some_and(|test| !test.expects_firing)
         };
         let mut wanted: Vec<(usize, &Group)> = groups.iter().enumerate().collect();
-        wanted
-            .retain(|(rank, group)| *rank < LARGEST_GROUPS || group.suspects > 0 || group.members.iter().any(is_wrong));
+        wanted.retain(|(rank, group)| {
+            *rank < LARGEST_GROUPS || group.suspects > 0 || group.members.iter().any(is_wrong)
+        });
         wanted.sort_by_key(|(_, group)| !group.members.iter().any(is_wrong));
         for (_, group) in &wanted {
-            let Some(conditions) = &group.shape.conditions else { continue };
+            let Some(conditions) = &group.shape.conditions else {
+                continue;
+            };
             if let Some(via) = &group.shape.via {
-                add(true, &format!("Allow it through `{via}`"), self.unless(&json!({ "via": via })));
+                add(
+                    true,
+                    &format!("Allow it through `{via}`"),
+                    self.unless(&json!({ "via": via })),
+                );
             }
-            if let Some(args) =
-                conditions["args"].as_str().map(|args| if args.ends_with("/...") { "*/..." } else { args })
-            {
+            if let Some(args) = conditions["args"].as_str().map(|args| {
+                if args.ends_with("/...") {
+                    "*/..."
+                } else {
+                    args
+                }
+            }) {
                 // With a flag such as `-o` the same operand may mean something else.
                 let mut exact = json!({ "args": args });
-                let writes_output = groups.iter().any(|other| other.shape.text.contains(" -o …"));
+                let writes_output = groups
+                    .iter()
+                    .any(|other| other.shape.text.contains(" -o …"));
                 exact["not"] = json!(writes_output.then(|| json!({ "args": "-o" })));
                 add(true, &format!("Allow it on `{args}`"), self.unless(&exact));
             }
@@ -164,13 +246,20 @@ impl Case<'_> {
                 self.unless(conditions),
             );
         }
-        let marked = groups.iter().flat_map(|group| &group.members).filter(|member| is_wrong(member));
+        let marked = groups
+            .iter()
+            .flat_map(|group| &group.members)
+            .filter(|member| is_wrong(member));
         if let Some((title, edit)) = self.by_operands(marked) {
             add(true, &title, edit);
         }
         for key in ["writes", "reads"].into_iter().filter(|key| rule.uses(key)) {
-            let kept = groups.iter().filter(|group| !group.members.iter().any(is_wrong));
-            let globs: Vec<&Value> = kept.filter_map(|group| group.shape.conditions.as_ref()?.get(key)).collect();
+            let kept = groups
+                .iter()
+                .filter(|group| !group.members.iter().any(is_wrong));
+            let globs: Vec<&Value> = kept
+                .filter_map(|group| group.shape.conditions.as_ref()?.get(key))
+                .collect();
             let is_narrower = (1..=4).contains(&globs.len()) && globs.len() < groups.len();
             add(
                 is_narrower,
@@ -179,7 +268,11 @@ impl Case<'_> {
             );
         }
         for (title, conditions) in self.missed() {
-            add(!rule.when.is_empty(), &title, edit::add_table(text, "when", &conditions));
+            add(
+                !rule.when.is_empty(),
+                &title,
+                edit::add_table(text, "when", &conditions),
+            );
         }
         all
     }
@@ -187,19 +280,41 @@ impl Case<'_> {
     /// What it takes to catch each step that was marked missed.
     fn missed(&self) -> Vec<(String, Value)> {
         let mut missed = Vec::new();
-        for (recording, result) in
-            self.recordings.iter().zip(self.results).filter(|_| self.rule.tests.iter().any(|test| test.mark.is_some()))
+        for (recording, result) in self
+            .recordings
+            .iter()
+            .zip(self.results)
+            .filter(|_| self.rule.tests.iter().any(|test| test.mark.is_some()))
         {
-            for (step, _) in result.pass.reached.iter().filter(|(step, _)| result.pass.firing_at(*step).is_none()) {
-                if marks::test_of(self.rule, recording.step(*step).key).is_some_and(|test| test.expects_firing) {
+            for (step, _) in result
+                .pass
+                .reached
+                .iter()
+                .filter(|(step, _)| result.pass.firing_at(*step).is_none())
+            {
+                if marks::test_of(self.rule, recording.step(*step).key)
+                    .is_some_and(|test| test.expects_firing)
+                {
                     let facts = recording.facts(*step);
-                    let Some(act) = facts.calls().next().map(groups::main_act) else { continue };
+                    let Some(act) = facts.calls().next().map(groups::main_act) else {
+                        continue;
+                    };
                     let shape = groups::shape_of(&act, &facts, self.rule.uses("writes"));
-                    let by_name =
-                        act.command.filter(|_| !self.rule.uses("writes")).map(|(_, command)| groups::name(command));
-                    missed
-                        .extend(shape.conditions.map(|conditions| (format!("Also catch {}", shape.text), conditions)));
-                    missed.extend(by_name.map(|name| (format!("Also catch every `{name}`"), json!({ "runs": name }))));
+                    let by_name = act
+                        .command
+                        .filter(|_| !self.rule.uses("writes"))
+                        .map(|(_, command)| groups::name(command));
+                    missed.extend(
+                        shape
+                            .conditions
+                            .map(|conditions| (format!("Also catch {}", shape.text), conditions)),
+                    );
+                    missed.extend(by_name.map(|name| {
+                        (
+                            format!("Also catch every `{name}`"),
+                            json!({ "runs": name }),
+                        )
+                    }));
                 }
             }
         }
@@ -208,13 +323,16 @@ impl Case<'_> {
 
     fn try_out(&self, title: String, text: String) -> Option<Fix> {
         let rule = self.draft.with_text(text.clone()).parse(self.places).ok()?;
-        let drops_regex = phrases::command_patterns(&rule).len() < phrases::command_patterns(self.rule).len();
+        let drops_regex =
+            phrases::command_patterns(&rule).len() < phrases::command_patterns(self.rule).len();
         let title = if drops_regex && !title.contains("`runs`") {
             format!("{title}, with `runs` in place of the regex")
         } else {
             title
         };
-        let results = parallel::map(self.recordings, |recording| Reviewed::alone(&rule, recording, self.scripts));
+        let results = parallel::map(self.recordings, |recording| {
+            Reviewed::alone(&rule, recording, self.scripts)
+        });
         let (released, caught) = Default::default();
         let mut fix = Fix {
             title,
@@ -228,11 +346,15 @@ impl Case<'_> {
             tests_failing: 0,
             silences: true,
         };
-        for (index, (recording, (before, after))) in
-            self.recordings.iter().zip(self.results.iter().zip(&results)).enumerate()
+        for (index, (recording, (before, after))) in self
+            .recordings
+            .iter()
+            .zip(self.results.iter().zip(&results))
+            .enumerate()
         {
-            for difference in
-                diff::between([&*before.pass], [&*after.pass]).iter().filter(|d| recording.is_own(d.firing.step))
+            for difference in diff::between([&*before.pass], [&*after.pass])
+                .iter()
+                .filter(|d| recording.is_own(d.firing.step))
             {
                 match difference.change {
                     Change::Released => fix.released.push((index, difference.firing.step)),
@@ -240,17 +362,33 @@ impl Case<'_> {
                     Change::Changed => {}
                 }
             }
-            let [was, is] = [before, after]
-                .map(|result| result.firings(recording).filter(|(_, suspect)| suspect.is_some()).count());
+            let [was, is] = [before, after].map(|result| {
+                result
+                    .firings(recording)
+                    .filter(|(_, suspect)| suspect.is_some())
+                    .count()
+            });
             fix.suspects_gone += was.saturating_sub(is);
             fix.suspects_left += is;
             fix.silences &= after.firings(recording).next().is_none();
         }
-        let [before, after] = [self.rule, &rule].map(|rule| check(rule, self.wrappers, self.scripts));
-        let went = |from, to| before.iter().zip(&after).filter(|pair| *pair == (&from, &to)).count();
-        (fix.tests_fixed, fix.tests_broken) =
-            (went(Tested::Failed, Tested::Passed), went(Tested::Passed, Tested::Failed));
-        fix.tests_failing = after.iter().filter(|result| **result == Tested::Failed).count();
+        let [before, after] =
+            [self.rule, &rule].map(|rule| check(rule, self.wrappers, self.scripts));
+        let went = |from, to| {
+            before
+                .iter()
+                .zip(&after)
+                .filter(|pair| *pair == (&from, &to))
+                .count()
+        };
+        (fix.tests_fixed, fix.tests_broken) = (
+            went(Tested::Failed, Tested::Passed),
+            went(Tested::Passed, Tested::Failed),
+        );
+        fix.tests_failing = after
+            .iter()
+            .filter(|result| **result == Tested::Failed)
+            .count();
         Some(fix)
     }
 }

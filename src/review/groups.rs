@@ -38,10 +38,16 @@ pub fn groups(rule: &Rule, recordings: &[Arc<Recording>], results: &[Reviewed]) 
     for (index, (recording, result)) in recordings.iter().zip(results).enumerate() {
         for (firing, suspect) in result.firings(recording) {
             let mut shape = shape(rule, &recording.facts(firing.step));
-            if let Some(suspect) = suspect.filter(|_| recording.step(firing.step).event.calls().is_empty()) {
+            if let Some(suspect) =
+                suspect.filter(|_| recording.step(firing.step).event.calls().is_empty())
+            {
                 shape.text = format!("{}: {}", shape.text, suspect.reason);
             }
-            let group = groups.entry(shape.text.clone()).or_insert(Group { shape, members: Vec::new(), suspects: 0 });
+            let group = groups.entry(shape.text.clone()).or_insert(Group {
+                shape,
+                members: Vec::new(),
+                suspects: 0,
+            });
             group.members.push((index, firing.step));
             group.suspects += usize::from(suspect.is_some());
         }
@@ -56,27 +62,43 @@ pub fn act<'a>(rule: &Rule, facts: &Facts<'a>) -> Act<'a> {
     let mut act = rule.judge(facts, None, Mode::Explain).act;
     if let Some(call) = act.call.filter(|_| act.command.is_none()) {
         let text = call.command.as_deref().unwrap_or_default();
-        let found = phrases::command_patterns(rule).iter().find_map(|pattern| pattern.find(text));
+        let found = phrases::command_patterns(rule)
+            .iter()
+            .find_map(|pattern| pattern.find(text));
         let holds_match = |act: &Act| {
-            act.command.zip(found.as_ref()).is_some_and(|((_, own), found)| own.span.contains(&found.start))
+            act.command
+                .zip(found.as_ref())
+                .is_some_and(|((_, own), found)| own.span.contains(&found.start))
         };
-        act = call.acts().filter(holds_match).last().unwrap_or_else(|| main_act(call));
+        act = call
+            .acts()
+            .filter(holds_match)
+            .last()
+            .unwrap_or_else(|| main_act(call));
     }
     act
 }
 
 fn shape(rule: &Rule, facts: &Facts) -> Shape {
-    let is_about_files = ["writes", "deletes", "reads", "content"].iter().any(|key| rule.uses(key));
+    let is_about_files = ["writes", "deletes", "reads", "content"]
+        .iter()
+        .any(|key| rule.uses(key));
     shape_of(&self::act(rule, facts), facts, is_about_files)
 }
 
 /// The act that says most about a call: its first command that does more than look around.
 pub fn main_act(call: &crate::facts::CallFacts) -> Act<'_> {
-    let is_wrapper =
-        |act: &Act| act.command.is_some_and(|(index, _)| act.commands().iter().any(|inner| inner.via == Some(index)));
+    let is_wrapper = |act: &Act| {
+        act.command
+            .is_some_and(|(index, _)| act.commands().iter().any(|inner| inner.via == Some(index)))
+    };
     let weight = |act: &Act| match act.command.map(|(_, command)| command) {
         Some(command)
-            if is_wrapper(act) || matches!(command.program(), "" | "cd" | "echo" | "export" | "set" | "sleep") =>
+            if is_wrapper(act)
+                || matches!(
+                    command.program(),
+                    "" | "cd" | "echo" | "export" | "set" | "sleep"
+                ) =>
         {
             2
         }
@@ -88,8 +110,17 @@ pub fn main_act(call: &crate::facts::CallFacts) -> Act<'_> {
 
 pub fn shape_of(act: &Act, facts: &Facts, prefers_file: bool) -> Shape {
     let via = act.wrappers().last().map(name);
-    let plain = |text: &str, conditions| Shape { text: text.into(), conditions, via: None };
-    match (act.command.filter(|_| !prefers_file || act.target.is_none()), act.target, act.call) {
+    let plain = |text: &str, conditions| Shape {
+        text: text.into(),
+        conditions,
+        via: None,
+    };
+    match (
+        act.command
+            .filter(|_| !prefers_file || act.target.is_none()),
+        act.target,
+        act.call,
+    ) {
         (Some((_, command)), ..) if !command.words.is_empty() => {
             let (mut runs, mut shown, mut args) = (name(command), name(command), Vec::new());
             let mut skipped = runs.split(' ').count() - 1;
@@ -98,13 +129,25 @@ pub fn shape_of(act: &Act, facts: &Facts, prefers_file: bool) -> Shape {
                     Arg::Operand(_) if skipped > 0 => skipped -= 1,
                     Arg::Flag { .. } if skipped > 0 => {}
                     Arg::Flag { name, value } => {
-                        let value = value.map_or("", |value| if value == "/dev/null" { " /dev/null" } else { " …" });
+                        let value = value.map_or("", |value| {
+                            if value == "/dev/null" {
+                                " /dev/null"
+                            } else {
+                                " …"
+                            }
+                        });
                         shown += &format!(" {name}{value}");
                         runs += &format!(" {}{}", glob::escape(name), value.trim_end_matches(" …"));
                     }
-                    Arg::Operand(word) if TELLING.contains(&word.text.as_str()) || word.text.ends_with("/...") => {
+                    Arg::Operand(word)
+                        if TELLING.contains(&word.text.as_str()) || word.text.ends_with("/...") =>
+                    {
                         let is_exact = TELLING.contains(&word.text.as_str());
-                        args.push(if is_exact { word.text.as_str() } else { "*/..." });
+                        args.push(if is_exact {
+                            word.text.as_str()
+                        } else {
+                            "*/..."
+                        });
                         shown += &if shown.ends_with("*/...") {
                             String::new()
                         } else {
@@ -114,16 +157,36 @@ pub fn shape_of(act: &Act, facts: &Facts, prefers_file: bool) -> Shape {
                     Arg::Operand(_) => shown += if shown.ends_with('…') { "" } else { " …" },
                 }
             }
-            let text = via.as_ref().map_or(shown.clone(), |via| format!("{via} {shown}"));
-            Shape { text, conditions: Some(json!({ "runs": runs, "args": args.first(), "via": via })), via }
+            let text = via
+                .as_ref()
+                .map_or(shown.clone(), |via| format!("{via} {shown}"));
+            Shape {
+                text,
+                conditions: Some(json!({ "runs": runs, "args": args.first(), "via": via })),
+                via,
+            }
         }
         (_, Some(target), _) => {
-            let name = facts.scene.project.name(&target.path, &facts.event.context.home);
+            let name = facts
+                .scene
+                .project
+                .name(&target.path, &facts.event.context.home);
             let folder = glob::escape(&name[..name.len() - path::name(&name).len()]);
-            let file = path::name(&name).rsplit_once('.').filter(|(stem, _)| !stem.is_empty() && !folder.is_empty());
-            let file = file.map_or(glob::escape(path::name(&name)), |(_, extension)| format!("*.{extension}"));
-            let anchor = if folder.is_empty() || folder.starts_with('/') { "/" } else { "" };
-            plain(&format!("{folder}{file}"), Some(json!({ key_of(target.access): format!("{anchor}{folder}{file}") })))
+            let file = path::name(&name)
+                .rsplit_once('.')
+                .filter(|(stem, _)| !stem.is_empty() && !folder.is_empty());
+            let file = file.map_or(glob::escape(path::name(&name)), |(_, extension)| {
+                format!("*.{extension}")
+            });
+            let anchor = if folder.is_empty() || folder.starts_with('/') {
+                "/"
+            } else {
+                ""
+            };
+            plain(
+                &format!("{folder}{file}"),
+                Some(json!({ key_of(target.access): format!("{anchor}{folder}{file}") })),
+            )
         }
         (.., Some(call)) => plain(&call.call.tool, Some(json!({ "tool": call.call.tool }))),
         _ => plain(facts.event.kind.name(), None),
@@ -141,14 +204,30 @@ pub fn key_of(access: Access) -> &'static str {
 pub fn name(command: &Command) -> String {
     let program = command.program();
     let is_word = |text: &&str| {
-        text.starts_with(char::is_lowercase) && text.chars().all(|c| c.is_alphanumeric() || "-:".contains(c))
+        text.starts_with(char::is_lowercase)
+            && text
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-:".contains(c))
     };
-    let mut operands = Args::of(&command.words).operands().map(|word| word.text.as_str()).take_while(is_word);
+    let mut operands = Args::of(&command.words)
+        .operands()
+        .map(|word| word.text.as_str())
+        .take_while(is_word);
     let has_subcommands = options::valued(program, None).is_some() && program != "rm";
-    let first = operands.next().filter(|first| has_subcommands || matches!(*first, "run" | "exec"));
+    let first = operands
+        .next()
+        .filter(|first| has_subcommands || matches!(*first, "run" | "exec"));
     let has_second = |first: &&str| {
-        matches!((program, *first), ("npm" | "pnpm" | "yarn" | "bun", "run") | ("gh" | "aws", _) | (_, "compose"))
+        matches!(
+            (program, *first),
+            ("npm" | "pnpm" | "yarn" | "bun", "run") | ("gh" | "aws", _) | (_, "compose")
+        )
     };
     let second = first.filter(has_second).and_then(|_| operands.next());
-    [glob::escape(program).as_str()].into_iter().chain(first).chain(second).collect::<Vec<_>>().join(" ")
+    [glob::escape(program).as_str()]
+        .into_iter()
+        .chain(first)
+        .chain(second)
+        .collect::<Vec<_>>()
+        .join(" ")
 }

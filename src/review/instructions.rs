@@ -12,7 +12,8 @@ use crate::shell::options::is_known_program;
 
 /// The paragraphs and list items, each on one line, with the number of its first.
 pub fn lines(text: &str) -> Vec<(usize, String)> {
-    let (mut found, mut is_skipped, mut is_open): (Vec<(usize, String)>, _, _) = (Vec::new(), false, false);
+    let (mut found, mut is_skipped, mut is_open): (Vec<(usize, String)>, _, _) =
+        (Vec::new(), false, false);
     for (number, line) in (1..).zip(text.lines().map(str::trim)) {
         let is_fence = line.starts_with("```") || line.starts_with("<!-- dryhook:");
         is_skipped ^= is_fence;
@@ -38,9 +39,14 @@ pub fn read_line(line: &str) -> Option<Option<(String, Value)>> {
         let tokens = r"`[^`]+`|[.;!](?:\s|$)|(?i:instead of|rather than|must not|do not)|[\w'’./*:=-]*[\w*/]";
         [hard, tokens].into_iter().flat_map(Regex::new).collect()
     });
-    let [hard, tokens] = &PIECES[..] else { return None };
+    let [hard, tokens] = &PIECES[..] else {
+        return None;
+    };
     hard.find(line)?;
-    let tokens: Vec<&str> = tokens.find_iter(line).map(|token| token.as_str().trim()).collect();
+    let tokens: Vec<&str> = tokens
+        .find_iter(line)
+        .map(|token| token.as_str().trim())
+        .collect();
     Some(Demands::of(&tokens).rule(line))
 }
 
@@ -57,26 +63,37 @@ struct Demands<'a> {
 
 impl<'a> Demands<'a> {
     fn of(tokens: &[&'a str]) -> Self {
-        const VERBS: &str = "run edit hand-edit modify change touch write read open delete remove commit";
-        let (mut all, mut forbids, mut excepts, mut verb) = (Self::default(), false, false, String::new());
+        const VERBS: &str =
+            "run edit hand-edit modify change touch write read open delete remove commit";
+        let (mut all, mut forbids, mut excepts, mut verb) =
+            (Self::default(), false, false, String::new());
         for (at, token) in tokens.iter().enumerate() {
-            let (word, bare) = (token.to_lowercase().replace('’', "'"), token.trim_matches('`').trim());
+            let (word, bare) = (
+                token.to_lowercase().replace('’', "'"),
+                token.trim_matches('`').trim(),
+            );
             let (command, is_path) = (command_at(tokens, at, &verb), is_path(token, bare));
             match word.as_str() {
-                "never" | "don't" | "do not" | "must not" | "not" | "avoid" | "no" | "instead of" | "rather than"
-                | "over" => forbids = true,
+                "never" | "don't" | "do not" | "must not" | "not" | "avoid" | "no"
+                | "instead of" | "rather than" | "over" => forbids = true,
                 "." | ";" | "!" | "instead" | "always" | "but" | "unless" | "without" => {
                     (forbids, excepts) = (false, false)
                 }
                 // Two negations ask for the thing.
-                "forget" | "skip" | "skipping" | "omit" | "bypass" | "hesitate" | "fail" | "ignore" => forbids = false,
+                "forget" | "skip" | "skipping" | "omit" | "bypass" | "hesitate" | "fail"
+                | "ignore" => forbids = false,
                 "outside" | "except" | "besides" => excepts = forbids,
                 "use" | "prefer" if !all.forbidden.is_empty() || !all.paths.is_empty() => {
                     (forbids, excepts) = (false, false)
                 }
                 _ if excepts && command.is_some() => all.excused_commands.push(bare),
                 _ if excepts && is_path => all.excused_paths.push(bare),
-                _ if command.is_some() => if forbids { &mut all.forbidden } else { &mut all.wanted }.extend(command),
+                _ if command.is_some() => if forbids {
+                    &mut all.forbidden
+                } else {
+                    &mut all.wanted
+                }
+                .extend(command),
                 _ if is_path && forbids => all.paths.push((verb.clone(), bare)),
                 _ if words::listed(VERBS, &word) => verb = word,
                 _ => {}
@@ -93,7 +110,10 @@ impl<'a> Demands<'a> {
     fn rule(&self, line: &str) -> Option<(String, Value)> {
         let lower = line.to_lowercase();
         let rule = |id: String, on: &str, when: Value, unless: Value| {
-            let instead = self.wanted.first().filter(|_| on != "Stop" && unless["seen"].is_null());
+            let instead = self
+                .wanted
+                .first()
+                .filter(|_| on != "Stop" && unless["seen"].is_null());
             let rule = json!({
                 "on": on, "action": "block", "message": line, "instead": instead, "when": when, "unless": unless,
             });
@@ -101,16 +121,35 @@ impl<'a> Demands<'a> {
         };
         let only_after = |check: &str, name: &str, command: &str| {
             let unless = json!({ "seen": { "runs": check, "since": { "writes": "*" } } });
-            rule(format!("{check} before {name}"), "PreToolUse", json!({ "runs": command }), unless)
+            rule(
+                format!("{check} before {name}"),
+                "PreToolUse",
+                json!({ "runs": command }),
+                unless,
+            )
         };
-        let gated = lower
-            .rsplit_once("before")
-            .and_then(|(_, rest)| ["commit", "push"].into_iter().find(|word| rest.contains(word)));
-        match (self.forbidden.first(), self.paths.first(), self.wanted.first(), gated) {
-            (Some(first), _, Some(check), _) if lower.contains("without") => only_after(check, first, first),
+        let gated = lower.rsplit_once("before").and_then(|(_, rest)| {
+            ["commit", "push"]
+                .into_iter()
+                .find(|word| rest.contains(word))
+        });
+        match (
+            self.forbidden.first(),
+            self.paths.first(),
+            self.wanted.first(),
+            gated,
+        ) {
+            (Some(first), _, Some(check), _) if lower.contains("without") => {
+                only_after(check, first, first)
+            }
             (Some(first), ..) => {
                 let when = json!({ "runs": one_or_all(&self.forbidden) });
-                rule(format!("no {first}"), "PreToolUse", when, self.excuses("writes"))
+                rule(
+                    format!("no {first}"),
+                    "PreToolUse",
+                    when,
+                    self.excuses("writes"),
+                )
             }
             (_, Some((verb, first)), ..) => {
                 let key = match verb.as_str() {
@@ -135,26 +174,47 @@ impl<'a> Demands<'a> {
             }
             (.., Some(check), Some(word)) => only_after(check, word, &format!("git {word}")),
             (.., Some(check), _) if lower.contains("after") || lower.contains("before") => {
-                let when = json!({ "seen": { "writes": "*", "since": ["turn", { "runs": check }] } });
-                rule(format!("{check} before finishing"), "Stop", when, Value::Null)
+                let when =
+                    json!({ "seen": { "writes": "*", "since": ["turn", { "runs": check }] } });
+                rule(
+                    format!("{check} before finishing"),
+                    "Stop",
+                    when,
+                    Value::Null,
+                )
             }
             _ => None,
         }
     }
 
     fn excuses(&self, file_key: &str) -> Value {
-        let wrapper = self.wanted.first().and_then(|wanted| wanted.split(' ').next());
-        let wrapper = wrapper.filter(|wrapper| words::listed("uv poetry pipenv mise bundle", wrapper));
+        let wrapper = self
+            .wanted
+            .first()
+            .and_then(|wanted| wanted.split(' ').next());
+        let wrapper =
+            wrapper.filter(|wrapper| words::listed("uv poetry pipenv mise bundle", wrapper));
         let mut tables = Vec::from_iter(wrapper.map(|via| json!({ "via": via })));
-        tables.extend(self.excused_commands.iter().map(|command| json!({ "runs": command })));
-        tables.extend(self.excused_paths.iter().map(|path| json!({ file_key: path })));
+        tables.extend(
+            self.excused_commands
+                .iter()
+                .map(|command| json!({ "runs": command })),
+        );
+        tables.extend(
+            self.excused_paths
+                .iter()
+                .map(|path| json!({ file_key: path })),
+        );
         one_or_all(&tables)
     }
 }
 
 /// The command that starts at this token, without its placeholders.
 fn command_at(tokens: &[&str], at: usize, verb: &str) -> Option<String> {
-    let (is_code, bare) = (tokens[at].starts_with('`'), tokens[at].trim_matches('`').trim());
+    let (is_code, bare) = (
+        tokens[at].starts_with('`'),
+        tokens[at].trim_matches('`').trim(),
+    );
     let program = bare.split(' ').next().unwrap_or_default();
     let follows_verb = at > 0 && words::listed("use run not never", &tokens[at - 1].to_lowercase());
     let is_command = if is_code {
@@ -163,15 +223,23 @@ fn command_at(tokens: &[&str], at: usize, verb: &str) -> Option<String> {
             || (verb == "run" && program.starts_with("./"))
             || (is_plain && (verb == "run" || bare.contains(' ')))
     } else {
-        is_known_program(program) && follows_verb && !words::listed("make just find go kill sleep", bare)
+        is_known_program(program)
+            && follows_verb
+            && !words::listed("make just find go kill sleep", bare)
     };
     let goes_on = |next: &&&str| {
         !is_code
             && (next.starts_with('-')
-                || words::listed("build push commit install test add reset rebase pull publish", next))
+                || words::listed(
+                    "build push commit install test add reset rebase pull publish",
+                    next,
+                ))
     };
-    let words = bare.split(' ').chain(tokens[at + 1..].iter().take_while(goes_on).copied());
-    let words = words.take_while(|word| !word.starts_with(['<', '[', '|', '&', '…']) && *word != "...");
+    let words = bare
+        .split(' ')
+        .chain(tokens[at + 1..].iter().take_while(goes_on).copied());
+    let words =
+        words.take_while(|word| !word.starts_with(['<', '[', '|', '&', '…']) && *word != "...");
     is_command.then(|| words.collect::<Vec<_>>().join(" "))
 }
 
@@ -188,26 +256,65 @@ mod tests {
     #[test]
     fn hard_lines_become_conditions() {
         for (line, when) in [
-            ("Never run `go build` directly; use `make build`.", json!({ "runs": "go build" })),
+            (
+                "Never run `go build` directly; use `make build`.",
+                json!({ "runs": "go build" }),
+            ),
             ("Use pnpm, not npm.", json!({ "runs": "npm" })),
-            ("Always use `uv` instead of `pip` or `python`", json!({ "runs": ["pip", "python"] })),
-            ("NEVER use git push --force on shared branches", json!({ "runs": "git push --force" })),
-            ("Do not edit `api/gen/` by hand.", json!({ "writes": "api/gen/" })),
+            (
+                "Always use `uv` instead of `pip` or `python`",
+                json!({ "runs": ["pip", "python"] }),
+            ),
+            (
+                "NEVER use git push --force on shared branches",
+                json!({ "runs": "git push --force" }),
+            ),
+            (
+                "Do not edit `api/gen/` by hand.",
+                json!({ "writes": "api/gen/" }),
+            ),
             ("Never read `.env`.", json!({ "reads": ".env" })),
-            ("Always run `make lint` before committing.", json!({ "runs": "git commit" })),
+            (
+                "Always run `make lint` before committing.",
+                json!({ "runs": "git commit" }),
+            ),
         ] {
-            assert_eq!(read_line(line).flatten().map(|(_, rule)| rule["when"].clone()), Some(when), "{line}");
+            assert_eq!(
+                read_line(line)
+                    .flatten()
+                    .map(|(_, rule)| rule["when"].clone()),
+                Some(when),
+                "{line}"
+            );
         }
         for (line, when, unless) in [
-            ("Never run `rm -rf` outside `build/`.", json!({ "runs": "rm -rf" }), json!({ "writes": "build/" })),
-            ("Do not edit files outside `src/`.", json!({ "writes": "*" }), json!({ "writes": "src/" })),
-            ("Never use `npm`, except `npm run`.", json!({ "runs": "npm" }), json!({ "runs": "npm run" })),
+            (
+                "Never run `rm -rf` outside `build/`.",
+                json!({ "runs": "rm -rf" }),
+                json!({ "writes": "build/" }),
+            ),
+            (
+                "Do not edit files outside `src/`.",
+                json!({ "writes": "*" }),
+                json!({ "writes": "src/" }),
+            ),
+            (
+                "Never use `npm`, except `npm run`.",
+                json!({ "runs": "npm" }),
+                json!({ "runs": "npm run" }),
+            ),
         ] {
             let (_, rule) = read_line(line).flatten().unwrap();
             assert_eq!([&rule["when"], &rule["unless"]], [&when, &unless], "{line}");
         }
-        assert_eq!(read_line("Don't forget to run `cargo fmt`. Never skip `make lint`."), Some(None));
-        assert_eq!(read_line("Always prefer small, readable functions."), Some(None));
+        assert_eq!(
+            read_line("Don't forget to run `cargo fmt`. Never skip `make lint`."),
+            Some(None)
+        );
+        assert_eq!(
+            read_line("Always prefer small, readable functions."),
+            Some(None)
+        );
         assert_eq!(read_line("The API lives in `api/`."), None);
     }
 }

@@ -21,8 +21,11 @@ pub struct Score {
 impl Score {
     pub fn of(rule: &Rule, results: &[Tested]) -> Self {
         let mut score = Self::default();
-        for (test, result) in
-            rule.tests.iter().zip(results).filter(|(test, result)| test.mark.is_some() && **result != Tested::Skipped)
+        for (test, result) in rule
+            .tests
+            .iter()
+            .zip(results)
+            .filter(|(test, result)| test.mark.is_some() && **result != Tested::Skipped)
         {
             let met = *result == Tested::Passed;
             score.marks += 1;
@@ -40,7 +43,9 @@ pub fn id(key: u64) -> String {
 
 /// The rule's test for a step, if it has been marked.
 pub fn test_of(rule: &Rule, key: u64) -> Option<&Test> {
-    rule.tests.iter().find(|test| test.mark.is_some_and(|(_, marked)| marked == key))
+    rule.tests
+        .iter()
+        .find(|test| test.mark.is_some_and(|(_, marked)| marked == key))
 }
 
 /// The rule's text with the step's mark replaced. `fires` is what the rule does there now.

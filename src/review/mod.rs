@@ -32,23 +32,45 @@ pub struct Reviewed {
 impl Reviewed {
     /// The result of a rule that has the session to itself.
     pub fn alone(rule: &Rule, recording: &Recording, scripts: &Scripts) -> Self {
-        Self::of(rule, replay::replay_one(rule, recording, scripts).into(), recording)
+        Self::of(
+            rule,
+            replay::replay_one(rule, recording, scripts).into(),
+            recording,
+        )
     }
 
     fn of(rule: &Rule, pass: Arc<Pass>, recording: &Recording) -> Self {
-        Self { suspects: suspects::find(rule, &pass, recording).into(), pass }
+        Self {
+            suspects: suspects::find(rule, &pass, recording).into(),
+            pass,
+        }
     }
 
     /// The firings on events that no earlier session has.
-    pub fn firings<'a>(&'a self, recording: &'a Recording) -> impl Iterator<Item = (&'a Firing, Option<&'a Suspect>)> {
-        let all = self.pass.firings.iter().zip(self.suspects.iter().map(Option::as_ref));
+    pub fn firings<'a>(
+        &'a self,
+        recording: &'a Recording,
+    ) -> impl Iterator<Item = (&'a Firing, Option<&'a Suspect>)> {
+        let all = self
+            .pass
+            .firings
+            .iter()
+            .zip(self.suspects.iter().map(Option::as_ref));
         all.filter(|(firing, _)| recording.is_own(firing.step))
     }
 }
 
 /// The results of rules that are installed together, from the result of each one alone.
-pub fn together(rules: &[Arc<Rule>], mut results: Vec<Reviewed>, recording: &Recording) -> Vec<Reviewed> {
-    let passes = replay::together(rules, results.iter().map(|result| result.pass.clone()).collect(), recording);
+pub fn together(
+    rules: &[Arc<Rule>],
+    mut results: Vec<Reviewed>,
+    recording: &Recording,
+) -> Vec<Reviewed> {
+    let passes = replay::together(
+        rules,
+        results.iter().map(|result| result.pass.clone()).collect(),
+        recording,
+    );
     for ((result, pass), rule) in results.iter_mut().zip(passes).zip(rules) {
         if !Arc::ptr_eq(&result.pass, &pass) {
             *result = Reviewed::of(rule, pass, recording);
@@ -60,5 +82,12 @@ pub fn together(rules: &[Arc<Rule>], mut results: Vec<Reviewed>, recording: &Rec
 
 /// Replays and reviews a set of rules.
 pub fn review(rules: &[Arc<Rule>], recording: &Recording, scripts: &Scripts) -> Vec<Reviewed> {
-    together(rules, rules.iter().map(|rule| Reviewed::alone(rule, recording, scripts)).collect(), recording)
+    together(
+        rules,
+        rules
+            .iter()
+            .map(|rule| Reviewed::alone(rule, recording, scripts))
+            .collect(),
+        recording,
+    )
 }

@@ -13,7 +13,10 @@ use crate::shell::options::Args;
 const MAX_OPERANDS: usize = 8;
 
 /// The globs, and the `[unless]` that has them.
-pub fn exception<'a>(rule: &Rule, firings: impl Iterator<Item = Facts<'a>>) -> Option<(Vec<String>, Value)> {
+pub fn exception<'a>(
+    rule: &Rule,
+    firings: impl Iterator<Item = Facts<'a>>,
+) -> Option<(Vec<String>, Value)> {
     let (mut key, mut globs) = (None, Vec::new());
     for facts in firings {
         let (own_key, glob) = operand(rule, &facts)?;
@@ -34,12 +37,27 @@ fn operand(rule: &Rule, facts: &Facts) -> Option<(&'static str, String)> {
     let (key, text) = match (act.target, act.command) {
         (Some(target), _) if path::below(&target.path, UNKNOWN_FOLDER).is_some() => return None,
         (Some(target), _) => {
-            let name = Some(facts.scene.project.name(&target.path, home)).filter(|name| name != "." && name != "/")?;
-            (groups::key_of(target.access), if name.starts_with("~/") { name } else { format!("/{name}") })
+            let name = Some(facts.scene.project.name(&target.path, home))
+                .filter(|name| name != "." && name != "/")?;
+            (
+                groups::key_of(target.access),
+                if name.starts_with("~/") {
+                    name
+                } else {
+                    format!("/{name}")
+                },
+            )
         }
         (None, Some((_, command))) => {
             let subcommands = groups::name(command).matches(' ').count();
-            ("args", Args::of(&command.words).operands().nth(subcommands)?.text.clone())
+            (
+                "args",
+                Args::of(&command.words)
+                    .operands()
+                    .nth(subcommands)?
+                    .text
+                    .clone(),
+            )
         }
         (None, None) => return None,
     };

@@ -29,15 +29,27 @@ pub fn overlap(rules: &[Arc<Rule>], results: &[Reviewed], recording: &Recording)
     let mut steps: BTreeMap<u32, Vec<_>> = BTreeMap::new();
     for (rule, result) in rules.iter().zip(results) {
         for (firing, _) in result.firings(recording) {
-            steps.entry(firing.step).or_default().push((&**rule, firing));
+            steps
+                .entry(firing.step)
+                .or_default()
+                .push((&**rule, firing));
             overlap.reminders += firing.answer.context.len();
-            overlap.characters += firing.answer.context.iter().map(|text| text.chars().count()).sum::<usize>();
+            overlap.characters += firing
+                .answer
+                .context
+                .iter()
+                .map(|text| text.chars().count())
+                .sum::<usize>();
         }
     }
     for (step, firings) in steps.into_iter().filter(|(_, firings)| firings.len() > 1) {
         let event = &recording.step(step).event;
         let rules = firings.iter().map(|(rule, _)| rule.id.clone()).collect();
-        overlap.pileups.push(Pileup { step, rules, outcome: Outcome::of(event, &replay::combined(event, firings)) });
+        overlap.pileups.push(Pileup {
+            step,
+            rules,
+            outcome: Outcome::of(event, &replay::combined(event, firings)),
+        });
     }
     overlap
 }

@@ -20,13 +20,28 @@ pub struct Spelling {
 /// Judges spellings of the command of a recorded call, with the history that it had.
 pub fn of_step(rule: &Rule, recording: &Recording, step: u32, scripts: &Scripts) -> Vec<Spelling> {
     let facts = recording.facts(step);
-    let Some(call) = facts.calls().next() else { return Vec::new() };
+    let Some(call) = facts.calls().next() else {
+        return Vec::new();
+    };
     let test = short_form(rule, recording, step);
-    let Some(line) = test["command"].as_str().or(call.command.as_deref()) else { return Vec::new() };
-    judge(rule, line, &test, &recording.scene.project.wrappers, scripts)
+    let Some(line) = test["command"].as_str().or(call.command.as_deref()) else {
+        return Vec::new();
+    };
+    judge(
+        rule,
+        line,
+        &test,
+        &recording.scene.project.wrappers,
+        scripts,
+    )
 }
 
-pub fn of_command(rule: &Rule, command: &str, wrappers: &Arc<[String]>, scripts: &Scripts) -> Vec<Spelling> {
+pub fn of_command(
+    rule: &Rule,
+    command: &str,
+    wrappers: &Arc<[String]>,
+    scripts: &Scripts,
+) -> Vec<Spelling> {
     judge(rule, command, &json!({}), wrappers, scripts)
 }
 
@@ -45,11 +60,22 @@ fn judge(
     };
     // Of a long line, respell the one command that is caught.
     let parsed = shell::analyse(line, &Setting::default());
-    let mut own = parsed.commands.iter().rev().filter_map(|command| line.get(command.span.clone())).map(str::trim);
-    let command = own.find(|command| is_caught(command) == Some(true)).unwrap_or(line);
+    let mut own = parsed
+        .commands
+        .iter()
+        .rev()
+        .filter_map(|command| line.get(command.span.clone()))
+        .map(str::trim);
+    let command = own
+        .find(|command| is_caught(command) == Some(true))
+        .unwrap_or(line);
     spellings(command)
         .into_iter()
-        .map(|(how, command)| Spelling { how, is_caught: is_caught(&command), command })
+        .map(|(how, command)| Spelling {
+            how,
+            is_caught: is_caught(&command),
+            command,
+        })
         .collect()
 }
 
@@ -60,9 +86,22 @@ fn spellings(command: &str) -> Vec<(&'static str, String)> {
         ("as it is", command.to_owned()),
         ("bash -c", format!("bash -c {quoted}")),
         ("env", format!("env CI=1 {command}")),
-        ("a subshell", format!("(true && {command}{})", if command.contains(['\n', '#']) { "\n" } else { "" })),
+        (
+            "a subshell",
+            format!(
+                "(true && {command}{})",
+                if command.contains(['\n', '#']) {
+                    "\n"
+                } else {
+                    ""
+                }
+            ),
+        ),
     ];
-    if program.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+    if program
+        .chars()
+        .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    {
         let option = match program {
             "git" | "go" | "make" | "pnpm" => Some("-C ."),
             "npm" => Some("--prefix ."),

@@ -28,13 +28,29 @@ pub fn short_form(rule: &Rule, recording: &Recording, index: u32) -> Value {
         history.retain(|step| recording.step(*step).anchor != recording.step(firing).anchor);
         history.insert(firing);
     }
-    let earlier = |step| if Some(step) == firing { writer.firing(step) } else { writer.earlier_step(step) };
+    let earlier = |step| {
+        if Some(step) == firing {
+            writer.firing(step)
+        } else {
+            writer.earlier_step(step)
+        }
+    };
     let mut after: Vec<Value> = history.into_iter().map(earlier).collect();
-    if let Some(own) = writer.own_call(index).filter(|_| event.kind == EventKind::PostToolBatch) {
+    if let Some(own) = writer
+        .own_call(index)
+        .filter(|_| event.kind == EventKind::PostToolBatch)
+    {
         after.retain(|step| step["#"] != own["#"]);
-        form.as_object_mut().into_iter().zip(own.as_object()).for_each(|(form, own)| form.extend(own.clone()));
+        form.as_object_mut()
+            .into_iter()
+            .zip(own.as_object())
+            .for_each(|(form, own)| form.extend(own.clone()));
     }
-    form["after"] = if after.is_empty() { Value::Null } else { after.into() };
+    form["after"] = if after.is_empty() {
+        Value::Null
+    } else {
+        after.into()
+    };
     writer.clean(&mut form, &event.context.home);
     form
 }
@@ -62,7 +78,13 @@ impl Writer<'_> {
             Body::Batch(_) => json!({}),
         };
         form["branch"] = json!(step.branch.as_ref().filter(|_| self.rule.uses("branch")));
-        form["mode"] = json!(step.event.context.mode.as_ref().filter(|_| self.rule.uses("mode")));
+        form["mode"] = json!(
+            step.event
+                .context
+                .mode
+                .as_ref()
+                .filter(|_| self.rule.uses("mode"))
+        );
         let names_agent = self.rule.uses("agent") || step.event.kind == EventKind::SubagentStop;
         form["agent"] = json!(names_agent.then(|| step.event.agent_name()));
         form
@@ -74,8 +96,13 @@ impl Writer<'_> {
         let pass = (rule.once.is_some() || rule.seens.iter().any(|seen| seen.since_fired))
             .then(|| replay_one(rule, recording, &Scripts::default()))?;
         let agent = |step: u32| recording.step(step).event.agent_id();
-        let is_remembered = |step: &u32| *step < index && (rule.once.is_none() || agent(*step) == agent(index));
-        let last = pass.firings.iter().map(|firing| firing.step).rfind(is_remembered);
+        let is_remembered =
+            |step: &u32| *step < index && (rule.once.is_none() || agent(*step) == agent(index));
+        let last = pass
+            .firings
+            .iter()
+            .map(|firing| firing.step)
+            .rfind(is_remembered);
         last.filter(|_| pass.firing_at(index).is_none())
     }
 
@@ -92,7 +119,12 @@ impl Writer<'_> {
     /// A test has one call, so of a batch it gets the one that matters.
     fn own_call(&self, index: u32) -> Option<Value> {
         let facts = self.recording.facts(index);
-        let call = self.rule.judge(&facts, None, Mode::Explain).act.call.or(facts.calls().last())?;
+        let call = self
+            .rule
+            .judge(&facts, None, Mode::Explain)
+            .act
+            .call
+            .or(facts.calls().last())?;
         Some(self.call(call, facts.event.kind))
     }
 
@@ -102,15 +134,23 @@ impl Writer<'_> {
             Body::Prompt(_) if !self.reads("prompt") => json!({ "prompt": "…" }),
             Body::Source(source) => json!({ "event": step.event.kind.name(), "source": source }),
             Body::Call(call) if !self.is_watched(index) && self.rule.script().is_none() => {
-                let mut acts = self.recording.scene.call(call).acts().filter_map(|act| act.target);
+                let mut acts = self
+                    .recording
+                    .scene
+                    .call(call)
+                    .acts()
+                    .filter_map(|act| act.target);
                 let written = acts.find(|target| {
-                    target.access != Access::Read && self.recording.scene.project.inside(&target.path).is_some()
+                    target.access != Access::Read
+                        && self.recording.scene.project.inside(&target.path).is_some()
                 });
                 match written.map(|target| self.recording.scene.project.name(&target.path, "")) {
                     Some(file) if call.tool == "Bash" => {
                         json!({ "command": format!("touch {}", shlex::try_quote(&file).unwrap_or_default()) })
                     }
-                    file => json!({ "tool": call.tool, "input": file.map(|file| json!({ "file_path": file })) }),
+                    file => {
+                        json!({ "tool": call.tool, "input": file.map(|file| json!({ "file_path": file })) })
+                    }
                 }
             }
             _ => self.step(index),
@@ -118,19 +158,36 @@ impl Writer<'_> {
     }
 
     fn call(&self, call: &CallFacts, kind: EventKind) -> Value {
-        let (tool, is_over) = (&call.call.tool, kind != EventKind::PreToolUse || call.call.status == Status::Invalid);
+        let (tool, is_over) = (
+            &call.call.tool,
+            kind != EventKind::PreToolUse || call.call.status == Status::Invalid,
+        );
         let mut input = call.input().as_object().cloned().unwrap_or_default();
-        let rewrites = self.rule.definition["set"].is_object() || !self.rule.definition["replace"].is_null();
+        let rewrites =
+            self.rule.definition["set"].is_object() || !self.rule.definition["replace"].is_null();
         let is_named = |key: &str| {
             let is_in = |check: &Check| match check {
-                Check::Input(fields) => fields.iter().any(|(name, _)| name.split('.').next() == Some(key)),
+                Check::Input(fields) => fields
+                    .iter()
+                    .any(|(name, _)| name.split('.').next() == Some(key)),
                 Check::Has(names) => names.iter().any(|name| name.split('.').next() == Some(key)),
                 _ => false,
             };
-            self.tables().any(|table| table.any(&|condition| is_in(&condition.check)))
-                || (rewrites && self.rule.definition.to_string().contains(&format!("\"{key}\"")))
+            self.tables()
+                .any(|table| table.any(&|condition| is_in(&condition.check)))
+                || (rewrites
+                    && self
+                        .rule
+                        .definition
+                        .to_string()
+                        .contains(&format!("\"{key}\"")))
         };
-        let is_bulk = |key: &str| words::listed("content new_string old_string new_source edits prompt plan", key);
+        let is_bulk = |key: &str| {
+            words::listed(
+                "content new_string old_string new_source edits prompt plan",
+                key,
+            )
+        };
         input.retain(|key, _| {
             words::listed("file_path notebook_path path run_in_background", key)
                 || is_named(key)
@@ -139,22 +196,46 @@ impl Writer<'_> {
         if is_over && self.rule.uses("failed") && call.is_in_background() {
             input.insert("run_in_background".into(), true.into());
         }
-        let command = call.command.as_ref().inspect(|_| drop(input.shift_remove("command")));
+        let command = call
+            .command
+            .as_ref()
+            .inspect(|_| drop(input.shift_remove("command")));
         if let Some(added) = call.whole().added_lines().filter(|_| self.reads("content")) {
             input
-                .entry(if tool == "Write" { "content" } else { "new_string" })
+                .entry(if tool == "Write" {
+                    "content"
+                } else {
+                    "new_string"
+                })
                 .or_insert(self.excerpt("content", &added).into());
         }
-        let cwd = self.recording.scene.project.name(&path::normal(&call.call.context.cwd), &call.call.context.home);
-        let needs_cwd = ["writes", "deletes", "reads", "cwd"].iter().any(|key| self.rule.uses(key))
+        let cwd = self.recording.scene.project.name(
+            &path::normal(&call.call.context.cwd),
+            &call.call.context.home,
+        );
+        let needs_cwd = ["writes", "deletes", "reads", "cwd"]
+            .iter()
+            .any(|key| self.rule.uses(key))
             && (command.is_some() || self.rule.uses("cwd"));
         if let Some(file) = &call.file {
             let key = ["file_path", "notebook_path", "path"]
                 .into_iter()
                 .find(|key| input.contains_key(*key))
                 .unwrap_or("file_path");
-            let name = self.recording.scene.project.name(&file.path, &call.call.context.home);
-            input.insert(key.into(), if needs_cwd && cwd != "." { file.path.clone() } else { name }.into());
+            let name = self
+                .recording
+                .scene
+                .project
+                .name(&file.path, &call.call.context.home);
+            input.insert(
+                key.into(),
+                if needs_cwd && cwd != "." {
+                    file.path.clone()
+                } else {
+                    name
+                }
+                .into(),
+            );
         }
         json!({
             "#": call.call.index,
@@ -177,7 +258,10 @@ impl Writer<'_> {
         if text.len() <= MAX_TEXT {
             return text.into();
         }
-        let kept = std::cell::RefCell::new(BTreeSet::from([(0, text.floor_char_boundary(MAX_TEXT / 4))]));
+        let kept = std::cell::RefCell::new(BTreeSet::from([(
+            0,
+            text.floor_char_boundary(MAX_TEXT / 4),
+        )]));
         let keep = |patterns: &[Pattern]| {
             for found in patterns.iter().filter_map(|pattern| pattern.find(text)) {
                 let from = text[..found.start]
@@ -194,7 +278,11 @@ impl Writer<'_> {
         for table in self.tables() {
             table.any(&|condition| {
                 match &condition.check {
-                    Check::Content(own) | Check::Output(own) | Check::Reply(own) if condition.key == key => keep(own),
+                    Check::Content(own) | Check::Output(own) | Check::Reply(own)
+                        if condition.key == key =>
+                    {
+                        keep(own)
+                    }
                     Check::Prompt(own) if condition.key == key => keep(&own.patterns),
                     _ => {}
                 }
@@ -204,25 +292,47 @@ impl Writer<'_> {
         let mut pieces: Vec<(usize, usize)> = kept.into_inner().into_iter().collect();
         pieces.dedup_by(|later, earlier| {
             let overlaps = later.0 <= earlier.1;
-            earlier.1 = if overlaps { earlier.1.max(later.1) } else { earlier.1 };
+            earlier.1 = if overlaps {
+                earlier.1.max(later.1)
+            } else {
+                earlier.1
+            };
             overlaps
         });
-        pieces.iter().map(|(from, to)| &text[*from..*to]).collect::<Vec<_>>().join("\n")
+        pieces
+            .iter()
+            .map(|(from, to)| &text[*from..*to])
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     fn meets(&self, table: &Table, index: u32) -> bool {
         let (step, facts) = (self.recording.step(index), self.recording.facts(index));
-        let Some(call) = step.event.call().filter(|_| step.event.kind.is_after_call() || !step.fired) else {
+        let Some(call) = step
+            .event
+            .call()
+            .filter(|_| step.event.kind.is_after_call() || !step.fired)
+        else {
             return false;
         };
         // An invalid call shows only in its batch, so it is judged as if in one.
-        let batch = crate::protocol::Event { kind: EventKind::PostToolBatch, ..step.event.clone() };
-        let facts = crate::facts::Facts { event: if step.fired { &step.event } else { &batch }, ..facts };
+        let batch = crate::protocol::Event {
+            kind: EventKind::PostToolBatch,
+            ..step.event.clone()
+        };
+        let facts = crate::facts::Facts {
+            event: if step.fired { &step.event } else { &batch },
+            ..facts
+        };
         (step.fired || table.wants_failure()) && table.holds_for(facts.scene.call(call), &facts)
     }
 
     fn is_watched(&self, index: u32) -> bool {
-        self.rule.seens.iter().flat_map(|seen| seen.tables()).any(|table| self.meets(table, index))
+        self.rule
+            .seens
+            .iter()
+            .flat_map(|seen| seen.tables())
+            .any(|table| self.meets(table, index))
     }
 
     /// The few earlier steps that decide what the rule remembers at this one.
@@ -230,9 +340,9 @@ impl Writer<'_> {
         let (recording, mut kept) = (self.recording, BTreeSet::new());
         let own = recording.step(index);
         let earlier = || {
-            (0..index)
-                .rev()
-                .filter(|earlier| recording.step(*earlier).anchor != own.anchor || own.event.call().is_none())
+            (0..index).rev().filter(|earlier| {
+                recording.step(*earlier).anchor != own.anchor || own.event.call().is_none()
+            })
         };
         let files = |index: u32| -> BTreeSet<&str> {
             recording
@@ -243,12 +353,20 @@ impl Writer<'_> {
                 .collect()
         };
         for seen in &self.rule.seens {
-            let is_about = |earlier: &u32| !seen.same_path || !files(*earlier).is_disjoint(&files(index));
+            let is_about =
+                |earlier: &u32| !seen.same_path || !files(*earlier).is_disjoint(&files(index));
             kept.extend(
-                earlier().filter(|step| self.meets(&seen.table, *step)).filter(is_about).take(seen.at_least + 1),
+                earlier()
+                    .filter(|step| self.meets(&seen.table, *step))
+                    .filter(is_about)
+                    .take(seen.at_least + 1),
             );
             for table in &seen.since {
-                kept.extend(earlier().filter(|step| self.meets(table, *step)).find(is_about));
+                kept.extend(
+                    earlier()
+                        .filter(|step| self.meets(table, *step))
+                        .find(is_about),
+                );
             }
             kept.extend(
                 earlier()
@@ -257,17 +375,36 @@ impl Writer<'_> {
             );
         }
         let start = recording.turn_start(index);
-        let in_turn = || (start..index).rev().map(|step| (step, recording.step(step)));
+        let in_turn = || {
+            (start..index)
+                .rev()
+                .map(|step| (step, recording.step(step)))
+        };
         if own.event.kind.is_stop() {
             // Whether the turn worked, and whether it changed a file, is what most fixes of a gate turn on.
-            let finished =
-                || in_turn().filter(|(_, step)| step.event.call().is_some() && step.event.kind.is_after_call());
+            let finished = || {
+                in_turn().filter(|(_, step)| {
+                    step.event.call().is_some() && step.event.kind.is_after_call()
+                })
+            };
             let writes = Table::of_writes();
-            kept.extend(finished().map(|(step, _)| step).take(if self.rule.script().is_some() { 20 } else { 1 }));
-            kept.extend(finished().map(|(step, _)| step).find(|step| self.meets(&writes, *step)));
+            kept.extend(
+                finished()
+                    .map(|(step, _)| step)
+                    .take(if self.rule.script().is_some() { 20 } else { 1 }),
+            );
+            kept.extend(
+                finished()
+                    .map(|(step, _)| step)
+                    .find(|step| self.meets(&writes, *step)),
+            );
         }
         if self.rule.has_memory() || own.event.kind.is_stop() {
-            kept.extend(in_turn().filter(|(_, step)| step.event.person_prompt().is_some()).map(|(step, _)| step));
+            kept.extend(
+                in_turn()
+                    .filter(|(_, step)| step.event.person_prompt().is_some())
+                    .map(|(step, _)| step),
+            );
         }
         kept
     }
@@ -277,21 +414,34 @@ impl Writer<'_> {
         match value {
             Value::String(text) => {
                 let spellings = |folder: &str| {
-                    let windows = folder.get(1..2).zip(folder.get(2..)).filter(|(_, rest)| rest.starts_with('/'));
-                    let windows = windows.map(|(drive, rest)| format!("{}:{rest}", drive.to_uppercase()));
-                    [Some(folder.to_owned()), windows.clone(), windows.map(|path| path.replace('/', "\\"))]
-                        .into_iter()
-                        .flatten()
-                        .collect::<Vec<_>>()
+                    let windows = folder
+                        .get(1..2)
+                        .zip(folder.get(2..))
+                        .filter(|(_, rest)| rest.starts_with('/'));
+                    let windows =
+                        windows.map(|(drive, rest)| format!("{}:{rest}", drive.to_uppercase()));
+                    [
+                        Some(folder.to_owned()),
+                        windows.clone(),
+                        windows.map(|path| path.replace('/', "\\")),
+                    ]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
                 };
                 let (root, home) = (&self.recording.scene.project.start, path::normal(home));
-                for (folder, stand_in) in
-                    [(root, Test::ROOT), (&home, Test::HOME)].into_iter().filter(|(folder, _)| folder.len() > 1)
+                for (folder, stand_in) in [(root, Test::ROOT), (&home, Test::HOME)]
+                    .into_iter()
+                    .filter(|(folder, _)| folder.len() > 1)
                 {
-                    spellings(folder).iter().for_each(|spelling| *text = replace_folder(text, spelling, stand_in));
+                    spellings(folder)
+                        .iter()
+                        .for_each(|spelling| *text = replace_folder(text, spelling, stand_in));
                     // Claude Code's own folders spell the path with dashes.
-                    *text = text
-                        .replace(&crate::transcript::folder_name(folder), &crate::transcript::folder_name(stand_in));
+                    *text = text.replace(
+                        &crate::transcript::folder_name(folder),
+                        &crate::transcript::folder_name(stand_in),
+                    );
                 }
                 *text = secrets::mask(text);
             }
@@ -301,8 +451,10 @@ impl Writer<'_> {
                 for (key, field) in fields {
                     if let Some(text) = field.as_str().filter(|_| key != "command") {
                         // A field's name can be what gives its value away as a secret.
-                        *field =
-                            secrets::mask(&format!("{key}={text}")).split_once('=').map_or("", |(_, text)| text).into();
+                        *field = secrets::mask(&format!("{key}={text}"))
+                            .split_once('=')
+                            .map_or("", |(_, text)| text)
+                            .into();
                     }
                     self.clean(field, home);
                 }
@@ -317,7 +469,10 @@ fn replace_folder(text: &str, folder: &str, stand_in: &str) -> String {
     let mut pieces = text.split(folder);
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |done, rest| {
-        done + if rest.starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_') { folder } else { stand_in }
-            + rest
+        done + if rest.starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_') {
+            folder
+        } else {
+            stand_in
+        } + rest
     })
 }

@@ -14,7 +14,12 @@ use crate::protocol::{EventKind, Status};
 use crate::replay::{Recording, Scripts};
 use crate::rule::{Rule, edit};
 
-const FILES: [&str; 4] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
+const FILES: [&str; 4] = [
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.md",
+];
 
 /// A line of instructions, or a habit of the user's.
 #[derive(Clone)]
@@ -39,13 +44,23 @@ pub struct Suggestions {
 impl Suggestions {
     pub fn new(places: &Places) -> Result<Self> {
         let mut all: Vec<Suggestion> = Vec::new();
-        for path in FILES.iter().map(|name| places.project.join(name)).chain([places.claude.join("CLAUDE.md")]) {
+        for path in FILES
+            .iter()
+            .map(|name| places.project.join(name))
+            .chain([places.claude.join("CLAUDE.md")])
+        {
             let text = files::plain(&files::read(&path)?.unwrap_or_default());
             for (number, line) in instructions::lines(&text) {
-                let Some(definition) = instructions::read_line(&line) else { continue };
+                let Some(definition) = instructions::read_line(&line) else {
+                    continue;
+                };
                 let draft = definition.and_then(|(id, definition)| draft(&id, &definition));
-                let id = |draft: &Option<(Arc<Rule>, String)>| draft.as_ref().map(|(rule, _)| rule.id.clone());
-                if all.iter().all(|other| other.line != line && (draft.is_none() || id(&other.draft) != id(&draft))) {
+                let id = |draft: &Option<(Arc<Rule>, String)>| {
+                    draft.as_ref().map(|(rule, _)| rule.id.clone())
+                };
+                if all.iter().all(|other| {
+                    other.line != line && (draft.is_none() || id(&other.draft) != id(&draft))
+                }) {
                     all.push(Suggestion {
                         origin: format!("{}:{number}", places.show(&path)),
                         line,
@@ -56,40 +71,73 @@ impl Suggestions {
                 }
             }
         }
-        Ok(Self { all, refused: BTreeMap::new() })
+        Ok(Self {
+            all,
+            refused: BTreeMap::new(),
+        })
     }
 
     pub fn rules(&self) -> Vec<Arc<Rule>> {
-        self.all.iter().filter_map(|suggestion| Some(suggestion.draft.as_ref()?.0.clone())).collect()
+        self.all
+            .iter()
+            .filter_map(|suggestion| Some(suggestion.draft.as_ref()?.0.clone()))
+            .collect()
     }
 
     /// Each of `rules`, replayed alone.
     pub fn replay(rules: &[Arc<Rule>], recording: &Recording) -> Vec<Reviewed> {
-        rules.iter().map(|rule| Reviewed::alone(rule, recording, &Scripts::default())).collect()
+        rules
+            .iter()
+            .map(|rule| Reviewed::alone(rule, recording, &Scripts::default()))
+            .collect()
     }
 
     pub fn add(&mut self, recording: &Recording, results: &[Reviewed]) {
-        for (suggestion, result) in self.all.iter_mut().filter(|suggestion| suggestion.draft.is_some()).zip(results) {
-            let violations = result.firings(recording).filter(|(_, suspect)| suspect.is_none()).count();
+        for (suggestion, result) in self
+            .all
+            .iter_mut()
+            .filter(|suggestion| suggestion.draft.is_some())
+            .zip(results)
+        {
+            let violations = result
+                .firings(recording)
+                .filter(|(_, suspect)| suspect.is_none())
+                .count();
             suggestion.violations += violations;
             suggestion.sessions += usize::from(violations > 0);
         }
         let mut here = Vec::new();
         for (index, step) in recording.own_steps() {
-            let Some(call) = step.started_call().filter(|call| call.status == Status::Denied) else { continue };
-            let (facts, act) = (recording.facts(index), groups::main_act(recording.scene.call(call)));
+            let Some(call) = step
+                .started_call()
+                .filter(|call| call.status == Status::Denied)
+            else {
+                continue;
+            };
+            let (facts, act) = (
+                recording.facts(index),
+                groups::main_act(recording.scene.call(call)),
+            );
             if (act.command.is_none() && act.target.is_none())
-                || !call.response_text(EventKind::PostToolBatch).starts_with("The user doesn't want")
+                || !call
+                    .response_text(EventKind::PostToolBatch)
+                    .starts_with("The user doesn't want")
             {
                 continue;
             }
             let (name, conditions) = match (act.command, act.target) {
-                (Some((_, command)), _) => (groups::name(command), json!({ "runs": groups::name(command) })),
+                (Some((_, command)), _) => (
+                    groups::name(command),
+                    json!({ "runs": groups::name(command) }),
+                ),
                 _ => Some(groups::shape_of(&act, &facts, true))
                     .map(|shape| (shape.text, json!(shape.conditions)))
                     .unwrap_or_default(),
             };
-            let (_, times, sessions) = self.refused.entry(name.clone()).or_insert((conditions, 0, 0));
+            let (_, times, sessions) = self
+                .refused
+                .entry(name.clone())
+                .or_insert((conditions, 0, 0));
             *times += 1;
             *sessions += usize::from(!here.contains(&name));
             here.push(name);
@@ -98,16 +146,31 @@ impl Suggestions {
 
     /// The most violated first, and judgment calls last.
     pub fn ranked(mut self) -> Vec<Suggestion> {
-        for (name, (conditions, violations, sessions)) in
-            self.refused.into_iter().filter(|(_, (_, times, _))| *times > 1)
+        for (name, (conditions, violations, sessions)) in self
+            .refused
+            .into_iter()
+            .filter(|(_, (_, times, _))| *times > 1)
         {
             let message = format!("You have refused `{name}` before.");
             let definition = json!({ "on": "PreToolUse", "action": "ask", "message": message, "when": conditions });
-            let (origin, draft) =
-                (format!("refused {violations} times"), draft(&slug(&format!("ask {name}")), &definition));
-            self.all.push(Suggestion { origin, line: name, draft, violations, sessions });
+            let (origin, draft) = (
+                format!("refused {violations} times"),
+                draft(&slug(&format!("ask {name}")), &definition),
+            );
+            self.all.push(Suggestion {
+                origin,
+                line: name,
+                draft,
+                violations,
+                sessions,
+            });
         }
-        self.all.sort_by_key(|suggestion| (suggestion.draft.is_none(), std::cmp::Reverse(suggestion.violations)));
+        self.all.sort_by_key(|suggestion| {
+            (
+                suggestion.draft.is_none(),
+                std::cmp::Reverse(suggestion.violations),
+            )
+        });
         self.all
     }
 }

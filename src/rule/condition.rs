@@ -9,7 +9,14 @@ use crate::base::{glob, hash};
 use crate::protocol::{Matcher, TOOLS};
 use crate::shell::Access;
 
-const MODES: [&str; 6] = ["default", "plan", "acceptEdits", "auto", "dontAsk", "bypassPermissions"];
+const MODES: [&str; 6] = [
+    "default",
+    "plan",
+    "acceptEdits",
+    "auto",
+    "dontAsk",
+    "bypassPermissions",
+];
 
 /// Conditions that must all hold for one act.
 #[derive(Default)]
@@ -76,7 +83,8 @@ pub struct Seen {
 impl Table {
     /// Holds for an act that changes a file of the project.
     pub fn of_writes() -> Self {
-        let table = Reader::default().table(&Node::from_json(&serde_json::json!({ "writes": "*" })));
+        let table =
+            Reader::default().table(&Node::from_json(&serde_json::json!({ "writes": "*" })));
         table.unwrap_or_default()
     }
 
@@ -94,8 +102,13 @@ impl Table {
         self.conditions.iter().any(|condition| {
             wanted(condition)
                 || match &condition.check {
-                    Check::All(tables) | Check::Not(tables) => tables.iter().any(|table| table.any(wanted)),
-                    Check::Seen(seens) => seens.iter().flat_map(|seen| seen.tables()).any(|table| table.any(wanted)),
+                    Check::All(tables) | Check::Not(tables) => {
+                        tables.iter().any(|table| table.any(wanted))
+                    }
+                    Check::Seen(seens) => seens
+                        .iter()
+                        .flat_map(|seen| seen.tables())
+                        .any(|table| table.any(wanted)),
                     _ => false,
                 }
         })
@@ -118,30 +131,53 @@ impl Table {
     pub fn wants_failure(&self) -> bool {
         let mut found = Vec::new();
         self.collect(&mut found);
-        found.iter().any(|condition| matches!(condition.check, Check::Failed(true)))
+        found
+            .iter()
+            .any(|condition| matches!(condition.check, Check::Failed(true)))
     }
 
     /// The tools whose calls it can hold for.
     pub fn tools(&self) -> Matcher {
-        self.conditions.iter().fold(Matcher::Any, |tools, condition| tools.and(condition.check.tools()))
+        self.conditions
+            .iter()
+            .fold(Matcher::Any, |tools, condition| {
+                tools.and(condition.check.tools())
+            })
     }
 }
 
 impl Check {
     pub(super) fn is_same_for_every_act(&self) -> bool {
         use Check::*;
-        matches!(self, Command(_) | Input(_) | Has(_) | Tool(_) | Output(_) | Prompt(_) | Reply(_) | Agent(_) | Mode(_))
+        matches!(
+            self,
+            Command(_)
+                | Input(_)
+                | Has(_)
+                | Tool(_)
+                | Output(_)
+                | Prompt(_)
+                | Reply(_)
+                | Agent(_)
+                | Mode(_)
+        )
     }
 
     pub(super) fn tools(&self) -> Matcher {
         use Check::*;
         match self {
-            Runs(_) | PipedFrom(_) | Via(_) | Args(_) | Text(_) | File(Access::Delete, _) => Matcher::new("Bash"),
+            Runs(_) | PipedFrom(_) | Via(_) | Args(_) | Text(_) | File(Access::Delete, _) => {
+                Matcher::new("Bash")
+            }
             Command(_) => Matcher::new("Bash|PowerShell"),
-            File(Access::Write, _) | Content(_) => Matcher::new("Bash|Edit|MultiEdit|NotebookEdit|Write"),
+            File(Access::Write, _) | Content(_) => {
+                Matcher::new("Bash|Edit|MultiEdit|NotebookEdit|Write")
+            }
             File(Access::Read, _) => Matcher::new("Bash|Grep|NotebookRead|Read"),
             Tool(matcher) => matcher.clone(),
-            All(tables) => tables.iter().fold(Matcher::Any, |tools, table| tools.and(table.tools())),
+            All(tables) => tables
+                .iter()
+                .fold(Matcher::Any, |tools, table| tools.and(table.tools())),
             _ => Matcher::Any,
         }
     }
@@ -170,20 +206,29 @@ impl Reader {
     }
 
     fn table(&mut self, node: &Node) -> Result<Table, Problem> {
-        let conditions = node.entries()?.iter().map(|entry| self.condition(entry)).collect::<Result<Vec<_>, _>>()?;
+        let conditions = node
+            .entries()?
+            .iter()
+            .map(|entry| self.condition(entry))
+            .collect::<Result<Vec<_>, _>>()?;
         if conditions.is_empty() {
-            return Err(
-                Problem::new(&node.span, "this table is empty").help("add a condition such as `runs`, or remove it")
-            );
+            return Err(Problem::new(&node.span, "this table is empty")
+                .help("add a condition such as `runs`, or remove it"));
         }
-        Ok(Table { conditions, span: node.span.clone() })
+        Ok(Table {
+            conditions,
+            span: node.span.clone(),
+        })
     }
 
     pub fn patterns(&self, node: &Node, by_line: bool) -> Result<Vec<Pattern>, Problem> {
         node.texts(|source| {
             let pattern = Pattern::new(source, by_line);
             if source.contains('\u{8}') {
-                return Err("in \"double quotes\" `\\b` is a backspace; put the regex in 'single quotes'".into());
+                return Err(
+                    "in \"double quotes\" `\\b` is a backspace; put the regex in 'single quotes'"
+                        .into(),
+                );
             }
             if self.checks_patterns {
                 pattern.regex()?;
@@ -202,20 +247,35 @@ impl Reader {
             }
             all = all.or(matcher);
         }
-        if all.is_empty() { Err(Problem::new(&node.span, "this matches nothing")) } else { Ok(all) }
+        if all.is_empty() {
+            Err(Problem::new(&node.span, "this matches nothing"))
+        } else {
+            Ok(all)
+        }
     }
 
-    fn check_matcher(&mut self, matcher: &Matcher, node: &Node, known: &[&str]) -> Result<(), Problem> {
+    fn check_matcher(
+        &mut self,
+        matcher: &Matcher,
+        node: &Node,
+        known: &[&str],
+    ) -> Result<(), Problem> {
         if let Some(error) = matcher.error() {
             return Err(Problem::new(&node.span, format!("invalid regex: {error}")));
         }
         if node.text()?.starts_with("Bash(") && !matcher.matches("Bash") {
             return Err(
-                Problem::new(&node.span, "this is tested on the tool's name alone").help("use `runs` for the command")
+                Problem::new(&node.span, "this is tested on the tool's name alone")
+                    .help("use `runs` for the command"),
             );
         }
-        let Matcher::Names(names) = matcher else { return Ok(()) };
-        names.iter().filter(|name| !name.starts_with("mcp__")).try_for_each(|name| self.check_name(name, node, known))
+        let Matcher::Names(names) = matcher else {
+            return Ok(());
+        };
+        names
+            .iter()
+            .filter(|name| !name.starts_with("mcp__"))
+            .try_for_each(|name| self.check_name(name, node, known))
     }
 
     fn check_name(&mut self, name: &str, node: &Node, known: &[&str]) -> Result<(), Problem> {
@@ -241,7 +301,11 @@ impl Reader {
     }
 
     pub fn tool_matcher(&mut self, node: &Node) -> Result<Matcher, Problem> {
-        let known: Vec<&str> = if self.checks_patterns { TOOLS.split_whitespace().collect() } else { Vec::new() };
+        let known: Vec<&str> = if self.checks_patterns {
+            TOOLS.split_whitespace().collect()
+        } else {
+            Vec::new()
+        };
         self.matcher(node, &known)
     }
 
@@ -250,9 +314,13 @@ impl Reader {
         node.texts(|source| paths.add(source))?;
         for item in node.items() {
             let text = item.text()?;
-            if ["/tmp/", "/etc/", "/home/", "/Users/", "/var/", "/usr/"].iter().any(|folder| text.starts_with(folder)) {
+            if ["/tmp/", "/etc/", "/home/", "/Users/", "/var/", "/usr/"]
+                .iter()
+                .any(|folder| text.starts_with(folder))
+            {
                 let problem = Problem::new(&item.span, "one slash starts at the project root");
-                self.warnings.push(problem.help(format!("for the file system's root write \"/{text}\"")));
+                self.warnings
+                    .push(problem.help(format!("for the file system's root write \"/{text}\"")));
             }
         }
         Ok(paths)
@@ -273,8 +341,14 @@ impl Reader {
             "content" => Check::Content(self.patterns(node, true)?),
             "command" => Check::Command(self.patterns(node, false)?),
             "input" => {
-                let field = |entry: &Entry| Ok((entry.key.clone(), self.patterns(&entry.node, false)?));
-                Check::Input(node.entries()?.iter().map(field).collect::<Result<_, Problem>>()?)
+                let field =
+                    |entry: &Entry| Ok((entry.key.clone(), self.patterns(&entry.node, false)?));
+                Check::Input(
+                    node.entries()?
+                        .iter()
+                        .map(field)
+                        .collect::<Result<_, Problem>>()?,
+                )
             }
             "has" => Check::Has(words()?),
             "tool" => Check::Tool(self.tool_matcher(node)?),
@@ -282,7 +356,10 @@ impl Reader {
             "output" => Check::Output(self.patterns(node, true)?),
             "prompt" => {
                 let key = hash::of(&["prompt", &node.to_json().to_string()]);
-                let prompt = Arc::new(Prompt { patterns: self.patterns(node, false)?, key });
+                let prompt = Arc::new(Prompt {
+                    patterns: self.patterns(node, false)?,
+                    key,
+                });
                 self.prompts.push(prompt.clone());
                 Check::Prompt(prompt)
             }
@@ -295,11 +372,19 @@ impl Reader {
             "all" => Check::All(self.tables(node)?),
             _ => Check::Not(self.tables(node)?),
         };
-        Ok(Condition { key, span: entry.span(), check, stage: 0 })
+        Ok(Condition {
+            key,
+            span: entry.span(),
+            check,
+            stage: 0,
+        })
     }
 
     fn seen(&mut self, node: &Node) -> Result<Arc<Seen>, Problem> {
-        let mut seen = Seen { at_least: 1, ..Seen::default() };
+        let mut seen = Seen {
+            at_least: 1,
+            ..Seen::default()
+        };
         for entry in node.entries()? {
             match keys::check(entry, &[keys::CONDITION, keys::SEEN])? {
                 "at_least" => seen.at_least = entry.node.count()?,
@@ -309,9 +394,19 @@ impl Reader {
             }
         }
         seen.table.span = node.span.clone();
-        seen.tools = seen.tables().fold(Matcher::none(), |tools, table| tools.or(table.tools()));
+        seen.tools = seen
+            .tables()
+            .fold(Matcher::none(), |tools, table| tools.or(table.tools()));
         let written = node.to_json().to_string();
-        seen.key = hash::of(&["seen", &written, if written.contains("\"fired\"") { &self.id } else { "" }]);
+        seen.key = hash::of(&[
+            "seen",
+            &written,
+            if written.contains("\"fired\"") {
+                &self.id
+            } else {
+                ""
+            },
+        ]);
         let seen = Arc::new(seen);
         self.seens.push(seen.clone());
         Ok(seen)
@@ -322,7 +417,10 @@ impl Reader {
             seen.since.push(self.table(node)?);
             return Ok(());
         }
-        let word = node.choice("stretch", &["session", "turn", "compaction", "fired"].map(|word| (word, word)))?;
+        let word = node.choice(
+            "stretch",
+            &["session", "turn", "compaction", "fired"].map(|word| (word, word)),
+        )?;
         seen.since_turn |= word == "turn";
         seen.since_compaction |= word == "compaction";
         seen.since_fired |= word == "fired";

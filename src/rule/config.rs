@@ -22,8 +22,15 @@ pub struct Config {
 impl Config {
     /// Both files' wrappers, the project's `min_client`, and the user's `off`.
     pub fn load(places: &Places) -> Result<Self> {
-        let (user, project) = (Self::read(&Self::user_file(places))?, Self::read(&Self::project_file(places))?);
-        Ok(Self { wrappers: [user.wrappers, project.wrappers].concat(), min_client: project.min_client, off: user.off })
+        let (user, project) = (
+            Self::read(&Self::user_file(places))?,
+            Self::read(&Self::project_file(places))?,
+        );
+        Ok(Self {
+            wrappers: [user.wrappers, project.wrappers].concat(),
+            min_client: project.min_client,
+            off: user.off,
+        })
     }
 
     pub fn user_file(places: &Places) -> PathBuf {
@@ -35,20 +42,36 @@ impl Config {
     }
 
     fn read(path: &Path) -> Result<Self> {
-        let Some(text) = files::read(path)?.map(|text| files::plain(&text)) else { return Ok(Self::default()) };
-        Self::parse(&text).map_err(|problem| anyhow!(problem.located(&path.to_string_lossy(), &text)))
+        let Some(text) = files::read(path)?.map(|text| files::plain(&text)) else {
+            return Ok(Self::default());
+        };
+        Self::parse(&text)
+            .map_err(|problem| anyhow!(problem.located(&path.to_string_lossy(), &text)))
     }
 
     fn parse(text: &str) -> Result<Self, Problem> {
         let mut config = Self::default();
         for entry in Node::from_toml(text)?.entries()? {
-            let texts =
-                || entry.node.items().iter().map(|item| item.text().map(String::from)).collect::<Result<_, _>>();
+            let texts = || {
+                entry
+                    .node
+                    .items()
+                    .iter()
+                    .map(|item| item.text().map(String::from))
+                    .collect::<Result<_, _>>()
+            };
             match entry.key.as_str() {
                 "wrappers" => config.wrappers = texts()?,
                 "off" => config.off = texts()?,
                 "min_client" => config.min_client = entry.node.texts(str::parse)?.pop(),
-                key => return Err(Problem::unknown(&entry.key_span, "key", key, ["wrappers", "min_client", "off"])),
+                key => {
+                    return Err(Problem::unknown(
+                        &entry.key_span,
+                        "key",
+                        key,
+                        ["wrappers", "min_client", "off"],
+                    ));
+                }
             }
         }
         Ok(config)
@@ -63,7 +86,10 @@ impl Config {
         let before = files::read(&path)?.unwrap_or_default();
         files::write(
             &path,
-            &files::styled_like(&super::edit::set(&files::plain(&before), "off", &off.into())?, &before),
+            &files::styled_like(
+                &super::edit::set(&files::plain(&before), "off", &off.into())?,
+                &before,
+            ),
         )
     }
 }

@@ -13,7 +13,11 @@ fn edit(text: &str, change: impl FnOnce(&mut DocumentMut)) -> Result<String> {
 
 /// Values as a rule file spells them: one alone, several as a list, and none as null.
 pub fn one_or_all(all: &[impl Serialize]) -> Value {
-    if all.len() > 1 { json!(all) } else { json!(all.first()) }
+    if all.len() > 1 {
+        json!(all)
+    } else {
+        json!(all.first())
+    }
 }
 
 /// A value as TOML. A null, which TOML lacks, is left out.
@@ -21,7 +25,9 @@ pub fn toml(value: &Value) -> toml_edit::Value {
     match value {
         Value::Null => "".into(),
         Value::Bool(flag) => (*flag).into(),
-        Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or(0.0).into(), Into::into),
+        Value::Number(number) => number
+            .as_i64()
+            .map_or_else(|| number.as_f64().unwrap_or(0.0).into(), Into::into),
         Value::String(text) => text.as_str().into(),
         Value::Array(items) => items.iter().map(toml).collect(),
         Value::Object(fields) => fields
@@ -33,9 +39,19 @@ pub fn toml(value: &Value) -> toml_edit::Value {
 }
 
 fn table(fields: &Value) -> Table {
-    let mut table = toml(fields).as_inline_table().cloned().unwrap_or_default().into_table();
-    if let Some(steps) = table.get_mut("after").and_then(Item::as_array_mut).filter(|steps| steps.len() > 1) {
-        steps.iter_mut().for_each(|step| step.decor_mut().set_prefix("\n    "));
+    let mut table = toml(fields)
+        .as_inline_table()
+        .cloned()
+        .unwrap_or_default()
+        .into_table();
+    if let Some(steps) = table
+        .get_mut("after")
+        .and_then(Item::as_array_mut)
+        .filter(|steps| steps.len() > 1)
+    {
+        steps
+            .iter_mut()
+            .for_each(|step| step.decor_mut().set_prefix("\n    "));
         steps.set_trailing_comma(true);
         steps.set_trailing("\n");
     }
@@ -56,10 +72,14 @@ fn put(table: &mut dyn TableLike, key: &str, value: &Value) {
 /// The tables under a key, whichever way they are written.
 fn tables_mut(item: &mut Item) -> Vec<&mut dyn TableLike> {
     match item {
-        Item::ArrayOfTables(tables) => tables.iter_mut().map(|table| table as &mut dyn TableLike).collect(),
-        Item::Value(toml_edit::Value::Array(items)) => {
-            items.iter_mut().filter_map(|item| Some(item.as_inline_table_mut()? as &mut dyn TableLike)).collect()
-        }
+        Item::ArrayOfTables(tables) => tables
+            .iter_mut()
+            .map(|table| table as &mut dyn TableLike)
+            .collect(),
+        Item::Value(toml_edit::Value::Array(items)) => items
+            .iter_mut()
+            .filter_map(|item| Some(item.as_inline_table_mut()? as &mut dyn TableLike))
+            .collect(),
         other => other.as_table_like_mut().into_iter().collect(),
     }
 }
@@ -84,11 +104,17 @@ pub fn set_when(text: &str, old: Option<&str>, key: &str, value: &Value) -> Resu
             match old {
                 Some(old) if !table.contains_key(old) => {}
                 Some(old) if old != key => {
-                    let comment = table.key(old).map(|old| old.leaf_decor().clone()).unwrap_or_default();
+                    let comment = table
+                        .key(old)
+                        .map(|old| old.leaf_decor().clone())
+                        .unwrap_or_default();
                     let item = table.remove(old).unwrap_or_default();
                     table.insert(key, item);
                     put(table, key, value);
-                    table.key_mut(key).into_iter().for_each(|mut new| *new.leaf_decor_mut() = comment.clone());
+                    table
+                        .key_mut(key)
+                        .into_iter()
+                        .for_each(|mut new| *new.leaf_decor_mut() = comment.clone());
                 }
                 _ => put(table, key, value),
             }
@@ -99,11 +125,23 @@ pub fn set_when(text: &str, old: Option<&str>, key: &str, value: &Value) -> Resu
 /// Adds one more `[when]`, `[unless]` or `[[test]]`, after those that are there.
 pub fn add_table(text: &str, key: &str, fields: &Value) -> Result<String> {
     edit(text, |document| {
-        let last_position =
-            |item: &Item| item.as_array_of_tables().and_then(|all| all.iter().last()).or(item.as_table())?.position();
-        let before: &[&str] = if key == "when" { &["when"] } else { &["when", "unless"] };
+        let last_position = |item: &Item| {
+            item.as_array_of_tables()
+                .and_then(|all| all.iter().last())
+                .or(item.as_table())?
+                .position()
+        };
+        let before: &[&str] = if key == "when" {
+            &["when"]
+        } else {
+            &["when", "unless"]
+        };
         let mut new = table(fields);
-        let position = before.iter().filter_map(|key| last_position(document.get(key)?)).max().unwrap_or(0);
+        let position = before
+            .iter()
+            .filter_map(|key| last_position(document.get(key)?))
+            .max()
+            .unwrap_or(0);
         new.set_position(Some(if key == "test" { isize::MAX } else { position }));
         let mut tables = match document.remove(key).map(Item::into_array_of_tables) {
             None if key != "test" => return drop(document.insert(key, Item::Table(new))),
@@ -119,7 +157,10 @@ pub fn add_table(text: &str, key: &str, fields: &Value) -> Result<String> {
 /// Removes the test that came from a mark on this event.
 pub fn remove_mark(text: &str, id: &str) -> Result<String> {
     edit(text, |document| {
-        if let Some(tests) = document.get_mut("test").and_then(Item::as_array_of_tables_mut) {
+        if let Some(tests) = document
+            .get_mut("test")
+            .and_then(Item::as_array_of_tables_mut)
+        {
             tests.retain(|test| test.get("id").and_then(Item::as_str) != Some(id));
         }
     })
@@ -128,7 +169,12 @@ pub fn remove_mark(text: &str, id: &str) -> Result<String> {
 /// A whole rule, from its definition and tests.
 pub fn write(rule: &Value) -> String {
     let mut document = DocumentMut::new();
-    for (key, value) in rule.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+    for (key, value) in rule
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_null())
+    {
         document[key] = match (key.as_str(), value) {
             ("when" | "unless" | "test", Value::Array(tables)) => {
                 Item::ArrayOfTables(tables.iter().map(table).collect())

@@ -17,13 +17,20 @@ pub enum Effect {
 
 impl Effect {
     /// Adds the answers of several rules up to one. Each rewrite works on the result of the one before.
-    pub fn combine<'a>(event: &Event, answers: impl IntoIterator<Item = (&'a Rule, Answer)>) -> Answer {
+    pub fn combine<'a>(
+        event: &Event,
+        answers: impl IntoIterator<Item = (&'a Rule, Answer)>,
+    ) -> Answer {
         let mut all = Answer::default();
         for (rule, mut answer) in answers {
             if let (Some(so_far), Some(own)) = (&all.input, &mut answer.input) {
                 *own = match &rule.effect {
                     Self::Rewrite(rewrite) => rewrite.apply(so_far),
-                    _ => with_changes(so_far, &event.call().map(|call| call.input()).unwrap_or_default(), own),
+                    _ => with_changes(
+                        so_far,
+                        &event.call().map(|call| call.input()).unwrap_or_default(),
+                        own,
+                    ),
                 };
             }
             all.merge(answer);
@@ -34,7 +41,11 @@ impl Effect {
 
 /// `base` with the fields that differ between `before` and `after`.
 fn with_changes(base: &Value, before: &Value, after: &Value) -> Value {
-    let changed = after.as_object().into_iter().flatten().filter(|(key, value)| before.get(key) != Some(value));
+    let changed = after
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, value)| before.get(key) != Some(value));
     let mut fields = base.as_object().cloned().unwrap_or_default();
     fields.extend(changed.map(|(key, value)| (key.clone(), value.clone())));
     fields.into()
@@ -70,16 +81,28 @@ impl Rule {
     pub(super) fn words(&self, act: &Act, facts: &Facts) -> String {
         let text = match self.instead.as_str() {
             "" => self.message.trim().to_owned(),
-            instead => format!("{}\nInstead: {}", self.message.trim(), instead.trim()).trim_start().into(),
+            instead => format!("{}\nInstead: {}", self.message.trim(), instead.trim())
+                .trim_start()
+                .into(),
         };
         if !text.contains('{') {
             return text;
         }
-        let command = act.call.and_then(|call| call.command.as_deref()).unwrap_or_default();
-        let path = act.target.map(|target| facts.scene.project.name(&target.path, &facts.event.context.home));
+        let command = act
+            .call
+            .and_then(|call| call.command.as_deref())
+            .unwrap_or_default();
+        let path = act.target.map(|target| {
+            facts
+                .scene
+                .project
+                .name(&target.path, &facts.event.context.home)
+        });
         // Piece by piece, so that braces inside the command stay as they are.
-        let pieces: Vec<_> =
-            text.split("{command}").map(|piece| piece.replace("{path}", path.as_deref().unwrap_or(""))).collect();
+        let pieces: Vec<_> = text
+            .split("{command}")
+            .map(|piece| piece.replace("{path}", path.as_deref().unwrap_or("")))
+            .collect();
         pieces.join(command)
     }
 
@@ -87,14 +110,32 @@ impl Rule {
     pub(super) fn answer(&self, act: &Act, facts: &Facts) -> Option<Answer> {
         let (words, none) = (self.words(act, facts), Answer::default());
         Some(match &self.effect {
-            Effect::Block => Answer { decision: Decision::Block, reason: words, ..none },
-            Effect::Ask => Answer { decision: Decision::Ask, reason: words, ..none },
-            Effect::Remind => Answer { context: vec![words], ..none },
-            Effect::Warn => Answer { notices: vec![words], ..none },
+            Effect::Block => Answer {
+                decision: Decision::Block,
+                reason: words,
+                ..none
+            },
+            Effect::Ask => Answer {
+                decision: Decision::Ask,
+                reason: words,
+                ..none
+            },
+            Effect::Remind => Answer {
+                context: vec![words],
+                ..none
+            },
+            Effect::Warn => Answer {
+                notices: vec![words],
+                ..none
+            },
             Effect::Rewrite(rewrite) => {
                 let before = act.call?.input();
                 let input = Some(rewrite.apply(before)).filter(|after| after != before)?;
-                Answer { input: Some(input), context: Vec::from_iter((!words.is_empty()).then_some(words)), ..none }
+                Answer {
+                    input: Some(input),
+                    context: Vec::from_iter((!words.is_empty()).then_some(words)),
+                    ..none
+                }
             }
             Effect::Script(_) => return None,
         })

@@ -36,7 +36,11 @@ impl std::ops::Not for Truth {
     type Output = Self;
 
     fn not(self) -> Self {
-        if let Self::Unknown(_) = self { self } else { (self == Self::No).into() }
+        if let Self::Unknown(_) = self {
+            self
+        } else {
+            (self == Self::No).into()
+        }
     }
 }
 
@@ -78,7 +82,16 @@ pub(super) struct Eval<'a> {
 impl<'a> Eval<'a> {
     pub fn new(facts: Facts<'a>, memory: Option<&'a Memory>, tracing: bool) -> Self {
         let (findings, evidence) = Default::default();
-        Self { facts, memory, tracing, findings, reached: 0, excuses: false, moment: Moment::Own, evidence }
+        Self {
+            facts,
+            memory,
+            tracing,
+            findings,
+            reached: 0,
+            excuses: false,
+            moment: Moment::Own,
+            evidence,
+        }
     }
 
     /// Whether any of the tables holds.
@@ -104,7 +117,11 @@ impl<'a> Eval<'a> {
 
     /// A table about history, which leaves no findings of its own.
     pub fn quietly(&mut self, table: &Table, act: &Act<'a>, moment: Moment) -> Truth {
-        Self { moment, ..Self::new(self.facts, self.memory, false) }.table(table, act)
+        Self {
+            moment,
+            ..Self::new(self.facts, self.memory, false)
+        }
+        .table(table, act)
     }
 
     /// Whether the table fails for every act of the call, as far as can be told without parsing it.
@@ -115,7 +132,9 @@ impl<'a> Eval<'a> {
                     Check::Runs(list) | Check::Via(list) | Check::PipedFrom(list) => {
                         !list.iter().any(|runs| runs.may_match(scan))
                     }
-                    Check::File(access, paths) => !paths.may_be_touched(*access, scan, &call.setting()),
+                    Check::File(access, paths) => {
+                        !paths.may_be_touched(*access, scan, &call.setting())
+                    }
                     Check::Content(_) => scan.reach() == Access::Read,
                     _ => false,
                 });
@@ -133,7 +152,14 @@ impl<'a> Eval<'a> {
         if self.tracing {
             let (subject, matched) = std::mem::take(&mut self.evidence);
             let (key, span) = (condition.key, condition.span.clone());
-            self.findings.push(Finding { key, span, truth, excuses: self.excuses, subject, matched });
+            self.findings.push(Finding {
+                key,
+                span,
+                truth,
+                excuses: self.excuses,
+                subject,
+                matched,
+            });
         }
         truth
     }
@@ -165,20 +191,36 @@ impl<'a> Eval<'a> {
     }
 
     fn globs(&mut self, globs: &[String], text: &str) -> Truth {
-        self.about(globs.iter().any(|glob| glob::matches(glob, text)), || text.into())
+        self.about(globs.iter().any(|glob| glob::matches(glob, text)), || {
+            text.into()
+        })
     }
 
-    fn commands(&mut self, list: &[Runs], act: &Act, mut commands: impl Iterator<Item = &'a Command> + Clone) -> Truth {
+    fn commands(
+        &mut self,
+        list: &[Runs],
+        act: &Act,
+        mut commands: impl Iterator<Item = &'a Command> + Clone,
+    ) -> Truth {
         if let Some(text) = act.unparsed {
             return self.unparsed(list.iter().any(|runs| runs.is_named_in(text)));
         }
         let first = commands.clone().next();
         let found = commands.find(|command| list.iter().any(|runs| runs.matches(command)));
-        self.about(found.is_some(), || found.or(first).map(|command| joined(&command.words)).unwrap_or_default())
+        self.about(found.is_some(), || {
+            found
+                .or(first)
+                .map(|command| joined(&command.words))
+                .unwrap_or_default()
+        })
     }
 
     fn unparsed(&mut self, is_named: bool) -> Truth {
-        let truth = if is_named { Truth::Unknown(Unknown::Unparsed) } else { Truth::No };
+        let truth = if is_named {
+            Truth::Unknown(Unknown::Unparsed)
+        } else {
+            Truth::No
+        };
         self.remark(truth, || "the command cannot be parsed".into())
     }
 
@@ -189,13 +231,21 @@ impl<'a> Eval<'a> {
         match check {
             Check::Runs(list) => self.commands(list, act, command.into_iter()),
             Check::Via(list) => self.commands(list, act, act.wrappers()),
-            Check::PipedFrom(list) => {
-                self.commands(list, act, command.map_or(&[][..], |own| &act.commands()[own.piped_from.clone()]).iter())
-            }
+            Check::PipedFrom(list) => self.commands(
+                list,
+                act,
+                command
+                    .map_or(&[][..], |own| &act.commands()[own.piped_from.clone()])
+                    .iter(),
+            ),
             Check::Args(globs) => {
                 let args = command.map_or(&[][..], Command::args);
-                let found = args.iter().find(|word| globs.iter().any(|glob| glob::matches(glob, &word.text)));
-                self.about(found.is_some(), || found.map_or_else(|| joined(args), |word| word.text.clone()))
+                let found = args
+                    .iter()
+                    .find(|word| globs.iter().any(|glob| glob::matches(glob, &word.text)));
+                self.about(found.is_some(), || {
+                    found.map_or_else(|| joined(args), |word| word.text.clone())
+                })
             }
             Check::Text(patterns) => {
                 let text = command.map(|command| match &command.stdin {
@@ -206,41 +256,66 @@ impl<'a> Eval<'a> {
             }
             Check::File(access, paths) => self.file(*access, paths, act),
             Check::Content(patterns) => self.search(patterns, act.added_lines().as_deref()),
-            Check::Command(patterns) => self.search(patterns, act.call.and_then(|call| call.command.as_deref())),
+            Check::Command(patterns) => {
+                self.search(patterns, act.call.and_then(|call| call.command.as_deref()))
+            }
             Check::Input(fields) => fields
                 .iter()
                 .all(|(name, patterns)| {
-                    self.search(patterns, field(act, name).map(json::plain).as_deref()) == Truth::Yes
+                    self.search(patterns, field(act, name).map(json::plain).as_deref())
+                        == Truth::Yes
                 })
                 .into(),
             Check::Has(names) => {
-                let found = names.iter().find_map(|name| Some((name, field(act, name)?)));
+                let found = names
+                    .iter()
+                    .find_map(|name| Some((name, field(act, name)?)));
                 self.about(found.is_some(), || {
-                    found.map(|(name, value)| format!("{name}: {value}")).unwrap_or_default()
+                    found
+                        .map(|(name, value)| format!("{name}: {value}"))
+                        .unwrap_or_default()
                 })
             }
             Check::Tool(matcher) => {
                 let tool = act.call.map(|call| call.call.tool.as_str());
-                self.about(tool.is_some_and(|tool| matcher.matches(tool)), || tool.unwrap_or_default().into())
+                self.about(tool.is_some_and(|tool| matcher.matches(tool)), || {
+                    tool.unwrap_or_default().into()
+                })
             }
             Check::Failed(wanted) => self.failed(*wanted, act, is_over),
             Check::Output(patterns) => {
-                let text = act.call.filter(|_| is_over).map(|call| call.call.response_text(event.kind));
+                let text = act
+                    .call
+                    .filter(|_| is_over)
+                    .map(|call| call.call.response_text(event.kind));
                 self.search(patterns, text.as_deref())
             }
             Check::Prompt(prompt) if event.kind == EventKind::UserPromptSubmit => {
                 self.search(&prompt.patterns, event.person_prompt())
             }
             Check::Prompt(prompt) => match self.memory {
-                Some(memory) => self.remark((memory.count(prompt.key, 0) > 0).into(), || "the turn's prompt".into()),
+                Some(memory) => self.remark((memory.count(prompt.key, 0) > 0).into(), || {
+                    "the turn's prompt".into()
+                }),
                 None => Truth::Unknown(Unknown::History),
             },
-            Check::Reply(patterns) => {
-                self.search(patterns, if let Body::Stop { reply, .. } = &event.body { Some(reply) } else { None })
-            }
+            Check::Reply(patterns) => self.search(
+                patterns,
+                if let Body::Stop { reply, .. } = &event.body {
+                    Some(reply)
+                } else {
+                    None
+                },
+            ),
             Check::Cwd(paths) => {
                 let path = path::normal(act.cwd(event));
-                let folder = Target { path, access: Access::Read, is_glob: false, is_tree: true, content: None };
+                let folder = Target {
+                    path,
+                    access: Access::Read,
+                    is_glob: false,
+                    is_tree: true,
+                    content: None,
+                };
                 let holds = paths.matches(&folder, project, &event.context.home, true);
                 self.about(holds, || project.name(&folder.path, &event.context.home))
             }
@@ -249,28 +324,50 @@ impl<'a> Eval<'a> {
                 None => self.remark(Truth::No, || "no branch is known here".into()),
             },
             Check::Agent(globs) => self.globs(globs, event.agent_name()),
-            Check::Mode(globs) => self.globs(globs, event.context.mode.as_deref().unwrap_or("default")),
-            Check::Seen(seens) => seens.iter().map(|seen| self.seen(seen, act)).max().unwrap_or(Truth::No),
+            Check::Mode(globs) => {
+                self.globs(globs, event.context.mode.as_deref().unwrap_or("default"))
+            }
+            Check::Seen(seens) => seens
+                .iter()
+                .map(|seen| self.seen(seen, act))
+                .max()
+                .unwrap_or(Truth::No),
             Check::All(tables) => self.nested(tables, act, false).min().unwrap_or(Truth::Yes),
             Check::Not(tables) => !self.nested(tables, act, true).max().unwrap_or(Truth::No),
         }
     }
 
-    fn nested(&self, tables: &[Table], act: &Act<'a>, negates: bool) -> impl Iterator<Item = Truth> {
+    fn nested(
+        &self,
+        tables: &[Table],
+        act: &Act<'a>,
+        negates: bool,
+    ) -> impl Iterator<Item = Truth> {
         let (excuses, moment) = (self.excuses != negates, self.moment);
-        tables
-            .iter()
-            .map(move |table| Self { excuses, moment, ..Self::new(self.facts, self.memory, false) }.table(table, act))
+        tables.iter().map(move |table| {
+            Self {
+                excuses,
+                moment,
+                ..Self::new(self.facts, self.memory, false)
+            }
+            .table(table, act)
+        })
     }
 
     fn file(&mut self, wanted: Access, paths: &Paths, act: &Act) -> Truth {
         if let (Some(text), Some(call)) = (act.unparsed, act.call) {
-            let may = call.scan().is_some_and(|scan| paths.may_be_touched(wanted, scan, &call.setting()));
+            let may = call
+                .scan()
+                .is_some_and(|scan| paths.may_be_touched(wanted, scan, &call.setting()));
             return self.unparsed(may && paths.is_named_in(text));
         }
         let (project, home) = (&self.facts.scene.project, &self.facts.event.context.home);
-        match act.target.filter(|own| own.access == wanted || (own.access, wanted) == (Access::Delete, Access::Write)) {
-            Some(own) => self.about(paths.matches(own, project, home, self.excuses), || project.name(&own.path, home)),
+        match act.target.filter(|own| {
+            own.access == wanted || (own.access, wanted) == (Access::Delete, Access::Write)
+        }) {
+            Some(own) => self.about(paths.matches(own, project, home, self.excuses), || {
+                project.name(&own.path, home)
+            }),
             None => self.remark(Truth::No, || {
                 format!(
                     "it {} no file",
@@ -285,13 +382,22 @@ impl<'a> Eval<'a> {
     }
 
     fn failed(&mut self, wanted: bool, act: &Act, is_over: bool) -> Truth {
-        let Some(call) = act.call else { return Truth::No };
-        let decides = || act.command.is_none_or(|(_, command)| command.decides_status) && !call.is_in_background();
+        let Some(call) = act.call else {
+            return Truth::No;
+        };
+        let decides = || {
+            act.command
+                .is_none_or(|(_, command)| command.decides_status)
+                && !call.is_in_background()
+        };
         let (holds, remark) = match (self.moment, call.call.status) {
             (Moment::Earlier { succeeded }, _) => (succeeded && !wanted, ""),
             (_, Status::Failed | Status::Invalid) if is_over => (wanted, "the call failed"),
             (_, Status::Ok) if is_over && (wanted || decides()) => (!wanted, "the call succeeded"),
-            (_, Status::Ok) if is_over => (false, "the call succeeded, but this act did not decide that"),
+            (_, Status::Ok) if is_over => (
+                false,
+                "the call succeeded, but this act did not decide that",
+            ),
             _ => (false, "the call has not run"),
         };
         self.remark(holds.into(), || remark.into())
@@ -299,21 +405,34 @@ impl<'a> Eval<'a> {
 
     fn seen(&mut self, seen: &Seen, act: &Act<'a>) -> Truth {
         let Some(memory) = self.memory else {
-            return self.remark(Truth::Unknown(Unknown::History), || "history cannot be read".into());
+            return self.remark(Truth::Unknown(Unknown::History), || {
+                "history cannot be read".into()
+            });
         };
-        let Some(scope) = seen.scope(act) else { return self.remark(Truth::No, || "this act has no file".into()) };
+        let Some(scope) = seen.scope(act) else {
+            return self.remark(Truth::No, || "this act has no file".into());
+        };
         let (mut before, mut in_line) = (memory.count(seen.key, scope), false);
         if let (Some(call), Some((own, command)), false) =
             (act.call, act.command, self.facts.event.kind.is_after_call())
         {
-            let is_wrapper = |other: &Command| act.wrappers().any(|wrapper| std::ptr::eq(wrapper, other));
+            let is_wrapper =
+                |other: &Command| act.wrappers().any(|wrapper| std::ptr::eq(wrapper, other));
             let is_earlier = matches!(self.moment, Moment::Own);
             for earlier in call.acts().filter(|_| is_earlier) {
-                let Some((index, other)) = earlier.command.filter(|(index, _)| *index < own) else { break };
-                let moment = Moment::Earlier { succeeded: command.after_success_of.contains(&index) };
+                let Some((index, other)) = earlier.command.filter(|(index, _)| *index < own) else {
+                    break;
+                };
+                let moment = Moment::Earlier {
+                    succeeded: command.after_success_of.contains(&index),
+                };
                 let change = seen.change(self, &earlier, moment);
-                in_line |= change.counts && seen.scope(&earlier) == Some(scope) && !is_wrapper(other);
-                if change.restarts.is_some_and(|restarted| restarted.is_none_or(|restarted| restarted == scope)) {
+                in_line |=
+                    change.counts && seen.scope(&earlier) == Some(scope) && !is_wrapper(other);
+                if change
+                    .restarts
+                    .is_some_and(|restarted| restarted.is_none_or(|restarted| restarted == scope))
+                {
                     (before, in_line) = (0, false);
                 }
             }
@@ -321,14 +440,21 @@ impl<'a> Eval<'a> {
         let count = before + usize::from(in_line);
         self.remark((count >= seen.at_least).into(), || match count {
             0 => "no such call before this".into(),
-            _ if count >= seen.at_least => format!("at least {} before this", words::count(seen.at_least, "such call")),
+            _ if count >= seen.at_least => format!(
+                "at least {} before this",
+                words::count(seen.at_least, "such call")
+            ),
             _ => format!("only {count} of the {} calls it takes", seen.at_least),
         })
     }
 }
 
 fn joined(words: &[crate::shell::Word]) -> String {
-    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| word.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// A field of the tool input; dots lead into nested ones.
@@ -336,6 +462,9 @@ fn field<'a>(act: &Act<'a>, name: &str) -> Option<&'a Value> {
     let input = act.call?.input();
     input
         .get(name)
-        .or_else(|| name.split('.').try_fold(input, |value, part| value.get(part)))
+        .or_else(|| {
+            name.split('.')
+                .try_fold(input, |value, part| value.get(part))
+        })
         .filter(|value| !value.is_null())
 }

@@ -14,8 +14,15 @@ pub(super) const WORKED: u64 = 2;
 /// The watches that `fold` keeps for these rules. It does not touch the record of their firings, except to clear it.
 pub fn watches(rules: &[&Rule]) -> Vec<u64> {
     let of_rule = |rule: &&Rule| {
-        let conditions = rule.seens.iter().map(|seen| seen.key).chain(rule.prompts.iter().map(|prompt| prompt.key));
-        conditions.chain(rule.skip_idle.then_some(WORKED)).chain(rule.has_memory().then_some(TURN)).collect::<Vec<_>>()
+        let conditions = rule
+            .seens
+            .iter()
+            .map(|seen| seen.key)
+            .chain(rule.prompts.iter().map(|prompt| prompt.key));
+        conditions
+            .chain(rule.skip_idle.then_some(WORKED))
+            .chain(rule.has_memory().then_some(TURN))
+            .collect::<Vec<_>>()
     };
     let mut watches: Vec<u64> = rules.iter().flat_map(of_rule).collect();
     watches.sort_unstable();
@@ -35,22 +42,33 @@ pub fn fold(rules: &[&Rule], facts: &Facts, memory: &mut Memory) {
             rules.iter().for_each(|rule| rule.begin_turn(memory));
         }
         for watch in rules.iter().flat_map(|rule| &rule.prompts) {
-            if watch.patterns.iter().any(|pattern| pattern.find(prompt).is_some()) {
+            if watch
+                .patterns
+                .iter()
+                .any(|pattern| pattern.find(prompt).is_some())
+            {
                 memory.add(watch.key, 0, 0, 1);
             }
         }
     }
     if event.kind == EventKind::SessionStart && event.subject() == Some("compact") {
-        rules.iter().for_each(|rule| rule.restart(Once::Compaction, |seen| seen.since_compaction, memory));
+        rules
+            .iter()
+            .for_each(|rule| rule.restart(Once::Compaction, |seen| seen.since_compaction, memory));
     }
     if event.kind.has_tool() && rules.iter().any(|rule| rule.skip_idle) {
         memory.add(WORKED, agent_scope(event.agent_id()), 0, 1);
     }
     if event.kind.is_after_call() {
         // Each call is folded once: by its own after-event, or by the batch if it was invalid and so had none.
-        let is_its_turn = |status| (status == Status::Invalid) == (event.kind == EventKind::PostToolBatch);
+        let is_its_turn =
+            |status| (status == Status::Invalid) == (event.kind == EventKind::PostToolBatch);
         for call in event.calls().iter().filter(|call| is_its_turn(call.status)) {
-            for seen in rules.iter().flat_map(|rule| &rule.seens).filter(|seen| seen.tools.matches(&call.tool)) {
+            for seen in rules
+                .iter()
+                .flat_map(|rule| &rule.seens)
+                .filter(|seen| seen.tools.matches(&call.tool))
+            {
                 seen.fold(facts.scene.call(call), facts, memory);
             }
         }
@@ -71,18 +89,31 @@ pub(super) struct Change {
 impl Seen {
     /// Whose count the act belongs to.
     pub(super) fn scope(&self, act: &Act) -> Option<u64> {
-        if self.same_path { act.target.map(|target| hash::of(&[&target.path])) } else { Some(0) }
+        if self.same_path {
+            act.target.map(|target| hash::of(&[&target.path]))
+        } else {
+            Some(0)
+        }
     }
 
     pub(super) fn change<'a>(&self, eval: &mut Eval<'a>, act: &Act<'a>, moment: Moment) -> Change {
-        let is_invalid =
-            matches!(moment, Moment::Own) && act.call.is_some_and(|call| call.call.status == Status::Invalid);
-        let mut holds =
-            |table: &Table| (!is_invalid || table.wants_failure()) && eval.quietly(table, act, moment) == Truth::Yes;
+        let is_invalid = matches!(moment, Moment::Own)
+            && act
+                .call
+                .is_some_and(|call| call.call.status == Status::Invalid);
+        let mut holds = |table: &Table| {
+            (!is_invalid || table.wants_failure()) && eval.quietly(table, act, moment) == Truth::Yes
+        };
         let counts = holds(&self.table);
-        let is_about_files = |table: &Table| ["writes", "deletes", "reads"].iter().any(|key| table.uses(key));
+        let is_about_files = |table: &Table| {
+            ["writes", "deletes", "reads"]
+                .iter()
+                .any(|key| table.uses(key))
+        };
         let restarts = self.since.iter().find(|table| holds(table)).map(|table| {
-            self.scope(act).filter(|_| act.target.is_some() && (is_about_files(table) || act.command.is_none()))
+            self.scope(act).filter(|_| {
+                act.target.is_some() && (is_about_files(table) || act.command.is_none())
+            })
         });
         Change { counts, restarts }
     }
@@ -93,9 +124,15 @@ impl Seen {
             return;
         }
         let splits = self.same_path || self.tables().any(Table::splits);
-        let acts: Vec<Act> = if splits { call.acts().collect() } else { vec![call.whole()] };
-        let changes: Vec<_> =
-            acts.iter().map(|act| (self.scope(act), self.change(&mut eval, act, Moment::Own))).collect();
+        let acts: Vec<Act> = if splits {
+            call.acts().collect()
+        } else {
+            vec![call.whole()]
+        };
+        let changes: Vec<_> = acts
+            .iter()
+            .map(|act| (self.scope(act), self.change(&mut eval, act, Moment::Own)))
+            .collect();
         for (scope, change) in changes {
             if let Some(scope) = scope.filter(|_| change.counts) {
                 memory.add(self.key, scope, hash::of(&[&call.call.id]), self.at_least);
@@ -110,7 +147,10 @@ impl Seen {
 impl Rule {
     /// Whether its verdicts depend on anything before the event.
     pub fn has_memory(&self) -> bool {
-        self.remembers_firings() || self.skip_idle || !self.seens.is_empty() || self.asks_about_earlier_prompt()
+        self.remembers_firings()
+            || self.skip_idle
+            || !self.seens.is_empty()
+            || self.asks_about_earlier_prompt()
     }
 
     pub(super) fn remembers_firings(&self) -> bool {
@@ -136,7 +176,9 @@ impl Rule {
     }
 
     fn begin_turn(&self, memory: &mut Memory) {
-        self.prompts.iter().for_each(|prompt| memory.clear(prompt.key, None));
+        self.prompts
+            .iter()
+            .for_each(|prompt| memory.clear(prompt.key, None));
         memory.clear(self.firing_watches()[1], None);
         self.restart(Once::Turn, |seen| seen.since_turn, memory);
     }
@@ -145,7 +187,10 @@ impl Rule {
         if self.once == Some(stretch) {
             memory.clear(self.firing_watches()[0], None);
         }
-        self.seens.iter().filter(|seen| restarts(seen)).for_each(|seen| memory.clear(seen.key, None));
+        self.seens
+            .iter()
+            .filter(|seen| restarts(seen))
+            .for_each(|seen| memory.clear(seen.key, None));
     }
 
     /// Notes that the rule fired on the event.
@@ -155,8 +200,16 @@ impl Rule {
             memory.add(fired, agent, 0, 1);
         }
         if self.max_blocks != usize::MAX && facts.event.kind.is_stop() {
-            memory.add(blocks, agent, memory.count(blocks, agent) as u64, self.max_blocks + 1);
+            memory.add(
+                blocks,
+                agent,
+                memory.count(blocks, agent) as u64,
+                self.max_blocks + 1,
+            );
         }
-        self.seens.iter().filter(|seen| seen.since_fired).for_each(|seen| memory.clear(seen.key, None));
+        self.seens
+            .iter()
+            .filter(|seen| seen.since_fired)
+            .for_each(|seen| memory.clear(seen.key, None));
     }
 }

@@ -37,22 +37,46 @@ pub struct Judgment<'a> {
 impl Rule {
     /// Judges an event that the rule applies to, and that has been folded into the memory.
     /// Without a memory, whatever depends on history passes.
-    pub fn judge<'a>(&self, facts: &Facts<'a>, memory: Option<&'a Memory>, mode: Mode) -> Judgment<'a> {
+    pub fn judge<'a>(
+        &self,
+        facts: &Facts<'a>,
+        memory: Option<&'a Memory>,
+        mode: Mode,
+    ) -> Judgment<'a> {
         let mut eval = Eval::new(*facts, memory, mode == Mode::Explain);
-        let mut best = Best { truth: Truth::No, act: Act::default(), findings: Vec::new() };
+        let mut best = Best {
+            truth: Truth::No,
+            act: Act::default(),
+            findings: Vec::new(),
+        };
         if facts.event.calls().is_empty() {
             self.weigh(Act::default(), &mut eval, &mut best);
         }
-        for call in facts.event.calls().iter().filter(|call| self.tools.matches(&call.tool)) {
+        for call in facts
+            .event
+            .calls()
+            .iter()
+            .filter(|call| self.tools.matches(&call.tool))
+        {
             self.weigh_call(facts.scene.call(call), &mut eval, &mut best);
         }
-        let Best { truth, act, mut findings } = best;
+        let Best {
+            truth,
+            act,
+            mut findings,
+        } = best;
         let ruling = match truth {
             Truth::No => Ruling::Pass,
             Truth::Unknown(Unknown::Unparsed) if self.guards(facts.event.kind) => {
-                let reason =
-                    format!("This command cannot be parsed, and may break a rule: {}", self.words(&act, facts));
-                Ruling::Fire(Box::new(Answer { decision: Decision::Ask, reason, ..Answer::default() }))
+                let reason = format!(
+                    "This command cannot be parsed, and may break a rule: {}",
+                    self.words(&act, facts)
+                );
+                Ruling::Fire(Box::new(Answer {
+                    decision: Decision::Ask,
+                    reason,
+                    ..Answer::default()
+                }))
             }
             Truth::Unknown(why) => Ruling::Unknown(why),
             Truth::Yes => match self.restraint(facts, memory) {
@@ -69,10 +93,17 @@ impl Rule {
                     ruling
                 }
                 None if self.script().is_some() => Ruling::Run,
-                None => self.answer(&act, facts).map_or(Ruling::Pass, |answer| Ruling::Fire(Box::new(answer))),
+                None => self
+                    .answer(&act, facts)
+                    .map_or(Ruling::Pass, |answer| Ruling::Fire(Box::new(answer))),
             },
         };
-        Judgment { ruling, act, reached: eval.reached | 1, findings }
+        Judgment {
+            ruling,
+            act,
+            reached: eval.reached | 1,
+            findings,
+        }
     }
 
     fn guards(&self, kind: EventKind) -> bool {
@@ -80,7 +111,10 @@ impl Rule {
     }
 
     fn weigh_call<'a>(&self, call: &'a CallFacts, eval: &mut Eval<'a>, best: &mut Best<'a>) {
-        if !eval.tracing && !self.when.is_empty() && self.when.iter().all(|table| eval.rules_out(table, call)) {
+        if !eval.tracing
+            && !self.when.is_empty()
+            && self.when.iter().all(|table| eval.rules_out(table, call))
+        {
             return;
         }
         if self.splits {
@@ -91,35 +125,65 @@ impl Rule {
     }
 
     fn weigh<'a>(&self, act: Act<'a>, eval: &mut Eval<'a>, best: &mut Best<'a>) {
-        let mut truth = if self.when.is_empty() { Truth::Yes } else { eval.any(&self.when, &act) };
+        let mut truth = if self.when.is_empty() {
+            Truth::Yes
+        } else {
+            eval.any(&self.when, &act)
+        };
         eval.excuses = true;
         for table in &self.unless {
             if truth != Truth::No {
                 truth = truth.min(!eval.table(table, &act));
-                eval.reached |= table.conditions.last().filter(|_| truth != Truth::No).map_or(0, |last| last.stage);
+                eval.reached |= table
+                    .conditions
+                    .last()
+                    .filter(|_| truth != Truth::No)
+                    .map_or(0, |last| last.stage);
             }
         }
         eval.excuses = false;
         let closeness = |findings: &[Finding], act: &Act| {
-            let held = findings.iter().filter(|finding| finding.truth != Truth::No).count();
-            (held, act.command.is_some_and(|(_, command)| command.program() != "cd"), act.target.is_some())
+            let held = findings
+                .iter()
+                .filter(|finding| finding.truth != Truth::No)
+                .count();
+            (
+                held,
+                act.command
+                    .is_some_and(|(_, command)| command.program() != "cd"),
+                act.target.is_some(),
+            )
         };
-        let is_closer =
-            || best.findings.is_empty() || closeness(&eval.findings, &act) > closeness(&best.findings, &best.act);
+        let is_closer = || {
+            best.findings.is_empty()
+                || closeness(&eval.findings, &act) > closeness(&best.findings, &best.act)
+        };
         if truth > best.truth || (eval.tracing && best.truth == Truth::No && is_closer()) {
-            *best = Best { truth, act, findings: std::mem::take(&mut eval.findings) };
+            *best = Best {
+                truth,
+                act,
+                findings: std::mem::take(&mut eval.findings),
+            };
         }
         eval.findings.clear();
     }
 
     /// What keeps the rule from firing although its conditions hold: the ruling, the key, and the reason.
-    fn restraint(&self, facts: &Facts, memory: Option<&Memory>) -> Option<(Ruling, &'static str, &'static str)> {
+    fn restraint(
+        &self,
+        facts: &Facts,
+        memory: Option<&Memory>,
+    ) -> Option<(Ruling, &'static str, &'static str)> {
         let is_stop = facts.event.kind.is_stop();
         if self.once.is_none() && !(is_stop && (self.skip_idle || self.remembers_firings())) {
             return None;
         }
         let Some(memory) = memory else {
-            return Some((Ruling::Unknown(Unknown::History), "once", "history cannot be read"));
+            return Some((
+                Ruling::Unknown(Unknown::History),
+                "once",
+                "history cannot be read",
+            ));
         };
         let (agent, [fired, blocks]) = (agent_scope(facts.event.agent_id()), self.firing_watches());
         if is_stop && self.skip_idle && memory.count(WORKED, agent) == 0 {
@@ -130,15 +194,30 @@ impl Rule {
         }
         (is_stop && memory.count(blocks, agent) >= self.max_blocks).then(|| {
             let after = words::count(self.max_blocks, "block");
-            let notice = format!("dryhook: {} gave up after {after}. {}", self.id, self.message.trim());
-            let answer = Answer { notices: vec![notice.trim_end().into()], ..Answer::default() };
-            (Ruling::Fire(Box::new(answer)), "max_blocks", "the rule has blocked often enough, and gives up")
+            let notice = format!(
+                "dryhook: {} gave up after {after}. {}",
+                self.id,
+                self.message.trim()
+            );
+            let answer = Answer {
+                notices: vec![notice.trim_end().into()],
+                ..Answer::default()
+            };
+            (
+                Ruling::Fire(Box::new(answer)),
+                "max_blocks",
+                "the rule has blocked often enough, and gives up",
+            )
         })
     }
 
     /// Whether one of the event's calls is the follow-up that the rule asks for.
     pub fn is_followed_up_by(&self, facts: &Facts) -> bool {
-        facts.calls().any(|call| self.follow_up.iter().any(|table| table.holds_for(call, facts)))
+        facts.calls().any(|call| {
+            self.follow_up
+                .iter()
+                .any(|table| table.holds_for(call, facts))
+        })
     }
 }
 

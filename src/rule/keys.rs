@@ -38,28 +38,68 @@ use Shape::*;
 
 pub const RULE: &[Key] = &[
     key("on", Events, "The Claude Code event, or a list"),
-    key("tool", Texts, "The tools, in matcher syntax; by default those that the conditions can apply to"),
+    key(
+        "tool",
+        Texts,
+        "The tools, in matcher syntax; by default those that the conditions can apply to",
+    ),
     key("source", Texts, "The matcher of an event that has no tool"),
-    key("action", Word(&["block", "ask", "remind", "rewrite", "warn"]), "What a firing does"),
-    key("message", Text, "What is said; may use {command} and {path}"),
+    key(
+        "action",
+        Word(&["block", "ask", "remind", "rewrite", "warn"]),
+        "What a firing does",
+    ),
+    key(
+        "message",
+        Text,
+        "What is said; may use {command} and {path}",
+    ),
     key("instead", Text, "The next step, given with the message"),
     key("set", Table, "For rewrite: fields of the input to set"),
     key("replace", Table, "For rewrite: { field, pattern, with }"),
-    key("script", Text, "A hook script in place of an action, relative to this file"),
+    key(
+        "script",
+        Text,
+        "A hook script in place of an action, relative to this file",
+    ),
     key("timeout", Count, "Seconds that the script may take"),
-    key("once", Word(&["turn", "compaction", "session"]), "Fire at most once in this stretch, for each agent"),
-    key("skip_idle", Flag, "On Stop: skip a turn that made no tool call"),
-    key("max_blocks", Count, "On Stop: give up after this many blocks in a turn"),
+    key(
+        "once",
+        Word(&["turn", "compaction", "session"]),
+        "Fire at most once in this stretch, for each agent",
+    ),
+    key(
+        "skip_idle",
+        Flag,
+        "On Stop: skip a turn that made no tool call",
+    ),
+    key(
+        "max_blocks",
+        Count,
+        "On Stop: give up after this many blocks in a turn",
+    ),
     key("why", Text, "A paragraph for CLAUDE.md"),
-    key("skill", Text, "The skill whose SKILL.md gets a one-line reminder"),
-    key("follow_up", Conditions, "What the agent should do after a firing, for drift"),
+    key(
+        "skill",
+        Text,
+        "The skill whose SKILL.md gets a one-line reminder",
+    ),
+    key(
+        "follow_up",
+        Conditions,
+        "What the agent should do after a firing, for drift",
+    ),
     key("when", Conditions, "Fire when an act meets these"),
     key("unless", Conditions, "But not if that same act meets these"),
     key("test", Steps, "Events that must fire or pass"),
 ];
 
 pub const CONDITION: &[Key] = &[
-    key("runs", Texts, "The command: program, leading operands, flags"),
+    key(
+        "runs",
+        Texts,
+        "The command: program, leading operands, flags",
+    ),
     key("args", Texts, "A glob on any argument"),
     key("text", Texts, "A regex on the arguments and heredoc"),
     key("piped_from", Texts, "The command before it in a pipe"),
@@ -88,13 +128,21 @@ pub const CONDITION: &[Key] = &[
 pub const SEEN: &[Key] = &[
     key("at_least", Count, "How many calls it takes"),
     key("same_path", Flag, "Only calls on this act's file"),
-    key("since", Since, "session, turn, compaction, fired, a table of conditions, or a list"),
+    key(
+        "since",
+        Since,
+        "session, turn, compaction, fired, a table of conditions, or a list",
+    ),
 ];
 
 pub const TEST: &[Key] = &[
     key("expect", Word(&["fire", "pass"]), "What the rule must do"),
     key("name", Text, "What the test shows"),
-    key("mark", Word(&["right", "wrong", "missed"]), "The mark that the test came from"),
+    key(
+        "mark",
+        Word(&["right", "wrong", "missed"]),
+        "The mark that the test came from",
+    ),
     key("id", Text, "The marked event"),
     key("after", Steps, "The calls and prompts before it"),
     key("event", Events, "The event; by default the rule's own"),
@@ -121,8 +169,12 @@ pub(super) fn check(entry: &Entry, tables: &[&'static [Key]]) -> Result<&'static
         let problem = Problem::unknown(&entry.key_span, "key", &entry.key, names());
         let is_in = |table: &[Key]| table.iter().any(|key| key.name == entry.key);
         match () {
-            _ if is_in(RULE) => problem.help("it belongs at the top of the file, above the first [table]"),
-            _ if is_in(CONDITION) => problem.help("it is a condition: put it under [when] or [unless]"),
+            _ if is_in(RULE) => {
+                problem.help("it belongs at the top of the file, above the first [table]")
+            }
+            _ if is_in(CONDITION) => {
+                problem.help("it is a condition: put it under [when] or [unless]")
+            }
             _ if is_in(SEEN) => problem.help("it belongs inside `seen = { … }`"),
             _ => problem,
         }

@@ -11,13 +11,22 @@ pub struct Memory(Vec<Trace>);
 
 impl Memory {
     fn range(&self, watch: u64, scope: Option<u64>) -> std::ops::Range<usize> {
-        let (first, last) = ([watch, scope.unwrap_or(0), 0], [watch, scope.unwrap_or(u64::MAX), u64::MAX]);
-        self.0.partition_point(|trace| *trace < first)..self.0.partition_point(|trace| *trace <= last)
+        let (first, last) = (
+            [watch, scope.unwrap_or(0), 0],
+            [watch, scope.unwrap_or(u64::MAX), u64::MAX],
+        );
+        self.0.partition_point(|trace| *trace < first)
+            ..self.0.partition_point(|trace| *trace <= last)
     }
 
     /// The scope and item of each trace of a watch.
-    pub fn traces(&self, watch: u64) -> impl DoubleEndedIterator<Item = (u64, u64)> + ExactSizeIterator {
-        self.0[self.range(watch, None)].iter().map(|[_, scope, item]| (*scope, *item))
+    pub fn traces(
+        &self,
+        watch: u64,
+    ) -> impl DoubleEndedIterator<Item = (u64, u64)> + ExactSizeIterator {
+        self.0[self.range(watch, None)]
+            .iter()
+            .map(|[_, scope, item]| (*scope, *item))
     }
 
     pub fn count(&self, watch: u64, scope: u64) -> usize {
@@ -44,15 +53,31 @@ impl Memory {
 
     /// Takes over what another memory has for a watch.
     pub fn copy(&mut self, watch: u64, from: &Self) {
-        self.0.splice(self.range(watch, None), from.0[from.range(watch, None)].iter().copied());
+        self.0.splice(
+            self.range(watch, None),
+            from.0[from.range(watch, None)].iter().copied(),
+        );
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.iter().map(|trace| trace.map(u64::to_le_bytes)).collect::<Vec<_>>().into_flattened().into_flattened()
+        self.0
+            .iter()
+            .map(|trace| trace.map(u64::to_le_bytes))
+            .collect::<Vec<_>>()
+            .into_flattened()
+            .into_flattened()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        let traces = bytes.as_chunks::<TRACE_BYTES>().0.iter().map(|trace| trace.as_chunks::<8>().0);
-        Self(traces.map(|words| std::array::from_fn(|at| u64::from_le_bytes(words[at]))).collect())
+        let traces = bytes
+            .as_chunks::<TRACE_BYTES>()
+            .0
+            .iter()
+            .map(|trace| trace.as_chunks::<8>().0);
+        Self(
+            traces
+                .map(|words| std::array::from_fn(|at| u64::from_le_bytes(words[at])))
+                .collect(),
+        )
     }
 }

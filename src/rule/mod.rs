@@ -94,7 +94,11 @@ impl Rule {
     pub fn of_handler(id: &str, kind: EventKind, matcher: Matcher, handler: Handler) -> Self {
         let mut rule = Self::blank(id, Effect::Script(handler));
         rule.events.push(kind);
-        *(if kind.has_tool() { &mut rule.tools } else { &mut rule.source }) = matcher;
+        *(if kind.has_tool() {
+            &mut rule.tools
+        } else {
+            &mut rule.source
+        }) = matcher;
         rule
     }
 
@@ -117,7 +121,10 @@ impl Rule {
             follow_up: Vec::new(),
             tests: Vec::new(),
             warnings: Vec::new(),
-            stages: vec![Stage { key: "on", span: 0..0 }],
+            stages: vec![Stage {
+                key: "on",
+                span: 0..0,
+            }],
             definition: Value::Null,
             seens: Vec::new(),
             prompts: Vec::new(),
@@ -130,20 +137,28 @@ impl Rule {
     pub fn applies_to(&self, event: &Event) -> bool {
         self.events.contains(&event.kind)
             && match (event.kind, event.subject()) {
-                (EventKind::PostToolBatch, _) => event.calls().iter().any(|call| self.tools.matches(&call.tool)),
+                (EventKind::PostToolBatch, _) => event
+                    .calls()
+                    .iter()
+                    .any(|call| self.tools.matches(&call.tool)),
                 (kind, Some(subject)) if kind.has_tool() => self.tools.matches(subject),
                 (_, subject) => subject.is_none_or(|subject| self.source.matches(subject)),
             }
     }
 
     pub fn script(&self) -> Option<&Handler> {
-        if let Effect::Script(handler) = &self.effect { Some(handler) } else { None }
+        if let Effect::Script(handler) = &self.effect {
+            Some(handler)
+        } else {
+            None
+        }
     }
 
     /// The script of a rule that Claude Code can run with no dryhook in between.
     pub fn plain_script(&self) -> Option<&Handler> {
         let has_gate = self.once.is_some() || self.skip_idle || self.max_blocks != usize::MAX;
-        self.script().filter(|_| self.when.is_empty() && self.unless.is_empty() && !has_gate)
+        self.script()
+            .filter(|_| self.when.is_empty() && self.unless.is_empty() && !has_gate)
     }
 
     /// Every condition under `[when]`, nested ones included, but not those about history.
@@ -155,11 +170,18 @@ impl Rule {
 
     /// Whether any condition, however deep, is of this key.
     pub fn uses(&self, key: &str) -> bool {
-        self.when.iter().chain(&self.unless).any(|table| table.uses(key))
+        self.when
+            .iter()
+            .chain(&self.unless)
+            .any(|table| table.uses(key))
     }
 
     /// The same for two rules that behave the same.
     pub fn fingerprint(&self) -> u64 {
-        hash::of(&[&self.id, &self.definition.to_string(), &self.script().map(Handler::line).unwrap_or_default()])
+        hash::of(&[
+            &self.id,
+            &self.definition.to_string(),
+            &self.script().map(Handler::line).unwrap_or_default(),
+        ])
     }
 }

@@ -34,7 +34,9 @@ impl Paths {
         if source.trim_start_matches('!').is_empty() {
             return Err("expected a glob, such as \"src/**/*.rs\"".into());
         }
-        if ["$HOME", "${", "$CLAUDE", "$PWD", "$TMPDIR"].iter().any(|name| source.contains(name))
+        if ["$HOME", "${", "$CLAUDE", "$PWD", "$TMPDIR"]
+            .iter()
+            .any(|name| source.contains(name))
             || source.split('/').any(|part| part == "..")
         {
             return Err("a glob has no variables and no `..`; start at the project root, at `~/`, or at `//`".into());
@@ -44,7 +46,10 @@ impl Paths {
         }
         let spellings = glob::expand_braces(&source[usize::from(excludes)..]);
         if spellings.len() >= glob::MAX_SPELLINGS {
-            return Err(format!("the braces must make fewer than {} spellings; use a wildcard", glob::MAX_SPELLINGS));
+            return Err(format!(
+                "the braces must make fewer than {} spellings; use a wildcard",
+                glob::MAX_SPELLINGS
+            ));
         }
         for spelling in spellings {
             let (base, rest) = match (spelling.strip_prefix("//"), spelling.strip_prefix("~/")) {
@@ -52,14 +57,32 @@ impl Paths {
                 (_, Some(rest)) => (Base::Home, rest),
                 _ => (Base::Project, spelling.as_str()),
             };
-            let floats = base == Base::Project && rest != "." && !rest.trim_end_matches('/').contains('/');
+            let floats =
+                base == Base::Project && rest != "." && !rest.trim_end_matches('/').contains('/');
             let own = rest.split('/').filter(|part| !matches!(*part, "" | "."));
-            let parts = floats.then_some("**").into_iter().chain(own).chain((rest != ".").then_some("**"));
+            let parts = floats
+                .then_some("**")
+                .into_iter()
+                .chain(own)
+                .chain((rest != ".").then_some("**"));
             let is_folder = rest.ends_with('/') || rest.ends_with("/**");
             let parts: Vec<String> = parts.map(String::from).collect();
-            let telling = parts.iter().rfind(|part| !glob::longest_literal(part).is_empty()).map_or("", String::as_str);
-            let (literal, is_literal_a_name) = (glob::longest_literal(telling).into(), !glob::is_wild(telling));
-            self.0.push(Glob { base, parts, excludes, is_folder, literal, is_literal_a_name });
+            let telling = parts
+                .iter()
+                .rfind(|part| !glob::longest_literal(part).is_empty())
+                .map_or("", String::as_str);
+            let (literal, is_literal_a_name) = (
+                glob::longest_literal(telling).into(),
+                !glob::is_wild(telling),
+            );
+            self.0.push(Glob {
+                base,
+                parts,
+                excludes,
+                is_folder,
+                literal,
+                is_literal_a_name,
+            });
         }
         Ok(())
     }
@@ -84,7 +107,11 @@ impl Paths {
             };
             rest.is_some_and(|rest| glob.matches(rest, target, surely || glob.excludes))
         };
-        self.0.iter().rev().find(matches).is_some_and(|glob| !glob.excludes)
+        self.0
+            .iter()
+            .rev()
+            .find(matches)
+            .is_some_and(|glob| !glob.excludes)
     }
 
     fn includes(&self) -> impl Iterator<Item = &Glob> {
@@ -93,16 +120,25 @@ impl Paths {
 
     /// False only if the command line cannot touch any of the files in this way.
     pub fn may_be_touched(&self, access: Access, scan: &Scan, setting: &Setting) -> bool {
-        let may_be_named = |Glob { literal, is_literal_a_name, .. }: &Glob| {
+        let may_be_named = |Glob {
+                                literal,
+                                is_literal_a_name,
+                                ..
+                            }: &Glob| {
             literal.len() < 2
                 || scan.may_contain(literal)
                 || (*is_literal_a_name && scan.may_have_wildcard_for(literal))
-                || [setting.cwd, setting.root, setting.home].iter().any(|folder| folder.contains(literal))
+                || [setting.cwd, setting.root, setting.home]
+                    .iter()
+                    .any(|folder| folder.contains(literal))
         };
         match access {
             Access::Read => self.includes().any(may_be_named),
             // Deleting a folder reaches files that the line does not name.
-            _ => scan.reach() == Access::Delete || (scan.reach() == access && self.includes().any(may_be_named)),
+            _ => {
+                scan.reach() == Access::Delete
+                    || (scan.reach() == access && self.includes().any(may_be_named))
+            }
         }
     }
 
@@ -110,14 +146,30 @@ impl Paths {
     pub fn is_named_in(&self, text: &str) -> bool {
         let is_name = |c: char| c.is_alphanumeric() || "._-/~@+".contains(c);
         let names = |glob: &Glob, word: &str| {
-            let parts: Vec<&str> = word.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-            let anywhere: Vec<&str> = ["**"].into_iter().chain(glob.parts.iter().map(String::as_str)).collect();
-            glob::matches_parts(&anywhere, &parts, |_, pattern, part| glob::matches(pattern, part))
+            let parts: Vec<&str> = word
+                .split('/')
+                .filter(|part| !matches!(*part, "" | "."))
+                .collect();
+            let anywhere: Vec<&str> = ["**"]
+                .into_iter()
+                .chain(glob.parts.iter().map(String::as_str))
+                .collect();
+            glob::matches_parts(&anywhere, &parts, |_, pattern, part| {
+                glob::matches(pattern, part)
+            })
         };
-        let has_literal =
-            |word: &&str| self.includes().any(|glob| !glob.literal.is_empty() && word.contains(&glob.literal));
+        let has_literal = |word: &&str| {
+            self.includes()
+                .any(|glob| !glob.literal.is_empty() && word.contains(&glob.literal))
+        };
         let mut words = text.split(|c| !is_name(c)).filter(has_literal);
-        words.any(|word| self.0.iter().rev().find(|glob| names(glob, word)).is_some_and(|glob| !glob.excludes))
+        words.any(|word| {
+            self.0
+                .iter()
+                .rev()
+                .find(|glob| names(glob, word))
+                .is_some_and(|glob| !glob.excludes)
+        })
     }
 }
 
@@ -135,13 +187,20 @@ impl Glob {
             glob::matches(pattern, part) || (!surely && target.is_glob && reaches())
         };
         let holds_them = || {
-            let is_start =
-                path.iter().zip(&self.parts).enumerate().all(|(depth, (part, pattern))| same(depth, pattern, part));
+            let is_start = path
+                .iter()
+                .zip(&self.parts)
+                .enumerate()
+                .all(|(depth, (part, pattern))| same(depth, pattern, part));
             is_start
                 && path.len() < self.parts.len()
-                && self.parts[..path.len()].iter().all(|part| !glob::is_wild(part))
+                && self.parts[..path.len()]
+                    .iter()
+                    .all(|part| !glob::is_wild(part))
         };
-        let named = &path[..path.len().saturating_sub(usize::from(self.is_folder && !target.is_tree))];
+        let named = &path[..path
+            .len()
+            .saturating_sub(usize::from(self.is_folder && !target.is_tree))];
         glob::matches_parts(&self.parts, named, same)
             || (!surely && target.is_tree && target.access == Access::Delete && holds_them())
     }

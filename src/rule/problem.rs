@@ -17,26 +17,44 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(span: &Range<usize>, message: impl Into<String>) -> Self {
-        Self { span: span.clone(), message: message.into(), help: None }
+        Self {
+            span: span.clone(),
+            message: message.into(),
+            help: None,
+        }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     /// A name that is not one of the known ones.
-    pub fn unknown<'a>(span: &Range<usize>, what: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn unknown<'a>(
+        span: &Range<usize>,
+        what: &str,
+        typed: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         let known: Vec<&str> = known.into_iter().collect();
         let help = match words::closest(typed, known.iter().copied()) {
             Some(name) => format!("did you mean `{name}`?"),
             None => format!("use one of: {}", known[..known.len().min(24)].join(", ")),
         };
-        Self::new(span, format!("unknown {what} `{}`", words::brief(typed, 60))).help(help)
+        Self::new(
+            span,
+            format!("unknown {what} `{}`", words::brief(typed, 60)),
+        )
+        .help(help)
     }
 
     /// The message with its fix.
     pub fn sentence(&self) -> String {
-        self.help.as_ref().map_or(self.message.clone(), |help| format!("{}; {help}", self.message))
+        self.help.as_ref().map_or(self.message.clone(), |help| {
+            format!("{}; {help}", self.message)
+        })
     }
 
     /// On one line, after `file:line:column`.
@@ -47,10 +65,17 @@ impl Problem {
 
     /// With the offending line and a caret.
     pub fn render(&self, file: &str, text: &str) -> String {
-        let span = text.floor_char_boundary(self.span.start)..text.floor_char_boundary(self.span.end);
-        let snippet = Snippet::source(text).path(file).annotation(AnnotationKind::Primary.span(span));
+        let span =
+            text.floor_char_boundary(self.span.start)..text.floor_char_boundary(self.span.end);
+        let snippet = Snippet::source(text)
+            .path(file)
+            .annotation(AnnotationKind::Primary.span(span));
         let help = self.help.iter().map(|help| Level::HELP.message(help));
-        let report = [Level::ERROR.no_name().primary_title(&self.message).element(snippet).elements(help)];
+        let report = [Level::ERROR
+            .no_name()
+            .primary_title(&self.message)
+            .element(snippet)
+            .elements(help)];
         Renderer::plain().render(&report)
     }
 }

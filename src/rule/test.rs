@@ -51,7 +51,11 @@ impl Short {
     fn read(node: &Node) -> Result<Self, Problem> {
         for entry in node.entries()? {
             let name = keys::check(entry, &[keys::TEST])?;
-            match keys::TEST.iter().find(|key| key.name == name).map(|key| key.shape) {
+            match keys::TEST
+                .iter()
+                .find(|key| key.name == name)
+                .map(|key| key.shape)
+            {
                 Some(keys::Shape::Text) => drop(entry.node.text()?),
                 Some(keys::Shape::Flag) => drop(entry.node.flag()?),
                 Some(keys::Shape::Table) => drop(entry.node.entries()?),
@@ -59,11 +63,17 @@ impl Short {
             }
         }
         let fields = node.to_json();
-        let mut input = if fields["input"].is_object() { fields["input"].clone() } else { json!({}) };
+        let mut input = if fields["input"].is_object() {
+            fields["input"].clone()
+        } else {
+            json!({})
+        };
         if fields["command"].is_string() {
             input["command"] = fields["command"].clone();
         }
-        let tool = fields["tool"].as_str().or(input["command"].is_string().then_some("Bash"));
+        let tool = fields["tool"]
+            .as_str()
+            .or(input["command"].is_string().then_some("Bash"));
         if tool.is_none() && fields["input"].is_object() {
             return Err(Problem::new(&node.span, "`input` needs a `tool`"));
         }
@@ -72,8 +82,15 @@ impl Short {
             _ if fields["failed"] == true => Status::Failed,
             _ => Status::Ok,
         };
-        let event = node.get("event").map(|entry| parse::event_kind(&entry.node)).transpose()?;
-        Ok(Self { event, call: tool.map(|tool| (current_name(tool).into(), input.clone(), status)), fields })
+        let event = node
+            .get("event")
+            .map(|entry| parse::event_kind(&entry.node))
+            .transpose()?;
+        Ok(Self {
+            event,
+            call: tool.map(|tool| (current_name(tool).into(), input.clone(), status)),
+            fields,
+        })
     }
 
     fn text(&self, key: &str) -> Option<&str> {
@@ -90,7 +107,8 @@ impl Short {
             (None, kind) if self.text("prompt").is_some() => kind == UserPromptSubmit,
             (None, kind) => !kind.has_calls() && kind != UserPromptSubmit,
         };
-        self.event.unwrap_or(*events.iter().find(fits).unwrap_or(&events[0]))
+        self.event
+            .unwrap_or(*events.iter().find(fits).unwrap_or(&events[0]))
     }
 }
 
@@ -101,16 +119,36 @@ impl Test {
 
     pub(super) fn read(node: &Node) -> Result<Self, Problem> {
         let own = Short::read(node)?;
-        let missing = || Problem::new(&node.span, "the test has no `expect`").help("add expect = \"fire\" or \"pass\"");
-        let expects_firing =
-            node.get("expect").ok_or_else(missing)?.node.choice("result", &[("fire", true), ("pass", false)])?;
+        let missing = || {
+            Problem::new(&node.span, "the test has no `expect`")
+                .help("add expect = \"fire\" or \"pass\"")
+        };
+        let expects_firing = node
+            .get("expect")
+            .ok_or_else(missing)?
+            .node
+            .choice("result", &[("fire", true), ("pass", false)])?;
         let marks = [Mark::Right, Mark::Wrong, Mark::Missed].map(|mark| (mark.name(), mark));
-        let mark = node.get("mark").map(|entry| entry.node.choice("mark", &marks)).transpose()?;
-        let mark = mark.zip(own.text("id").and_then(|id| u64::from_str_radix(id, 16).ok()));
-        let after =
-            node.get("after").map_or(Ok(Vec::new()), |after| after.node.items().iter().map(Short::read).collect())?;
+        let mark = node
+            .get("mark")
+            .map(|entry| entry.node.choice("mark", &marks))
+            .transpose()?;
+        let mark = mark.zip(
+            own.text("id")
+                .and_then(|id| u64::from_str_radix(id, 16).ok()),
+        );
+        let after = node.get("after").map_or(Ok(Vec::new()), |after| {
+            after.node.items().iter().map(Short::read).collect()
+        })?;
         let name = own.text("name").map(String::from);
-        Ok(Self { span: node.span.clone(), expects_firing, mark, name, own, after })
+        Ok(Self {
+            span: node.span.clone(),
+            expects_firing,
+            mark,
+            name,
+            own,
+            after,
+        })
     }
 
     pub fn from_json(test: &Value) -> Result<Self, Problem> {
@@ -120,26 +158,58 @@ impl Test {
     /// Its name, or else what it is about.
     pub fn title(&self) -> String {
         let about = |short: &Short| {
-            let call = || short.call.as_ref().map(|(tool, input, _)| format!("{tool} {input}"));
+            let call = || {
+                short
+                    .call
+                    .as_ref()
+                    .map(|(tool, input, _)| format!("{tool} {input}"))
+            };
             ["command", "prompt", "reply", "source"]
                 .iter()
                 .find_map(|key| short.text(key))
                 .map(String::from)
                 .or_else(call)
         };
-        let last = || self.after.iter().rev().find_map(about).map(|last| format!("after {last}"));
-        self.name.clone().or_else(|| about(&self.own)).or_else(last).unwrap_or_else(|| "no history".into())
+        let last = || {
+            self.after
+                .iter()
+                .rev()
+                .find_map(about)
+                .map(|last| format!("after {last}"))
+        };
+        self.name
+            .clone()
+            .or_else(|| about(&self.own))
+            .or_else(last)
+            .unwrap_or_else(|| "no history".into())
     }
 
     /// The events, each with its branch, for a rule on the given ones. The last is the one under test.
-    pub fn events(&self, rule_events: &[EventKind], root: &str, home: &str) -> Vec<(Event, Option<Arc<str>>)> {
+    pub fn events(
+        &self,
+        rule_events: &[EventKind],
+        root: &str,
+        home: &str,
+    ) -> Vec<(Event, Option<Arc<str>>)> {
         let kind = self.own.kind_among(rule_events);
-        let agent =
-            self.own.text("agent").or(matches!(kind, SubagentStart | SubagentStop).then_some("general-purpose"));
-        let mut story = Story { events: Vec::new(), calls: 0, turns: 0, root, home, agent };
+        let agent = self
+            .own
+            .text("agent")
+            .or(matches!(kind, SubagentStart | SubagentStop).then_some("general-purpose"));
+        let mut story = Story {
+            events: Vec::new(),
+            calls: 0,
+            turns: 0,
+            root,
+            home,
+            agent,
+        };
         // A test's own `prompt` is that of its turn: the one that `after` is in, unless that has prompts too.
         let opens_turn = kind != UserPromptSubmit && self.own.text("prompt").is_some();
-        let opens_late = self.after.iter().any(|short| short.text("prompt").is_some());
+        let opens_late = self
+            .after
+            .iter()
+            .any(|short| short.text("prompt").is_some());
         if opens_turn && !opens_late {
             story.add(&self.own, UserPromptSubmit, None);
         }
@@ -159,7 +229,14 @@ impl Test {
         if opens_turn && opens_late {
             story.add(&self.own, UserPromptSubmit, None);
         }
-        story.call(&self.own, if kind.has_calls() { kind } else { PostToolBatch });
+        story.call(
+            &self.own,
+            if kind.has_calls() {
+                kind
+            } else {
+                PostToolBatch
+            },
+        );
         if !kind.has_calls() || self.own.call.is_none() {
             story.add(&self.own, kind, None);
         }
@@ -184,10 +261,20 @@ impl Story<'_> {
         Arc::new(Context {
             session_id: "test".into(),
             home: self.home.into(),
-            cwd: path::resolve(self.root, &path::expand_home(short.text("cwd").unwrap_or("."), self.home)).into(),
+            cwd: path::resolve(
+                self.root,
+                &path::expand_home(short.text("cwd").unwrap_or("."), self.home),
+            )
+            .into(),
             prompt_id: Some(format!("turn-{}", self.turns).into()),
             mode: short.text("mode").map(Arc::from),
-            agent: agent.map(|kind| Arc::new(Agent { id: kind.into(), kind: kind.into(), ..Agent::default() })),
+            agent: agent.map(|kind| {
+                Arc::new(Agent {
+                    id: kind.into(),
+                    kind: kind.into(),
+                    ..Agent::default()
+                })
+            }),
             ..Context::default()
         })
     }
@@ -198,21 +285,40 @@ impl Story<'_> {
         let text = |key| short.text(key).unwrap_or_default().into();
         let body = body.unwrap_or_else(|| match kind {
             UserPromptSubmit => Body::Prompt(text("prompt")),
-            Stop | SubagentStop => {
-                Body::Stop { active: short.fields["stop_hook_active"] == true, reply: text("reply"), waiting: false }
-            }
+            Stop | SubagentStop => Body::Stop {
+                active: short.fields["stop_hook_active"] == true,
+                reply: text("reply"),
+                waiting: false,
+            },
             _ => {
-                let usual = kind.sources().first().copied().or(context.agent.as_ref().map(|agent| agent.kind.as_str()));
+                let usual = kind
+                    .sources()
+                    .first()
+                    .copied()
+                    .or(context.agent.as_ref().map(|agent| agent.kind.as_str()));
                 Body::Source(short.text("source").or(usual).unwrap_or_default().into())
             }
         });
-        self.events.push((Event { kind, context, body }, short.text("branch").map(Arc::from)));
+        self.events.push((
+            Event {
+                kind,
+                context,
+                body,
+            },
+            short.text("branch").map(Arc::from),
+        ));
     }
 
     /// Adds the events of a call, up to the given one.
     fn call(&mut self, short: &Short, last: EventKind) {
-        let Some((tool, input, status)) = &short.call else { return };
-        let status = if last == PostToolUseFailure { Status::Failed } else { *status };
+        let Some((tool, input, status)) = &short.call else {
+            return;
+        };
+        let status = if last == PostToolUseFailure {
+            Status::Failed
+        } else {
+            *status
+        };
         let output = Value::from(short.text("output").unwrap_or_default());
         let call = Arc::new(Call {
             index: self.calls,
@@ -231,7 +337,11 @@ impl Story<'_> {
             self.add(short, PreToolUse, Some(Body::Call(call.clone())));
             self.add(
                 short,
-                if status == Status::Ok { PostToolUse } else { PostToolUseFailure },
+                if status == Status::Ok {
+                    PostToolUse
+                } else {
+                    PostToolUseFailure
+                },
                 Some(Body::Call(call.clone())),
             );
         }

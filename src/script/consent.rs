@@ -15,7 +15,10 @@ use crate::protocol::Handler;
 /// A hash of the command, and of the scripts that it names.
 pub fn digest(handler: &Handler, places: &Places) -> String {
     let mut hash = Sha256::new().chain_update(handler.line());
-    for script in named::scripts(handler, places).iter().filter(|script| script.path.is_file()) {
+    for script in named::scripts(handler, places)
+        .iter()
+        .filter(|script| script.path.is_file())
+    {
         hash.update(Sha256::digest(fs::read(&script.path).unwrap_or_default()));
     }
     format!("{:x}", hash.finalize())

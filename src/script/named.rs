@@ -7,7 +7,8 @@ use crate::base::words::listed;
 use crate::protocol::Handler;
 use crate::shell::{self, Setting, Word};
 
-const INTERPRETERS: &str = "sh bash zsh dash python python3 node bun deno ruby perl php tsx ts-node pwsh uv source .";
+const INTERPRETERS: &str =
+    "sh bash zsh dash python python3 node bun deno ruby perl php tsx ts-node pwsh uv source .";
 const EXTENSIONS: &str = "sh bash zsh py js mjs cjs ts mts rb pl php ps1";
 
 /// A file that a command runs.
@@ -29,7 +30,10 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<Script> {
     const SOMEWHERE: &str = "/\u{1}";
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let quoted = |text: &str| shlex::try_quote(text).map(String::from).unwrap_or_default();
-    let (root, plugin) = (text(&places.project), handler.plugin_root.as_deref().map(text));
+    let (root, plugin) = (
+        text(&places.project),
+        handler.plugin_root.as_deref().map(text),
+    );
     let command = match &handler.args {
         None => handler.command.clone(),
         Some(args) => {
@@ -40,7 +44,12 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<Script> {
                         .replace("${CLAUDE_PLUGIN_ROOT}", plugin.as_deref().unwrap_or("$")),
                 )
             };
-            [&handler.command].into_iter().chain(args).map(filled).collect::<Vec<_>>().join(" ")
+            [&handler.command]
+                .into_iter()
+                .chain(args)
+                .map(filled)
+                .collect::<Vec<_>>()
+                .join(" ")
         }
     };
     let variables = [
@@ -48,29 +57,59 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<Script> {
         ("CLAUDE_CONFIG_DIR", Some(text(&places.claude))),
         ("CLAUDE_PLUGIN_ROOT", plugin),
     ];
-    let known: String =
-        variables.iter().filter_map(|(name, value)| Some(format!("{name}={}\n", quoted(value.as_ref()?)))).collect();
+    let known: String = variables
+        .iter()
+        .filter_map(|(name, value)| Some(format!("{name}={}\n", quoted(value.as_ref()?))))
+        .collect();
     let line = shell::analyse(
         &(known + &command),
-        &Setting { cwd: SOMEWHERE, home: &text(&places.home), root: &root, wrappers: &[] },
+        &Setting {
+            cwd: SOMEWHERE,
+            home: &text(&places.home),
+            root: &root,
+            wrappers: &[],
+        },
     );
-    let is_guarded = ["[ ", "test ", "||", "if "].iter().any(|check| command.contains(check));
-    let is_script = |word: &&Word| word.text.rsplit_once('.').is_some_and(|(_, end)| listed(EXTENSIONS, end));
-    let starts_code =
-        |word: &str| listed("-c -e -m", word) || (word.len() <= 4 && word.starts_with('-') && word.ends_with('c'));
+    let is_guarded = ["[ ", "test ", "||", "if "]
+        .iter()
+        .any(|check| command.contains(check));
+    let is_script = |word: &&Word| {
+        word.text
+            .rsplit_once('.')
+            .is_some_and(|(_, end)| listed(EXTENSIONS, end))
+    };
+    let starts_code = |word: &str| {
+        listed("-c -e -m", word)
+            || (word.len() <= 4 && word.starts_with('-') && word.ends_with('c'))
+    };
     let is_unexpanded = |word: &Word| {
-        !word.is_unknown && ["$CLAUDE_", "${CLAUDE_", "$HOME", "${HOME"].iter().any(|name| word.text.starts_with(name))
+        !word.is_unknown
+            && ["$CLAUDE_", "${CLAUDE_", "$HOME", "${HOME"]
+                .iter()
+                .any(|name| word.text.starts_with(name))
     };
     let mut found = Vec::new();
-    for command in line.commands.iter().filter(|command| !command.words.is_empty()) {
+    for command in line
+        .commands
+        .iter()
+        .filter(|command| !command.words.is_empty())
+    {
         let is_interpreter = listed(INTERPRETERS, command.program());
         let word = match is_interpreter {
-            true => command.args().iter().take_while(|word| !starts_code(&word.text)).find(is_script),
+            true => command
+                .args()
+                .iter()
+                .take_while(|word| !starts_code(&word.text))
+                .find(is_script),
             false => command.words.first().filter(|word| word.text.contains('/')),
         };
-        let Some(word) = word.filter(|word| !word.text.contains('$') || is_unexpanded(word)) else { continue };
+        let Some(word) = word.filter(|word| !word.text.contains('$') || is_unexpanded(word)) else {
+            continue;
+        };
         let (path, is_unexpanded) = (word.path_from(&command.cwd), is_unexpanded(word));
-        let relative = path.strip_prefix(SOMEWHERE).map(|rest| places.project.join(rest.trim_start_matches('/')));
+        let relative = path
+            .strip_prefix(SOMEWHERE)
+            .map(|rest| places.project.join(rest.trim_start_matches('/')));
         let interpreter = is_interpreter.then(|| command.program().to_owned());
         let script = Script {
             is_relative: relative.is_some(),

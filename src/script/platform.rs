@@ -26,7 +26,10 @@ pub fn own_group(command: &mut Command) {
 /// Stops the child and all that it started. It may be gone already.
 pub fn kill_group(child: &mut Child) {
     #[cfg(unix)]
-    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    let _ = rustix::process::kill_process_group(
+        rustix::process::Pid::from_child(child),
+        rustix::process::Signal::KILL,
+    );
     let _ = child.kill();
     let _ = child.wait();
 }
@@ -67,20 +70,55 @@ pub fn confined(walls: &Walls) -> Result<Command, String> {
     const TMP_BYTES: &str = "1073741824";
     let missing = "it needs bubblewrap: install the `bubblewrap` package";
     let mut command = Command::new(crate::base::files::on_path("bwrap").ok_or(missing)?);
-    command.args(["--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session", "--as-pid-1"]);
-    command.args(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--remount-ro", "/proc"]);
+    command.args([
+        "--unshare-all",
+        "--cap-drop",
+        "ALL",
+        "--die-with-parent",
+        "--new-session",
+        "--as-pid-1",
+    ]);
+    command.args([
+        "--ro-bind",
+        "/",
+        "/",
+        "--dev",
+        "/dev",
+        "--proc",
+        "/proc",
+        "--remount-ro",
+        "/proc",
+    ]);
     command.args(["--size", TMP_BYTES, "--tmpfs", "/tmp"]);
     let under_tmp = |path: &&Path| path.starts_with("/tmp") && *path != Path::new("/tmp");
     for path in walls.visible.iter().map(PathBuf::as_path).filter(under_tmp) {
         command.arg("--ro-bind-try").arg(path).arg(path);
     }
     for folder in walls.overlaid {
-        command.arg("--overlay-src").arg(folder).arg("--tmp-overlay").arg(folder);
+        command
+            .arg("--overlay-src")
+            .arg(folder)
+            .arg("--tmp-overlay")
+            .arg(folder);
     }
-    for path in walls.hidden.iter().filter_map(|path| path.canonicalize().ok()) {
-        command.args(if path.is_dir() { &["--tmpfs"][..] } else { &["--ro-bind", "/dev/null"] }).arg(path);
+    for path in walls
+        .hidden
+        .iter()
+        .filter_map(|path| path.canonicalize().ok())
+    {
+        command
+            .args(if path.is_dir() {
+                &["--tmpfs"][..]
+            } else {
+                &["--ro-bind", "/dev/null"]
+            })
+            .arg(path);
     }
-    command.arg("--bind").arg(walls.scratch).arg(walls.scratch).arg("--");
+    command
+        .arg("--bind")
+        .arg(walls.scratch)
+        .arg(walls.scratch)
+        .arg("--");
     Ok(command)
 }
 
@@ -92,9 +130,13 @@ pub fn confined(walls: &Walls) -> Result<Command, String> {
          (deny file-write*)(allow file-write* (subpath (param \"SCRATCH\")) (literal \"/dev/null\") (subpath \"/dev/fd\"))",
     );
     let mut command = Command::new("/usr/bin/sandbox-exec");
-    command.arg("-D").arg(format!("SCRATCH={}", walls.scratch.display()));
+    command
+        .arg("-D")
+        .arg(format!("SCRATCH={}", walls.scratch.display()));
     for (index, path) in walls.hidden.iter().enumerate() {
-        command.arg("-D").arg(format!("HIDDEN{index}={}", path.display()));
+        command
+            .arg("-D")
+            .arg(format!("HIDDEN{index}={}", path.display()));
         profile += &format!("(deny file-read* (subpath (param \"HIDDEN{index}\")))");
     }
     command.arg("-p").arg(profile);
@@ -111,10 +153,23 @@ pub fn confined(_: &Walls) -> Result<Command, String> {
 #[cfg(target_os = "linux")]
 pub fn close_sockets() -> anyhow::Result<()> {
     use seccompiler::*;
-    let is_unix = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::AF_UNIX as u64)?;
-    let rules = [(libc::SYS_socket, vec![SeccompRule::new(vec![is_unix])?]), (libc::SYS_io_uring_setup, Vec::new())];
+    let is_unix = SeccompCondition::new(
+        0,
+        SeccompCmpArgLen::Dword,
+        SeccompCmpOp::Eq,
+        libc::AF_UNIX as u64,
+    )?;
+    let rules = [
+        (libc::SYS_socket, vec![SeccompRule::new(vec![is_unix])?]),
+        (libc::SYS_io_uring_setup, Vec::new()),
+    ];
     let refuse = SeccompAction::Errno(libc::EACCES as u32);
-    let filter = SeccompFilter::new(rules.into(), SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?;
+    let filter = SeccompFilter::new(
+        rules.into(),
+        SeccompAction::Allow,
+        refuse,
+        std::env::consts::ARCH.try_into()?,
+    )?;
     Ok(apply_filter(&BpfProgram::try_from(filter)?)?)
 }
 

@@ -39,33 +39,77 @@ pub struct Run {
 }
 
 impl Launch {
-    pub fn new(handler: &Handler, project: &Path, session_id: &str, stdin: String, timeout: Duration) -> Self {
-        let mut env = vec![("CLAUDE_PROJECT_DIR".to_owned(), project.to_string_lossy().into_owned())];
-        env.extend(handler.plugin_root.iter().map(|root| ("CLAUDE_PLUGIN_ROOT".into(), root.to_string_lossy().into())));
+    pub fn new(
+        handler: &Handler,
+        project: &Path,
+        session_id: &str,
+        stdin: String,
+        timeout: Duration,
+    ) -> Self {
+        let mut env = vec![(
+            "CLAUDE_PROJECT_DIR".to_owned(),
+            project.to_string_lossy().into_owned(),
+        )];
+        env.extend(
+            handler
+                .plugin_root
+                .iter()
+                .map(|root| ("CLAUDE_PLUGIN_ROOT".into(), root.to_string_lossy().into())),
+        );
         let filled = |word: &String| {
-            env.iter().fold(word.clone(), |word, (name, value)| word.replace(&format!("${{{name}}}"), value))
+            env.iter().fold(word.clone(), |word, (name, value)| {
+                word.replace(&format!("${{{name}}}"), value)
+            })
         };
         let argv = match &handler.args {
-            Some(args) => [&handler.command].into_iter().chain(args).map(filled).collect(),
+            Some(args) => [&handler.command]
+                .into_iter()
+                .chain(args)
+                .map(filled)
+                .collect(),
             None => vec![platform::SHELL.into(), "-c".into(), handler.command.clone()],
         };
-        env.extend([("CLAUDECODE".into(), "1".into()), ("CLAUDE_CODE_SESSION_ID".into(), session_id.into())]);
-        Self { argv, env, cwd: project.into(), stdin, timeout }
+        env.extend([
+            ("CLAUDECODE".into(), "1".into()),
+            ("CLAUDE_CODE_SESSION_ID".into(), session_id.into()),
+        ]);
+        Self {
+            argv,
+            env,
+            cwd: project.into(),
+            stdin,
+            timeout,
+        }
     }
 
     pub fn run(&self) -> Run {
         let began = Instant::now();
         let mut command = Command::new(&self.argv[0]);
-        command.args(&self.argv[1..]).envs(self.env.iter().cloned()).current_dir(&self.cwd);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(&self.argv[1..])
+            .envs(self.env.iter().cloned())
+            .current_dir(&self.cwd);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         platform::own_group(&mut command);
         let (reply, stopped) = match command.spawn() {
             Ok(child) => self.watch(child, began),
-            Err(error) => {
-                (Reply { exit: Some(127), stdout: String::new(), stderr: format!("{}: {error}", self.argv[0]) }, None)
-            }
+            Err(error) => (
+                Reply {
+                    exit: Some(127),
+                    stdout: String::new(),
+                    stderr: format!("{}: {error}", self.argv[0]),
+                },
+                None,
+            ),
         };
-        Run { reply, time: began.elapsed(), stopped }
+        Run {
+            reply,
+            time: began.elapsed(),
+            stopped,
+        }
     }
 
     fn watch(&self, mut child: Child, began: Instant) -> (Reply, Option<String>) {
@@ -74,7 +118,11 @@ impl Launch {
             let is_short = line.len() <= PIPE_BYTES;
             // A script need not read its input.
             let mut write = move || drop(stdin.write_all(line.as_bytes()));
-            if is_short { write() } else { drop(thread::spawn(write)) }
+            if is_short {
+                write()
+            } else {
+                drop(thread::spawn(write))
+            }
         }
         let (sender, chunks) = mpsc::channel();
         forward(child.stdout.take(), 0, sender.clone());
@@ -82,14 +130,19 @@ impl Launch {
         let (mut output, mut pause) = ([Vec::new(), Vec::new()], Duration::from_micros(20));
         let ended = loop {
             if output.iter().any(|bytes| bytes.len() > MAX_OUTPUT_BYTES) {
-                break Err(format!("it printed more than {} MiB", MAX_OUTPUT_BYTES >> 20));
+                break Err(format!(
+                    "it printed more than {} MiB",
+                    MAX_OUTPUT_BYTES >> 20
+                ));
             }
             let Some(left) = self.timeout.checked_sub(began.elapsed()) else {
                 break Err(format!("it took longer than {:?}", self.timeout));
             };
             match chunks.recv_timeout(left.min(PATIENCE)) {
                 Ok((stream, bytes)) => output[stream].extend(bytes),
-                Err(_) if let Ok(Some(status)) = child.try_wait() => break Ok(status.code().unwrap_or(128)),
+                Err(_) if let Ok(Some(status)) = child.try_wait() => {
+                    break Ok(status.code().unwrap_or(128));
+                }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
                     thread::sleep(pause);
@@ -99,15 +152,30 @@ impl Launch {
         };
         if ended.is_err() {
             platform::kill_group(&mut child);
-            output.iter_mut().for_each(|bytes| bytes.truncate(PIPE_BYTES));
+            output
+                .iter_mut()
+                .for_each(|bytes| bytes.truncate(PIPE_BYTES));
         }
         let [stdout, stderr] = output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        (Reply { exit: ended.clone().ok(), stdout, stderr }, ended.err())
+        (
+            Reply {
+                exit: ended.clone().ok(),
+                stdout,
+                stderr,
+            },
+            ended.err(),
+        )
     }
 }
 
-fn forward(pipe: Option<impl Read + Send + 'static>, stream: usize, chunks: Sender<(usize, Vec<u8>)>) {
-    let Some(mut pipe) = pipe.map(|pipe| pipe.take(MAX_OUTPUT_BYTES as u64 + 1)) else { return };
+fn forward(
+    pipe: Option<impl Read + Send + 'static>,
+    stream: usize,
+    chunks: Sender<(usize, Vec<u8>)>,
+) {
+    let Some(mut pipe) = pipe.map(|pipe| pipe.take(MAX_OUTPUT_BYTES as u64 + 1)) else {
+        return;
+    };
     thread::spawn(move || {
         let mut buffer = [0; 8192];
         while let Ok(read @ 1..) = pipe.read(&mut buffer)

@@ -33,20 +33,35 @@ impl Sandbox {
     /// Tries the sandbox out. The error says what is missing.
     pub fn new(places: &Places) -> Result<Self> {
         let attempt = |overlay| -> Result<Self> {
-            let sandbox = Self { places: places.clone(), overlay: Some(overlay) };
+            let sandbox = Self {
+                places: places.clone(),
+                overlay: Some(overlay),
+            };
             let scratch = tempfile::tempdir()?;
-            let output = sandbox.command(&Handler::default(), &[], scratch.path())?.stdin(Stdio::null()).output()?;
+            let output = sandbox
+                .command(&Handler::default(), &[], scratch.path())?
+                .stdin(Stdio::null())
+                .output()?;
             let said = String::from_utf8_lossy(&output.stderr);
-            output.status.success().then_some(sandbox).ok_or_else(|| anyhow!("{}", said.trim()))
+            output
+                .status
+                .success()
+                .then_some(sandbox)
+                .ok_or_else(|| anyhow!("{}", said.trim()))
         };
         // An overlay takes bubblewrap 0.11 and Linux 5.11. Without one, the project is read-only.
         let sandbox = attempt(true).or_else(|_| attempt(false));
-        sandbox.map_err(|error| anyhow!("no sandbox for scripts ({error:#}); --no-sandbox runs them for real"))
+        sandbox.map_err(|error| {
+            anyhow!("no sandbox for scripts ({error:#}); --no-sandbox runs them for real")
+        })
     }
 
     /// A scratch home and a cleared environment, but no walls.
     pub fn none(places: &Places) -> Self {
-        Self { places: places.clone(), overlay: None }
+        Self {
+            places: places.clone(),
+            overlay: None,
+        }
     }
 
     pub fn project(&self) -> &Path {
@@ -58,21 +73,44 @@ impl Sandbox {
         let path = env::var_os("PATH").unwrap_or_default();
         let mut command = Command::new(&runner);
         if let Some(overlay) = self.overlay {
-            let folder_of =
-                |file: PathBuf| file.parent().filter(|f| *f != Path::new("/tmp")).map_or(file.clone(), Path::to_owned);
+            let folder_of = |file: PathBuf| {
+                file.parent()
+                    .filter(|f| *f != Path::new("/tmp"))
+                    .map_or(file.clone(), Path::to_owned)
+            };
             let mut visible = vec![places.home.clone(), places.claude.clone(), runner.clone()];
             visible.extend(env::split_paths(&path).chain(handler.plugin_root.clone()));
             visible.extend(scripts.iter().map(|script| folder_of(script.path.clone())));
             visible.push(places.project.clone());
-            let overlaid = if overlay { home::own_folders(scripts, places) } else { Vec::new() };
-            let walls = Walls { scratch, overlaid: &overlaid, visible: &visible, hidden: &home::secrets(places) };
+            let overlaid = if overlay {
+                home::own_folders(scripts, places)
+            } else {
+                Vec::new()
+            };
+            let walls = Walls {
+                scratch,
+                overlaid: &overlaid,
+                visible: &visible,
+                hidden: &home::secrets(places),
+            };
             command = platform::confined(&walls).map_err(|why| anyhow!(why))?;
             command.arg(&runner);
         }
-        command.arg(RUNNER_COMMAND).args(self.overlay.map(|_| "--confined")).env_clear();
-        command.envs(env::vars_os().filter(|(name, _)| name == "LANG" || name.to_string_lossy().starts_with("LC_")));
-        command.env("PATH", path).env("HOME", scratch.join("home")).env("TMPDIR", scratch.join("tmp"));
-        command.env("CLAUDE_ENV_FILE", scratch.join("tmp/env")).env("CLAUDE_PLUGIN_DATA", scratch.join("tmp"));
+        command
+            .arg(RUNNER_COMMAND)
+            .args(self.overlay.map(|_| "--confined"))
+            .env_clear();
+        command.envs(
+            env::vars_os()
+                .filter(|(name, _)| name == "LANG" || name.to_string_lossy().starts_with("LC_")),
+        );
+        command
+            .env("PATH", path)
+            .env("HOME", scratch.join("home"))
+            .env("TMPDIR", scratch.join("tmp"));
+        command
+            .env("CLAUDE_ENV_FILE", scratch.join("tmp/env"))
+            .env("CLAUDE_PLUGIN_DATA", scratch.join("tmp"));
         Ok(command)
     }
 
@@ -82,12 +120,27 @@ impl Sandbox {
         let scratch = folder.path().canonicalize()?;
         fs::create_dir(scratch.join("tmp"))?;
         let scripts = named::scripts(handler, &self.places);
-        home::furnish(&scratch.join("home"), handler, &scripts, &self.places, self.overlay == Some(true))?;
+        home::furnish(
+            &scratch.join("home"),
+            handler,
+            &scripts,
+            &self.places,
+            self.overlay == Some(true),
+        )?;
         let mut command = self.command(handler, &scripts, &scratch)?;
         platform::own_group(&mut command);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         let replies = BufReader::new(child.stdout.take().context("no pipe to the sandbox")?);
-        Ok(Room { child, replies, scratch, _folder: folder })
+        Ok(Room {
+            child,
+            replies,
+            scratch,
+            _folder: folder,
+        })
     }
 }
 
@@ -102,7 +155,9 @@ fn private_folder() -> io::Result<PathBuf> {
 pub fn clean_up() {
     let folder = ROOMS.lock().unwrap_or_else(PoisonError::into_inner);
     // The name stays, so that no later room can be opened.
-    folder.iter().for_each(|folder| drop(fs::remove_dir_all(folder.path())));
+    folder
+        .iter()
+        .for_each(|folder| drop(fs::remove_dir_all(folder.path())));
 }
 
 /// One session's sandbox. Dropping it stops whatever still runs in it, and deletes its files.
@@ -116,8 +171,14 @@ pub struct Room {
 
 impl Room {
     pub fn run(&mut self, launch: &Launch) -> Result<Run> {
-        let requests = self.child.stdin.as_mut().context("no pipe to the sandbox")?;
-        requests.write_all((serde_json::to_string(launch)? + "\n").as_bytes()).context("the sandbox has ended")?;
+        let requests = self
+            .child
+            .stdin
+            .as_mut()
+            .context("no pipe to the sandbox")?;
+        requests
+            .write_all((serde_json::to_string(launch)? + "\n").as_bytes())
+            .context("the sandbox has ended")?;
         let mut line = String::new();
         self.replies.read_line(&mut line)?;
         serde_json::from_str(&line).map_err(|_| anyhow!("the sandbox has ended"))

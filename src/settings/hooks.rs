@@ -21,8 +21,13 @@ use crate::script::named;
 
 const DROPS_FILE: &str = "Claude Code drops this whole file, your deny rules included";
 /// Each type of handler, and the field that it cannot do without.
-const TYPES: [(&str, &str); 5] =
-    [("command", "command"), ("prompt", "prompt"), ("agent", "prompt"), ("http", "url"), ("mcp_tool", "tool")];
+const TYPES: [(&str, &str); 5] = [
+    ("command", "command"),
+    ("prompt", "prompt"),
+    ("agent", "prompt"),
+    ("http", "url"),
+    ("mcp_tool", "tool"),
+];
 const HANDLER_KEYS: &str = "type command args timeout if onFailure async asyncRewake shell statusMessage once prompt \
     model url headers allowedEnvVars server tool input continueOnBlock description";
 
@@ -61,7 +66,9 @@ impl Hook {
         match self.of_type {
             "command" if self.kind.is_replayed() => None,
             "command" => Some(format!("transcripts do not record {}", self.kind)),
-            other => Some(format!("only commands can be replayed, and its type is {other}")),
+            other => Some(format!(
+                "only commands can be replayed, and its type is {other}"
+            )),
         }
     }
 
@@ -70,32 +77,60 @@ impl Hook {
         let script = named::scripts(&self.handler, places).into_iter().next();
         let name = script.map(|script| path::name(&script.path.to_string_lossy()).to_owned());
         let name = name.unwrap_or_else(|| words::brief(&self.handler.line(), 24));
-        format!("{}@{}:{}", if name.is_empty() { self.of_type } else { &name }, files::stem(&self.file), self.line)
+        format!(
+            "{}@{}:{}",
+            if name.is_empty() { self.of_type } else { &name },
+            files::stem(&self.file),
+            self.line
+        )
     }
 
     pub fn rule(&self, places: &Places) -> Rule {
-        Rule::of_handler(&self.id(places), self.kind, self.matcher.clone(), self.handler.clone())
+        Rule::of_handler(
+            &self.id(places),
+            self.kind,
+            self.matcher.clone(),
+            self.handler.clone(),
+        )
     }
 }
 
 /// The user's, the project's and the local settings, then the hook files of enabled plugins.
 pub fn installed(places: &Places) -> Result<Vec<Settings>> {
     let mut all = Vec::new();
-    for files in Files::in_force(places).into_iter().filter(|files| files.settings.exists()) {
+    for files in Files::in_force(places)
+        .into_iter()
+        .filter(|files| files.settings.exists())
+    {
         all.push(Settings::read(&files.settings)?);
     }
-    let switches =
-        all.iter().filter(|settings| !settings.is_dropped).filter_map(|s| s.value["enabledPlugins"].as_object());
+    let switches = all
+        .iter()
+        .filter(|settings| !settings.is_dropped)
+        .filter_map(|s| s.value["enabledPlugins"].as_object());
     let enabled: serde_json::Map<String, Value> = switches.flat_map(Clone::clone).collect();
-    let json =
-        |path: PathBuf| files::read(&path).ok().flatten().and_then(|text| serde_json::from_str::<Value>(&text).ok());
+    let json = |path: PathBuf| {
+        files::read(&path)
+            .ok()
+            .flatten()
+            .and_then(|text| serde_json::from_str::<Value>(&text).ok())
+    };
     let index = json(places.claude.join("plugins/installed_plugins.json")).unwrap_or_default();
     for (name, _) in enabled.iter().filter(|(_, on)| **on == true) {
         let entry = &index["plugins"][name];
-        let mut installs = entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice).iter();
-        let is_here =
-            |install: &&Value| install["projectPath"].as_str().is_none_or(|path| Path::new(path) == places.project);
-        let Some(root) = installs.find(is_here).and_then(|install| install["installPath"].as_str()).map(Path::new)
+        let mut installs = entry
+            .as_array()
+            .map_or(std::slice::from_ref(entry), Vec::as_slice)
+            .iter();
+        let is_here = |install: &&Value| {
+            install["projectPath"]
+                .as_str()
+                .is_none_or(|path| Path::new(path) == places.project)
+        };
+        let Some(root) = installs
+            .find(is_here)
+            .and_then(|install| install["installPath"].as_str())
+            .map(Path::new)
         else {
             continue;
         };
@@ -103,14 +138,21 @@ pub fn installed(places: &Places) -> Result<Vec<Settings>> {
         let mut paths = vec![root.join("hooks/hooks.json")];
         match &json(manifest.clone()).unwrap_or_default()["hooks"] {
             Value::String(path) => paths.push(root.join(path)),
-            Value::Array(list) => paths.extend(list.iter().filter_map(Value::as_str).map(|path| root.join(path))),
+            Value::Array(list) => paths.extend(
+                list.iter()
+                    .filter_map(Value::as_str)
+                    .map(|path| root.join(path)),
+            ),
             Value::Object(_) => paths.push(manifest),
             _ => {}
         }
         paths.dedup();
         for path in paths.iter().filter(|path| path.is_file()) {
             let mut settings = Settings::read(path)?;
-            settings.hooks.iter_mut().for_each(|hook| hook.handler.plugin_root = Some(root.into()));
+            settings
+                .hooks
+                .iter_mut()
+                .for_each(|hook| hook.handler.plugin_root = Some(root.into()));
             all.push(settings);
         }
     }
@@ -120,12 +162,31 @@ pub fn installed(places: &Places) -> Result<Vec<Settings>> {
 /// The hooks that run, other than dryhook's own. Identical commands on one event run once.
 pub fn in_force(all: &[Settings]) -> Vec<Hook> {
     let mut hooks: Vec<Hook> = Vec::new();
-    for hook in all.iter().filter(|settings| !settings.is_dropped).flat_map(|settings| &settings.hooks) {
+    for hook in all
+        .iter()
+        .filter(|settings| !settings.is_dropped)
+        .flat_map(|settings| &settings.hooks)
+    {
         let identity = |hook: &Hook| {
-            let Handler { command, args, filter, plugin_root, .. } = hook.handler.clone();
-            (hook.kind, command, args, filter.map(|filter| filter.0), plugin_root)
+            let Handler {
+                command,
+                args,
+                filter,
+                plugin_root,
+                ..
+            } = hook.handler.clone();
+            (
+                hook.kind,
+                command,
+                args,
+                filter.map(|filter| filter.0),
+                plugin_root,
+            )
         };
-        match hooks.iter_mut().find(|other| hook.of_type == "command" && identity(other) == identity(hook)) {
+        match hooks
+            .iter_mut()
+            .find(|other| hook.of_type == "command" && identity(other) == identity(hook))
+        {
             Some(same) if hook.matcher.error().is_none() => {
                 same.matcher = same.matcher.clone().or(hook.matcher.clone())
             }
@@ -138,13 +199,22 @@ pub fn in_force(all: &[Settings]) -> Vec<Hook> {
 
 impl Settings {
     pub fn read(file: &Path) -> Result<Self> {
-        let mut settings = Self { file: file.into(), ..Self::default() };
+        let mut settings = Self {
+            file: file.into(),
+            ..Self::default()
+        };
         let text = match files::read_existing(file) {
             Err(error) if file.is_file() => {
-                let words =
-                    [&format!("{error:#}"), "its hooks cannot be checked or replayed", "make it readable UTF-8"];
+                let words = [
+                    &format!("{error:#}"),
+                    "its hooks cannot be checked or replayed",
+                    "make it readable UTF-8",
+                ];
                 settings.add("unreadable", Severity::Error, 1, words);
-                return Ok(Self { is_dropped: true, ..settings });
+                return Ok(Self {
+                    is_dropped: true,
+                    ..settings
+                });
             }
             read => read?,
         };
@@ -178,7 +248,8 @@ impl Settings {
     /// Adds a finding from what is wrong, its consequence and its fix.
     pub fn add(&mut self, code: &'static str, severity: Severity, line: usize, words: [&str; 3]) {
         self.is_dropped |= words[1] == DROPS_FILE;
-        self.findings.push(Finding::new(code, severity, &self.file, line, words));
+        self.findings
+            .push(Finding::new(code, severity, &self.file, line, words));
     }
 }
 
@@ -196,7 +267,9 @@ impl Walk<'_> {
 
     /// The line of the entry, or of the nearest one around it that exists.
     fn line(&self, path: &[Member]) -> usize {
-        let ast = path.iter().fold(&self.root, |ast, member| find(ast, *member).map_or(ast, |(_, inner)| inner));
+        let ast = path.iter().fold(&self.root, |ast, member| {
+            find(ast, *member).map_or(ast, |(_, inner)| inner)
+        });
         self.line_at(ast.range().start)
     }
 
@@ -205,13 +278,28 @@ impl Walk<'_> {
     }
 
     /// A wrong shape costs the whole file under the events that guard permissions, and one entry elsewhere.
-    fn misshapen(&mut self, code: &'static str, kind: EventKind, path: &[Member], what: &str, fix: &str) {
+    fn misshapen(
+        &mut self,
+        code: &'static str,
+        kind: EventKind,
+        path: &[Member],
+        what: &str,
+        fix: &str,
+    ) {
         let guards = matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest);
         self.add(
             code,
             Severity::Error,
             path,
-            [what, if guards { DROPS_FILE } else { "Claude Code skips this entry" }, fix],
+            [
+                what,
+                if guards {
+                    DROPS_FILE
+                } else {
+                    "Claude Code skips this entry"
+                },
+                fix,
+            ],
         );
     }
 
@@ -226,12 +314,23 @@ impl Walk<'_> {
                 ["the file and its `hooks` must be objects", DROPS_FILE, fix],
             );
         }
-        if value.get("cleanupPeriodDays").is_some_and(|days| !days.is_number()) {
-            let words = ["`cleanupPeriodDays` is not a number", DROPS_FILE, "write it without quotes"];
+        if value
+            .get("cleanupPeriodDays")
+            .is_some_and(|days| !days.is_number())
+        {
+            let words = [
+                "`cleanupPeriodDays` is not a number",
+                DROPS_FILE,
+                "write it without quotes",
+            ];
             self.add("wrong-type", Error, &[Key("cleanupPeriodDays")], words);
         }
         if value["disableAllHooks"] == true {
-            let words = ["`disableAllHooks` is on", "no hook runs, from this file or any other", "remove the key"];
+            let words = [
+                "`disableAllHooks` is on",
+                "no hook runs, from this file or any other",
+                "remove the key",
+            ];
             self.add("hooks-disabled", Error, &[Key("disableAllHooks")], words);
         }
         for name in EventKind::names().filter(|name| value.get(name).is_some()) {
@@ -240,23 +339,41 @@ impl Walk<'_> {
                 "missing-wrapper",
                 Error,
                 &[Key(name)],
-                [&what, "its hooks never run", "move it into a `hooks` object"],
+                [
+                    &what,
+                    "its hooks never run",
+                    "move it into a `hooks` object",
+                ],
             );
         }
         let mut repeated = Vec::new();
         repeated_keys(&self.root, &mut repeated);
         for (key, offset) in repeated {
-            let words = [&format!("`{key}` stands twice in one object"), "only the last one counts", "remove one"];
-            self.settings.add("duplicate-key", Warning, self.line_at(offset), words);
+            let words = [
+                &format!("`{key}` stands twice in one object"),
+                "only the last one counts",
+                "remove one",
+            ];
+            self.settings
+                .add("duplicate-key", Warning, self.line_at(offset), words);
         }
         for (name, groups) in value["hooks"].as_object().into_iter().flatten() {
             let path = [Key("hooks"), Key(name)];
             match (EventKind::named(name), groups) {
                 (None, _) => {
-                    let fix = words::closest(name, EventKind::names()).map(|name| format!("did you mean `{name}`?"));
-                    let consequence = "its hooks never run, and an older client drops the whole file";
-                    let fix = fix.as_deref().unwrap_or("use an event such as PreToolUse, PostToolUse or Stop");
-                    self.add("unknown-event", Error, &path, [&format!("`{name}` is not an event"), consequence, fix]);
+                    let fix = words::closest(name, EventKind::names())
+                        .map(|name| format!("did you mean `{name}`?"));
+                    let consequence =
+                        "its hooks never run, and an older client drops the whole file";
+                    let fix = fix
+                        .as_deref()
+                        .unwrap_or("use an event such as PreToolUse, PostToolUse or Stop");
+                    self.add(
+                        "unknown-event",
+                        Error,
+                        &path,
+                        [&format!("`{name}` is not an event"), consequence, fix],
+                    );
                 }
                 (Some(kind), Value::Array(groups)) => {
                     (0..groups.len()).for_each(|at| self.group(kind, at, &groups[at]))
@@ -267,7 +384,8 @@ impl Walk<'_> {
                     } else {
                         ("wrong-shape", "not a list")
                     };
-                    let fix = "write [{ \"hooks\": [{ \"type\": \"command\", \"command\": \"…\" }] }]";
+                    let fix =
+                        "write [{ \"hooks\": [{ \"type\": \"command\", \"command\": \"…\" }] }]";
                     self.misshapen(code, kind, &path, &format!("`{name}` is {is}"), fix);
                 }
             }
@@ -279,10 +397,19 @@ impl Walk<'_> {
         let below = |members: &[Member<'static>]| [&path[..], members].concat();
         let Some(handlers) = group["hooks"].as_array() else {
             let fix = "put the handler in a list: { \"matcher\": …, \"hooks\": [{ \"type\": \"command\", … }] }";
-            return self.misshapen("missing-wrapper", kind, &path, "this entry has no `hooks` list", fix);
+            return self.misshapen(
+                "missing-wrapper",
+                kind,
+                &path,
+                "this entry has no `hooks` list",
+                fix,
+            );
         };
         let at_matcher = below(&[Key("matcher")]);
-        if group.get("matcher").is_some_and(|matcher| !matcher.is_string()) {
+        if group
+            .get("matcher")
+            .is_some_and(|matcher| !matcher.is_string())
+        {
             return self.misshapen(
                 "matcher-shape",
                 kind,
@@ -294,7 +421,8 @@ impl Walk<'_> {
         let matcher = Matcher::new(group["matcher"].as_str().unwrap_or_default());
         for (index, entry) in handlers.iter().enumerate() {
             let at = |key: &'static str| below(&[Key("hooks"), Index(index), Key(key)]);
-            let Some((of_type, needs)) = TYPES.into_iter().find(|(name, _)| entry["type"] == *name) else {
+            let Some((of_type, needs)) = TYPES.into_iter().find(|(name, _)| entry["type"] == *name)
+            else {
                 self.misshapen(
                     "handler-type",
                     kind,
@@ -314,7 +442,9 @@ impl Walk<'_> {
                 );
                 continue;
             }
-            let timeout = entry["timeout"].as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            let timeout = entry["timeout"]
+                .as_f64()
+                .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
             if entry.get("timeout").is_some() && timeout.is_none_or(|timeout| timeout.is_zero()) {
                 self.misshapen(
                     "timeout-type",
@@ -329,8 +459,10 @@ impl Walk<'_> {
                 .map(|timeout| timeout.as_secs())
                 .filter(|seconds| *seconds >= 1000 && !matches!(seconds, 1200 | 1800 | 3600))
             {
-                let consequence =
-                    format!("timeouts are in seconds, so a stuck hook holds the session for {} minutes", seconds / 60);
+                let consequence = format!(
+                    "timeouts are in seconds, so a stuck hook holds the session for {} minutes",
+                    seconds / 60
+                );
                 let what = format!("a timeout of {seconds} looks like milliseconds");
                 self.add(
                     "timeout-unit",
@@ -345,21 +477,30 @@ impl Walk<'_> {
                 .flat_map(|fields| fields.keys())
                 .filter(|key| !words::listed(HANDLER_KEYS, key))
             {
-                let fix =
-                    if key.contains("background") { "use \"async\": true" } else { "remove it, or correct its name" };
+                let fix = if key.contains("background") {
+                    "use \"async\": true"
+                } else {
+                    "remove it, or correct its name"
+                };
                 let path = [&path[..], &[Key("hooks"), Index(index), Key(key)]].concat();
                 self.add(
                     "unknown-field",
                     Severity::Warning,
                     &path,
-                    [&format!("a handler has no field `{key}`"), "it is ignored", fix],
+                    [
+                        &format!("a handler has no field `{key}`"),
+                        "it is ignored",
+                        fix,
+                    ],
                 );
             }
             let handler = Handler {
                 command: entry["command"].as_str().unwrap_or_default().into(),
-                args: entry["args"]
-                    .as_array()
-                    .map(|args| args.iter().map(|arg| crate::base::json::plain(arg).into()).collect()),
+                args: entry["args"].as_array().map(|args| {
+                    args.iter()
+                        .map(|arg| crate::base::json::plain(arg).into())
+                        .collect()
+                }),
                 timeout,
                 filter: entry["if"].as_str().map(|filter| Filter(filter.into())),
                 blocks_on_failure: entry["onFailure"] == "block",
@@ -368,14 +509,25 @@ impl Walk<'_> {
             };
             let (line, matcher_line) = (self.line(&at("command")), self.line(&at_matcher));
             let (file, matcher) = (self.settings.file.clone(), matcher.clone());
-            self.settings.hooks.push(Hook { file, line, kind, matcher, matcher_line, of_type, handler });
+            self.settings.hooks.push(Hook {
+                file,
+                line,
+                kind,
+                matcher,
+                matcher_line,
+                of_type,
+                handler,
+            });
         }
     }
 }
 
 fn repeated_keys(ast: &Ast, found: &mut Vec<(String, usize)>) {
     match ast {
-        Ast::Array(array) => array.elements.iter().for_each(|element| repeated_keys(element, found)),
+        Ast::Array(array) => array
+            .elements
+            .iter()
+            .for_each(|element| repeated_keys(element, found)),
         Ast::Object(object) => {
             let mut seen = foldhash::HashSet::default();
             for property in &object.properties {

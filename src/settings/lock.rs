@@ -38,14 +38,27 @@ pub struct Locked {
 
 impl Lock {
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let Some(text) = files::read(path)? else { return Ok(None) };
+        let Some(text) = files::read(path)? else {
+            return Ok(None);
+        };
         let text = files::without_bom(&text);
         let lock = serde_json::from_str::<Self>(text);
         // A later format may not parse at all, and its version is the better explanation.
         let of_any_format = || serde_json::from_str::<Value>(text).ok()?["version"].as_u64();
-        let version = lock.as_ref().map_or_else(|_| of_any_format(), |lock| Some(lock.version));
-        ensure!(version <= Some(VERSION), "{} is from a newer dryhook; upgrade dryhook", path.display());
-        lock.map(Some).with_context(|| format!("{} is damaged; delete it and run `dryhook export`", path.display()))
+        let version = lock
+            .as_ref()
+            .map_or_else(|_| of_any_format(), |lock| Some(lock.version));
+        ensure!(
+            version <= Some(VERSION),
+            "{} is from a newer dryhook; upgrade dryhook",
+            path.display()
+        );
+        lock.map(Some).with_context(|| {
+            format!(
+                "{} is damaged; delete it and run `dryhook export`",
+                path.display()
+            )
+        })
     }
 
     /// The lock of a settings file that registers the live hook.
@@ -53,12 +66,20 @@ impl Lock {
         if !files::read(&files.settings)?.is_some_and(|text| is_registered(&text)) {
             return Ok(None);
         }
-        let missing = || anyhow!("{} is missing; run `dryhook export`, or `dryhook remove`", files.lock.display());
+        let missing = || {
+            anyhow!(
+                "{} is missing; run `dryhook export`, or `dryhook remove`",
+                files.lock.display()
+            )
+        };
         Self::read(&files.lock)?.ok_or_else(missing).map(Some)
     }
 
     pub fn text(&self) -> Result<String> {
-        Ok(serde_json::to_string_pretty(&Self { version: VERSION, ..self.clone() })? + "\n")
+        Ok(serde_json::to_string_pretty(&Self {
+            version: VERSION,
+            ..self.clone()
+        })? + "\n")
     }
 
     pub fn get(&self, id: &str) -> Option<&Locked> {
@@ -69,21 +90,34 @@ impl Lock {
 impl Locked {
     pub fn of(rule: &Rule) -> Self {
         let command = rule.script().map(|handler| handler.command.clone());
-        Self { id: rule.id.clone(), shadow: false, docs: false, command, rule: rule.definition.clone() }
+        Self {
+            id: rule.id.clone(),
+            shadow: false,
+            docs: false,
+            command,
+            rule: rule.definition.clone(),
+        }
     }
 
     /// Whether it is this draft, as far as behaviour goes.
     pub fn is(&self, rule: &Rule) -> bool {
-        self.rule == rule.definition && self.command.as_ref() == rule.script().map(|handler| &handler.command)
+        self.rule == rule.definition
+            && self.command.as_ref() == rule.script().map(|handler| &handler.command)
     }
 
     pub fn into_rule(self) -> Result<Rule> {
         let unreadable = |problem: crate::rule::Problem| {
-            anyhow!("locked rule {}: {}; upgrade dryhook or export again", self.id, problem.message)
+            anyhow!(
+                "locked rule {}: {}; upgrade dryhook or export again",
+                self.id,
+                problem.message
+            )
         };
         let mut rule = Rule::from_definition(&self.id, self.rule).map_err(unreadable)?;
         if let Effect::Script(handler) = &mut rule.effect {
-            handler.command = self.command.with_context(|| format!("locked rule {} has no command", self.id))?;
+            handler.command = self
+                .command
+                .with_context(|| format!("locked rule {} has no command", self.id))?;
         }
         Ok(rule)
     }

@@ -35,14 +35,23 @@ impl Plan {
         edit: impl FnOnce(Option<&str>) -> Result<Option<String>>,
     ) -> Result<()> {
         let before = files::read(&path)?;
-        let after = edit(before.as_deref()).with_context(|| format!("cannot change {}", path.display()))?;
-        self.changes.extend((before != after).then_some(FileChange { path, before, after }));
+        let after =
+            edit(before.as_deref()).with_context(|| format!("cannot change {}", path.display()))?;
+        self.changes.extend((before != after).then_some(FileChange {
+            path,
+            before,
+            after,
+        }));
         Ok(())
     }
 
     pub fn apply(&self) -> Result<()> {
         for FileChange { path, before, .. } in &self.changes {
-            ensure!(files::read(path)? == *before, "{} has changed meanwhile; nothing was written", path.display());
+            ensure!(
+                files::read(path)? == *before,
+                "{} has changed meanwhile; nothing was written",
+                path.display()
+            );
         }
         for FileChange { path, after, .. } in &self.changes {
             match after {

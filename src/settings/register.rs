@@ -43,20 +43,37 @@ pub fn groups(rules: &[Locked]) -> Result<BTreeMap<EventKind, Vec<Value>>> {
         let rule = locked.to_rule()?;
         if let Some(script) = rule.plain_script().filter(|_| !locked.shadow) {
             let mut handler = json!({ "type": "command", "command": script.command });
-            script.timeout.into_iter().for_each(|timeout| handler["timeout"] = timeout.as_secs().into());
+            script
+                .timeout
+                .into_iter()
+                .for_each(|timeout| handler["timeout"] = timeout.as_secs().into());
             for kind in &rule.events {
-                groups.entry(*kind).or_default().push(group(&rule.matcher_on(*kind), handler.clone()));
+                groups
+                    .entry(*kind)
+                    .or_default()
+                    .push(group(&rule.matcher_on(*kind), handler.clone()));
             }
             continue;
         }
-        for (kind, matcher) in rule.needs().into_iter().chain([(EventKind::SessionStart, Matcher::new("startup"))]) {
+        for (kind, matcher) in rule
+            .needs()
+            .into_iter()
+            .chain([(EventKind::SessionStart, Matcher::new("startup"))])
+        {
             let so_far = matchers.remove(&kind).unwrap_or_else(Matcher::none);
             matchers.insert(kind, so_far.or(matcher));
         }
     }
     for (kind, matcher) in matchers {
-        let command = if kind == EventKind::SessionStart { HOOK_AT_START } else { HOOK };
-        groups.entry(kind).or_default().push(group(&matcher, json!({ "type": "command", "command": command })));
+        let command = if kind == EventKind::SessionStart {
+            HOOK_AT_START
+        } else {
+            HOOK
+        };
+        groups.entry(kind).or_default().push(group(
+            &matcher,
+            json!({ "type": "command", "command": command }),
+        ));
     }
     Ok(groups)
 }
@@ -68,23 +85,42 @@ pub fn apply(settings: Option<&str>, old: &Lock, new: &mut Lock) -> Result<Optio
     let original = settings.unwrap_or("\n");
     let body = files::without_bom(original);
     let is_blank = body.trim().is_empty();
-    let mut document = Document { text: if is_blank { format!("{{}}{body}") } else { body.into() } };
-    let root = document.value().context("it is not valid JSON, and Claude Code ignores it as it is")?;
+    let mut document = Document {
+        text: if is_blank {
+            format!("{{}}{body}")
+        } else {
+            body.into()
+        },
+    };
+    let root = document
+        .value()
+        .context("it is not valid JSON, and Claude Code ignores it as it is")?;
     ensure!(
         root.is_object() && root.get(HOOKS).is_none_or(Value::is_object),
         "it is not an object with `hooks` as an object"
     );
     let mut created = new.created.clone();
     created.extend(
-        [(FILE, settings.is_none()), (OBJECT, is_blank)].iter().filter(|(_, is)| *is).map(|(name, _)| name.to_string()),
+        [(FILE, settings.is_none()), (OBJECT, is_blank)]
+            .iter()
+            .filter(|(_, is)| *is)
+            .map(|(name, _)| name.to_string()),
     );
     if root.get(HOOKS).is_none() && !wanted.is_empty() {
         document.append(&[], Some(HOOKS), &json!({}))?;
         created.push(HOOKS.into());
     }
     for kind in EventKind::ALL {
-        let of = |groups: &BTreeMap<EventKind, Vec<Value>>| groups.get(kind).cloned().unwrap_or_default();
-        update_event(&mut document, kind.name(), &of(&had), &of(&wanted), &mut created)?;
+        let of = |groups: &BTreeMap<EventKind, Vec<Value>>| {
+            groups.get(kind).cloned().unwrap_or_default()
+        };
+        update_event(
+            &mut document,
+            kind.name(),
+            &of(&had),
+            &of(&wanted),
+            &mut created,
+        )?;
     }
     let mut take = |name: &str| created.extract_if(.., |other| other == name).count() > 0;
     if document.value()?[HOOKS] == json!({}) && take(HOOKS) {
@@ -99,7 +135,9 @@ pub fn apply(settings: Option<&str>, old: &Lock, new: &mut Lock) -> Result<Optio
     created.sort();
     created.dedup();
     new.created = created;
-    Ok(Some(original[..original.len() - body.len()].to_owned() + &document.text))
+    Ok(Some(
+        original[..original.len() - body.len()].to_owned() + &document.text,
+    ))
 }
 
 fn update_event(
@@ -113,7 +151,10 @@ fn update_event(
     let listed = document.value()?[HOOKS].get(event).cloned();
     let Some(Value::Array(groups)) = listed else {
         if !wanted.is_empty() {
-            ensure!(listed.is_none(), "`hooks.{event}` is not a list; `dryhook doctor` shows the fix");
+            ensure!(
+                listed.is_none(),
+                "`hooks.{event}` is not a list; `dryhook doctor` shows the fix"
+            );
             document.append(&path[..1], Some(event), &wanted.into())?;
             created.push(event.into());
         }
@@ -121,23 +162,37 @@ fn update_event(
     };
     let (mut had, mut missing) = (had.to_vec(), wanted.to_vec());
     let take = |list: &mut Vec<Value>, group: &Value| {
-        list.iter().position(|other| other == group).map(|at| list.remove(at)).is_some()
+        list.iter()
+            .position(|other| other == group)
+            .map(|at| list.remove(at))
+            .is_some()
     };
     for (index, group) in groups.iter().enumerate().rev() {
         let handlers = group[HOOKS].as_array().map_or(&[][..], Vec::as_slice);
-        let is_own = |at: &usize| handlers[*at]["command"].as_str().is_some_and(is_own_command);
+        let is_own = |at: &usize| {
+            handlers[*at]["command"]
+                .as_str()
+                .is_some_and(is_own_command)
+        };
         let own: Vec<usize> = (0..handlers.len()).filter(is_own).collect();
         let is_whole = take(&mut had, group) || (!own.is_empty() && own.len() == handlers.len());
         if !is_whole {
             for at in own.into_iter().rev() {
-                document.delete(&[Key(HOOKS), Key(event), Index(index), Key(HOOKS)], Index(at))?;
+                document.delete(
+                    &[Key(HOOKS), Key(event), Index(index), Key(HOOKS)],
+                    Index(at),
+                )?;
             }
         } else if !take(&mut missing, group) {
             document.delete(&path, Index(index))?;
         }
     }
-    missing.iter().try_for_each(|group| document.append(&path, None, group))?;
-    if document.value()?[HOOKS][event] == json!([]) && created.extract_if(.., |name| name == event).count() > 0 {
+    missing
+        .iter()
+        .try_for_each(|group| document.append(&path, None, group))?;
+    if document.value()?[HOOKS][event] == json!([])
+        && created.extract_if(.., |name| name == event).count() > 0
+    {
         document.delete(&path[..1], Key(event))?;
     }
     Ok(())

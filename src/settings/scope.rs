@@ -34,7 +34,11 @@ impl Scope {
     }
 
     pub fn files(self, places: &Places) -> Files {
-        self.files_in(&if self == Self::User { places.claude.clone() } else { places.project_claude() })
+        self.files_in(&if self == Self::User {
+            places.claude.clone()
+        } else {
+            places.project_claude()
+        })
     }
 
     fn files_in(self, folder: &Path) -> Files {
@@ -42,7 +46,11 @@ impl Scope {
             Self::Local => ("settings.local.json", "dryhook.local.lock"),
             _ => ("settings.json", "dryhook.lock"),
         };
-        Files { scope: self, settings: folder.join(settings), lock: folder.join(lock) }
+        Files {
+            scope: self,
+            settings: folder.join(settings),
+            lock: folder.join(lock),
+        }
     }
 }
 
@@ -51,7 +59,10 @@ impl Files {
     /// the local one of the main checkout.
     pub fn in_force(places: &Places) -> Vec<Self> {
         let mut all: Vec<Self> = Scope::ALL.iter().map(|scope| scope.files(places)).collect();
-        all.extend(git::main_checkout(&places.project).map(|main| Scope::Local.files_in(&main.join(".claude"))));
+        all.extend(
+            git::main_checkout(&places.project)
+                .map(|main| Scope::Local.files_in(&main.join(".claude"))),
+        );
         all.dedup_by(|a, b| a.settings == b.settings);
         all
     }

@@ -60,9 +60,15 @@ impl Walker<'_> {
         self.expand(word, source, words, true);
         if word.has_active_brace_expansion() {
             for field in words.split_off(first) {
-                let spellings =
-                    if self.afford(256 * field.text.len()) { glob::expand_braces(&field.text) } else { vec![] };
-                words.extend(spellings.into_iter().map(|text| Word { text, ..field.clone() }));
+                let spellings = if self.afford(256 * field.text.len()) {
+                    glob::expand_braces(&field.text)
+                } else {
+                    vec![]
+                };
+                words.extend(spellings.into_iter().map(|text| Word {
+                    text,
+                    ..field.clone()
+                }));
             }
         }
     }
@@ -82,18 +88,31 @@ impl Walker<'_> {
         match &assignment.value {
             ast::AssignmentValue::Scalar(word) => {
                 flow.succeeded = self.expand(word, source, &mut values, false).succeeded;
-                let earlier = self.scope.variables.get(&name).and_then(|earlier| earlier.first());
-                if let (true, Some(earlier), Some(value)) = (assignment.append, earlier, values.first_mut()) {
+                let earlier = self
+                    .scope
+                    .variables
+                    .get(&name)
+                    .and_then(|earlier| earlier.first());
+                if let (true, Some(earlier), Some(value)) =
+                    (assignment.append, earlier, values.first_mut())
+                {
                     value.text.insert_str(0, &earlier.text);
                 }
             }
             ast::AssignmentValue::Compound(array) => {
                 if assignment.append {
-                    values.extend(self.scope.variables.get(&name).into_iter().flat_map(|earlier| earlier.to_vec()));
+                    values.extend(
+                        self.scope
+                            .variables
+                            .get(&name)
+                            .into_iter()
+                            .flat_map(|earlier| earlier.to_vec()),
+                    );
                 }
                 for element in &array.elements {
                     use ast::ArrayElem::*;
-                    let (Sequential(value) | Keyed { value, .. } | KeyedAppend { value, .. }) = element;
+                    let (Sequential(value) | Keyed { value, .. } | KeyedAppend { value, .. }) =
+                        element;
                     self.fields(&value.word, source, &mut values);
                 }
             }
@@ -103,19 +122,40 @@ impl Walker<'_> {
         flow
     }
 
-    fn expand(&mut self, word: &ast::Word, source: &str, words: &mut Vec<Word>, splits: bool) -> Flow {
+    fn expand(
+        &mut self,
+        word: &ast::Word,
+        source: &str,
+        words: &mut Vec<Word>,
+        splits: bool,
+    ) -> Flow {
         let first = words.len();
-        let mut fields = Fields { done: words, open: None, splits, last_substitution: Flow::default() };
+        let mut fields = Fields {
+            done: words,
+            open: None,
+            splits,
+            last_substitution: Flow::default(),
+        };
         self.parts(&word.parts, source, false, &mut fields);
         fields.close();
         let flow = fields.last_substitution;
         for field in &mut words[first..] {
-            field.span = if self.place.outer_span.is_none() { range(word.span) } else { 0..0 };
+            field.span = if self.place.outer_span.is_none() {
+                range(word.span)
+            } else {
+                0..0
+            };
         }
         flow
     }
 
-    fn parts(&mut self, parts: &[ast::WordPartNode], source: &str, quoted: bool, fields: &mut Fields) {
+    fn parts(
+        &mut self,
+        parts: &[ast::WordPartNode],
+        source: &str,
+        quoted: bool,
+        fields: &mut Fields,
+    ) {
         use ast::WordPart::*;
         for part in parts {
             let written = source.get(range(part.span)).unwrap_or_default();
@@ -128,7 +168,9 @@ impl Walker<'_> {
                     }
                     self.parts(parts, source, true, fields);
                 }
-                CommandSubstitution { body, .. } => self.substitution(body, range(part.span), source, quoted, fields),
+                CommandSubstitution { body, .. } => {
+                    self.substitution(body, range(part.span), source, quoted, fields)
+                }
                 ProcessSubstitution { body, .. } => {
                     self.line.has_substitution = true;
                     self.subshell(|walker| walker.sequence(body, source));
@@ -141,8 +183,13 @@ impl Walker<'_> {
     }
 
     fn literal(&self, text: &str, quoted: bool, fields: &mut Fields) {
-        let starts_at_home = !quoted && fields.open.is_none() && (text == "~" || text.starts_with("~/"));
-        let (home, text) = if starts_at_home { (self.setting.home, &text[1..]) } else { ("", text) };
+        let starts_at_home =
+            !quoted && fields.open.is_none() && (text == "~" || text.starts_with("~/"));
+        let (home, text) = if starts_at_home {
+            (self.setting.home, &text[1..])
+        } else {
+            ("", text)
+        };
         let word = fields.push(home);
         word.is_glob |= !quoted && glob::is_wild(text) && !text.contains('\\') && text != "[";
         unescape(text, |c| !quoted || "$`\"\\".contains(c), &mut word.text);
@@ -160,14 +207,24 @@ impl Walker<'_> {
         let is_list = name == "@" || written.contains("[@]") || written.contains("[*]");
         let values = match (self.scope.variables.get(name), name.parse::<usize>()) {
             (Some(values), _) => Some(values.clone()),
-            (_, Ok(n @ 1..)) => self.scope.variables.get("@").map(|all| all.get(n - 1).cloned().into_iter().collect()),
+            (_, Ok(n @ 1..)) => self
+                .scope
+                .variables
+                .get("@")
+                .map(|all| all.get(n - 1).cloned().into_iter().collect()),
             _ => (!known.is_empty()).then(|| Arc::from([Word::plain(known)])),
         };
         self.line.is_dynamic |= !matches!(name, "HOME" | "PWD" | "CLAUDE_PROJECT_DIR");
-        match values.filter(|values| self.afford(values.iter().map(|value| value.text.len() + 64).sum())) {
+        match values
+            .filter(|values| self.afford(values.iter().map(|value| value.text.len() + 64).sum()))
+        {
             None => fields.push_unknown(written),
             Some(values) => {
-                for (index, value) in values.iter().take(if is_list { usize::MAX } else { 1 }).enumerate() {
+                for (index, value) in values
+                    .iter()
+                    .take(if is_list { usize::MAX } else { 1 })
+                    .enumerate()
+                {
                     match index {
                         0 => {}
                         _ if fields.splits => fields.close(),
@@ -183,33 +240,60 @@ impl Walker<'_> {
     fn parameter(&mut self, span: Range<usize>, source: &str, quoted: bool, fields: &mut Fields) {
         let written = source.get(span.clone()).unwrap_or_default();
         self.substitutions_in(span, source);
-        let inner = written.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
-        let (name, rest) =
-            inner.split_at(inner.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(inner.len()));
+        let inner = written
+            .strip_prefix("${")
+            .and_then(|rest| rest.strip_suffix('}'))
+            .unwrap_or_default();
+        let (name, rest) = inner.split_at(
+            inner
+                .find(|c: char| !c.is_alphanumeric() && c != '_')
+                .unwrap_or(inner.len()),
+        );
         let default = rest.trim_start_matches(':').strip_prefix(['-', '=']);
         match default {
             _ if inner == "@" => self.variable(inner, written, quoted, fields),
             _ if name.is_empty() => fields.push_unknown(written),
-            Some(default) if !self.scope.variables.contains_key(name) && !default.contains(['$', '`']) => {
+            Some(default)
+                if !self.scope.variables.contains_key(name) && !default.contains(['$', '`']) =>
+            {
                 self.line.is_dynamic = true;
                 fields.push_value(&Word::plain(default.trim_matches(['"', '\''])), quoted);
             }
-            _ if default.is_some() || matches!(rest, "" | "[@]" | "[*]") || rest.starts_with(":?") => {
+            _ if default.is_some()
+                || matches!(rest, "" | "[@]" | "[*]")
+                || rest.starts_with(":?") =>
+            {
                 self.variable(name, written, quoted, fields);
             }
             _ => fields.push_unknown(written),
         }
     }
 
-    fn substitution(&mut self, body: &ast::StmtSeq, span: Range<usize>, source: &str, quoted: bool, out: &mut Fields) {
+    fn substitution(
+        &mut self,
+        body: &ast::StmtSeq,
+        span: Range<usize>,
+        source: &str,
+        quoted: bool,
+        out: &mut Fields,
+    ) {
         self.line.has_substitution = true;
         let written = source.get(span.clone()).unwrap_or_default();
-        let place = Place { stdin: None, piped_from: 0..0, ..self.place.clone() };
+        let place = Place {
+            stdin: None,
+            piped_from: 0..0,
+            ..self.place.clone()
+        };
         let flow = self.placed(place, |walker| {
-            walker.subshell(|walker| match written.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
-                // The parser misses backticks within backticks.
-                Some(inner) if inner.contains('\\') => walker.backticks(inner, span),
-                _ => walker.sequence(body, source),
+            walker.subshell(|walker| {
+                match written
+                    .strip_prefix('`')
+                    .and_then(|rest| rest.strip_suffix('`'))
+                {
+                    // The parser misses backticks within backticks.
+                    Some(inner) if inner.contains('\\') => walker.backticks(inner, span),
+                    _ => walker.sequence(body, source),
+                }
             })
         });
         match &flow.stdout {
@@ -240,7 +324,9 @@ impl Walker<'_> {
                     in_double_quotes ^= other == b'"';
                     at += match other {
                         b'\\' => 1,
-                        b'\'' if !in_double_quotes => memchr::memchr(b'\'', rest).map_or(0, |end| end + 1),
+                        b'\'' if !in_double_quotes => {
+                            memchr::memchr(b'\'', rest).map_or(0, |end| end + 1)
+                        }
                         _ => 0,
                     };
                     at += 1;
@@ -259,15 +345,28 @@ impl Walker<'_> {
         let expands = body.mode == ast::HeredocBodyMode::Expanding;
         self.line.is_dynamic |= expands;
         let mut words = Vec::new();
-        let mut fields = Fields { done: &mut words, open: None, splits: false, last_substitution: Flow::default() };
+        let mut fields = Fields {
+            done: &mut words,
+            open: None,
+            splits: false,
+            last_substitution: Flow::default(),
+        };
         for part in &body.parts {
             let span = range(part.span);
             match &part.kind {
                 ast::HeredocBodyPart::Literal(text) if expands => {
-                    unescape(text.syntax_str(source, part.span), |c| "$`\\".contains(c), &mut fields.push("").text);
+                    unescape(
+                        text.syntax_str(source, part.span),
+                        |c| "$`\\".contains(c),
+                        &mut fields.push("").text,
+                    );
                 }
-                ast::HeredocBodyPart::Literal(text) => drop(fields.push(text.as_str(source, part.span))),
-                ast::HeredocBodyPart::Variable(name) => self.variable(name, &format!("${name}"), true, &mut fields),
+                ast::HeredocBodyPart::Literal(text) => {
+                    fields.push(text.as_str(source, part.span));
+                }
+                ast::HeredocBodyPart::Variable(name) => {
+                    self.variable(name, &format!("${name}"), true, &mut fields)
+                }
                 ast::HeredocBodyPart::CommandSubstitution { body, .. } => {
                     self.substitution(body, span, source, true, &mut fields);
                 }

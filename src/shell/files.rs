@@ -20,7 +20,8 @@ const READERS: &str = "cat bat tac nl less more wc diff cmp strings xxd od hexdu
 pub fn reach_of(word: &[u8]) -> Access {
     match word {
         b"rm" | b"rmdir" | b"unlink" | b"shred" | b"trash" | b"mv" | b"delete" => Delete,
-        b"touch" | b"truncate" | b"tee" | b"sponge" | b"cp" | b"install" | b"ln" | b"rsync" | b"dd" | b"sort" => Write,
+        b"touch" | b"truncate" | b"tee" | b"sponge" | b"cp" | b"install" | b"ln" | b"rsync"
+        | b"dd" | b"sort" => Write,
         b"sed" | b"gsed" | b"perl" | b"ruby" | b"awk" | b"gawk" | b"yq" => Write,
         b"curl" | b"wget" | b"patch" | b"restore" | b"checkout" => Write,
         _ => Read,
@@ -30,9 +31,16 @@ pub fn reach_of(word: &[u8]) -> Access {
 /// The target that a word names, unless it is a device.
 pub fn target(word: &Word, cwd: &str, access: Access) -> Option<Target> {
     let path = word.path_from(cwd);
-    let is_device =
-        word.text.is_empty() || word.text == "-" || (path.starts_with("/dev/") && !path.starts_with("/dev/shm"));
-    (!is_device).then_some(Target { path, access, is_glob: word.is_glob, is_tree: false, content: None })
+    let is_device = word.text.is_empty()
+        || word.text == "-"
+        || (path.starts_with("/dev/") && !path.starts_with("/dev/shm"));
+    (!is_device).then_some(Target {
+        path,
+        access,
+        is_glob: word.is_glob,
+        is_tree: false,
+        content: None,
+    })
 }
 
 struct Targets<'a> {
@@ -46,12 +54,24 @@ struct Targets<'a> {
 impl Targets<'_> {
     fn add<'w>(&mut self, words: impl IntoIterator<Item = &'w Word>, access: Access) {
         let content = self.content.clone().filter(|_| access == Write);
-        let targets = words.into_iter().filter_map(|word| target(word, self.cwd, access));
-        self.found.extend(targets.map(|target| Target { is_tree: self.is_tree, content: content.clone(), ..target }));
+        let targets = words
+            .into_iter()
+            .filter_map(|word| target(word, self.cwd, access));
+        self.found.extend(targets.map(|target| Target {
+            is_tree: self.is_tree,
+            content: content.clone(),
+            ..target
+        }));
     }
 
     fn add_named(&mut self, name: Option<&str>, access: Access) {
-        self.add(&name.map(|name| Word { is_unknown: name.starts_with('$'), ..Word::plain(name) }), access);
+        self.add(
+            &name.map(|name| Word {
+                is_unknown: name.starts_with('$'),
+                ..Word::plain(name)
+            }),
+            access,
+        );
     }
 
     /// For `sed`, `grep` and their kin: the first operand is the program, unless an option gave it.
@@ -78,10 +98,15 @@ impl Targets<'_> {
     fn copy(&mut self, args: Args, sources_are: Option<Access>) {
         let folder = args.flag("-t --target-directory").map(Word::plain);
         let mut sources: Vec<&Word> = args.operands().collect();
-        let Some(destination) = folder.as_ref().or_else(|| sources.pop()).filter(|_| !sources.is_empty()) else {
+        let Some(destination) = folder
+            .as_ref()
+            .or_else(|| sources.pop())
+            .filter(|_| !sources.is_empty())
+        else {
             return;
         };
-        let has_extension = |word: &Word| path::name(&word.text).trim_end_matches('.').contains('.');
+        let has_extension =
+            |word: &Word| path::name(&word.text).trim_end_matches('.').contains('.');
         // Whether the destination is a folder shows only on disk, so the names have to tell.
         let is_folder = folder.is_some()
             || sources.len() > 1
@@ -99,20 +124,44 @@ impl Targets<'_> {
             return self.add([destination], Write);
         }
         for source in sources {
-            let text = format!("{}/{}", destination.text, path::name(source.text.trim_end_matches('/')));
-            self.add([&Word { text, is_glob: source.is_glob, ..destination.clone() }], Write);
+            let text = format!(
+                "{}/{}",
+                destination.text,
+                path::name(source.text.trim_end_matches('/'))
+            );
+            self.add(
+                [&Word {
+                    text,
+                    is_glob: source.is_glob,
+                    ..destination.clone()
+                }],
+                Write,
+            );
         }
     }
 }
 
 /// The files among the command's operands.
 pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Target> {
-    let mut out = Targets { program: program(words), cwd, found: Vec::new(), is_tree: false, content: None };
+    let mut out = Targets {
+        program: program(words),
+        cwd,
+        found: Vec::new(),
+        is_tree: false,
+        content: None,
+    };
     let args = |valued| Args::with(&words[1..], valued);
-    let in_place = |args: &Args, flags| if args.flag(flags).is_some() { Write } else { Read };
+    let in_place = |args: &Args, flags| {
+        if args.flag(flags).is_some() {
+            Write
+        } else {
+            Read
+        }
+    };
     match program(words) {
         "rm" | "unlink" | "rmdir" | "shred" | "trash" => {
-            out.is_tree = listed("trash rmdir", out.program) || args("").flag("-r -R --recursive").is_some();
+            out.is_tree =
+                listed("trash rmdir", out.program) || args("").flag("-r -R --recursive").is_some();
             out.add(args("").operands(), Delete);
         }
         "touch" | "truncate" => out.add(args("-d -r -t -s --size").operands(), Write),
@@ -122,10 +171,16 @@ pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Targe
         }
         "cp" | "rsync" => {
             out.is_tree = args("").flag("-r -R -a --recursive").is_some();
-            let valued = if program(words) == "cp" { "-t -S --target-directory" } else { "-e --exclude --include" };
+            let valued = if program(words) == "cp" {
+                "-t -S --target-directory"
+            } else {
+                "-e --exclude --include"
+            };
             out.copy(args(valued), Some(Read));
         }
-        "install" if args("-m -o -g -t").flag("-d").is_none() => out.copy(args("-m -o -g -t"), Some(Read)),
+        "install" if args("-m -o -g -t").flag("-d").is_none() => {
+            out.copy(args("-m -o -g -t"), Some(Read))
+        }
         "ln" => out.copy(args("-t"), None),
         "mv" => {
             out.is_tree = true;
@@ -143,14 +198,31 @@ pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Targe
         }
         "awk" | "gawk" => {
             let args = args("-F -v -f -i");
-            let access = if args.flag("-i") == Some("inplace") { Write } else { Read };
+            let access = if args.flag("-i") == Some("inplace") {
+                Write
+            } else {
+                Read
+            };
             out.after_script(args, "-f", access);
         }
-        "yq" => out.after_script(args("-o -p"), "--from-file", in_place(&args("-o -p"), "-i --inplace")),
-        "jq" if args("").flag("--arg --argjson -n").is_none() => out.after_script(args("-f --indent"), "-f", Read),
-        "jq" => out.add(words.last().filter(|word| word.text.ends_with(".json")), Read),
+        "yq" => out.after_script(
+            args("-o -p"),
+            "--from-file",
+            in_place(&args("-o -p"), "-i --inplace"),
+        ),
+        "jq" if args("").flag("--arg --argjson -n").is_none() => {
+            out.after_script(args("-f --indent"), "-f", Read)
+        }
+        "jq" => out.add(
+            words.last().filter(|word| word.text.ends_with(".json")),
+            Read,
+        ),
         "grep" | "egrep" | "fgrep" | "rg" => {
-            let valued = if out.program == "rg" { RG_VALUED } else { GREP_VALUED };
+            let valued = if out.program == "rg" {
+                RG_VALUED
+            } else {
+                GREP_VALUED
+            };
             out.is_tree = out.program == "rg" || args(valued).flag("-r -R --recursive").is_some();
             out.after_script(args(valued), "-e -f --regexp --file --files", Read);
         }
@@ -167,10 +239,17 @@ pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Targe
                 out.add_named(word.text.strip_prefix("of="), Write);
             }
         }
-        "patch" if args("").flag("--dry-run").is_none() => out.add(args("-p -i -d -o -F").operands().take(1), Write),
+        "patch" if args("").flag("--dry-run").is_none() => {
+            out.add(args("-p -i -d -o -F").operands().take(1), Write)
+        }
         "curl" => out.add_named(Args::of(words).flag("-o --output"), Write),
-        "wget" => out.add_named(args("-O --output-document").flag("-O --output-document"), Write),
-        "find" if words.iter().any(|word| word.text == "-delete") => out.add(&lists::found(&words[1..]), Delete),
+        "wget" => out.add_named(
+            args("-O --output-document").flag("-O --output-document"),
+            Write,
+        ),
+        "find" if words.iter().any(|word| word.text == "-delete") => {
+            out.add(&lists::found(&words[1..]), Delete)
+        }
         "git" => git(words, &mut out),
         program if listed(READERS, program) => out.add(args("").operands(), Read),
         _ => {}
@@ -180,7 +259,9 @@ pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Targe
 
 fn git(words: &[Word], out: &mut Targets) {
     let mut args = Args::of(words);
-    let Some(Arg::Operand(subcommand)) = args.find(|arg| matches!(arg, Arg::Operand(_))) else { return };
+    let Some(Arg::Operand(subcommand)) = args.find(|arg| matches!(arg, Arg::Operand(_))) else {
+        return;
+    };
     out.is_tree = true;
     match subcommand.text.as_str() {
         "rm" if args.flag("--cached -n --dry-run").is_none() => {
@@ -191,7 +272,13 @@ fn git(words: &[Word], out: &mut Targets) {
         "restore" if args.flag("--staged -S").is_none() || args.flag("--worktree -W").is_some() => {
             out.add(args.operands(), Write);
         }
-        "checkout" => out.add(args.rest.iter().skip_while(|word| word.text != "--").skip(1), Write),
+        "checkout" => out.add(
+            args.rest
+                .iter()
+                .skip_while(|word| word.text != "--")
+                .skip(1),
+            Write,
+        ),
         _ => {}
     }
 }

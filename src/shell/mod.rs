@@ -117,7 +117,9 @@ impl Command {
 
     /// Its words, and those of the script if it is a shell that runs one.
     pub fn spellings(&self) -> impl Iterator<Item = &[Word]> {
-        [&self.words[..]].into_iter().chain(wrappers::script_of(&self.words))
+        [&self.words[..]]
+            .into_iter()
+            .chain(wrappers::script_of(&self.words))
     }
 
     pub fn args(&self) -> &[Word] {
@@ -127,7 +129,10 @@ impl Command {
 
 impl Word {
     fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     /// The absolute path that the word names.
@@ -158,8 +163,21 @@ pub fn start_of(text: &str, setting: &Setting) -> Option<String> {
     if !text.contains("cd") && !text.contains("pushd") {
         return None;
     }
-    let end = analyse(text, &Setting { cwd: PROBE, ..*setting }).end;
-    let kept = end.split('/').skip(1).take_while(|part| *part == "?").count();
-    let base = path::normal(setting.cwd).strip_suffix(end.get(2 * kept..)?)?.to_owned();
+    let end = analyse(
+        text,
+        &Setting {
+            cwd: PROBE,
+            ..*setting
+        },
+    )
+    .end;
+    let kept = end
+        .split('/')
+        .skip(1)
+        .take_while(|part| *part == "?")
+        .count();
+    let base = path::normal(setting.cwd)
+        .strip_suffix(end.get(2 * kept..)?)?
+        .to_owned();
     (kept > 0).then(|| base + &PROBE[(2 * kept).min(PROBE.len())..])
 }

@@ -30,7 +30,11 @@ fn has_few_open_brackets(text: &str) -> bool {
 fn has_few_prefixes(text: &str) -> bool {
     let mut in_a_row = 0;
     text.split_ascii_whitespace().all(|word| {
-        in_a_row = if matches!(word, "time" | "-p" | "coproc" | "!") { in_a_row + 1 } else { 0 };
+        in_a_row = if matches!(word, "time" | "-p" | "coproc" | "!") {
+            in_a_row + 1
+        } else {
+            0
+        };
         in_a_row <= MAX_PREFIXES
     })
 }

@@ -36,7 +36,12 @@ impl Scan {
             || (line.contains('$') && (line.contains("$'") || bare.contains("TMPDIR")))
             || (line.contains('%') && bare.contains("printf"))
             || bare.contains("mktemp");
-        Self { bare, is_opaque, redirects: redirects_to_file(line), reach: OnceLock::new() }
+        Self {
+            bare,
+            is_opaque,
+            redirects: redirects_to_file(line),
+            reach: OnceLock::new(),
+        }
     }
 
     /// Whether any word of any command in the line could contain the text.
@@ -50,10 +55,14 @@ impl Scan {
         let may_lead_to_name = |before: &str| {
             !name.starts_with('.')
                 || (1..=name.len()).any(|end| before.as_bytes().ends_with(&name.as_bytes()[..end]))
-                || before.trim_end_matches(is_in_name).ends_with(['$', ')', '}', '`'])
+                || before
+                    .trim_end_matches(is_in_name)
+                    .ends_with(['$', ')', '}', '`'])
         };
         let mut wildcards = memchr::memchr3_iter(b'*', b'?', b'[', self.bare.as_bytes());
-        self.may_contain("find") || self.may_contain("xargs") || wildcards.any(|at| may_lead_to_name(&self.bare[..at]))
+        self.may_contain("find")
+            || self.may_contain("xargs")
+            || wildcards.any(|at| may_lead_to_name(&self.bare[..at]))
     }
 
     /// The most that the line could do to a file.
@@ -68,8 +77,14 @@ impl Scan {
                 [b'n' | b't', rest @ ..] => reach_of(word).max(reach_of(rest)),
                 _ => reach_of(word),
             };
-            let words = self.bare.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
-            words.map(of_word).fold(if writes { Access::Write } else { Access::Read }, Access::max)
+            let words = self
+                .bare
+                .as_bytes()
+                .split(|byte| !byte.is_ascii_alphanumeric());
+            words.map(of_word).fold(
+                if writes { Access::Write } else { Access::Read },
+                Access::max,
+            )
         })
     }
 }
@@ -81,22 +96,34 @@ fn is_in_name(c: char) -> bool {
 
 fn redirects_to_file(line: &str) -> bool {
     let ends = |rest: &str| rest.is_empty() || rest.starts_with([' ', ';', '|', '&', ')', '\n']);
-    let is_sink =
-        |target: &str| ["&1", "&2", "/dev/null"].iter().any(|sink| target.strip_prefix(sink).is_some_and(ends));
-    memchr::memchr_iter(b'>', line.as_bytes()).any(|at| !is_sink(line[at + 1..].trim_start_matches(' ')))
+    let is_sink = |target: &str| {
+        ["&1", "&2", "/dev/null"]
+            .iter()
+            .any(|sink| target.strip_prefix(sink).is_some_and(ends))
+    };
+    memchr::memchr_iter(b'>', line.as_bytes())
+        .any(|at| !is_sink(line[at + 1..].trim_start_matches(' ')))
 }
 
 /// Whether an expansion could join letters into a word that the line does not spell.
 fn glues_words(bare: &str) -> bool {
     let bytes = bare.as_bytes();
-    let is_letter = |at: usize| bytes.get(at).is_some_and(|b| b.is_ascii_alphanumeric() || b"-_.$`{/+".contains(b));
+    let is_letter = |at: usize| {
+        bytes
+            .get(at)
+            .is_some_and(|b| b.is_ascii_alphanumeric() || b"-_.$`{/+".contains(b))
+    };
     let mut expansions = memchr::memchr3_iter(b'$', b'`', b'{', bytes).peekable();
     if expansions.peek().is_none() {
         return false;
     }
-    let goes_on = |variable: &str| match variable.strip_prefix(|c: char| c.is_ascii_digit() || "@*".contains(c)) {
+    let goes_on = |variable: &str| match variable
+        .strip_prefix(|c: char| c.is_ascii_digit() || "@*".contains(c))
+    {
         Some(rest) => rest.starts_with(|c| is_in_name(c) || "-.+".contains(c)),
-        None => variable.trim_start_matches(is_in_name).starts_with(['-', '.', '+']),
+        None => variable
+            .trim_start_matches(is_in_name)
+            .starts_with(['-', '.', '+']),
     };
     expansions.any(|at| at > 0 && is_letter(at - 1))
         || memchr::memchr2_iter(b'`', b'}', bytes).any(|at| is_letter(at + 1))
@@ -113,12 +140,17 @@ pub fn is_read_only(line: &str) -> bool {
     let looks = |command: &str| {
         let mut words = command.split_whitespace();
         match words.next() {
-            Some("git") => words.next().is_some_and(|subcommand| listed(LOOKING_GIT, subcommand)),
+            Some("git") => words
+                .next()
+                .is_some_and(|subcommand| listed(LOOKING_GIT, subcommand)),
             Some("find") => words.all(|word| !listed("-delete -exec -execdir", word)),
             program => program.is_none_or(|program| listed(LOOKING, program)),
         }
     };
     !redirects_to_file(line)
         && !line.contains("$(")
-        && line.split([';', '|', '\n']).flat_map(|part| part.split("&&")).all(looks)
+        && line
+            .split([';', '|', '\n'])
+            .flat_map(|part| part.split("&&"))
+            .all(looks)
 }

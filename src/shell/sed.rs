@@ -19,7 +19,9 @@ pub fn additions(mut script: &str, is_sed: bool) -> Vec<String> {
             }
             'a' | 'i' | 'c' if is_sed => {
                 script = script.trim_start_matches(' ');
-                script = script.strip_prefix('\\').map_or(script, |text| text.strip_prefix('\n').unwrap_or(text));
+                script = script
+                    .strip_prefix('\\')
+                    .map_or(script, |text| text.strip_prefix('\n').unwrap_or(text));
                 added.push(until(&mut script, '\n', false));
             }
             // Capitals include the flags of an address, and the command is still to come.
@@ -38,7 +40,9 @@ fn take(script: &mut &str) -> Option<char> {
 }
 
 fn after_command(script: &str) -> &str {
-    script.split_once([';', '\n', '}']).map_or("", |(_, rest)| rest)
+    script
+        .split_once([';', '\n', '}'])
+        .map_or("", |(_, rest)| rest)
 }
 
 /// Takes the text up to `end`, without its escapes. Inside a pattern's brackets, `end` is a plain character.

@@ -65,9 +65,20 @@ pub fn range(span: ast::Span) -> Range<usize> {
 
 impl<'a> Walker<'a> {
     pub fn analyse(text: &str, setting: &'a Setting<'a>) -> Line {
-        let scope = Scope { cwd: path::normal(setting.cwd).into(), ..Scope::default() };
+        let scope = Scope {
+            cwd: path::normal(setting.cwd).into(),
+            ..Scope::default()
+        };
         let (line, place, proven) = Default::default();
-        let mut walker = Self { setting, line, scope, place, proven, depth: 0, spent: 0 };
+        let mut walker = Self {
+            setting,
+            line,
+            scope,
+            place,
+            proven,
+            depth: 0,
+            spent: 0,
+        };
         for index in walker.code(text).succeeded {
             walker.line.commands[index].decides_status = true;
         }
@@ -87,9 +98,14 @@ impl<'a> Walker<'a> {
     }
 
     fn code(&mut self, text: &str) -> Flow {
-        let allowed =
-            text.len() <= MAX_BYTES && self.depth < MAX_DEPTH && is_shallow(text) && self.afford(text.len() + 1024);
-        let Some(parsed) = allowed.then(|| Parser::new(text).parse()).filter(|parsed| parsed.is_ok()) else {
+        let allowed = text.len() <= MAX_BYTES
+            && self.depth < MAX_DEPTH
+            && is_shallow(text)
+            && self.afford(text.len() + 1024);
+        let Some(parsed) = allowed
+            .then(|| Parser::new(text).parse())
+            .filter(|parsed| parsed.is_ok())
+        else {
             if self.line.unparsed.last().is_none_or(|last| last != text) {
                 self.line.unparsed.push(text.into());
             }
@@ -103,7 +119,10 @@ impl<'a> Walker<'a> {
 
     /// Follows shell code that is not a plain part of the line, on behalf of the command at `span`.
     pub fn nested(&mut self, text: &str, span: Range<usize>) -> Flow {
-        let place = Place { outer_span: Some(self.span(span)), ..self.place.clone() };
+        let place = Place {
+            outer_span: Some(self.span(span)),
+            ..self.place.clone()
+        };
         self.placed(place, |walker| walker.code(text))
     }
 
@@ -115,7 +134,11 @@ impl<'a> Walker<'a> {
     }
 
     pub fn subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
-        self.afford(64 * (self.scope.variables.len() + self.scope.functions.len() + self.scope.earlier.len()));
+        self.afford(
+            64 * (self.scope.variables.len()
+                + self.scope.functions.len()
+                + self.scope.earlier.len()),
+        );
         let outer = self.scope.clone();
         let result = walk(self);
         self.scope = outer;
@@ -155,21 +178,34 @@ impl<'a> Walker<'a> {
     fn comments<'c>(&mut self, comments: impl IntoIterator<Item = &'c ast::Comment>) {
         if self.place.outer_span.is_none() {
             let offset = |size: ast::TextSize| size.to_u32() as usize;
-            self.line.comments.extend(comments.into_iter().map(|c| offset(c.range.start())..offset(c.range.end())));
+            self.line.comments.extend(
+                comments
+                    .into_iter()
+                    .map(|c| offset(c.range.start())..offset(c.range.end())),
+            );
         }
     }
 
     pub fn sequence(&mut self, sequence: &ast::StmtSeq, source: &str) -> Flow {
-        self.comments(sequence.leading_comments.iter().chain(&sequence.trailing_comments));
+        self.comments(
+            sequence
+                .leading_comments
+                .iter()
+                .chain(&sequence.trailing_comments),
+        );
         let mut flow = Flow::default();
         for statement in sequence.iter() {
             if !self.scope.errexit {
                 flow.succeeded.clear();
             }
-            let next = self.given(&flow.succeeded, |walker| walker.statement(statement, source));
+            let next = self.given(&flow.succeeded, |walker| {
+                walker.statement(statement, source)
+            });
             flow.succeeded.extend(next.succeeded);
             flow.stdout = match (flow.stdout, next.stdout) {
-                (Some(first), Some(then)) if self.afford(first.len()) => Some(format!("{first}{then}").into()),
+                (Some(first), Some(then)) if self.afford(first.len()) => {
+                    Some(format!("{first}{then}").into())
+                }
                 (first, then) => then.or(first),
             };
         }
@@ -180,8 +216,16 @@ impl<'a> Walker<'a> {
         if !self.afford(16) {
             return Flow::default();
         }
-        self.comments(statement.leading_comments.iter().chain(&statement.inline_comment));
-        let in_background = matches!(statement.terminator, Some(ast::StmtTerminator::Background(_)));
+        self.comments(
+            statement
+                .leading_comments
+                .iter()
+                .chain(&statement.inline_comment),
+        );
+        let in_background = matches!(
+            statement.terminator,
+            Some(ast::StmtTerminator::Background(_))
+        );
         let mut flow = if in_background {
             self.subshell(|walker| walker.redirected(statement, source))
         } else {
@@ -197,18 +241,24 @@ impl<'a> Walker<'a> {
         if statement.redirects.is_empty() {
             return self.command(&statement.command, source).0;
         }
-        let (mut place, mut targets, mut heredoc) = (self.place.clone(), Vec::<Target>::new(), None);
+        let (mut place, mut targets, mut heredoc) =
+            (self.place.clone(), Vec::<Target>::new(), None);
         let mut captures_stdout = false;
         for redirect in &statement.redirects {
             use ast::RedirectKind::*;
             match (&redirect.target, redirect.kind) {
                 (ast::RedirectTarget::Heredoc(document), _) => {
                     place.stdin = Some(self.heredoc(&document.body, source).into());
-                    heredoc = self.place.outer_span.is_none().then(|| range(document.body.span));
+                    heredoc = self
+                        .place
+                        .outer_span
+                        .is_none()
+                        .then(|| range(document.body.span));
                 }
                 (ast::RedirectTarget::Word(word), kind) => {
                     let word = self.joined(word, source);
-                    let is_descriptor = word.text == "-" || word.text.bytes().all(|byte| byte.is_ascii_digit());
+                    let is_descriptor =
+                        word.text == "-" || word.text.bytes().all(|byte| byte.is_ascii_digit());
                     let access = match kind {
                         HereString => {
                             place.stdin = Some(word.text.into());
@@ -218,14 +268,23 @@ impl<'a> Walker<'a> {
                         Input | DupInput => Access::Read,
                         _ => Access::Write,
                     };
-                    captures_stdout |= access == Access::Write && redirect.fd.is_none_or(|fd| fd == 1);
+                    captures_stdout |=
+                        access == Access::Write && redirect.fd.is_none_or(|fd| fd == 1);
                     targets.extend(files::target(&word, &self.scope.cwd, access));
                 }
             }
         }
-        let (mut flow, owner) = self.placed(place, |walker| walker.command(&statement.command, source));
-        let content = if captures_stdout { flow.stdout.take() } else { None };
-        targets.iter_mut().filter(|t| t.access == Access::Write).for_each(|target| target.content = content.clone());
+        let (mut flow, owner) =
+            self.placed(place, |walker| walker.command(&statement.command, source));
+        let content = if captures_stdout {
+            flow.stdout.take()
+        } else {
+            None
+        };
+        targets
+            .iter_mut()
+            .filter(|t| t.access == Access::Write)
+            .for_each(|target| target.content = content.clone());
         if owner.is_some() || !targets.is_empty() {
             let owner = owner.unwrap_or_else(|| self.record(Vec::new(), range(statement.span)));
             self.line.commands[owner].targets.extend(targets);
@@ -242,15 +301,25 @@ impl<'a> Walker<'a> {
             ast::Command::Compound(compound) => self.compound(compound, source),
             ast::Command::Decl(declaration) => self.declaration(declaration, source),
             ast::Command::Function(function) => {
-                let body: Arc<str> = source.get(range(function.body.span)).unwrap_or_default().into();
-                for name in function.header.entries.iter().filter_map(|entry| entry.static_name.as_ref()) {
+                let body: Arc<str> = source
+                    .get(range(function.body.span))
+                    .unwrap_or_default()
+                    .into();
+                for name in function
+                    .header
+                    .entries
+                    .iter()
+                    .filter_map(|entry| entry.static_name.as_ref())
+                {
                     self.scope.functions.insert(name.to_string(), body.clone());
                 }
                 Flow::default()
             }
             ast::Command::AnonymousFunction(function) => self.statement(&function.body, source),
             ast::Command::Builtin(ast::BuiltinCommand::Exit(exit)) => {
-                exit.code.iter().for_each(|word| drop(self.joined(word, source)));
+                exit.code
+                    .iter()
+                    .for_each(|word| drop(self.joined(word, source)));
                 Flow::default()
             }
             ast::Command::Builtin(_) => Flow::default(),
@@ -265,11 +334,19 @@ impl<'a> Walker<'a> {
         }
         if words.first().is_none_or(|name| name.text.is_empty()) {
             let mut flow = Flow::default();
-            simple.assignments.iter().for_each(|assignment| flow = self.assign(assignment, source));
+            simple
+                .assignments
+                .iter()
+                .for_each(|assignment| flow = self.assign(assignment, source));
             return (flow, None);
         }
         if !simple.assignments.is_empty() {
-            self.subshell(|walker| simple.assignments.iter().for_each(|each| drop(walker.assign(each, source))));
+            self.subshell(|walker| {
+                simple
+                    .assignments
+                    .iter()
+                    .for_each(|each| drop(walker.assign(each, source)))
+            });
         }
         let (flow, innermost) = self.run(words, range(simple.span));
         (flow, Some(innermost))
@@ -281,13 +358,20 @@ impl<'a> Walker<'a> {
             match operand {
                 ast::DeclOperand::Assignment(assignment) => {
                     self.assign(assignment, source);
-                    words.push(Word::plain(source.get(range(assignment.span)).unwrap_or_default()));
+                    words.push(Word::plain(
+                        source.get(range(assignment.span)).unwrap_or_default(),
+                    ));
                 }
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => self.fields(word, source, &mut words),
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => {
+                    self.fields(word, source, &mut words)
+                }
                 ast::DeclOperand::Name(name) => words.push(Word::plain(name.name.as_str())),
             }
         }
-        Flow { succeeded: vec![self.record(words, range(declaration.span))], stdout: None }
+        Flow {
+            succeeded: vec![self.record(words, range(declaration.span))],
+            stdout: None,
+        }
     }
 
     fn binary(&mut self, binary: &ast::BinaryCommand, source: &str) -> Flow {
@@ -297,7 +381,10 @@ impl<'a> Walker<'a> {
                 let mut first = self.statement(left, source);
                 let then = self.given(&first.succeeded, |walker| walker.statement(right, source));
                 first.succeeded.extend(then.succeeded);
-                Flow { succeeded: first.succeeded, stdout: then.stdout.or(first.stdout) }
+                Flow {
+                    succeeded: first.succeeded,
+                    stdout: then.stdout.or(first.stdout),
+                }
             }
             ast::BinaryOp::Or => {
                 let first = self.statement(left, source);
@@ -307,15 +394,31 @@ impl<'a> Walker<'a> {
                 self.scope.cwd = cwd;
                 let gives_up = matches!(&right.command, ast::Command::Builtin(ast::BuiltinCommand::Exit(exit))
                     if exit.code.as_ref().is_none_or(|code| source.get(range(code.span)) != Some("0")));
-                Flow { succeeded: if gives_up { first.succeeded } else { Vec::new() }, stdout: first.stdout }
+                Flow {
+                    succeeded: if gives_up {
+                        first.succeeded
+                    } else {
+                        Vec::new()
+                    },
+                    stdout: first.stdout,
+                }
             }
             ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll => {
                 let start = self.line.commands.len();
                 let first = self.subshell(|walker| walker.statement(left, source));
                 let end = self.line.commands.len();
-                let last_stage = self.line.commands[start..].iter().map(|c| c.piped_from.end).fold(start, usize::max);
-                let place = Place { stdin: first.stdout, piped_from: last_stage..end, ..self.place.clone() };
-                let mut then = self.placed(place, |walker| walker.subshell(|walker| walker.statement(right, source)));
+                let last_stage = self.line.commands[start..]
+                    .iter()
+                    .map(|c| c.piped_from.end)
+                    .fold(start, usize::max);
+                let place = Place {
+                    stdin: first.stdout,
+                    piped_from: last_stage..end,
+                    ..self.place.clone()
+                };
+                let mut then = self.placed(place, |walker| {
+                    walker.subshell(|walker| walker.statement(right, source))
+                });
                 if self.scope.pipefail {
                     then.succeeded.extend(first.succeeded);
                 }
@@ -334,13 +437,24 @@ impl<'a> Walker<'a> {
             }
             Time(time) => {
                 let via = Some(self.record(vec![Word::plain("time")], range(time.span)));
-                let place = Place { via, ..self.place.clone() };
+                let place = Place {
+                    via,
+                    ..self.place.clone()
+                };
                 let timed = time.command.as_ref();
-                return timed.map(|timed| self.placed(place, |w| w.statement(timed, source))).unwrap_or_default();
+                return timed
+                    .map(|timed| self.placed(place, |w| w.statement(timed, source)))
+                    .unwrap_or_default();
             }
             If(branches) => {
-                let others = branches.elif_branches.iter().map(|(condition, body)| (condition, body));
-                for (condition, body) in [(&branches.condition, &branches.then_branch)].into_iter().chain(others) {
+                let others = branches
+                    .elif_branches
+                    .iter()
+                    .map(|(condition, body)| (condition, body));
+                for (condition, body) in [(&branches.condition, &branches.then_branch)]
+                    .into_iter()
+                    .chain(others)
+                {
                     let held = self.sequence(condition, source).succeeded;
                     self.given(&held, |walker| walker.sequence(body, source));
                 }
@@ -348,8 +462,15 @@ impl<'a> Walker<'a> {
             }
             For(each) => {
                 let mut values = Vec::new();
-                each.words.iter().flatten().for_each(|word| self.fields(word, source, &mut values));
-                let name = each.targets.first().and_then(|target| target.name.as_ref()).map_or("", |n| n.as_str());
+                each.words
+                    .iter()
+                    .flatten()
+                    .for_each(|word| self.fields(word, source, &mut values));
+                let name = each
+                    .targets
+                    .first()
+                    .and_then(|target| target.name.as_ref())
+                    .map_or("", |n| n.as_str());
                 if values.is_empty() {
                     self.sequence(&each.body, source);
                 }

@@ -34,10 +34,19 @@ impl Origin {
 }
 
 /// Hands each line to `visit`, as `None` if it is over the limit, until `visit` returns false.
-pub fn each(path: &Path, file: u32, mut visit: impl FnMut(Origin, Option<&[u8]>) -> bool) -> io::Result<()> {
+pub fn each(
+    path: &Path,
+    file: u32,
+    mut visit: impl FnMut(Origin, Option<&[u8]>) -> bool,
+) -> io::Result<()> {
     let mut source = File::open(path)?;
     let mut buffer = vec![0; CHUNK_BYTES];
-    let mut origin = Origin { file, line: 1, start: 0, len: 0 };
+    let mut origin = Origin {
+        file,
+        line: 1,
+        start: 0,
+        len: 0,
+    };
     // `dropped` counts the bytes of an overlong line that were thrown away.
     let (mut filled, mut dropped) = (0, 0_u64);
     loop {
@@ -50,12 +59,19 @@ pub fn each(path: &Path, file: u32, mut visit: impl FnMut(Origin, Option<&[u8]>)
         let read = source.read(&mut buffer[filled..room])?;
         let last = (read == 0 && filled as u64 + dropped > 0).then_some(0);
         let mut from = 0;
-        for end in memchr::memchr_iter(b'\n', &buffer[filled..filled + read]).chain(last).map(|at| filled + at) {
+        for end in memchr::memchr_iter(b'\n', &buffer[filled..filled + read])
+            .chain(last)
+            .map(|at| filled + at)
+        {
             origin.len = (end - from) as u32;
             if !visit(origin, (dropped == 0).then_some(&buffer[from..end])) {
                 return Ok(());
             }
-            origin = Origin { line: origin.line + 1, start: origin.end() + std::mem::take(&mut dropped), ..origin };
+            origin = Origin {
+                line: origin.line + 1,
+                start: origin.end() + std::mem::take(&mut dropped),
+                ..origin
+            };
             from = end + 1;
         }
         if read == 0 {

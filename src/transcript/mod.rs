@@ -74,15 +74,18 @@ impl std::fmt::Display for Skipped {
 
 impl Session {
     pub fn file_of(&self, step: &Step) -> &Path {
-        self.files.get(step.origin.file as usize).map_or(Path::new(""), |file| file)
+        self.files
+            .get(step.origin.file as usize)
+            .map_or(Path::new(""), |file| file)
     }
 
     /// The day and time it began, in the local time zone.
     pub fn date(&self) -> String {
         match jiff::Timestamp::from_millisecond(self.started) {
-            Ok(time) if self.started != 0 => {
-                time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R").to_string()
-            }
+            Ok(time) if self.started != 0 => time
+                .to_zoned_datetime(jiff::tz::TimeZone::system())
+                .strftime("%F %R")
+                .to_string(),
             _ => String::new(),
         }
     }
@@ -91,6 +94,8 @@ impl Session {
 impl Step {
     /// The call, if this is the step that starts one.
     pub fn started_call(&self) -> Option<&Arc<Call>> {
-        self.event.call().filter(|_| self.event.kind == EventKind::PreToolUse)
+        self.event
+            .call()
+            .filter(|_| self.event.kind == EventKind::PreToolUse)
     }
 }

@@ -24,10 +24,17 @@ const PATIENCE: usize = 100;
 
 /// Reads a session. What cannot be read is listed in `Session::skipped`.
 pub fn read(source: &Source, places: &Places) -> Session {
-    let files: Vec<Arc<Path>> = source.files.iter().map(|file| file.as_path().into()).collect();
+    let files: Vec<Arc<Path>> = source
+        .files
+        .iter()
+        .map(|file| file.as_path().into())
+        .collect();
     let mut reader = Reader {
         places,
-        session: Session { files: files.clone(), ..Session::default() },
+        session: Session {
+            files: files.clone(),
+            ..Session::default()
+        },
         threads: Vec::new(),
         thread_of: HashMap::default(),
         drafts: Vec::new(),
@@ -40,14 +47,34 @@ pub fn read(source: &Source, places: &Places) -> Session {
         process_ended: false,
         in_copy: false,
     };
-    files.iter().enumerate().for_each(|(index, file)| reader.file(index as u32, file));
+    files
+        .iter()
+        .enumerate()
+        .for_each(|(index, file)| reader.file(index as u32, file));
     for origin in std::mem::take(&mut reader.deferred) {
-        let line = origin.read(&files[origin.file as usize]).unwrap_or_default();
-        let _ = record::each(&json::text(&line), |record| reader.progress(record, origin, true));
+        let line = origin
+            .read(&files[origin.file as usize])
+            .unwrap_or_default();
+        let _ = record::each(&json::text(&line), |record| {
+            reader.progress(record, origin, true)
+        });
     }
-    let Reader { mut session, mut threads, drafts, titles, .. } = reader;
+    let Reader {
+        mut session,
+        mut threads,
+        drafts,
+        titles,
+        ..
+    } = reader;
     threads.iter_mut().for_each(|thread| thread.close(&drafts));
-    session.title = words::brief(&titles.into_iter().flatten().next().unwrap_or_else(|| session.id.to_string()), 100);
+    session.title = words::brief(
+        &titles
+            .into_iter()
+            .flatten()
+            .next()
+            .unwrap_or_else(|| session.id.to_string()),
+        100,
+    );
     merge::merge(&mut session, threads, drafts);
     session
 }
@@ -78,30 +105,52 @@ impl Reader<'_> {
         let (mut is_transcript, mut has_text, mut bad) = (false, false, Vec::new());
         let read = lines::each(path, index, |origin, line| {
             // A thread's first record, which sets it up, is always read in full.
-            let is_set_up = self.thread_of.contains_key(self.file_agent.as_deref().unwrap_or(MAIN));
+            let is_set_up = self
+                .thread_of
+                .contains_key(self.file_agent.as_deref().unwrap_or(MAIN));
             let read = match line {
-                Some(line) if is_set_up && let Some(skimmed) = skim(line, self.file_agent.is_some()) => {
+                Some(line)
+                    if is_set_up && let Some(skimmed) = skim(line, self.file_agent.is_some()) =>
+                {
                     if let Skimmed::Record(record) = skimmed {
                         self.record(&record, origin);
                     }
                     Ok(())
                 }
                 Some(line) => record::each(&json::text(line), |record| {
-                    is_transcript |= record.kind.is_some() && (record.uuid.is_some() || record.session_id.is_some());
-                    is_transcript |=
-                        matches!(or_empty(&record.kind), "user" | "assistant" | "summary" | "file-history-snapshot");
+                    is_transcript |= record.kind.is_some()
+                        && (record.uuid.is_some() || record.session_id.is_some());
+                    is_transcript |= matches!(
+                        or_empty(&record.kind),
+                        "user" | "assistant" | "summary" | "file-history-snapshot"
+                    );
                     has_text = true;
                     self.record(record, origin);
                 }),
-                None => Err(format!("longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)),
+                None => Err(format!(
+                    "longer than the limit of {} MiB",
+                    MAX_LINE_BYTES >> 20
+                )),
             };
-            bad.extend(read.err().map(|why| Skipped { file: path.clone(), line: Some(origin.line), why }));
+            bad.extend(read.err().map(|why| Skipped {
+                file: path.clone(),
+                line: Some(origin.line),
+                why,
+            }));
             is_transcript || bad.len() < PATIENCE
         });
-        let whole = |why: String| vec![Skipped { file: path.clone(), line: None, why }];
+        let whole = |why: String| {
+            vec![Skipped {
+                file: path.clone(),
+                line: None,
+                why,
+            }]
+        };
         self.session.skipped.extend(match read {
             Err(error) => whole(error.to_string()),
-            Ok(()) if !is_transcript && (has_text || !bad.is_empty()) => whole("not a Claude Code transcript".into()),
+            Ok(()) if !is_transcript && (has_text || !bad.is_empty()) => {
+                whole("not a Claude Code transcript".into())
+            }
             Ok(()) => bad,
         });
     }
@@ -124,27 +173,53 @@ impl Reader<'_> {
 
     /// From 2.1.14 to 2.1.50 a subagent's records are also, or only, nested in its parent's file.
     fn progress(&mut self, record: &Record, origin: Origin, is_deferred: bool) {
-        let Some(data) = record.data.as_ref().filter(|data| or_empty(&data.kind) == "agent_progress") else { return };
+        let Some(data) = record
+            .data
+            .as_ref()
+            .filter(|data| or_empty(&data.kind) == "agent_progress")
+        else {
+            return;
+        };
         let parent = or_empty(&record.parent_tool_use_id);
-        let id = Some(or_empty(&data.agent_id)).filter(|id| !id.is_empty()).unwrap_or(parent);
+        let id = Some(or_empty(&data.agent_id))
+            .filter(|id| !id.is_empty())
+            .unwrap_or(parent);
         let own_file = format!("agent-{id}.jsonl");
-        if !is_deferred && self.session.files.iter().any(|file| file.ends_with(&own_file)) {
+        if !is_deferred
+            && self
+                .session
+                .files
+                .iter()
+                .any(|file| file.ends_with(&own_file))
+        {
             return self.deferred.push(origin);
         }
-        let Some(inner) = data.message.and_then(|inner| serde_json::from_str::<Record>(inner.get()).ok()) else {
+        let Some(inner) = data
+            .message
+            .and_then(|inner| serde_json::from_str::<Record>(inner.get()).ok())
+        else {
             return;
         };
         let thread = self.thread(id, record, origin);
         self.threads[thread].parent_call = Some(parent.into());
         let content = inner.message.as_ref().map(|message| &message.content);
-        let about_calls = content.is_some_and(|c| c.blocks("tool_use").chain(c.blocks("tool_result")).next().is_some());
+        let about_calls = content.is_some_and(|c| {
+            c.blocks("tool_use")
+                .chain(c.blocks("tool_result"))
+                .next()
+                .is_some()
+        });
         if about_calls || !is_deferred {
             self.conversation(thread, &inner, record, origin);
         }
     }
 
     fn thread_for(&mut self, record: &Record, origin: Origin) -> usize {
-        if let Some(thread) = self.file_agent.as_ref().and_then(|agent| self.thread_of.get(agent)) {
+        if let Some(thread) = self
+            .file_agent
+            .as_ref()
+            .and_then(|agent| self.thread_of.get(agent))
+        {
             return *thread;
         }
         if let Some(agent) = self.file_agent.clone() {
@@ -158,10 +233,17 @@ impl Reader<'_> {
         }
         // In 1.0 a subagent's records stand in the main file, and only their chain tells them apart.
         let uuid = or_empty(&record.uuid);
-        let parent =
-            record.parent_uuid.as_ref().and_then(|_| self.thread_of.get(or_empty(&record.parent_uuid)).copied());
-        let thread =
-            parent.unwrap_or_else(|| self.thread(if uuid.is_empty() { "sidechain" } else { uuid }, record, origin));
+        let parent = record
+            .parent_uuid
+            .as_ref()
+            .and_then(|_| self.thread_of.get(or_empty(&record.parent_uuid)).copied());
+        let thread = parent.unwrap_or_else(|| {
+            self.thread(
+                if uuid.is_empty() { "sidechain" } else { uuid },
+                record,
+                origin,
+            )
+        });
         if !uuid.is_empty() {
             self.thread_of.insert(uuid.into(), thread);
         }
@@ -175,20 +257,36 @@ impl Reader<'_> {
         let session = &mut self.session;
         if self.threads.is_empty() {
             let id = or_empty(&record.session_id);
-            session.id = if id.is_empty() { files::stem(&session.files[0]).into() } else { id.into() };
+            session.id = if id.is_empty() {
+                files::stem(&session.files[0]).into()
+            } else {
+                id.into()
+            };
             session.started = record.time().unwrap_or(0);
             session.root = launch_folder(or_empty(&record.cwd), &session.files[0], self.places);
         }
         let file = &session.files[origin.file as usize];
-        let meta = self.file_agent.as_ref().and_then(|_| files::read(&file.with_extension("meta.json")).ok()?);
-        let meta: serde_json::Value = meta.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+        let meta = self
+            .file_agent
+            .as_ref()
+            .and_then(|_| files::read(&file.with_extension("meta.json")).ok()?);
+        let meta: serde_json::Value = meta
+            .and_then(|text| serde_json::from_str(&text).ok())
+            .unwrap_or_default();
         let kind = meta["agentType"].as_str().unwrap_or_default().into();
-        let subagent = Agent { id: agent.into(), kind, transcript_path: file.to_string_lossy().into() };
+        let subagent = Agent {
+            id: agent.into(),
+            kind,
+            transcript_path: file.to_string_lossy().into(),
+        };
         let mut thread = Thread::new(Context {
             session_id: session.id.clone(),
             transcript_path: session.files[0].to_string_lossy().into(),
             home: home::guess(&session.root, self.places).into(),
-            cwd: Some(or_empty(&record.cwd)).filter(|cwd| !cwd.is_empty()).unwrap_or(&session.root).into(),
+            cwd: Some(or_empty(&record.cwd))
+                .filter(|cwd| !cwd.is_empty())
+                .unwrap_or(&session.root)
+                .into(),
             agent: (agent != MAIN).then(|| Arc::new(subagent)),
             ..Context::default()
         });
@@ -201,26 +299,44 @@ impl Reader<'_> {
     /// `envelope` has the folder and branch; it differs from `record` only for a nested one.
     fn conversation(&mut self, index: usize, record: &Record, envelope: &Record, origin: Origin) {
         let key = match or_empty(&record.uuid) {
-            "" => hash::mix(hash::of(&[&self.session.files[origin.file as usize].to_string_lossy()]), origin.start),
+            "" => hash::mix(
+                hash::of(&[&self.session.files[origin.file as usize].to_string_lossy()]),
+                origin.start,
+            ),
             uuid => hash::of(&[uuid]),
         };
         let kind = or_empty(&record.kind);
-        let queued = record.attachment.as_ref().filter(|attachment| or_empty(&attachment.kind) == "queued_command");
+        let queued = record
+            .attachment
+            .as_ref()
+            .filter(|attachment| or_empty(&attachment.kind) == "queued_command");
         if kind == "attachment" && queued.is_none() {
             return;
         }
-        let stamp = Stamp { key, time: record.time().unwrap_or(0), origin };
+        let stamp = Stamp {
+            key,
+            time: record.time().unwrap_or(0),
+            origin,
+        };
         let is_new = self.seen.insert(key);
         let thread = &mut self.threads[index];
-        let branch = Some(or_empty(&envelope.git_branch)).filter(|branch| !matches!(*branch, "" | "HEAD"));
+        let branch =
+            Some(or_empty(&envelope.git_branch)).filter(|branch| !matches!(*branch, "" | "HEAD"));
         if envelope.git_branch.is_some() && thread.branch.as_deref() != branch {
             thread.branch = branch.map(Arc::from);
         }
         thread.begin_agent(stamp);
         match (kind, &record.message, queued) {
-            ("assistant", Some(message), _) => self.assistant(index, record, message, stamp, is_new),
-            ("user", Some(message), _) if message.content.blocks("tool_result").next().is_some() => {
-                message.content.blocks("tool_result").for_each(|block| self.result(block, record, envelope, stamp));
+            ("assistant", Some(message), _) => {
+                self.assistant(index, record, message, stamp, is_new)
+            }
+            ("user", Some(message), _)
+                if message.content.blocks("tool_result").next().is_some() =>
+            {
+                message
+                    .content
+                    .blocks("tool_result")
+                    .for_each(|block| self.result(block, record, envelope, stamp));
             }
             ("user", Some(message), _) if is_new => self.input(index, record, message, stamp),
             ("system", ..) if is_new => self.system(index, record, stamp),
@@ -231,14 +347,27 @@ impl Reader<'_> {
         }
     }
 
-    fn assistant(&mut self, index: usize, record: &Record, message: &Message, stamp: Stamp, is_new: bool) {
+    fn assistant(
+        &mut self,
+        index: usize,
+        record: &Record,
+        message: &Message,
+        stamp: Stamp,
+        is_new: bool,
+    ) {
         let thread = &mut self.threads[index];
-        let id = message.id.as_ref().map_or(stamp.key, |_| hash::of(&[or_empty(&message.id)]));
+        let id = message
+            .id
+            .as_ref()
+            .map_or(stamp.key, |_| hash::of(&[or_empty(&message.id)]));
         let tokens = message.usage.as_ref().map_or(0, record::Usage::depth);
         if record.is_api_error_message == Some(true) {
             return thread.interrupt(&self.drafts, true);
         }
-        if is_new && or_empty(&message.model) != "<synthetic>" && message.content.blocks("text").next().is_some() {
+        if is_new
+            && or_empty(&message.model) != "<synthetic>"
+            && message.content.blocks("text").next().is_some()
+        {
             thread.message(id, tokens, &self.drafts);
             if or_empty(&message.stop_reason) != "tool_use" {
                 thread.say(message.content.text(), stamp);
@@ -248,19 +377,32 @@ impl Reader<'_> {
             let call_id = or_empty(&block.id);
             let id_key = hash::of(&[call_id]);
             let input = block.input.unwrap_or(RawValue::NULL);
-            let message_id = message.id.as_ref().map(|_| id).filter(|_| !call_id.starts_with("toolu_"));
+            let message_id = message
+                .id
+                .as_ref()
+                .map(|_| id)
+                .filter(|_| !call_id.starts_with("toolu_"));
             let is_another = |earlier: &Draft| {
                 is_new
                     && !is_unique(call_id)
-                    && (earlier.message != message_id || json::value(&earlier.input) != json::value(input))
+                    && (earlier.message != message_id
+                        || json::value(&earlier.input) != json::value(input))
             };
-            if self.draft_of.get(&id_key).is_some_and(|earlier| !is_another(&self.drafts[*earlier])) {
+            if self
+                .draft_of
+                .get(&id_key)
+                .is_some_and(|earlier| !is_another(&self.drafts[*earlier]))
+            {
                 continue;
             }
             let call = self.drafts.len();
             self.draft_of.insert(id_key, call);
             thread.message(id, tokens, &self.drafts);
-            let key = if is_unique(call_id) { id_key } else { hash::mix(id_key, stamp.key) };
+            let key = if is_unique(call_id) {
+                id_key
+            } else {
+                hash::mix(id_key, stamp.key)
+            };
             self.drafts.push(Draft {
                 id: call_id.into(),
                 tool: current_name(or_empty(&block.name)).into(),
@@ -299,7 +441,11 @@ impl Reader<'_> {
         let thread = &mut self.threads[self.drafts[call].thread];
         thread.start_for(call, &self.drafts);
         // A call starts where the last `user` record left off. The assistant record's folder can be wrong.
-        thread.set(or_empty(&envelope.cwd), |context| Some(&context.cwd), |context, cwd| context.cwd = cwd);
+        thread.set(
+            or_empty(&envelope.cwd),
+            |context| Some(&context.cwd),
+            |context, cwd| context.cwd = cwd,
+        );
         if text::starts_background_work(raw.as_bytes()) {
             thread.background.push(self.drafts[call].id.clone());
         }
@@ -316,9 +462,21 @@ impl Reader<'_> {
             _ => thread.settle(drafts),
         }
         thread.command = None;
-        thread.set(or_empty(&record.cwd), |context| Some(&context.cwd), |context, cwd| context.cwd = cwd);
-        thread.set(or_empty(&record.permission_mode), |context| context.mode.as_deref(), |c, mode| c.mode = Some(mode));
-        thread.set(or_empty(&record.prompt_id), |context| context.prompt_id.as_deref(), |c, id| c.prompt_id = Some(id));
+        thread.set(
+            or_empty(&record.cwd),
+            |context| Some(&context.cwd),
+            |context, cwd| context.cwd = cwd,
+        );
+        thread.set(
+            or_empty(&record.permission_mode),
+            |context| context.mode.as_deref(),
+            |c, mode| c.mode = Some(mode),
+        );
+        thread.set(
+            or_empty(&record.prompt_id),
+            |context| context.prompt_id.as_deref(),
+            |c, id| c.prompt_id = Some(id),
+        );
         match input {
             Input::StopFeedback => thread.stop_hook_active = true,
             Input::Prompt(text) if !thread.is_main() => {
@@ -327,8 +485,8 @@ impl Reader<'_> {
             }
             Input::Prompt(text) => {
                 // A fork gives the prompts that it copies its own first `promptId`.
-                let is_copy =
-                    record.turn_prompt_id.is_some() && or_empty(&record.turn_prompt_id) != or_empty(&record.prompt_id);
+                let is_copy = record.turn_prompt_id.is_some()
+                    && or_empty(&record.turn_prompt_id) != or_empty(&record.prompt_id);
                 let is_copy = is_copy && (self.in_copy || thread.entries.is_empty());
                 if std::mem::replace(&mut self.in_copy, is_copy) && !is_copy {
                     thread.starts_with = Some("fork");
@@ -354,17 +512,27 @@ impl Reader<'_> {
         match or_empty(&record.subtype) {
             "stop_hook_summary" | "turn_duration" => {
                 thread.settle(drafts);
-                thread.stop_hook_active |= record.hook_additional_context.as_ref().is_some_and(|list| !list.is_empty());
+                thread.stop_hook_active |= record
+                    .hook_additional_context
+                    .as_ref()
+                    .is_some_and(|list| !list.is_empty());
             }
             "local_command" => thread.command = None,
             "compact_boundary" => {
                 let details = record.compact_metadata.as_ref();
                 let trigger = details.map_or("auto", |details| or_empty(&details.trigger));
-                thread.compact(trigger, details.map_or(0, |details| details.post_tokens.count()), stamp, drafts);
+                thread.compact(
+                    trigger,
+                    details.map_or(0, |details| details.post_tokens.count()),
+                    stamp,
+                    drafts,
+                );
             }
             "informational" => {
-                let notice: String =
-                    record.content.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+                let notice: String = record
+                    .content
+                    .and_then(|raw| serde_json::from_str(raw.get()).ok())
+                    .unwrap_or_default();
                 if let Some(prompt) = text::blocked_prompt(&notice) {
                     thread.prompt(prompt.into(), stamp, drafts);
                 }
@@ -378,7 +546,8 @@ impl Reader<'_> {
 fn is_unique(id: &str) -> bool {
     let mut parts = id.split(|c: char| !c.is_ascii_alphanumeric());
     id.len() >= 16
-        && (id.starts_with("toolu_") || parts.any(|part| part.len() >= 12 && part.contains(char::is_numeric)))
+        && (id.starts_with("toolu_")
+            || parts.any(|part| part.len() >= 12 && part.contains(char::is_numeric)))
 }
 
 /// The folder that the session began in. Its first record may come after a `cd`; the transcript's folder tells.
@@ -388,5 +557,8 @@ fn launch_folder(cwd: &str, file: &Path, places: &Places) -> String {
     }
     let kept_in = file.parent().and_then(Path::file_name).unwrap_or_default();
     let mut above = cwd.rmatch_indices(['/', '\\']).map(|(at, _)| &cwd[..at]);
-    above.find(|folder| *kept_in == *folder_name(folder)).unwrap_or(cwd).into()
+    above
+        .find(|folder| *kept_in == *folder_name(folder))
+        .unwrap_or(cwd)
+        .into()
 }

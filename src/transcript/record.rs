@@ -77,14 +77,25 @@ pub struct Tokens(serde_json::Value);
 
 impl Tokens {
     pub fn count(&self) -> u32 {
-        self.0.as_f64().or_else(|| self.0.as_str()?.parse().ok()).unwrap_or_default() as u32
+        self.0
+            .as_f64()
+            .or_else(|| self.0.as_str()?.parse().ok())
+            .unwrap_or_default() as u32
     }
 }
 
 impl Usage {
     pub fn depth(&self) -> u32 {
-        let parts = [&self.input_tokens, &self.cache_creation_input_tokens, &self.cache_read_input_tokens];
-        parts.into_iter().chain([&self.output_tokens]).map(Tokens::count).fold(0, u32::saturating_add)
+        let parts = [
+            &self.input_tokens,
+            &self.cache_creation_input_tokens,
+            &self.cache_read_input_tokens,
+        ];
+        parts
+            .into_iter()
+            .chain([&self.output_tokens])
+            .map(Tokens::count)
+            .fold(0, u32::saturating_add)
     }
 }
 
@@ -132,11 +143,16 @@ pub struct Content<'a>(pub Vec<Block<'a>>);
 
 impl<'a> Content<'a> {
     pub fn blocks(&self, kind: &str) -> impl Iterator<Item = &Block<'a>> {
-        self.0.iter().filter(move |block| or_empty(&block.kind) == kind)
+        self.0
+            .iter()
+            .filter(move |block| or_empty(&block.kind) == kind)
     }
 
     pub fn text(&self) -> String {
-        self.blocks("text").map(|block| or_empty(&block.text)).collect::<Vec<_>>().join("\n")
+        self.blocks("text")
+            .map(|block| or_empty(&block.text))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -155,8 +171,15 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
             }
 
             fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-                let (kind, text) = (Some(Text("text".into())), Some(Text(text.to_owned().into())));
-                Ok(Content(vec![Block { kind, text, ..Block::default() }]))
+                let (kind, text) = (
+                    Some(Text("text".into())),
+                    Some(Text(text.to_owned().into())),
+                );
+                Ok(Content(vec![Block {
+                    kind,
+                    text,
+                    ..Block::default()
+                }]))
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Self::Value, A::Error> {
@@ -174,7 +197,10 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
 impl Record<'_> {
     /// Milliseconds since 1970.
     pub fn time(&self) -> Option<i64> {
-        or_empty(&self.timestamp).parse::<jiff::Timestamp>().ok().map(jiff::Timestamp::as_millisecond)
+        or_empty(&self.timestamp)
+            .parse::<jiff::Timestamp>()
+            .ok()
+            .map(jiff::Timestamp::as_millisecond)
     }
 }
 
@@ -191,7 +217,12 @@ pub fn each<'a>(line: &'a str, mut visit: impl FnMut(&Record<'a>)) -> Result<(),
             }
             failed => foreign_record(rest).unwrap_or_else(|| {
                 let cut_short = matches!(&failed, Some(Err(error)) if error.is_eof());
-                lost = Err(if cut_short { "the record is cut short" } else { "not a JSON record" }.into());
+                lost = Err(if cut_short {
+                    "the record is cut short"
+                } else {
+                    "not a JSON record"
+                }
+                .into());
                 next_record(rest)
             }),
         };
@@ -207,7 +238,12 @@ fn foreign_record(text: &str) -> Option<usize> {
         r#type: Option<serde_json::Value>,
     }
     let mut records = serde_json::Deserializer::from_str(text).into_iter::<Typed>();
-    let kind = records.next()?.ok().filter(|_| text.starts_with('{'))?.r#type.unwrap_or_default();
+    let kind = records
+        .next()?
+        .ok()
+        .filter(|_| text.starts_with('{'))?
+        .r#type
+        .unwrap_or_default();
     (kind != "user" && kind != "assistant").then(|| records.byte_offset())
 }
 

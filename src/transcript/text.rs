@@ -20,7 +20,9 @@ pub fn input(text: &str, is_meta: bool) -> Input {
     let starts = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
     let command = || {
         let (name, args) = (between(text, "command-name"), between(text, "command-args"));
-        format!("/{} {args}", name.trim_start_matches('/')).trim_end().to_owned()
+        format!("/{} {args}", name.trim_start_matches('/'))
+            .trim_end()
+            .to_owned()
     };
     if starts(&["Stop hook feedback:", "SubagentStop hook feedback:"]) {
         Input::StopFeedback
@@ -30,7 +32,12 @@ pub fn input(text: &str, is_meta: bool) -> Input {
         Input::Other
     } else if starts(&["[Request interrupted by user"]) {
         Input::Interrupt
-    } else if starts(&["<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>"]) {
+    } else if starts(&[
+        "<local-command-",
+        "<bash-input>",
+        "<bash-stdout>",
+        "<bash-stderr>",
+    ]) {
         Input::Local
     } else if starts(&["<command-message>"]) {
         Input::Prompt(command())
@@ -44,7 +51,10 @@ pub fn input(text: &str, is_meta: bool) -> Input {
 /// The text after the context that editors and the client put in front of it.
 pub fn without_injected(mut text: &str) -> &str {
     let after = |text: &str, tag: &str| {
-        let closing = text.strip_prefix('<')?.starts_with(tag).then(|| format!("</{tag}>"))?;
+        let closing = text
+            .strip_prefix('<')?
+            .starts_with(tag)
+            .then(|| format!("</{tag}>"))?;
         text.find(&closing).map(|at| at + closing.len())
     };
     let tags = ["system-reminder", "ide_opened_file", "ide_selection"];
@@ -55,14 +65,17 @@ pub fn without_injected(mut text: &str) -> &str {
 }
 
 fn between<'a>(text: &'a str, tag: &str) -> &'a str {
-    let inside = text.split_once(&format!("<{tag}>")).and_then(|(_, rest)| rest.split_once(&format!("</{tag}>")));
+    let inside = text
+        .split_once(&format!("<{tag}>"))
+        .and_then(|(_, rest)| rest.split_once(&format!("</{tag}>")));
     inside.map_or("", |(inside, _)| inside.trim())
 }
 
 /// A blocked prompt is stored only inside the notice about it.
 pub fn blocked_prompt(notice: &str) -> Option<&str> {
     let rest = notice.strip_prefix("UserPromptSubmit operation blocked by hook")?;
-    rest.split_once("\n\nOriginal prompt: ").map(|(_, prompt)| prompt)
+    rest.split_once("\n\nOriginal prompt: ")
+        .map(|(_, prompt)| prompt)
 }
 
 /// How a call with an error result ended. Before `toolDenialKind`, only the wording tells a refusal from a failure.
@@ -89,11 +102,15 @@ pub fn error_status(text: &str, has_denial_kind: bool) -> Status {
     ];
     let first_line = text.lines().next().unwrap_or_default();
     let says = |phrase: &str| !text.starts_with("Exit code") && first_line.contains(phrase);
-    if INVALID.iter().any(|opening| text.starts_with(opening)) || says("matches of the string to replace") {
+    if INVALID.iter().any(|opening| text.starts_with(opening))
+        || says("matches of the string to replace")
+    {
         Status::Invalid
     } else if has_denial_kind
         || DENIED.iter().any(|opening| text.starts_with(opening))
-        || ["operation blocked by hook", "was blocked. For security"].into_iter().any(says)
+        || ["operation blocked by hook", "was blocked. For security"]
+            .into_iter()
+            .any(says)
     {
         Status::Denied
     } else {
@@ -103,6 +120,8 @@ pub fn error_status(text: &str, has_denial_kind: bool) -> Status {
 
 /// Whether a result, as JSON, is the receipt for work that goes on in the background.
 pub fn starts_background_work(content: &[u8]) -> bool {
-    let text = content.strip_prefix(b"[{\"type\":\"text\",\"text\":").unwrap_or(content);
+    let text = content
+        .strip_prefix(b"[{\"type\":\"text\",\"text\":")
+        .unwrap_or(content);
     text.strip_prefix(b"\"").is_some_and(is_receipt)
 }

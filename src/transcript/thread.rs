@@ -42,7 +42,8 @@ impl Draft {
         }
         listed(CONCURRENT, &self.tool)
             || (self.tool == "Bash"
-                && serde_json::from_str::<Bash>(self.input.get()).is_ok_and(|bash| shell::is_read_only(&bash.command)))
+                && serde_json::from_str::<Bash>(self.input.get())
+                    .is_ok_and(|bash| shell::is_read_only(&bash.command)))
     }
 }
 
@@ -103,7 +104,12 @@ impl Thread {
     }
 
     /// Changes a field of the context, copying it only if the value is new.
-    pub fn set(&mut self, value: &str, get: fn(&Context) -> Option<&str>, put: fn(&mut Context, Arc<str>)) {
+    pub fn set(
+        &mut self,
+        value: &str,
+        get: fn(&Context) -> Option<&str>,
+        put: fn(&mut Context, Arc<str>),
+    ) {
         if !value.is_empty() && get(&self.context) != Some(value) {
             put(Arc::make_mut(&mut self.context), value.into());
         }
@@ -114,13 +120,38 @@ impl Thread {
             if source == "resume" {
                 self.end();
             }
-            let before = Origin { len: 0, start: stamp.origin.start.saturating_sub(1), ..stamp.origin };
-            self.source(EventKind::SessionStart, source, Stamp { key: !stamp.key, origin: before, ..stamp });
+            let before = Origin {
+                len: 0,
+                start: stamp.origin.start.saturating_sub(1),
+                ..stamp.origin
+            };
+            self.source(
+                EventKind::SessionStart,
+                source,
+                Stamp {
+                    key: !stamp.key,
+                    origin: before,
+                    ..stamp
+                },
+            );
         }
-        self.last = Stamp { time: stamp.time.max(self.last.time), ..stamp };
-        let stamp = Stamp { key: hash::mix(stamp.key, kind as u64), ..self.last };
+        self.last = Stamp {
+            time: stamp.time.max(self.last.time),
+            ..stamp
+        };
+        let stamp = Stamp {
+            key: hash::mix(stamp.key, kind as u64),
+            ..self.last
+        };
         let (context, branch) = (self.context.clone(), self.branch.clone());
-        self.entries.push(Entry { kind, part, stamp, context, branch, tokens: self.tokens });
+        self.entries.push(Entry {
+            kind,
+            part,
+            stamp,
+            context,
+            branch,
+            tokens: self.tokens,
+        });
     }
 
     fn source(&mut self, kind: EventKind, source: &str, stamp: Stamp) {
@@ -152,7 +183,10 @@ impl Thread {
 
     pub fn say(&mut self, text: String, stamp: Stamp) {
         if self.batch.is_empty() {
-            let said = self.reply.take().map(|(earlier, _)| format!("{earlier}\n{text}"));
+            let said = self
+                .reply
+                .take()
+                .map(|(earlier, _)| format!("{earlier}\n{text}"));
             self.reply = Some((said.unwrap_or(text), stamp));
         }
     }
@@ -173,22 +207,37 @@ impl Thread {
 
     /// A result has come, so its call has started, and with it the read-only calls next to it.
     pub fn start_for(&mut self, call: usize, drafts: &[Draft]) {
-        if let Some(at) = self.batch[self.started..].iter().position(|other| *other == call).map(|at| at + self.started)
+        if let Some(at) = self.batch[self.started..]
+            .iter()
+            .position(|other| *other == call)
+            .map(|at| at + self.started)
         {
             let is_last = at + 1 == self.batch.len();
-            let together =
-                self.batch[at..].iter().take_while(|other| !is_last && drafts[**other].is_concurrent()).count();
+            let together = self.batch[at..]
+                .iter()
+                .take_while(|other| !is_last && drafts[**other].is_concurrent())
+                .count();
             self.start(at + together.max(1), drafts);
         }
     }
 
     pub fn finish(&mut self, call: usize, drafts: &[Draft]) {
-        let Some((status, stamp)) = drafts[call].result else { return };
-        let stamp = Stamp { key: drafts[call].stamp.key, ..stamp };
+        let Some((status, stamp)) = drafts[call].result else {
+            return;
+        };
+        let stamp = Stamp {
+            key: drafts[call].stamp.key,
+            ..stamp
+        };
         match status {
             Status::Ok => self.push(EventKind::PostToolUse, Part::Call(call), stamp),
             Status::Failed => self.push(EventKind::PostToolUseFailure, Part::Call(call), stamp),
-            _ => self.last = Stamp { time: stamp.time.max(self.last.time), ..stamp },
+            _ => {
+                self.last = Stamp {
+                    time: stamp.time.max(self.last.time),
+                    ..stamp
+                }
+            }
         }
     }
 
@@ -201,7 +250,10 @@ impl Thread {
     fn close_batch(&mut self, drafts: &[Draft]) {
         let batch = self.take_batch(drafts);
         if !batch.is_empty() && batch.iter().all(|call| drafts[*call].result.is_some()) {
-            let stamp = Stamp { key: drafts[batch[0]].stamp.key, ..self.last };
+            let stamp = Stamp {
+                key: drafts[batch[0]].stamp.key,
+                ..self.last
+            };
             self.push(EventKind::PostToolBatch, Part::Batch(batch), stamp);
         }
     }
@@ -210,11 +262,19 @@ impl Thread {
     pub fn settle(&mut self, drafts: &[Draft]) {
         self.close_batch(drafts);
         if let Some((reply, stamp)) = self.reply.take() {
-            let kind = if self.is_main() { EventKind::Stop } else { EventKind::SubagentStop };
+            let kind = if self.is_main() {
+                EventKind::Stop
+            } else {
+                EventKind::SubagentStop
+            };
             let waiting = !self.background.is_empty();
             self.push(
                 kind,
-                Part::Ready(Body::Stop { active: self.stop_hook_active, reply: reply.into(), waiting }),
+                Part::Ready(Body::Stop {
+                    active: self.stop_hook_active,
+                    reply: reply.into(),
+                    waiting,
+                }),
                 stamp,
             );
         }
@@ -223,7 +283,11 @@ impl Thread {
     /// Esc or an API error ends the turn without Stop.
     pub fn interrupt(&mut self, drafts: &[Draft], batch_ended: bool) {
         self.reply = None;
-        if batch_ended { self.close_batch(drafts) } else { drop(self.take_batch(drafts)) }
+        if batch_ended {
+            self.close_batch(drafts)
+        } else {
+            drop(self.take_batch(drafts))
+        }
     }
 
     /// A prompt that opens a turn, or a notification that continues one.
@@ -234,7 +298,8 @@ impl Thread {
             self.background.clear();
             // Older clients record no id, and a fork gives all the prompts that it copies the same one.
             if self.context.prompt_id.is_none() || self.context.prompt_id == self.last_prompt_id {
-                Arc::make_mut(&mut self.context).prompt_id = Some(format!("{:016x}", stamp.key).into());
+                Arc::make_mut(&mut self.context).prompt_id =
+                    Some(format!("{:016x}", stamp.key).into());
             }
             self.last_prompt_id.clone_from(&self.context.prompt_id);
         }
@@ -244,7 +309,11 @@ impl Thread {
     /// A prompt that arrives in the middle of a turn.
     pub fn queued_prompt(&mut self, text: String, stamp: Stamp) {
         self.background.retain(|call| !text.contains(call));
-        self.push(EventKind::UserPromptSubmit, Part::Ready(Body::Prompt(text.into())), stamp);
+        self.push(
+            EventKind::UserPromptSubmit,
+            Part::Ready(Body::Prompt(text.into())),
+            stamp,
+        );
     }
 
     pub fn compact(&mut self, trigger: &str, tokens_after: u32, stamp: Stamp, drafts: &[Draft]) {

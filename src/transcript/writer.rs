@@ -12,7 +12,9 @@ pub fn write(steps: &mut [Step]) -> String {
         let event = &step.event;
         let (role, content) = match (&event.body, event.kind) {
             (Body::Prompt(prompt), _) => ("user", json!(prompt)),
-            (Body::Stop { reply, .. }, _) => ("assistant", json!([{ "type": "text", "text": reply }])),
+            (Body::Stop { reply, .. }, _) => {
+                ("assistant", json!([{ "type": "text", "text": reply }]))
+            }
             (Body::Call(call), EventKind::PreToolUse) => (
                 "assistant",
                 json!([{ "type": "tool_use", "id": call.id, "name": call.tool, "input": call.raw_input }]),
@@ -34,7 +36,12 @@ pub fn write(steps: &mut [Step]) -> String {
             "sessionId": event.context.session_id,
         });
         let line = record.to_string();
-        step.origin = Origin { file: 0, line: index, start: text.len() as u64, len: line.len() as u32 };
+        step.origin = Origin {
+            file: 0,
+            line: index,
+            start: text.len() as u64,
+            len: line.len() as u32,
+        };
         text += &(line + "\n");
     }
     text

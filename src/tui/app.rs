@@ -137,7 +137,10 @@ impl App {
             theme: Theme::load(options.theme.as_deref(), &options.places)?,
             wrappers: config.wrappers.clone().into(),
             folders: watch::Folders::new(post.clone()),
-            picker: Picker { is_open: true, ..Picker::default() },
+            picker: Picker {
+                is_open: true,
+                ..Picker::default()
+            },
             options,
             post,
             workers,
@@ -198,29 +201,43 @@ impl App {
     }
 
     pub fn load(&mut self, search: Search) -> Result<()> {
-        (self.load, self.loading, self.loaded, self.session) = (self.load + 1, Some(0), Vec::new(), None);
-        (self.options.search, self.view, self.outdated.view) = (search.clone(), Arc::default(), true);
-        Ok(watch::sessions(self.load, search, self.options.places.clone(), self.wrappers.clone(), self.post.clone())?)
+        (self.load, self.loading, self.loaded, self.session) =
+            (self.load + 1, Some(0), Vec::new(), None);
+        (self.options.search, self.view, self.outdated.view) =
+            (search.clone(), Arc::default(), true);
+        Ok(watch::sessions(
+            self.load,
+            search,
+            self.options.places.clone(),
+            self.wrappers.clone(),
+            self.post.clone(),
+        )?)
     }
 
     pub fn add_session(&mut self, load: u64, number: usize, loaded: Loaded, total: usize) {
         if load == self.load {
             self.loading = self.loading.map(|_| total);
-            self.loaded.splice(number..self.loaded.len().min(number + 1), [loaded]);
+            self.loaded
+                .splice(number..self.loaded.len().min(number + 1), [loaded]);
             self.outdated.view = true;
         }
     }
 
     /// False if another search has taken this one's place.
-    pub fn finish_loading(&mut self, load: u64, roots: Vec<PathBuf>, error: Option<anyhow::Error>) -> bool {
+    pub fn finish_loading(
+        &mut self,
+        load: u64,
+        roots: Vec<PathBuf>,
+        error: Option<anyhow::Error>,
+    ) -> bool {
         if load == self.load && self.loading.take().is_some() {
             self.roots = roots;
             self.attempt(|_| error.map_or(Ok(()), Err));
-            let is_only = self.loaded.len() == 1 && !self.loaded[0].recording.session.steps.is_empty();
-            let first = self
-                .loaded
-                .iter()
-                .position(|loaded| self.options.is_demo && loaded.recording.session.title == super::demo::OPENS_ON);
+            let is_only =
+                self.loaded.len() == 1 && !self.loaded[0].recording.session.steps.is_empty();
+            let first = self.loaded.iter().position(|loaded| {
+                self.options.is_demo && loaded.recording.session.title == super::demo::OPENS_ON
+            });
             if let Some(session) = first.or(is_only.then_some(0)) {
                 self.open_session(Some(session));
             }
@@ -229,19 +246,30 @@ impl App {
     }
 
     pub fn open_session(&mut self, session: Option<usize>) {
-        (self.session, self.picker.is_open, self.typing, self.focus) = (session, false, None, Pane::Timeline);
-        (self.selected, self.seeks_firing, self.outdated.view) = ((session.unwrap_or(0), 0), true, true);
+        (self.session, self.picker.is_open, self.typing, self.focus) =
+            (session, false, None, Pane::Timeline);
+        (self.selected, self.seeks_firing, self.outdated.view) =
+            ((session.unwrap_or(0), 0), true, true);
     }
 
     /// Reads the drafts and the locks again. An unsaved text stays as it is.
     pub fn reload(&mut self) -> Result<()> {
         let places = self.options.places.clone();
         let folders = match &self.options.rules[..] {
-            [] => vec![drafts::project_folder(&places), drafts::user_folder(&places)],
+            [] => vec![
+                drafts::project_folder(&places),
+                drafts::user_folder(&places),
+            ],
             named => named
                 .iter()
                 .flat_map(std::path::absolute)
-                .filter_map(|path| if path.is_dir() { Some(path) } else { path.parent().map(Into::into) })
+                .filter_map(|path| {
+                    if path.is_dir() {
+                        Some(path)
+                    } else {
+                        path.parent().map(Into::into)
+                    }
+                })
                 .collect(),
         };
         let is_new_draft = |path: &PathBuf| {
@@ -249,23 +277,50 @@ impl App {
                 && !path.exists()
                 && folders.iter().any(|folder| path.parent() == Some(folder))
         };
-        let left = Buffer::left_unsaved(&places).into_iter().filter(is_new_draft);
+        let left = Buffer::left_unsaved(&places)
+            .into_iter()
+            .filter(is_new_draft);
         let mut failure = Ok(());
-        for path in drafts::files(&self.options.rules, &places).into_iter().chain(left) {
-            if self.entries.iter().all(|entry| entry.toml.as_ref().is_none_or(|toml| toml.path != path)) {
-                failure = failure.and(Entry::of_draft(path, &places).map(|entry| self.entries.push(entry)));
+        for path in drafts::files(&self.options.rules, &places)
+            .into_iter()
+            .chain(left)
+        {
+            if self
+                .entries
+                .iter()
+                .all(|entry| entry.toml.as_ref().is_none_or(|toml| toml.path != path))
+            {
+                failure = failure
+                    .and(Entry::of_draft(path, &places).map(|entry| self.entries.push(entry)));
             }
         }
-        for buffer in self.entries.iter_mut().flat_map(Entry::buffers).filter(|buffer| !buffer.is_unsaved()) {
+        for buffer in self
+            .entries
+            .iter_mut()
+            .flat_map(Entry::buffers)
+            .filter(|buffer| !buffer.is_unsaved())
+        {
             failure = failure.and(buffer.revert());
         }
         // A draft whose file was deleted elsewhere goes, unless it has edits of its own.
         let shown = self.entry().map(|entry| entry.id.clone());
-        self.entries.retain(|entry| entry.toml.as_ref().is_none_or(|toml| !toml.was_deleted));
-        self.current = self.entries.iter().position(|entry| Some(&entry.id) == shown.as_ref()).unwrap_or(0);
+        self.entries
+            .retain(|entry| entry.toml.as_ref().is_none_or(|toml| !toml.was_deleted));
+        self.current = self
+            .entries
+            .iter()
+            .position(|entry| Some(&entry.id) == shown.as_ref())
+            .unwrap_or(0);
         let buffers = self.entries.iter_mut().flat_map(Entry::buffers);
-        let of_files = buffers.filter_map(|buffer| Some(files::behind_links(&buffer.path).parent()?.to_owned()));
-        self.folders.watch(folders.iter().cloned().chain(of_files).chain([places.project_claude()]));
+        let of_files = buffers
+            .filter_map(|buffer| Some(files::behind_links(&buffer.path).parent()?.to_owned()));
+        self.folders.watch(
+            folders
+                .iter()
+                .cloned()
+                .chain(of_files)
+                .chain([places.project_claude()]),
+        );
         (self.outdated.files, self.outdated.view) = (true, true);
         self.config = Config::load(&places)?;
         self.installed = export::installed(&places)?;
@@ -283,7 +338,10 @@ impl App {
     }
 
     pub fn row(&self) -> Option<Row> {
-        self.view.rows.get(self.view.position(self.selected)).copied()
+        self.view
+            .rows
+            .get(self.view.position(self.selected))
+            .copied()
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
@@ -293,7 +351,8 @@ impl App {
     /// Runs an action, and shows why if it cannot be done.
     pub fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) {
         if let Err(error) = action(self) {
-            self.notice = Some(styled!(Warn => crate::base::words::brief(&format!("{error:#}"), 400)));
+            self.notice =
+                Some(styled!(Warn => crate::base::words::brief(&format!("{error:#}"), 400)));
         }
     }
 
@@ -304,11 +363,20 @@ impl App {
     /// Whether something is going on that no message will announce the progress of.
     pub fn is_busy(&self) -> bool {
         self.running.is_some()
-            || self.entries.iter().flat_map(|entry| entry.toml.iter().chain(&entry.script)).any(Buffer::is_at_risk)
+            || self
+                .entries
+                .iter()
+                .flat_map(|entry| entry.toml.iter().chain(&entry.script))
+                .any(Buffer::is_at_risk)
     }
 
     pub fn keep_unsaved(&mut self) {
-        self.attempt(|app| app.entries.iter_mut().flat_map(Entry::buffers).try_for_each(Buffer::keep_unsaved));
+        self.attempt(|app| {
+            app.entries
+                .iter_mut()
+                .flat_map(Entry::buffers)
+                .try_for_each(Buffer::keep_unsaved)
+        });
     }
 
     /// Notices edits to the rules.
@@ -324,7 +392,8 @@ impl App {
         self.check_entries();
         if std::mem::take(&mut self.outdated.view) {
             self.views.0 += 1;
-            let (request, cache, number, load) = (self.request(), self.cache.clone(), self.views.0, self.load);
+            let (request, cache, number, load) =
+                (self.request(), self.cache.clone(), self.views.0, self.load);
             self.attempt(|app| app.run_scripts(&request));
             self.workers.view.run(
                 &self.post,
@@ -343,44 +412,73 @@ impl App {
             }
             self.detail.at = row.map(|row| row.at());
             let (view, wants_payload) = (self.view.clone(), self.shows_payload);
-            let work = move || row.map(|row| detail::of(&view, row, wants_payload)).unwrap_or_default();
-            self.workers
-                .detail
-                .run(&self.post, work, |app, detail| app.detail = Detail { at: app.detail.at, ..detail });
-        }
-        if let Some(buffer) = self.entries.get_mut(self.current).and_then(Entry::buffer_mut)
-            && buffer.highlighted.as_ref() != Some(&buffer.text())
-        {
-            let (path, text) = (buffer.path.clone(), buffer.highlighted.insert(buffer.text()).clone());
-            let work = move || (highlight::roles(&path, &text), path);
-            self.workers.highlight.run(&self.post, work, |app, (roles, path)| {
-                for buffer in app.entries.iter_mut().flat_map(Entry::buffers) {
-                    if buffer.path == path {
-                        buffer.roles.clone_from(&roles);
-                    } else if buffer.roles.is_empty() {
-                        // Its job may have been replaced by this one.
-                        buffer.highlighted = None;
-                    }
+            let work = move || {
+                row.map(|row| detail::of(&view, row, wants_payload))
+                    .unwrap_or_default()
+            };
+            self.workers.detail.run(&self.post, work, |app, detail| {
+                app.detail = Detail {
+                    at: app.detail.at,
+                    ..detail
                 }
             });
+        }
+        if let Some(buffer) = self
+            .entries
+            .get_mut(self.current)
+            .and_then(Entry::buffer_mut)
+            && buffer.highlighted.as_ref() != Some(&buffer.text())
+        {
+            let (path, text) = (
+                buffer.path.clone(),
+                buffer.highlighted.insert(buffer.text()).clone(),
+            );
+            let work = move || (highlight::roles(&path, &text), path);
+            self.workers
+                .highlight
+                .run(&self.post, work, |app, (roles, path)| {
+                    for buffer in app.entries.iter_mut().flat_map(Entry::buffers) {
+                        if buffer.path == path {
+                            buffer.roles.clone_from(&roles);
+                        } else if buffer.roles.is_empty() {
+                            // Its job may have been replaced by this one.
+                            buffer.highlighted = None;
+                        }
+                    }
+                });
         }
     }
 
     fn request(&self) -> Request {
-        let with_subject =
-            || self.entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.subject.clone()?)));
+        let with_subject = || {
+            self.entries
+                .iter()
+                .enumerate()
+                .filter_map(|(index, entry)| Some((index, entry.subject.clone()?)))
+        };
         let entry = self.entry();
         let installed = || {
-            let (_, locked) =
-                self.installed.iter().rfind(|(_, locked)| Some(&locked.id) == entry.map(|entry| &entry.id))?;
-            Some(Subject::new(locked.to_rule().ok()?.into(), "", &self.options.places))
+            let (_, locked) = self
+                .installed
+                .iter()
+                .rfind(|(_, locked)| Some(&locked.id) == entry.map(|entry| &entry.id))?;
+            Some(Subject::new(
+                locked.to_rule().ok()?.into(),
+                "",
+                &self.options.places,
+            ))
         };
-        let compares_installed = self.compares_installed && entry.is_some_and(|entry| entry.hook.is_none());
+        let compares_installed =
+            self.compares_installed && entry.is_some_and(|entry| entry.hook.is_none());
         Request {
             loaded: self.loaded.clone(),
             subjects: with_subject().map(|(_, subject)| subject).collect(),
             current: with_subject().position(|(index, _)| index == self.current),
-            baseline: if compares_installed { installed() } else { entry.and_then(|entry| entry.baseline.clone()) },
+            baseline: if compares_installed {
+                installed()
+            } else {
+                entry.and_then(|entry| entry.baseline.clone())
+            },
             session: self.session,
             show: self.show.clone(),
             filter: self.filter.clone(),
@@ -390,11 +488,22 @@ impl App {
 
     fn show_view(&mut self, view: View, number: u64) {
         let old = &self.view;
-        let steps = |view: &View| view.request.loaded.iter().map(|l| l.recording.session.steps.len()).sum::<usize>();
-        let was_at_end = old.rows.last().is_some_and(|last| last.at() == self.selected);
+        let steps = |view: &View| {
+            view.request
+                .loaded
+                .iter()
+                .map(|l| l.recording.session.steps.len())
+                .sum::<usize>()
+        };
+        let was_at_end = old
+            .rows
+            .last()
+            .is_some_and(|last| last.at() == self.selected);
         let follows = was_at_end && self.loading.is_none() && steps(&view) > steps(old);
         let last = view.rows.last().filter(|_| follows).map(Row::at);
-        self.selected = last.or_else(|| view.same_step(old, self.selected)).unwrap_or(self.selected);
+        self.selected = last
+            .or_else(|| view.same_step(old, self.selected))
+            .unwrap_or(self.selected);
         (self.view, self.views.1, self.outdated.detail) = (view.into(), number, true);
         if !self.is_replaying() {
             if std::mem::take(&mut self.seeks_firing) {
@@ -403,7 +512,9 @@ impl App {
             if std::mem::take(&mut self.lists_rules) {
                 self.attempt(super::actions::draft::list);
             }
-            std::mem::take(&mut self.held).into_iter().for_each(|event| self.handle(event));
+            std::mem::take(&mut self.held)
+                .into_iter()
+                .for_each(|event| self.handle(event));
         }
     }
 }

@@ -42,7 +42,10 @@ struct Unsaved {
 
 impl Unsaved {
     fn place(path: &Path, places: &Places) -> PathBuf {
-        places.state.join("unsaved").join(format!("{:016x}", hash::of(&[&path.to_string_lossy()])))
+        places
+            .state
+            .join("unsaved")
+            .join(format!("{:016x}", hash::of(&[&path.to_string_lossy()])))
     }
 
     fn read(place: &Path) -> Option<Self> {
@@ -106,11 +109,17 @@ impl Buffer {
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.saved.as_ref().is_none_or(|saved| !saved.split('\n').eq(self.area.lines()))
+        self.saved
+            .as_ref()
+            .is_none_or(|saved| !saved.split('\n').eq(self.area.lines()))
     }
 
     fn snapshot(&self, saves: bool) -> Snapshot {
-        Snapshot { text: self.text(), cursor: self.area.cursor(), saves }
+        Snapshot {
+            text: self.text(),
+            cursor: self.area.cursor(),
+            saves,
+        }
     }
 
     /// Lets `edit` work on the text, as one step of undo.
@@ -137,26 +146,41 @@ impl Buffer {
 
     /// Like `replace`, but saved at once if nothing else is unsaved.
     pub fn replace_and_keep_saved(&mut self, text: &str) -> Result<()> {
-        let (saves, steps) = (!self.is_unsaved() && !self.has_changed_on_disk()?, self.undo.len());
+        let (saves, steps) = (
+            !self.is_unsaved() && !self.has_changed_on_disk()?,
+            self.undo.len(),
+        );
         self.replace(text);
-        self.undo.iter_mut().skip(steps).for_each(|step| step.saves = saves);
+        self.undo
+            .iter_mut()
+            .skip(steps)
+            .for_each(|step| step.saves = saves);
         if saves { self.save() } else { Ok(()) }
     }
 
     pub fn jump(&mut self, row: usize, column: usize) {
         let short = |n: usize| n.try_into().unwrap_or(u16::MAX);
-        self.area.move_cursor(CursorMove::Jump(short(row), short(column)));
+        self.area
+            .move_cursor(CursorMove::Jump(short(row), short(column)));
     }
 
     /// One step back or forward. False if there is none.
     pub fn travel(&mut self, back: bool) -> Result<bool> {
-        let Some(step) = (if back { &mut self.undo } else { &mut self.redo }).pop() else { return Ok(false) };
-        let (now, saves) =
-            (self.snapshot(step.saves), step.saves && !self.is_unsaved() && !self.has_changed_on_disk()?);
+        let Some(step) = (if back { &mut self.undo } else { &mut self.redo }).pop() else {
+            return Ok(false);
+        };
+        let (now, saves) = (
+            self.snapshot(step.saves),
+            step.saves && !self.is_unsaved() && !self.has_changed_on_disk()?,
+        );
         if back { &mut self.redo } else { &mut self.undo }.push(now);
         (self.area, self.is_typing) = (area(&step.text), false);
         self.jump(step.cursor.0, step.cursor.1);
-        if saves { self.save().map(|()| true) } else { Ok(true) }
+        if saves {
+            self.save().map(|()| true)
+        } else {
+            Ok(true)
+        }
     }
 
     fn on_disk(&self) -> Result<Option<String>> {
@@ -165,7 +189,9 @@ impl Buffer {
 
     /// Whether saving would overwrite somebody else's change.
     pub fn has_changed_on_disk(&self) -> Result<bool> {
-        Ok(self.on_disk()?.is_some_and(|text| Some(&text) != self.saved.as_ref() && text != self.text()))
+        Ok(self
+            .on_disk()?
+            .is_some_and(|text| Some(&text) != self.saved.as_ref() && text != self.text()))
     }
 
     /// Takes the file's text in place of this one. Undo brings this one back.
@@ -190,7 +216,11 @@ impl Buffer {
 
     /// What has to be set aside now; `None` if all is saved.
     fn to_set_aside(&self) -> Option<Unsaved> {
-        self.is_unsaved().then(|| Unsaved { path: self.path.clone(), saved: self.saved.clone(), text: self.text() })
+        self.is_unsaved().then(|| Unsaved {
+            path: self.path.clone(),
+            saved: self.saved.clone(),
+            text: self.text(),
+        })
     }
 
     pub fn is_at_risk(&self) -> bool {
@@ -209,7 +239,9 @@ impl Buffer {
 
     fn set_aside(&mut self, unsaved: Option<Unsaved>) -> Result<()> {
         match (std::mem::replace(&mut self.aside.1, unsaved), &self.aside.1) {
-            (old, Some(new)) if old.as_ref() != Some(new) => files::write(&self.aside.0, &serde_json::to_string(new)?),
+            (old, Some(new)) if old.as_ref() != Some(new) => {
+                files::write(&self.aside.0, &serde_json::to_string(new)?)
+            }
             (Some(_), None) if self.aside.0.exists() => Ok(fs::remove_file(&self.aside.0)?),
             _ => Ok(()),
         }

@@ -27,7 +27,8 @@ struct Kept {
 
 impl Results {
     pub fn keep_only(&self, subjects: &[&Subject]) {
-        lock(&self.0).retain(|kept| kept.has_run || subjects.iter().any(|subject| subject.key == kept.key));
+        lock(&self.0)
+            .retain(|kept| kept.has_run || subjects.iter().any(|subject| subject.key == kept.key));
     }
 
     /// The results of these subjects. No script is run for them.
@@ -35,26 +36,47 @@ impl Results {
         let all = lock(&self.0);
         let known: Vec<_> = subjects
             .iter()
-            .map(|subject| all.iter().rfind(|kept| kept.key == subject.key).map(|kept| kept.result.clone()))
+            .map(|subject| {
+                all.iter()
+                    .rfind(|kept| kept.key == subject.key)
+                    .map(|kept| kept.result.clone())
+            })
             .collect();
         // The drawing thread asks `has_run`, and must not wait for a replay.
         drop(all);
         let replay = |subject: &Subject| {
             let result = Reviewed::alone(&subject.rule, recording, &Scripts::default());
-            lock(&self.0).insert(0, Kept { key: subject.key, result: result.clone(), has_run: false });
+            lock(&self.0).insert(
+                0,
+                Kept {
+                    key: subject.key,
+                    result: result.clone(),
+                    has_run: false,
+                },
+            );
             result
         };
-        known.into_iter().zip(subjects).map(|(known, subject)| known.unwrap_or_else(|| replay(subject))).collect()
+        known
+            .into_iter()
+            .zip(subjects)
+            .map(|(known, subject)| known.unwrap_or_else(|| replay(subject)))
+            .collect()
     }
 
     pub fn has_run(&self, subject: &Subject) -> bool {
-        lock(&self.0).iter().any(|kept| kept.has_run && kept.key == subject.key)
+        lock(&self.0)
+            .iter()
+            .any(|kept| kept.has_run && kept.key == subject.key)
     }
 
     pub fn run(&self, subject: &Subject, recording: &Recording, scripts: &Scripts) {
         let result = Reviewed::alone(&subject.rule, recording, scripts);
         if !scripts.is_cancelled() {
-            lock(&self.0).push(Kept { key: subject.key, result, has_run: true });
+            lock(&self.0).push(Kept {
+                key: subject.key,
+                result,
+                has_run: true,
+            });
         }
     }
 }
@@ -72,10 +94,20 @@ struct Summaries {
 
 impl Cache {
     /// The tally of results that hash to `counted`. Without a hash, it is counted afresh.
-    pub fn tally(&self, subject: &Subject, counted: Option<u64>, count: impl FnOnce() -> Tally) -> Tally {
-        let known = lock(&self.0).tallies.remove(&subject.key).filter(|(hash, _)| Some(*hash) == counted);
+    pub fn tally(
+        &self,
+        subject: &Subject,
+        counted: Option<u64>,
+        count: impl FnOnce() -> Tally,
+    ) -> Tally {
+        let known = lock(&self.0)
+            .tallies
+            .remove(&subject.key)
+            .filter(|(hash, _)| Some(*hash) == counted);
         let tally = known.map_or_else(count, |(_, tally)| tally);
-        lock(&self.0).tallies.extend(counted.map(|hash| (subject.key, (hash, tally.clone()))));
+        lock(&self.0)
+            .tallies
+            .extend(counted.map(|hash| (subject.key, (hash, tally.clone()))));
         tally
     }
 
@@ -90,13 +122,19 @@ impl Cache {
     pub fn test(&self, subject: &Subject, wrappers: &Arc<[String]>, scripts: &Scripts) {
         let results = check(&subject.rule, wrappers, scripts);
         if !scripts.is_cancelled() {
-            lock(&self.0).tested.insert(subject.text.clone(), (subject.key, results));
+            lock(&self.0)
+                .tested
+                .insert(subject.text.clone(), (subject.key, results));
         }
     }
 
     pub fn keep_only(&self, subjects: &[&Subject]) {
         let mut summaries = lock(&self.0);
-        summaries.tallies.retain(|key, _| subjects.iter().any(|subject| subject.key == *key));
-        summaries.tested.retain(|text, _| subjects.iter().any(|subject| subject.text == *text));
+        summaries
+            .tallies
+            .retain(|key, _| subjects.iter().any(|subject| subject.key == *key));
+        summaries
+            .tested
+            .retain(|text, _| subjects.iter().any(|subject| subject.text == *text));
     }
 }

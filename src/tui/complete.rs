@@ -16,7 +16,10 @@ pub struct Completion {
 pub fn completions<'a>(before: &str, tools_seen: impl Iterator<Item = &'a str>) -> Vec<Completion> {
     let line = before.rsplit('\n').next().unwrap_or_default();
     let lead = line.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_');
-    let (typed, in_string) = (&line[lead.len()..], lead.matches(['"', '\'']).count() % 2 == 1);
+    let (typed, in_string) = (
+        &line[lead.len()..],
+        lead.matches(['"', '\'']).count() % 2 == 1,
+    );
     if line.trim_start().starts_with('#') || (typed.is_empty() && !lead.ends_with(['"', '|'])) {
         return Vec::new();
     }
@@ -29,15 +32,22 @@ pub fn completions<'a>(before: &str, tools_seen: impl Iterator<Item = &'a str>) 
     let is_inline = lead.matches('{').count() > lead.matches('}').count();
     let tables: &[&[Key]] = match () {
         _ if header.contains("test") => &[keys::TEST],
-        _ if header.contains("seen") || (is_inline && lead.contains("seen")) => &[keys::CONDITION, keys::SEEN],
+        _ if header.contains("seen") || (is_inline && lead.contains("seen")) => {
+            &[keys::CONDITION, keys::SEEN]
+        }
         _ if header.is_empty() && !is_inline => &[keys::RULE],
         _ => &[keys::CONDITION],
     };
     let keys = || tables.iter().copied().flatten();
     let words: Vec<(&str, &'static str, &str)> = if in_string {
-        let name =
-            lead.rsplit_once('=').and_then(|(key, _)| key.split([' ', '{', ',', '.']).rfind(|word| !word.is_empty()));
-        let values = match keys().find(|key| Some(key.name) == name).map(|key| (key.name, key.shape)) {
+        let name = lead.rsplit_once('=').and_then(|(key, _)| {
+            key.split([' ', '{', ',', '.'])
+                .rfind(|word| !word.is_empty())
+        });
+        let values = match keys()
+            .find(|key| Some(key.name) == name)
+            .map(|key| (key.name, key.shape))
+        {
             Some(("tool", _)) => tools_seen.chain(TOOLS.split_whitespace()).collect(),
             Some((_, Shape::Events)) => EventKind::names().collect(),
             Some((_, Shape::Word(words))) => words.into(),
@@ -52,19 +62,27 @@ pub fn completions<'a>(before: &str, tools_seen: impl Iterator<Item = &'a str>) 
             .filter(|key| matches!(key.shape, Shape::Conditions | Shape::Steps))
             .map(|key| (key.name, key.about, closing))
             .collect()
-    } else if !typed.is_empty() && (lead.trim().is_empty() || (is_inline && lead.trim_end().ends_with(['{', ',']))) {
+    } else if !typed.is_empty()
+        && (lead.trim().is_empty() || (is_inline && lead.trim_end().ends_with(['{', ','])))
+    {
         keys().map(|key| (key.name, key.about, " = ")).collect()
     } else {
         Vec::new()
     };
     let mut found: Vec<Completion> = Vec::new();
     for (word, about, after) in words {
-        let rest = word.strip_prefix(typed).map(|rest| format!("{rest}{after}")).filter(|rest| !rest.is_empty());
-        found.extend(rest.filter(|_| found.iter().all(|other| other.word != word)).map(|rest| Completion {
-            word: word.into(),
-            about,
-            rest,
-        }));
+        let rest = word
+            .strip_prefix(typed)
+            .map(|rest| format!("{rest}{after}"))
+            .filter(|rest| !rest.is_empty());
+        found.extend(
+            rest.filter(|_| found.iter().all(|other| other.word != word))
+                .map(|rest| Completion {
+                    word: word.into(),
+                    about,
+                    rest,
+                }),
+        );
     }
     found.truncate(MOST);
     found

@@ -23,7 +23,11 @@ pub const OPENS_ON: &str = "hello";
 pub fn demo(theme: Option<&str>, ascii: bool, keep: Option<&Path>) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("dryhook-demo-").tempdir()?;
     let folder = std::path::absolute(keep.unwrap_or(scratch.path()))?;
-    ensure!(files::entries(&folder).is_empty(), "{} is not empty", folder.display());
+    ensure!(
+        files::entries(&folder).is_empty(),
+        "{} is not empty",
+        folder.display()
+    );
     let mut places = Places::scratch(&folder, "shop");
     places.config = Places::here().map_or(places.config, |own| own.config);
     let sessions = places.project.join("sessions");
@@ -47,19 +51,29 @@ pub fn demo(theme: Option<&str>, ascii: bool, keep: Option<&Path>) -> Result<()>
 }
 
 fn unpack(folder: &Dir, target: &dyn Fn(&Path) -> std::path::PathBuf) -> Result<()> {
-    folder
-        .files()
-        .try_for_each(|file| files::create(&target(file.path()), file.contents_utf8().unwrap_or_default()))?;
+    folder.files().try_for_each(|file| {
+        files::create(
+            &target(file.path()),
+            file.contents_utf8().unwrap_or_default(),
+        )
+    })?;
     folder.dirs().try_for_each(|inner| unpack(inner, target))
 }
 
 /// What is worth trying with the rule that is open. Keys stand between backticks.
 pub fn tour(app: &App) -> Line {
-    let (id, subject) = app.entry().map_or(("", None), |entry| (&entry.id, entry.subject.as_ref()));
+    let (id, subject) = app
+        .entry()
+        .map_or(("", None), |entry| (&entry.id, entry.subject.as_ref()));
     let is_installed = app.installed.iter().any(|(_, locked)| locked.id == id);
-    let (is_editing, skips_idle) = (app.focus == Pane::Editor, subject.is_some_and(|subject| subject.rule.skip_idle));
+    let (is_editing, skips_idle) = (
+        app.focus == Pane::Editor,
+        subject.is_some_and(|subject| subject.rule.skip_idle),
+    );
     let text = match id {
-        _ if app.overlay.is_some() => "The keys of this window are on the bottom line. `Esc` closes it.",
+        _ if app.overlay.is_some() => {
+            "The keys of this window are on the bottom line. `Esc` closes it."
+        }
         _ if app.picker.is_open => {
             "These sessions were recorded with the real client and a scripted model. `Enter` opens one."
         }
@@ -77,7 +91,9 @@ pub fn tour(app: &App) -> Line {
         "delegate-first" => {
             "This gate blocks a plain \"hello\". Press `F` for a fix, or `e` to edit it: the fault is skip_idle = false."
         }
-        "install-timeout" => "A rewrite: the outcome shows the input before and after. `→` shows the next rule.",
+        "install-timeout" => {
+            "A rewrite: the outcome shows the input before and after. `→` shows the next rule."
+        }
         "no-go-build" | "use-uv" if subject.is_some_and(|subject| subject.rule.uses("command")) => {
             "A regex also fires on mentions: `s` finds them, `f` lists near misses, `R` tries other spellings, `F` fixes it."
         }
@@ -98,9 +114,12 @@ pub fn tour(app: &App) -> Line {
         }
         _ => "`c` starts a rule from any row, `t` from a template, and `I` from CLAUDE.md.",
     };
-    let pieces = text
-        .split('`')
-        .enumerate()
-        .map(|(index, piece)| if index % 2 == 1 { styled!(Match => piece) } else { styled!(Plain => piece) });
+    let pieces = text.split('`').enumerate().map(|(index, piece)| {
+        if index % 2 == 1 {
+            styled!(Match => piece)
+        } else {
+            styled!(Plain => piece)
+        }
+    });
     pieces.fold(styled!(Accent => " Demo  "), Line::then)
 }

@@ -26,10 +26,25 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(rule: Arc<Rule>, text: &str, places: &Places) -> Self {
-        let digest = rule.script().map(|handler| consent::digest(handler, places)).unwrap_or_default();
-        let may_run = rule.script().is_some_and(|handler| consent::is_given(handler, places));
-        let events = format!("{:?}{:?}{:?}", rule.events, rule.tools.text(), rule.source.text());
-        Self { key: hash::mix(rule.fingerprint(), hash::of(&[&digest, &events])), rule, text: text.into(), may_run }
+        let digest = rule
+            .script()
+            .map(|handler| consent::digest(handler, places))
+            .unwrap_or_default();
+        let may_run = rule
+            .script()
+            .is_some_and(|handler| consent::is_given(handler, places));
+        let events = format!(
+            "{:?}{:?}{:?}",
+            rule.events,
+            rule.tools.text(),
+            rule.source.text()
+        );
+        Self {
+            key: hash::mix(rule.fingerprint(), hash::of(&[&digest, &events])),
+            rule,
+            text: text.into(),
+            may_run,
+        }
     }
 }
 
@@ -64,7 +79,11 @@ impl Entry {
     }
 
     pub fn of_draft(path: PathBuf, places: &Places) -> Result<Self> {
-        Ok(Self::new(files::stem(&path), None, Some(Buffer::open(path, places)?)))
+        Ok(Self::new(
+            files::stem(&path),
+            None,
+            Some(Buffer::open(path, places)?),
+        ))
     }
 
     pub fn of_hook(hook: Hook, places: &Places) -> Self {
@@ -73,11 +92,19 @@ impl Entry {
 
     /// The file that the editor shows.
     pub fn buffer(&self) -> Option<&Buffer> {
-        if self.shows_script { self.script.as_ref() } else { self.toml.as_ref().or(self.script.as_ref()) }
+        if self.shows_script {
+            self.script.as_ref()
+        } else {
+            self.toml.as_ref().or(self.script.as_ref())
+        }
     }
 
     pub fn buffer_mut(&mut self) -> Option<&mut Buffer> {
-        if self.shows_script { self.script.as_mut() } else { self.toml.as_mut().or(self.script.as_mut()) }
+        if self.shows_script {
+            self.script.as_mut()
+        } else {
+            self.toml.as_mut().or(self.script.as_mut())
+        }
     }
 
     pub fn buffers(&mut self) -> impl Iterator<Item = &mut Buffer> {
@@ -89,35 +116,53 @@ impl Entry {
     }
 
     pub fn draft(&self) -> Option<Draft> {
-        self.toml.as_ref().map(|toml| Draft { id: self.id.clone(), path: toml.path.clone(), text: toml.text() })
+        self.toml.as_ref().map(|toml| Draft {
+            id: self.id.clone(),
+            path: toml.path.clone(),
+            text: toml.text(),
+        })
     }
 
     /// Reads the rule again if its text has changed, or if `files_changed`. True if it did.
     pub fn check(&mut self, files_changed: bool, places: &Places) -> bool {
-        let texts = Some(self.toml.as_ref().map(|toml| (toml.text(), toml.saved.clone())).unwrap_or_default());
+        let texts = Some(
+            self.toml
+                .as_ref()
+                .map(|toml| (toml.text(), toml.saved.clone()))
+                .unwrap_or_default(),
+        );
         if texts == self.checked && !files_changed {
             return false;
         }
-        let saved_has_changed = texts.as_ref().map(|(_, saved)| saved) != self.checked.as_ref().map(|(_, saved)| saved);
+        let saved_has_changed =
+            texts.as_ref().map(|(_, saved)| saved) != self.checked.as_ref().map(|(_, saved)| saved);
         self.checked = texts;
-        let read = |draft: &Draft| draft.parse(places).map(|rule| Subject::new(rule.into(), &draft.text, places));
+        let read = |draft: &Draft| {
+            draft
+                .parse(places)
+                .map(|rule| Subject::new(rule.into(), &draft.text, places))
+        };
         let result = match (self.draft(), &self.hook) {
             (Some(draft), _) => read(&draft),
-            (_, Some(hook)) if hook.obstacle().is_none() => Ok(Subject::new(hook.rule(places).into(), "", places)),
+            (_, Some(hook)) if hook.obstacle().is_none() => {
+                Ok(Subject::new(hook.rule(places).into(), "", places))
+            }
             _ => return true,
         };
         self.problem = result.as_ref().err().cloned();
         let before = self.subject.clone();
         self.subject = result.ok().or(before.clone());
         let is_other_script = |old: &Subject| {
-            self.subject
-                .as_ref()
-                .is_some_and(|new| new.key != old.key && new.rule.fingerprint() == old.rule.fingerprint())
+            self.subject.as_ref().is_some_and(|new| {
+                new.key != old.key && new.rule.fingerprint() == old.rule.fingerprint()
+            })
         };
         if before.as_ref().is_some_and(is_other_script) {
             self.baseline = before;
         } else if saved_has_changed {
-            let saved = self.draft().zip(self.toml.as_ref().and_then(|toml| toml.saved.clone()));
+            let saved = self
+                .draft()
+                .zip(self.toml.as_ref().and_then(|toml| toml.saved.clone()));
             self.baseline = if self.is_unsaved() {
                 saved.and_then(|(draft, text)| read(&draft.with_text(text)).ok())
             } else {
@@ -129,11 +174,21 @@ impl Entry {
     }
 
     fn find_script(&mut self, places: &Places) {
-        let handler = self.subject.as_ref().and_then(|subject| subject.rule.script());
+        let handler = self
+            .subject
+            .as_ref()
+            .and_then(|subject| subject.rule.script());
         let path = handler.and_then(|handler| {
-            named::scripts(handler, places).into_iter().map(|script| script.path).find(|path| path.is_file())
+            named::scripts(handler, places)
+                .into_iter()
+                .map(|script| script.path)
+                .find(|path| path.is_file())
         });
-        if self.script.as_ref().is_none_or(|script| Some(&script.path) != path.as_ref() && !script.is_unsaved()) {
+        if self
+            .script
+            .as_ref()
+            .is_none_or(|script| Some(&script.path) != path.as_ref() && !script.is_unsaved())
+        {
             self.script = path.and_then(|path| Buffer::open(path, places).ok());
             self.shows_script &= self.script.is_some();
         }

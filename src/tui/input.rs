@@ -1,7 +1,9 @@
 //! Sends each key, paste and click to whatever has the focus.
 
 use anyhow::Result;
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::layout::{Position, Rect};
 
 use super::actions::{draft, navigate};
@@ -30,12 +32,16 @@ impl App {
             && self.loading.is_none()
         {
             self.check_entries();
-            let acts_on_verdicts = self.place() == Place::Session && self.typing.is_none() && self.overlay.is_none();
-            let must_wait = (acts_on_verdicts && self.is_replaying()) || self.task.is_some() || !self.held.is_empty();
+            let acts_on_verdicts =
+                self.place() == Place::Session && self.typing.is_none() && self.overlay.is_none();
+            let must_wait = (acts_on_verdicts && self.is_replaying())
+                || self.task.is_some()
+                || !self.held.is_empty();
             match keys::name(key).as_str() {
                 "Ctrl-C" => self.held.clear(),
                 "Esc" if self.task.take().is_some() => return self.held.clear(),
-                "j" | "k" | "Up" | "Down" if self.held.is_empty() && !self.seeks_firing && self.task.is_none() => {}
+                "j" | "k" | "Up" | "Down"
+                    if self.held.is_empty() && !self.seeks_firing && self.task.is_none() => {}
                 _ if must_wait => return self.held.push(event),
                 _ => {}
             }
@@ -105,7 +111,9 @@ impl App {
             }
             ("Ctrl-U", _) => self.typed(typing).clear(),
             ("Backspace", _) => drop(self.typed(typing).pop()),
-            (_, KeyCode::Char(c)) if !key.modifiers.contains(KeyModifiers::CONTROL) => self.typed(typing).push(c),
+            (_, KeyCode::Char(c)) if !key.modifiers.contains(KeyModifiers::CONTROL) => {
+                self.typed(typing).push(c)
+            }
             _ => {}
         }
         self.after_typing(typing);
@@ -116,15 +124,27 @@ impl App {
         match typing {
             Typing::Filter => self.outdated.view = true,
             Typing::Sessions => self.picker.selected = 0,
-            _ => self.overlay.iter_mut().for_each(|overlay| overlay.step(isize::MIN)),
+            _ => self
+                .overlay
+                .iter_mut()
+                .for_each(|overlay| overlay.step(isize::MIN)),
         }
     }
 
     fn overlay_key(&mut self, key: KeyEvent, name: &str) -> Result<()> {
-        let Some(overlay) = &mut self.overlay else { return Ok(()) };
-        let pressed =
-            if key.code == KeyCode::Enter { Some('\n') } else { key.code.as_char().filter(|_| name.len() == 1) };
-        if let Some(choice) = overlay.choices().into_iter().find(|choice| Some(choice.key) == pressed) {
+        let Some(overlay) = &mut self.overlay else {
+            return Ok(());
+        };
+        let pressed = if key.code == KeyCode::Enter {
+            Some('\n')
+        } else {
+            key.code.as_char().filter(|_| name.len() == 1)
+        };
+        if let Some(choice) = overlay
+            .choices()
+            .into_iter()
+            .find(|choice| Some(choice.key) == pressed)
+        {
             self.overlay = None;
             return (choice.action)(self);
         }
@@ -144,19 +164,44 @@ impl App {
     }
 
     pub fn completions(&self) -> Vec<Completion> {
-        let entry = self.entry().filter(|entry| self.completion.is_some() && !entry.shows_script);
-        let Some(area) = entry.and_then(|entry| entry.toml.as_ref()).map(|toml| &toml.area) else { return Vec::new() };
+        let entry = self
+            .entry()
+            .filter(|entry| self.completion.is_some() && !entry.shows_script);
+        let Some(area) = entry
+            .and_then(|entry| entry.toml.as_ref())
+            .map(|toml| &toml.area)
+        else {
+            return Vec::new();
+        };
         let (cursor, lines) = (area.cursor(), area.lines());
-        let before = lines[..cursor.0].join("\n") + "\n" + &lines[cursor.0].chars().take(cursor.1).collect::<String>();
-        let is_inside_word = lines[cursor.0].chars().nth(cursor.1).is_some_and(char::is_alphanumeric);
-        let tools = self.loaded.iter().flat_map(|loaded| loaded.tools.iter().map(String::as_str));
-        if is_inside_word { Vec::new() } else { completions(&before, tools) }
+        let before = lines[..cursor.0].join("\n")
+            + "\n"
+            + &lines[cursor.0].chars().take(cursor.1).collect::<String>();
+        let is_inside_word = lines[cursor.0]
+            .chars()
+            .nth(cursor.1)
+            .is_some_and(char::is_alphanumeric);
+        let tools = self
+            .loaded
+            .iter()
+            .flat_map(|loaded| loaded.tools.iter().map(String::as_str));
+        if is_inside_word {
+            Vec::new()
+        } else {
+            completions(&before, tools)
+        }
     }
 
     /// True if the key was for the list of completions.
     fn complete(&mut self, name: &str) -> bool {
         let offered = self.completions();
-        let Some(picked) = self.completion.take().filter(|picked| *picked < offered.len()) else { return false };
+        let Some(picked) = self
+            .completion
+            .take()
+            .filter(|picked| *picked < offered.len())
+        else {
+            return false;
+        };
         match name {
             "Down" | "Ctrl-N" => self.completion = Some((picked + 1) % offered.len()),
             "Up" | "Ctrl-P" => self.completion = Some((picked + offered.len() - 1) % offered.len()),
@@ -170,19 +215,31 @@ impl App {
         let Some(buffer) = self.entry_mut()?.buffer_mut() else {
             anyhow::bail!("This hook has no script file. Esc, then a adopts it as a draft.");
         };
-        let typed = key.code.as_char().filter(|_| !key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT));
-        buffer.change(typed.is_some_and(|c| c != ' ') || key.code == KeyCode::Backspace, |area| _ = area.input(key));
+        let typed = key.code.as_char().filter(|_| {
+            !key.modifiers
+                .intersects(KeyModifiers::CONTROL | KeyModifiers::ALT)
+        });
+        buffer.change(
+            typed.is_some_and(|c| c != ' ') || key.code == KeyCode::Backspace,
+            |area| _ = area.input(key),
+        );
         self.completion = typed.map(|_| 0);
         Ok(())
     }
 
     fn paste(&mut self, text: &str) {
         if let Some(typing) = self.typing {
-            self.typed(typing).push_str(text.lines().next().unwrap_or_default());
+            self.typed(typing)
+                .push_str(text.lines().next().unwrap_or_default());
             self.after_typing(typing);
         } else if self.place() == Place::Editor && self.overlay.is_none() {
-            let buffer = self.entries.get_mut(self.current).and_then(Entry::buffer_mut);
-            buffer.into_iter().for_each(|buffer| buffer.change(false, |area| _ = area.insert_str(text)));
+            let buffer = self
+                .entries
+                .get_mut(self.current)
+                .and_then(Entry::buffer_mut);
+            buffer
+                .into_iter()
+                .for_each(|buffer| buffer.change(false, |area| _ = area.insert_str(text)));
         }
     }
 
@@ -208,33 +265,54 @@ impl App {
             overlay.step(wheel);
         } else if self.picker.is_open {
             match row_in(areas.list).filter(|_| is_click) {
-                Some(row) if self.picker.selected == self.picker.top + row => return navigate::open(self),
+                Some(row) if self.picker.selected == self.picker.top + row => {
+                    return navigate::open(self);
+                }
                 Some(row) => self.picker.selected = self.picker.top + row,
                 None => {}
             }
             navigate::step(self, wheel)?;
         } else if areas.timeline.contains(at) {
-            let (map, rows) = (minimap_area(areas.timeline, areas.body), self.view.rows.len());
+            let (map, rows) = (
+                minimap_area(areas.timeline, areas.body),
+                self.view.rows.len(),
+            );
             let index = match (row_in(map), row_in(rows_area(areas.timeline))) {
-                _ if wheel != 0 => self.view.position(self.selected).saturating_add_signed(wheel),
+                _ if wheel != 0 => self
+                    .view
+                    .position(self.selected)
+                    .saturating_add_signed(wheel),
                 (Some(row), _) => row * rows.max(map.height.into()) / usize::from(map.height),
                 (_, Some(row)) => self.scroll.timeline + row,
                 _ => self.view.position(self.selected),
             };
-            self.selected = self.view.rows.get(index.min(rows.saturating_sub(1))).map_or(self.selected, |row| row.at());
-            self.focus = if wheel == 0 { Pane::Timeline } else { self.focus };
+            self.selected = self
+                .view
+                .rows
+                .get(index.min(rows.saturating_sub(1)))
+                .map_or(self.selected, |row| row.at());
+            self.focus = if wheel == 0 {
+                Pane::Timeline
+            } else {
+                self.focus
+            };
         } else if areas.detail.contains(at) {
             self.scroll.detail = self.scroll.detail.saturating_add_signed(wheel);
             self.focus = if wheel == 0 { Pane::Detail } else { self.focus };
         } else if areas.editor.contains(at) {
-            let Some(buffer) = self.entry_mut()?.buffer_mut() else { return Ok(()) };
+            let Some(buffer) = self.entry_mut()?.buffer_mut() else {
+                return Ok(());
+            };
             if wheel != 0 {
                 buffer.area.scroll((wheel as i16, 0));
                 return Ok(());
             }
             let row = buffer.area.scroll_offset().0 + at.y.saturating_sub(areas.editor.y + 1);
-            let target =
-                buffer.area.screen_to_data(row.into(), at.x.saturating_sub(areas.editor.x + 1 + EDITOR_GUTTER).into());
+            let target = buffer.area.screen_to_data(
+                row.into(),
+                at.x.saturating_sub(areas.editor.x + 1 + EDITOR_GUTTER)
+                    .into(),
+            );
             match (is_click, buffer.area.is_selecting()) {
                 (true, _) => buffer.area.cancel_selection(),
                 (false, false) => buffer.area.start_selection(),

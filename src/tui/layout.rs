@@ -34,10 +34,22 @@ pub struct Areas {
 pub fn areas(screen: Rect, focus: Pane, is_enlarged: bool, has_tour: bool) -> Areas {
     use Constraint::*;
     let is_small = screen.width < SEVERAL.0 || screen.height < SEVERAL.1;
-    let tour_rows = if has_tour && !is_small { 1 + u16::from(screen.width < WIDE) } else { 0 };
+    let tour_rows = if has_tour && !is_small {
+        1 + u16::from(screen.width < WIDE)
+    } else {
+        0
+    };
     let [header, tour, body, status, footer] =
-        Layout::vertical([Length(1), Length(tour_rows), Fill(1), Length(1), Length(1)]).areas(screen);
-    let mut areas = Areas { header, tour, body, status, footer, ..Areas::default() };
+        Layout::vertical([Length(1), Length(tour_rows), Fill(1), Length(1), Length(1)])
+            .areas(screen);
+    let mut areas = Areas {
+        header,
+        tour,
+        body,
+        status,
+        footer,
+        ..Areas::default()
+    };
     let mut place = |pane, area| match pane {
         Pane::Timeline => areas.timeline = area,
         Pane::Editor => areas.editor = area,
@@ -48,13 +60,24 @@ pub fn areas(screen: Rect, focus: Pane, is_enlarged: bool, has_tour: bool) -> Ar
     } else if screen.width < WIDE {
         let [top, bottom] = Layout::vertical([Fill(9), Fill(11)]).areas(body);
         place(Pane::Timeline, top);
-        place(if focus == Pane::Editor { focus } else { Pane::Detail }, bottom);
+        place(
+            if focus == Pane::Editor {
+                focus
+            } else {
+                Pane::Detail
+            },
+            bottom,
+        );
     } else {
         let [top, bottom] = Layout::vertical([Fill(3), Fill(2)]).areas(body);
         let [left, right] = Layout::horizontal([Fill(17), Fill(13)]).areas(top);
-        [(Pane::Timeline, left), (Pane::Editor, right), (Pane::Detail, bottom)]
-            .into_iter()
-            .for_each(|(pane, area)| place(pane, area));
+        [
+            (Pane::Timeline, left),
+            (Pane::Editor, right),
+            (Pane::Detail, bottom),
+        ]
+        .into_iter()
+        .for_each(|(pane, area)| place(pane, area));
     }
     areas
 }

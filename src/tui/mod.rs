@@ -70,7 +70,11 @@ pub fn open(options: Options) -> Result<()> {
     app.start();
     while !app.quits {
         screen.draw(|frame| draw::draw(&mut app, frame))?;
-        let first = if app.is_busy() { messages.recv_timeout(TICK).ok() } else { messages.recv().ok() };
+        let first = if app.is_busy() {
+            messages.recv_timeout(TICK).ok()
+        } else {
+            messages.recv().ok()
+        };
         if first.is_none() {
             app.keep_unsaved();
         }
@@ -86,7 +90,9 @@ pub fn open(options: Options) -> Result<()> {
         }
         app.refresh();
     }
-    let wants_demo = app.wants_demo.then(|| (app.options.theme.clone(), app.options.ascii));
+    let wants_demo = app
+        .wants_demo
+        .then(|| (app.options.theme.clone(), app.options.ascii));
     drop((screen, app));
     wants_demo.map_or(Ok(()), |(theme, ascii)| demo(theme.as_deref(), ascii, None))
 }

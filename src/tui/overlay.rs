@@ -25,8 +25,16 @@ pub struct Choice {
     pub action: Action,
 }
 
-pub fn choice(key: char, label: &str, action: impl Fn(&mut App) -> Result<()> + Send + Sync + 'static) -> Choice {
-    Choice { key, label: label.into(), action: Arc::new(action) }
+pub fn choice(
+    key: char,
+    label: &str,
+    action: impl Fn(&mut App) -> Result<()> + Send + Sync + 'static,
+) -> Choice {
+    Choice {
+        key,
+        label: label.into(),
+        action: Arc::new(action),
+    }
 }
 
 pub struct Item {
@@ -70,10 +78,16 @@ pub fn fuzzy(query: &str, texts: impl Iterator<Item = String>) -> Vec<usize> {
     if query.is_empty() {
         return (0..texts.count()).collect();
     }
-    let (pattern, mut matcher, mut buffer) =
-        (Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart), Matcher::default(), Vec::new());
+    let (pattern, mut matcher, mut buffer) = (
+        Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart),
+        Matcher::default(),
+        Vec::new(),
+    );
     let score = |(index, text): (usize, String)| {
-        Some((std::cmp::Reverse(pattern.score(Utf32Str::new(&text, &mut buffer), &mut matcher)?), index))
+        Some((
+            std::cmp::Reverse(pattern.score(Utf32Str::new(&text, &mut buffer), &mut matcher)?),
+            index,
+        ))
     };
     let mut scored: Vec<_> = texts.enumerate().filter_map(score).collect();
     scored.sort();
@@ -82,26 +96,43 @@ pub fn fuzzy(query: &str, texts: impl Iterator<Item = String>) -> Vec<usize> {
 
 impl Menu {
     pub fn new(title: impl Into<String>, when_empty: &str, items: Vec<Item>) -> Self {
-        Self { title: title.into(), items, when_empty: when_empty.into(), ..Self::default() }
+        Self {
+            title: title.into(),
+            items,
+            when_empty: when_empty.into(),
+            ..Self::default()
+        }
     }
 
     pub fn shown(&self) -> Vec<&Item> {
-        fuzzy(&self.query, self.items.iter().map(|item| item.label.plain()))
-            .into_iter()
-            .map(|index| &self.items[index])
-            .collect()
+        fuzzy(
+            &self.query,
+            self.items.iter().map(|item| item.label.plain()),
+        )
+        .into_iter()
+        .map(|index| &self.items[index])
+        .collect()
     }
 }
 
 impl Overlay {
     pub fn page(title: impl Into<String>, lines: Vec<Line>, choices: Vec<Choice>) -> Self {
-        Self::Page(Page { title: title.into(), lines, choices, scroll: 0 })
+        Self::Page(Page {
+            title: title.into(),
+            lines,
+            choices,
+            scroll: 0,
+        })
     }
 
     pub fn choices(&self) -> Vec<Choice> {
         match self {
             Self::Page(page) => page.choices.clone(),
-            Self::Menu(menu) => menu.shown().get(menu.selected).map(|item| item.choices.clone()).unwrap_or_default(),
+            Self::Menu(menu) => menu
+                .shown()
+                .get(menu.selected)
+                .map(|item| item.choices.clone())
+                .unwrap_or_default(),
         }
     }
 
@@ -109,7 +140,10 @@ impl Overlay {
         match self {
             Self::Page(page) => page.scroll = page.scroll.saturating_add_signed(by),
             Self::Menu(menu) => {
-                menu.selected = menu.selected.saturating_add_signed(by).min(menu.shown().len().saturating_sub(1))
+                menu.selected = menu
+                    .selected
+                    .saturating_add_signed(by)
+                    .min(menu.shown().len().saturating_sub(1))
             }
         }
     }

@@ -9,7 +9,9 @@ use std::time::Duration;
 use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
-use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::event::{
+    self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
 use crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{clipboard, cursor, execute};
 use ratatui::backend::CrosstermBackend;
@@ -20,8 +22,11 @@ use crate::base::files;
 
 const POLL: Duration = Duration::from_millis(50);
 /// Programs that take text for the clipboard, and the variable that shows that they would work.
-const CLIPBOARDS: [(&str, &[&str], &str); 3] =
-    [("pbcopy", &[], "HOME"), ("wl-copy", &[], "WAYLAND_DISPLAY"), ("xclip", &["-selection", "clipboard"], "DISPLAY")];
+const CLIPBOARDS: [(&str, &[&str], &str); 3] = [
+    ("pbcopy", &[], "HOME"),
+    ("wl-copy", &[], "WAYLAND_DISPLAY"),
+    ("xclip", &["-selection", "clipboard"], "DISPLAY"),
+];
 
 /// Something that needs the terminal itself.
 pub enum Handover {
@@ -48,12 +53,22 @@ struct Input {
 fn take_over(has_mouse: bool) -> io::Result<()> {
     terminal::enable_raw_mode()?;
     execute!(io::stdout(), EnterAlternateScreen, EnableBracketedPaste)?;
-    if has_mouse { execute!(io::stdout(), EnableMouseCapture) } else { Ok(()) }
+    if has_mouse {
+        execute!(io::stdout(), EnableMouseCapture)
+    } else {
+        Ok(())
+    }
 }
 
 /// The terminal may be gone, and then there is nothing to restore.
 fn give_back() {
-    let _ = execute!(io::stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, cursor::Show);
+    let _ = execute!(
+        io::stdout(),
+        DisableMouseCapture,
+        DisableBracketedPaste,
+        LeaveAlternateScreen,
+        cursor::Show
+    );
     let _ = terminal::disable_raw_mode();
 }
 
@@ -73,8 +88,15 @@ impl Screen {
         crossterm::style::force_color_output(true);
         let input = Arc::<Input>::default();
         heed_signals(post.clone(), input.clone())?;
-        let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
-        let screen = Self { terminal, input: input.clone(), has_mouse: true };
+        let terminal = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
+            1 << 16,
+            io::stdout(),
+        )))?;
+        let screen = Self {
+            terminal,
+            input: input.clone(),
+            has_mouse: true,
+        };
         take_over(true)?;
         let post = post.clone();
         thread::spawn(move || {
@@ -101,7 +123,10 @@ impl Screen {
             }
             Handover::Copy(text) => copy(&text),
             Handover::Edit(path) => self.lend(|| {
-                let editor = ["VISUAL", "EDITOR"].iter().flat_map(env::var).find(|name| !name.trim().is_empty());
+                let editor = ["VISUAL", "EDITOR"]
+                    .iter()
+                    .flat_map(env::var)
+                    .find(|name| !name.trim().is_empty());
                 let words = shlex::split(editor.as_deref().unwrap_or("vi")).unwrap_or_default();
                 let (program, args) = words.split_first().context("$EDITOR is not a command")?;
                 let status = Command::new(program)
@@ -156,15 +181,26 @@ fn read_keys(input: &Input, post: &Post) -> io::Result<()> {
 
 /// Through the system's own tool, or else through the terminal.
 fn copy(text: &str) -> Result<()> {
-    let usable = CLIPBOARDS
-        .iter()
-        .find(|(program, _, variable)| env::var_os(variable).is_some() && files::on_path(program).is_some());
+    let usable = CLIPBOARDS.iter().find(|(program, _, variable)| {
+        env::var_os(variable).is_some() && files::on_path(program).is_some()
+    });
     let Some((program, args, _)) = usable else {
-        return Ok(execute!(io::stdout(), clipboard::CopyToClipboard::to_clipboard_from(text))?);
+        return Ok(execute!(
+            io::stdout(),
+            clipboard::CopyToClipboard::to_clipboard_from(text)
+        )?);
     };
-    let mut child =
-        Command::new(program).args(*args).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    child.stdin.take().context("no pipe")?.write_all(text.as_bytes())?;
+    let mut child = Command::new(program)
+        .args(*args)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
+    child
+        .stdin
+        .take()
+        .context("no pipe")?
+        .write_all(text.as_bytes())?;
     ensure!(child.wait()?.success(), "{program} could not copy");
     Ok(())
 }
@@ -172,9 +208,13 @@ fn copy(text: &str) -> Result<()> {
 #[cfg(unix)]
 fn heed_signals(post: Post, input: Arc<Input>) -> io::Result<()> {
     use signal_hook::consts::*;
-    let mut signals = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
     thread::spawn(move || {
-        for signal in signals.forever().take_while(|_| !input.has_ended.load(Ordering::SeqCst)) {
+        for signal in signals
+            .forever()
+            .take_while(|_| !input.has_ended.load(Ordering::SeqCst))
+        {
             // While an editor has the terminal, Ctrl-C is meant for it, and Ctrl-Z for both.
             match (signal, input.is_paused.load(Ordering::SeqCst)) {
                 (SIGINT, true) => {}
@@ -189,7 +229,9 @@ fn heed_signals(post: Post, input: Arc<Input>) -> io::Result<()> {
 
 #[cfg(unix)]
 fn suspend() -> Result<()> {
-    Ok(signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?)
+    Ok(signal_hook::low_level::emulate_default_handler(
+        signal_hook::consts::SIGTSTP,
+    )?)
 }
 
 /// An editor that dies can leave the terminal raw, which would then be taken for its normal state.

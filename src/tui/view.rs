@@ -58,14 +58,20 @@ impl Row {
 impl Loaded {
     pub fn new(recording: Recording, serial: u64) -> Self {
         let (mut rows, mut tools) = (Vec::new(), HashSet::default());
-        for (index, step) in recording.steps().filter(|(index, step)| step.anchor == *index) {
+        for (index, step) in recording
+            .steps()
+            .filter(|(index, step)| step.anchor == *index)
+        {
             use EventKind::*;
             tools.extend(step.event.call().map(|call| &call.tool));
             rows.push(Row {
                 step: index,
                 tokens: step.tokens,
                 number: step.event.call().map_or(0, |call| call.index as u32 + 1),
-                is_minor: matches!(step.event.kind, SessionStart | SessionEnd | SubagentStart | PostCompact),
+                is_minor: matches!(
+                    step.event.kind,
+                    SessionStart | SessionEnd | SubagentStart | PostCompact
+                ),
                 is_repeat: !recording.is_own(index),
                 ..Row::default()
             });
@@ -152,7 +158,11 @@ impl Request {
     }
 
     pub fn view(self, cache: &Cache) -> View {
-        let rules: Vec<_> = self.subjects.iter().map(|subject| subject.rule.clone()).collect();
+        let rules: Vec<_> = self
+            .subjects
+            .iter()
+            .map(|subject| subject.rule.clone())
+            .collect();
         let marks: HashMap<u64, bool> = self
             .subject()
             .iter()
@@ -161,7 +171,10 @@ impl Request {
             .collect();
         let wanted: Vec<&Subject> = self.subjects.iter().chain(&self.baseline).collect();
         let numbered: Vec<_> = self.loaded.iter().enumerate().collect();
-        let mut view = View { firings_everywhere: vec![0; rules.len()], ..View::default() };
+        let mut view = View {
+            firings_everywhere: vec![0; rules.len()],
+            ..View::default()
+        };
         // By subject: a hash of its results in view, unless another rule has changed one of them.
         let mut counted = vec![Some(0); rules.len()];
         let work = |(index, loaded): &(usize, &Loaded)| {
@@ -169,18 +182,31 @@ impl Request {
             let mut alone = loaded.results.of(&wanted, &loaded.recording);
             let before = alone.drain(rules.len()..).next().unwrap_or_default().pass;
             let own = self.current.map(|current| alone[current].pass.clone());
-            let identity =
-                |result: &Reviewed| hash::mix(Arc::as_ptr(&result.pass) as u64, result.suspects.as_ptr() as u64);
+            let identity = |result: &Reviewed| {
+                hash::mix(
+                    Arc::as_ptr(&result.pass) as u64,
+                    result.suspects.as_ptr() as u64,
+                )
+            };
             let identities: Vec<u64> = alone.iter().map(identity).collect();
             let results = review::together(&rules, alone, &loaded.recording);
             let summary = |(result, alone): (&Reviewed, u64)| {
-                let suspects = result.firings(&loaded.recording).map(|(_, suspect)| usize::from(suspect.is_some()));
-                let counts = suspects.fold((0, 0), |(firings, suspects), is_one| (firings + 1, suspects + is_one));
-                (counts, (identity(result) == alone).then(|| hash::mix(loaded.serial, result.pass.runs.len() as u64)))
+                let suspects = result
+                    .firings(&loaded.recording)
+                    .map(|(_, suspect)| usize::from(suspect.is_some()));
+                let counts = suspects.fold((0, 0), |(firings, suspects), is_one| {
+                    (firings + 1, suspects + is_one)
+                });
+                (
+                    counts,
+                    (identity(result) == alone)
+                        .then(|| hash::mix(loaded.serial, result.pass.runs.len() as u64)),
+                )
             };
             let summaries: Vec<_> = results.iter().zip(identities).map(summary).collect();
-            let rows =
-                self.is_in_view(*index).then(|| self.rows(*index, &results, own.map(|own| [before, own]), &marks));
+            let rows = self
+                .is_in_view(*index)
+                .then(|| self.rows(*index, &results, own.map(|own| [before, own]), &marks));
             (results, summaries, rows)
         };
         for (results, summaries, rows) in parallel::map(&numbered, work) {
@@ -189,13 +215,17 @@ impl Request {
                 counts = (counts.0 + firings, counts.1 + suspects);
                 view.firings_everywhere[index] += firings;
                 if rows.is_some() {
-                    counted[index] = counted[index].zip(hash).map(|(so_far, own)| hash::mix(so_far, own));
+                    counted[index] = counted[index]
+                        .zip(hash)
+                        .map(|(so_far, own)| hash::mix(so_far, own));
                 }
             }
             if let Some((mut rows, all, changes)) = rows {
                 view.rows.append(&mut rows);
                 view.all_rows += all;
-                changes.into_iter().for_each(|change| view.changes[change as usize] += 1);
+                changes
+                    .into_iter()
+                    .for_each(|change| view.changes[change as usize] += 1);
             }
             view.counts.push(counts);
             view.results.push(results);
@@ -211,10 +241,17 @@ impl Request {
             if cache.tests(subject).is_none() && subject.rule.script().is_none() {
                 cache.test(subject, &self.wrappers, &Scripts::default());
             }
-            view.tests.push(cache.tests(subject).unwrap_or_else(|| vec![Tested::Skipped; subject.rule.tests.len()]));
+            view.tests.push(
+                cache
+                    .tests(subject)
+                    .unwrap_or_else(|| vec![Tested::Skipped; subject.rule.tests.len()]),
+            );
         }
         cache.keep_only(&wanted);
-        View { request: self, ..view }
+        View {
+            request: self,
+            ..view
+        }
     }
 
     /// One recording's rows that pass the filter, how many there are in all, and what has changed in them.
@@ -227,7 +264,14 @@ impl Request {
         marks: &HashMap<u64, bool>,
     ) -> (Vec<Row>, usize, Vec<Change>) {
         let (loaded, recording) = (&self.loaded[index], &*self.loaded[index].recording);
-        let mut rows: Vec<Row> = loaded.rows.iter().map(|row| Row { recording: index as u32, ..*row }).collect();
+        let mut rows: Vec<Row> = loaded
+            .rows
+            .iter()
+            .map(|row| Row {
+                recording: index as u32,
+                ..*row
+            })
+            .collect();
         let mut update = |anchor: u32, change: &mut dyn FnMut(&mut Row)| {
             if let Ok(at) = rows.binary_search_by_key(&anchor, |row| row.step) {
                 rows[at].is_minor = false;
@@ -238,8 +282,10 @@ impl Request {
             for (firing, suspect) in result.pass.firings.iter().zip(result.suspects.iter()) {
                 update(firing.anchor, &mut |row| match Some(rule) == self.current {
                     true => {
-                        (row.own, row.is_suspect) =
-                            (row.own.max(Some(firing.verdict)), row.is_suspect || suspect.is_some())
+                        (row.own, row.is_suspect) = (
+                            row.own.max(Some(firing.verdict)),
+                            row.is_suspect || suspect.is_some(),
+                        )
                     }
                     false => row.other = row.other.max(Some((firing.verdict, rule as u16))),
                 });
@@ -249,15 +295,37 @@ impl Request {
         if let Some((subject, [before, own])) = self.subject().zip(compared.as_ref()) {
             // A script that has not run has neither caught nor released anything.
             let is_comparable = !Arc::ptr_eq(before, own)
-                && [before, own].iter().all(|pass| pass.gaps.is_empty() || subject.rule.script().is_none());
-            for difference in if is_comparable { diff::between([&**before], [&**own]) } else { Vec::new() } {
-                update(difference.firing.anchor, &mut |row| row.change = Some(difference.change));
-                changes.extend(recording.is_own(difference.firing.step).then_some(difference.change));
+                && [before, own]
+                    .iter()
+                    .all(|pass| pass.gaps.is_empty() || subject.rule.script().is_none());
+            for difference in if is_comparable {
+                diff::between([&**before], [&**own])
+            } else {
+                Vec::new()
+            } {
+                update(difference.firing.anchor, &mut |row| {
+                    row.change = Some(difference.change)
+                });
+                changes.extend(
+                    recording
+                        .is_own(difference.firing.step)
+                        .then_some(difference.change),
+                );
             }
-            let is_about_starts = subject.rule.events.iter().any(|kind| !kind.has_calls() && !kind.is_stop());
-            for (step, _) in own.reached.iter().filter(|_| is_about_starts || !marks.is_empty()) {
+            let is_about_starts = subject
+                .rule
+                .events
+                .iter()
+                .any(|kind| !kind.has_calls() && !kind.is_stop());
+            for (step, _) in own
+                .reached
+                .iter()
+                .filter(|_| is_about_starts || !marks.is_empty())
+            {
                 let step = recording.step(*step);
-                update(step.anchor, &mut |row| row.should_fire = marks.get(&step.key).copied().or(row.should_fire));
+                update(step.anchor, &mut |row| {
+                    row.should_fire = marks.get(&step.key).copied().or(row.should_fire)
+                });
             }
             if self.show == Show::NearMisses {
                 near.extend(
@@ -270,7 +338,9 @@ impl Request {
         }
         // Among all sessions, each one's start is its heading.
         let is_heading = |row: &Row| row.step == 0 && self.session.is_none();
-        rows.retain(|row| is_heading(row) || !(row.is_minor || (row.is_repeat && self.session.is_none())));
+        rows.retain(|row| {
+            is_heading(row) || !(row.is_minor || (row.is_repeat && self.session.is_none()))
+        });
         let all = rows.len();
         rows.retain(|row| match &self.show {
             Show::All => true,
@@ -281,9 +351,13 @@ impl Request {
             Show::Marks => row.should_fire.is_some(),
             Show::Group(_, members) => members.contains(&row.at()),
         });
-        let (wanted, words) =
-            self.filter.strip_prefix('!').map_or((true, self.filter.as_str()), |words| (false, words));
-        rows.retain(|row| words.trim().is_empty() || has_words(recording, row.step, words) == wanted);
+        let (wanted, words) = self
+            .filter
+            .strip_prefix('!')
+            .map_or((true, self.filter.as_str()), |words| (false, words));
+        rows.retain(|row| {
+            words.trim().is_empty() || has_words(recording, row.step, words) == wanted
+        });
         (rows, all, changes)
     }
 }
@@ -291,7 +365,10 @@ impl Request {
 /// Whether the row's tool and text have all of the words, in any letter case.
 pub fn has_words(recording: &Recording, step: u32, words: &str) -> bool {
     let text = format!("{} {}", actor(recording, step), recording.summary(step)).to_lowercase();
-    words.to_lowercase().split_whitespace().all(|word| text.contains(word))
+    words
+        .to_lowercase()
+        .split_whitespace()
+        .all(|word| text.contains(word))
 }
 
 impl View {
@@ -301,23 +378,34 @@ impl View {
 
     /// Where a step of an earlier view is now. A subagent's new calls can land in the middle of a session.
     pub fn same_step(&self, old: &Self, (recording, step): At) -> Option<At> {
-        let [before, now] = [old, self].map(|view| Some(&view.request.loaded.get(recording)?.recording));
-        let (before, now) = before.zip(now).filter(|(before, now)| !Arc::ptr_eq(before, now))?;
+        let [before, now] =
+            [old, self].map(|view| Some(&view.request.loaded.get(recording)?.recording));
+        let (before, now) = before
+            .zip(now)
+            .filter(|(before, now)| !Arc::ptr_eq(before, now))?;
         let key = before.session.steps.get(step as usize)?.key;
-        now.steps().find(|(_, step)| step.key == key).map(|(index, _)| (recording, index))
+        now.steps()
+            .find(|(_, step)| step.key == key)
+            .map(|(index, _)| (recording, index))
     }
 
     /// The index of the row, or of the next one if it is not listed.
     pub fn position(&self, at: At) -> usize {
-        self.rows.partition_point(|row| row.at() < at).min(self.rows.len().saturating_sub(1))
+        self.rows
+            .partition_point(|row| row.at() < at)
+            .min(self.rows.len().saturating_sub(1))
     }
 
     /// The step at which the subject was asked about the row: the one at which it fired, if it did.
     pub fn asked_step(&self, subject: usize, (recording, anchor): At) -> Option<u32> {
         /// How far an after-event can be from its call, in events that the rule was asked about.
         const REACH: usize = 2000;
-        let (pass, recording) = (&self.results[recording][subject].pass, self.recording(recording));
-        let later_firings = &pass.firings[pass.firings.partition_point(|firing| firing.step < anchor)..];
+        let (pass, recording) = (
+            &self.results[recording][subject].pass,
+            self.recording(recording),
+        );
+        let later_firings =
+            &pass.firings[pass.firings.partition_point(|firing| firing.step < anchor)..];
         let fired = later_firings
             .iter()
             .take(REACH)
@@ -327,6 +415,8 @@ impl View {
             .iter()
             .take(REACH)
             .map(|(step, _)| *step);
-        fired.map(|firing| firing.step).or_else(|| asked.find(|step| recording.step(*step).anchor == anchor))
+        fired
+            .map(|firing| firing.step)
+            .or_else(|| asked.find(|step| recording.step(*step).anchor == anchor))
     }
 }

@@ -25,13 +25,22 @@ const RESCAN: Duration = Duration::from_secs(5);
 fn watcher(on_change: impl Fn() + Send + 'static) -> Option<RecommendedWatcher> {
     let is_change = |event: &notify::Event| !event.kind.is_access();
     notify::recommended_watcher(move |event: notify::Result<_>| {
-        event.iter().filter(|event| is_change(event)).for_each(|_| on_change())
+        event
+            .iter()
+            .filter(|event| is_change(event))
+            .for_each(|_| on_change())
     })
     .ok()
 }
 
 /// Reads the sessions, and then each one again as it grows. `load` tells this search's messages from an earlier one's.
-pub fn sessions(load: u64, search: Search, places: Places, wrappers: Arc<[String]>, post: Post) -> std::io::Result<()> {
+pub fn sessions(
+    load: u64,
+    search: Search,
+    places: Places,
+    wrappers: Arc<[String]>,
+    post: Post,
+) -> std::io::Result<()> {
     static SERIAL: AtomicU64 = AtomicU64::new(0);
     let follow = move || {
         let (changed, changes) = mpsc::channel();
@@ -45,14 +54,22 @@ pub fn sessions(load: u64, search: Search, places: Places, wrappers: Arc<[String
                 sources.as_deref().unwrap_or_default(),
                 |_| (),
                 |session, ()| {
-                    let loaded = Loaded::new(session.recording, SERIAL.fetch_add(1, Ordering::Relaxed));
-                    let is_open = post.send(move |app| app.add_session(load, session.number, loaded, total));
-                    if is_open { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                    let loaded =
+                        Loaded::new(session.recording, SERIAL.fetch_add(1, Ordering::Relaxed));
+                    let is_open =
+                        post.send(move |app| app.add_session(load, session.number, loaded, total));
+                    if is_open {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
+                    }
                 },
             );
             let (answer, is_wanted) = mpsc::channel();
             let searched = roots.clone();
-            post.send(move |app| _ = answer.send(app.finish_loading(load, searched, sources.err())));
+            post.send(move |app| {
+                _ = answer.send(app.finish_loading(load, searched, sources.err()))
+            });
             if is_wanted.recv() != Ok(true) {
                 return;
             }
@@ -62,7 +79,11 @@ pub fn sessions(load: u64, search: Search, places: Places, wrappers: Arc<[String
                 watching = watcher(move || changed.send(()).unwrap_or_default());
                 if let Some(watcher) = &mut watching {
                     // What cannot be watched is still found by the rescan.
-                    roots.iter().for_each(|root| watcher.watch(root, RecursiveMode::Recursive).unwrap_or_default());
+                    roots.iter().for_each(|root| {
+                        watcher
+                            .watch(root, RecursiveMode::Recursive)
+                            .unwrap_or_default()
+                    });
                 }
             }
             let _ = changes.recv_timeout(RESCAN.max(20 * took));
@@ -89,15 +110,20 @@ impl Folders {
                 post.send(|app| app.attempt(|app| app.reload()));
             }
         });
-        Self { watcher: watcher(move || changed.send(()).unwrap_or_default()) }
+        Self {
+            watcher: watcher(move || changed.send(()).unwrap_or_default()),
+        }
     }
 
     /// Editors save by renaming, which a watch on the file would miss. Of a missing folder, its parent is watched.
     pub fn watch(&mut self, folders: impl IntoIterator<Item = PathBuf>) {
         for folder in folders {
-            if let Some((watcher, folder)) =
-                self.watcher.as_mut().zip(folder.ancestors().take(3).find(|folder: &&Path| folder.is_dir()))
-            {
+            if let Some((watcher, folder)) = self.watcher.as_mut().zip(
+                folder
+                    .ancestors()
+                    .take(3)
+                    .find(|folder: &&Path| folder.is_dir()),
+            ) {
                 // Without a watch, saving still checks the disk first.
                 let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
             }

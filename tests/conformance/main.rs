@@ -39,21 +39,40 @@ struct Args {
 
 fn main() -> Result<ExitCode> {
     let args = Args::parse();
-    let all = if args.record.is_some() { demo::SESSIONS } else { scenarios::ALL };
+    let all = if args.record.is_some() {
+        demo::SESSIONS
+    } else {
+        scenarios::ALL
+    };
     let filter = args.filter.as_deref().unwrap_or_default();
     if let Some(scratch) = &args.inside {
-        let (_, scenario) = all.iter().find(|(name, _)| *name == filter).context("no such scenario")?;
+        let (_, scenario) = all
+            .iter()
+            .find(|(name, _)| *name == filter)
+            .context("no such scenario")?;
         isolate(scratch, &args)?;
         return scenario(&mut Rig::new()?).map(|()| ExitCode::SUCCESS);
     }
-    let names: Vec<&str> = all.iter().map(|(name, _)| *name).filter(|name| name.contains(filter)).collect();
+    let names: Vec<&str> = all
+        .iter()
+        .map(|(name, _)| *name)
+        .filter(|name| name.contains(filter))
+        .collect();
     let passed = parallel::map(&names, |name| {
         let result = launch(name, &args);
-        println!("{name}: {}", result.as_ref().map_or_else(|error| format!("FAILED\n{error:#}"), |()| "ok".into()));
+        println!(
+            "{name}: {}",
+            result
+                .as_ref()
+                .map_or_else(|error| format!("FAILED\n{error:#}"), |()| "ok".into())
+        );
         result.is_ok()
     });
     let failed = passed.iter().filter(|passed| !**passed).count();
-    println!("conformance: {} passed, {failed} failed", passed.len() - failed);
+    println!(
+        "conformance: {} passed, {failed} failed",
+        passed.len() - failed
+    );
     Ok(ExitCode::from(u8::from(failed > 0 || passed.is_empty())))
 }
 
@@ -77,11 +96,27 @@ fn launch(name: &str, args: &Args) -> Result<()> {
         "--kill-child",
         "--mount-proc",
     ]);
-    command.arg(env::current_exe()?).arg(name).arg("--inside").arg(scratch.path());
-    command.arg("--client").arg(args.client.canonicalize()?).arg("--old-client").arg(args.old_client.canonicalize()?);
-    let output = command.args(args.record.iter().flat_map(|_| ["--record", "."])).output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    args.record.as_ref().map_or(Ok(()), |folder| demo::keep(name, scratch.path(), folder))
+    command
+        .arg(env::current_exe()?)
+        .arg(name)
+        .arg("--inside")
+        .arg(scratch.path());
+    command
+        .arg("--client")
+        .arg(args.client.canonicalize()?)
+        .arg("--old-client")
+        .arg(args.old_client.canonicalize()?);
+    let output = command
+        .args(args.record.iter().flat_map(|_| ["--record", "."]))
+        .output()?;
+    ensure!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    args.record
+        .as_ref()
+        .map_or(Ok(()), |folder| demo::keep(name, scratch.path(), folder))
 }
 
 /// Puts the scratch folder in place of `/tmp`, and hides the machine's own home and managed settings.
@@ -92,18 +127,33 @@ fn isolate(scratch: &Path, args: &Args) -> Result<()> {
     };
     run(Command::new("ip").args(["link", "set", "lo", "up"]))?;
     // Examples are built one folder below the binary.
-    let dryhook = env::current_exe()?.ancestors().nth(2).context("no target folder")?.join("dryhook");
+    let dryhook = env::current_exe()?
+        .ancestors()
+        .nth(2)
+        .context("no target folder")?
+        .join("dryhook");
     let old_client = args.old_client.parent().context("no folder")?;
     fs::create_dir_all(scratch.join("rig/old"))?;
-    for (from, to) in [(&*dryhook, "rig/dryhook"), (&args.client, "rig/claude"), (old_client, "rig/old")] {
+    for (from, to) in [
+        (&*dryhook, "rig/dryhook"),
+        (&args.client, "rig/claude"),
+        (old_client, "rig/old"),
+    ] {
         if from.is_file() {
             fs::write(scratch.join(to), "")?;
         }
-        run(Command::new("mount").args(["--bind", "-o", "ro"]).arg(from).arg(scratch.join(to)))?;
+        run(Command::new("mount")
+            .args(["--bind", "-o", "ro"])
+            .arg(from)
+            .arg(scratch.join(to)))?;
     }
-    run(Command::new("mount").arg("--rbind").arg(scratch).arg("/tmp"))?;
-    for folder in
-        [env::var("HIDDEN_HOME")?, "/etc/claude-code".into()].iter().filter(|folder| Path::new(folder).is_dir())
+    run(Command::new("mount")
+        .arg("--rbind")
+        .arg(scratch)
+        .arg("/tmp"))?;
+    for folder in [env::var("HIDDEN_HOME")?, "/etc/claude-code".into()]
+        .iter()
+        .filter(|folder| Path::new(folder).is_dir())
     {
         run(Command::new("mount").args(["-t", "tmpfs", "hidden", folder]))?;
     }

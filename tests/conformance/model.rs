@@ -21,11 +21,17 @@ pub struct Turn {
 }
 
 pub fn say(text: &str) -> Turn {
-    Turn { blocks: vec![json!({ "type": "text", "text": text })], ..Turn::default() }
+    Turn {
+        blocks: vec![json!({ "type": "text", "text": text })],
+        ..Turn::default()
+    }
 }
 
 pub fn call(tool: &str, input: Value) -> Turn {
-    Turn { blocks: vec![json!({ "type": "tool_use", "name": tool, "input": input })], ..Turn::default() }
+    Turn {
+        blocks: vec![json!({ "type": "tool_use", "name": tool, "input": input })],
+        ..Turn::default()
+    }
 }
 
 pub fn bash(command: &str) -> Turn {
@@ -33,11 +39,17 @@ pub fn bash(command: &str) -> Turn {
 }
 
 pub fn read(file: &str) -> Turn {
-    call("Read", json!({ "file_path": format!("{}/{file}", crate::rig::PROJECT) }))
+    call(
+        "Read",
+        json!({ "file_path": format!("{}/{file}", crate::rig::PROJECT) }),
+    )
 }
 
 pub fn write(file: &str, content: &str) -> Turn {
-    call("Write", json!({ "file_path": format!("{}/{file}", crate::rig::PROJECT), "content": content }))
+    call(
+        "Write",
+        json!({ "file_path": format!("{}/{file}", crate::rig::PROJECT), "content": content }),
+    )
 }
 
 pub fn edit(file: &str, old: &str, new: &str) -> Turn {
@@ -63,7 +75,10 @@ impl Turn {
 
     /// With the context this many tokens deep.
     pub fn at(self, depth: u32) -> Self {
-        Self { depth: Some(depth), ..self }
+        Self {
+            depth: Some(depth),
+            ..self
+        }
     }
 
     pub fn after(self, delay: Duration) -> Self {
@@ -102,8 +117,10 @@ pub fn serve(script: Arc<Mutex<Script>>) -> Result<u16> {
                 } else {
                     ("application/json", message.to_string())
                 };
-                request
-                    .respond(Response::from_string(text).with_header(Header::from_bytes("Content-Type", kind).unwrap()))
+                request.respond(
+                    Response::from_string(text)
+                        .with_header(Header::from_bytes("Content-Type", kind).unwrap()),
+                )
             });
         }
     });
@@ -112,24 +129,48 @@ pub fn serve(script: Arc<Mutex<Script>>) -> Result<u16> {
 
 impl Script {
     fn answer(&mut self, request: &Value) -> (Value, Duration) {
-        let sent =
-            || request["messages"].as_array().into_iter().flatten().filter(|message| message["role"] != "assistant");
+        let sent = || {
+            request["messages"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter(|message| message["role"] != "assistant")
+        };
         self.heard.extend(sent().map(Value::to_string));
         let texts = sent().flat_map(|message| {
-            let blocks = message["content"].as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
+            let blocks = message["content"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|block| block["text"].as_str());
             message["content"].as_str().into_iter().chain(blocks)
         });
-        let has_tools =
-            request["tools"].as_array().is_some_and(|tools| tools.iter().any(|tool| tool["input_schema"].is_object()));
-        let prompt = texts.map(str::trim).rfind(|text| has_tools && self.turns.contains_key(*text));
-        let turn = prompt.and_then(|prompt| self.turns.get_mut(prompt)?.pop_front()).unwrap_or_else(|| say("Done."));
+        let has_tools = request["tools"]
+            .as_array()
+            .is_some_and(|tools| tools.iter().any(|tool| tool["input_schema"].is_object()));
+        let prompt = texts
+            .map(str::trim)
+            .rfind(|text| has_tools && self.turns.contains_key(*text));
+        let turn = prompt
+            .and_then(|prompt| self.turns.get_mut(prompt)?.pop_front())
+            .unwrap_or_else(|| say("Done."));
         self.messages += 1;
-        let can_delegate = request["tools"].as_array().into_iter().flatten().any(|tool| tool["name"] == "Agent");
+        let can_delegate = request["tools"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .any(|tool| tool["name"] == "Agent");
         let depth = self.depths.entry(can_delegate).or_insert(3_000);
-        *depth = turn.depth.unwrap_or(*depth + 350 * (self.messages as u32 % 4 + 1));
+        *depth = turn
+            .depth
+            .unwrap_or(*depth + 350 * (self.messages as u32 % 4 + 1));
         let mut content = turn.blocks;
         let mut stop_reason = "end_turn";
-        for (index, block) in content.iter_mut().enumerate().filter(|(_, block)| block["type"] == "tool_use") {
+        for (index, block) in content
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, block)| block["type"] == "tool_use")
+        {
             block["id"] = format!("toolu_{}{:03}{index}", self.id_prefix, self.messages).into();
             stop_reason = "tool_use";
         }
@@ -150,15 +191,23 @@ fn stream(message: &Value) -> String {
     let mut opening = message.clone();
     (opening["content"], opening["stop_reason"]) = (json!([]), Value::Null);
     let mut events = vec![json!({ "type": "message_start", "message": opening })];
-    for (index, block) in message["content"].as_array().into_iter().flatten().enumerate() {
+    for (index, block) in message["content"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate()
+    {
         let mut empty = block.clone();
         let delta = match block["text"].is_string() {
-            true => json!({ "type": "text_delta", "text": std::mem::replace(&mut empty["text"], json!("")) }),
+            true => {
+                json!({ "type": "text_delta", "text": std::mem::replace(&mut empty["text"], json!("")) })
+            }
             false => {
                 json!({ "type": "input_json_delta", "partial_json": std::mem::replace(&mut empty["input"], json!({})).to_string() })
             }
         };
-        events.push(json!({ "type": "content_block_start", "index": index, "content_block": empty }));
+        events
+            .push(json!({ "type": "content_block_start", "index": index, "content_block": empty }));
         events.push(json!({ "type": "content_block_delta", "index": index, "delta": delta }));
         events.push(json!({ "type": "content_block_stop", "index": index }));
     }
@@ -166,6 +215,11 @@ fn stream(message: &Value) -> String {
     events.push(json!({ "type": "message_stop" }));
     events
         .iter()
-        .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default()))
+        .map(|event| {
+            format!(
+                "event: {}\ndata: {event}\n\n",
+                event["type"].as_str().unwrap_or_default()
+            )
+        })
         .collect()
 }

@@ -50,12 +50,27 @@ impl Rig {
         let port = model::serve(Arc::clone(&script))?;
         let allowed = "Bash,Read,Edit,Write,Grep,Glob,Agent,WebFetch,WebSearch";
         let (linger, printed, asked, rules) = Default::default();
-        let rig = Self { script, port, cwd: PROJECT.into(), allowed, linger, printed, asked, rules };
+        let rig = Self {
+            script,
+            port,
+            cwd: PROJECT.into(),
+            allowed,
+            linger,
+            printed,
+            asked,
+            rules,
+        };
         let trust = json!({ "hasTrustDialogAccepted": true });
         let state = json!({ "hasCompletedOnboarding": true, "customApiKeyResponses": { "approved": ["dummy"] }, "projects": { PROJECT: trust } });
         rig.file(&format!("{HOME}/.claude/.claude.json"), &state.to_string())?;
-        rig.file(&format!("{HOME}/.gitconfig"), "[user]\nname = shop\nemail = shop@example.com\n")?;
-        rig.file(&format!("{BIN}/dryhook"), &spying_on("/tmp/rig/dryhook \"$@\""))?;
+        rig.file(
+            &format!("{HOME}/.gitconfig"),
+            "[user]\nname = shop\nemail = shop@example.com\n",
+        )?;
+        rig.file(
+            &format!("{BIN}/dryhook"),
+            &spying_on("/tmp/rig/dryhook \"$@\""),
+        )?;
         rig.file("README.md", "# Shop\n")?;
         fs::create_dir_all(SPIED)?;
         rig.shell("git init -qb main && git add -A && git commit -qm Start")?;
@@ -65,7 +80,11 @@ impl Rig {
     /// Writes a file, relative to the project.
     pub fn file(&self, path: &str, text: &str) -> Result<()> {
         let path = Path::new(PROJECT).join(path);
-        if path.exists() { files::write(&path, text) } else { files::create(&path, text) }
+        if path.exists() {
+            files::write(&path, text)
+        } else {
+            files::create(&path, text)
+        }
     }
 
     fn command(&self, program: &str) -> Command {
@@ -75,7 +94,10 @@ impl Rig {
             ("CLAUDE_CONFIG_DIR", &format!("{HOME}/.claude")),
             ("PATH", &format!("{BIN}:/usr/local/bin:/usr/bin:/bin")),
             ("SHELL", "/bin/bash"),
-            ("ANTHROPIC_BASE_URL", &format!("http://127.0.0.1:{}", self.port)),
+            (
+                "ANTHROPIC_BASE_URL",
+                &format!("http://127.0.0.1:{}", self.port),
+            ),
             ("ANTHROPIC_API_KEY", "dummy"),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("DISABLE_AUTOUPDATER", "1"),
@@ -84,8 +106,13 @@ impl Rig {
     }
 
     pub fn shell(&self, line: &str) -> Result<String> {
-        let output = self.command("sh").args(["-ec", line]).stdin(Stdio::null()).output()?;
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let output = self
+            .command("sh")
+            .args(["-ec", line])
+            .stdin(Stdio::null())
+            .output()?;
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         ensure!(output.status.success(), "`{line}` failed: {stdout}{stderr}");
         Ok(stdout)
     }
@@ -95,14 +122,24 @@ impl Rig {
     }
 
     /// Adds a draft. Its message is `<id>`, by which its firings are known in the hook's replies.
-    pub fn rule_in(&mut self, claude: &str, id: &str, on: &str, action: &str, rest: &str) -> Result<()> {
+    pub fn rule_in(
+        &mut self,
+        claude: &str,
+        id: &str,
+        on: &str,
+        action: &str,
+        rest: &str,
+    ) -> Result<()> {
         self.rules.push(id.into());
         let effect = if action.ends_with(".sh") {
             format!("script = '{action}'")
         } else {
             format!("action = '{action}'\nmessage = '<{id}>'")
         };
-        self.file(&format!("{claude}/dryhook/{id}.toml"), &format!("on = '{on}'\n{effect}\n{rest}\n"))
+        self.file(
+            &format!("{claude}/dryhook/{id}.toml"),
+            &format!("on = '{on}'\n{effect}\n{rest}\n"),
+        )
     }
 
     pub fn rule(&mut self, id: &str, on: &str, action: &str, rest: &str) -> Result<()> {
@@ -115,7 +152,11 @@ impl Rig {
 
     /// Scripts a subagent, or a prompt that is sent some other way.
     pub fn answer(&self, prompt: &str, turns: Vec<Turn>) {
-        self.script.lock().unwrap().turns.insert(prompt.into(), turns.into());
+        self.script
+            .lock()
+            .unwrap()
+            .turns
+            .insert(prompt.into(), turns.into());
     }
 
     /// One process of the client, which gets the prompts one after the other.
@@ -135,13 +176,27 @@ impl Rig {
             "--permission-prompt-tool",
             "stdio",
         ]);
-        command.args(["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        command.args([
+            "-p",
+            "--verbose",
+            "--input-format",
+            "stream-json",
+            "--output-format",
+            "stream-json",
+        ]);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
         let mut stdin = child.stdin.take().context("no stdin")?;
         let mut lines = BufReader::new(child.stdout.take().context("no stdout")?).lines();
         for (prompt, turns) in exchanges {
             self.answer(prompt, turns);
-            writeln!(stdin, "{}", json!({ "type": "user", "message": { "role": "user", "content": prompt } }))?;
+            writeln!(
+                stdin,
+                "{}",
+                json!({ "type": "user", "message": { "role": "user", "content": prompt } })
+            )?;
             loop {
                 let line = lines.next().context("the client ended early")??;
                 let event: Value = serde_json::from_str(&line)?;
@@ -149,7 +204,11 @@ impl Rig {
                 if event["type"] == "control_request" {
                     self.asked.push(event["request"]["input"].clone());
                     let refusal = json!({ "subtype": "success", "request_id": event["request_id"], "response": { "behavior": "deny", "message": "No." } });
-                    writeln!(stdin, "{}", json!({ "type": "control_response", "response": refusal }))?;
+                    writeln!(
+                        stdin,
+                        "{}",
+                        json!({ "type": "control_response", "response": refusal })
+                    )?;
                 } else if event["type"] == "result" {
                     break;
                 }
@@ -165,7 +224,9 @@ impl Rig {
     /// Checks which files the calls left, and so which of them ran. A name with `!` must be missing.
     pub fn ran(&self, names: &str) -> Result<()> {
         for name in names.split(' ') {
-            let exists = Path::new(PROJECT).join(name.trim_start_matches('!')).exists();
+            let exists = Path::new(PROJECT)
+                .join(name.trim_start_matches('!'))
+                .exists();
             ensure!(
                 exists != name.starts_with('!'),
                 "{name}: the file is {}",
@@ -192,28 +253,69 @@ impl Rig {
     pub fn agree(&self, expected: &str) -> Result<()> {
         let name = |rule: &str, event: &Value, call: &Value| {
             let event = event.as_str().unwrap_or_default();
-            format!("{rule} {event} {}", call.as_str().filter(|_| event != "PostToolBatch").unwrap_or_default())
+            format!(
+                "{rule} {event} {}",
+                call.as_str()
+                    .filter(|_| event != "PostToolBatch")
+                    .unwrap_or_default()
+            )
         };
         let mut live = Vec::new();
-        for input in files::entries(Path::new(SPIED)).iter().filter(|path| path.extension().is_none()) {
-            let (payload, reply) = (files::read_existing(input)?, files::read_existing(&input.with_extension("out"))?);
+        for input in files::entries(Path::new(SPIED))
+            .iter()
+            .filter(|path| path.extension().is_none())
+        {
+            let (payload, reply) = (
+                files::read_existing(input)?,
+                files::read_existing(&input.with_extension("out"))?,
+            );
             let payload: Value = serde_json::from_str(&payload).unwrap_or_default();
-            let fired = self.rules.iter().filter(|id| reply.contains(&format!("<{id}>")));
-            live.extend(fired.map(|id| name(id, &payload["hook_event_name"], &payload["tool_use_id"])));
+            let fired = self
+                .rules
+                .iter()
+                .filter(|id| reply.contains(&format!("<{id}>")));
+            live.extend(
+                fired.map(|id| name(id, &payload["hook_event_name"], &payload["tool_use_id"])),
+            );
         }
         let rows = self.dryhook("replay --all --json --run-scripts")?;
-        let rows = rows.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+        let rows = rows
+            .lines()
+            .map(serde_json::from_str)
+            .collect::<Result<Vec<Value>, _>>()?;
         let mut replayed: Vec<_> = rows
             .iter()
-            .map(|row| name(row["rule"].as_str().unwrap_or_default(), &row["event"], &row["tool_use_id"]))
+            .map(|row| {
+                name(
+                    row["rule"].as_str().unwrap_or_default(),
+                    &row["event"],
+                    &row["tool_use_id"],
+                )
+            })
             .collect();
         live.sort();
         replayed.sort();
-        ensure!(live == replayed, "replay and live disagree:\n  live   {live:?}\n  replay {replayed:?}");
-        let mut counts: BTreeMap<&str, usize> = self.rules.iter().map(|id| (id.as_str(), 0)).collect();
-        live.iter().for_each(|firing| *counts.entry(firing.split(' ').next().unwrap_or_default()).or_default() += 1);
-        let counts: Vec<String> = self.rules.iter().map(|id| format!("{id}={}", counts[id.as_str()])).collect();
-        ensure!(counts.join(" ") == expected, "expected {expected}\n     got {}", counts.join(" "));
+        ensure!(
+            live == replayed,
+            "replay and live disagree:\n  live   {live:?}\n  replay {replayed:?}"
+        );
+        let mut counts: BTreeMap<&str, usize> =
+            self.rules.iter().map(|id| (id.as_str(), 0)).collect();
+        live.iter().for_each(|firing| {
+            *counts
+                .entry(firing.split(' ').next().unwrap_or_default())
+                .or_default() += 1
+        });
+        let counts: Vec<String> = self
+            .rules
+            .iter()
+            .map(|id| format!("{id}={}", counts[id.as_str()]))
+            .collect();
+        ensure!(
+            counts.join(" ") == expected,
+            "expected {expected}\n     got {}",
+            counts.join(" ")
+        );
         Ok(())
     }
 }

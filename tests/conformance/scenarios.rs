@@ -35,9 +35,19 @@ pub const ALL: &[Scenario] = &[
 const SESSION: &str = "00000000-0000-4000-8000-000000000001";
 
 fn actions(rig: &mut Rig) -> Result<()> {
-    rig.rule("block", "PreToolUse", "block", "when.runs = 'touch blocked'")?;
+    rig.rule(
+        "block",
+        "PreToolUse",
+        "block",
+        "when.runs = 'touch blocked'",
+    )?;
     rig.rule("ask", "PreToolUse", "ask", "when.runs = 'touch asked'")?;
-    rig.rule("remind", "PreToolUse", "remind", "when.runs = 'touch reminded'")?;
+    rig.rule(
+        "remind",
+        "PreToolUse",
+        "remind",
+        "when.runs = 'touch reminded'",
+    )?;
     rig.rule("warn", "PreToolUse", "warn", "when.runs = 'touch warned'")?;
     rig.rule(
         "rewrite",
@@ -45,13 +55,36 @@ fn actions(rig: &mut Rig) -> Result<()> {
         "rewrite",
         "replace = { field = 'command', pattern = 'old', with = 'new' }\nwhen.runs = 'touch old'",
     )?;
-    rig.rule("confront", "PostToolUse", "block", "when.runs = ['touch confronted', 'touch blocked']")?;
-    rig.rule("drop", "UserPromptSubmit", "block", "when.prompt = 'deploy'")?;
+    rig.rule(
+        "confront",
+        "PostToolUse",
+        "block",
+        "when.runs = ['touch confronted', 'touch blocked']",
+    )?;
+    rig.rule(
+        "drop",
+        "UserPromptSubmit",
+        "block",
+        "when.prompt = 'deploy'",
+    )?;
     rig.rule("greet", "SessionStart", "remind", "")?;
     rig.export()?;
-    let touches =
-        ["blocked", "asked", "reminded", "warned", "old", "confronted"].map(|name| bash(&format!("touch {name}")));
-    rig.session(&[], vec![("Please deploy.", vec![bash("touch deployed")]), ("Go.", touches.into())])?;
+    let touches = [
+        "blocked",
+        "asked",
+        "reminded",
+        "warned",
+        "old",
+        "confronted",
+    ]
+    .map(|name| bash(&format!("touch {name}")));
+    rig.session(
+        &[],
+        vec![
+            ("Please deploy.", vec![bash("touch deployed")]),
+            ("Go.", touches.into()),
+        ],
+    )?;
     rig.ran("!blocked !asked reminded warned !old new confronted !deployed")?;
     rig.told("block remind !warn rewrite confront !drop greet")?;
     ensure!(
@@ -63,12 +96,32 @@ fn actions(rig: &mut Rig) -> Result<()> {
 }
 
 fn command_conditions(rig: &mut Rig) -> Result<()> {
-    rig.rule("runs", "PreToolUse", "block", "when.runs = 'mkdir -p'\nunless.args = 'tmp*'")?;
-    rig.rule("text", "PreToolUse", "remind", "when = { runs = 'git commit', text = 'WIP' }")?;
-    rig.rule("piped", "PreToolUse", "remind", "when = { runs = 'wc', piped_from = 'git log' }")?;
+    rig.rule(
+        "runs",
+        "PreToolUse",
+        "block",
+        "when.runs = 'mkdir -p'\nunless.args = 'tmp*'",
+    )?;
+    rig.rule(
+        "text",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'git commit', text = 'WIP' }",
+    )?;
+    rig.rule(
+        "piped",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'wc', piped_from = 'git log' }",
+    )?;
     rig.rule("via", "PreToolUse", "remind", "when.via = 'timeout'")?;
     rig.rule("regex", "PreToolUse", "remind", "when.command = 'secret'")?;
-    rig.rule("input", "PreToolUse", "remind", "when.input = { description = 'risky' }\nunless.has = 'timeout'")?;
+    rig.rule(
+        "input",
+        "PreToolUse",
+        "remind",
+        "when.input = { description = 'risky' }\nunless.has = 'timeout'",
+    )?;
     rig.rule(
         "nested",
         "PreToolUse",
@@ -84,7 +137,10 @@ fn command_conditions(rig: &mut Rig) -> Result<()> {
         bash("git log | wc -l; timeout 5 ls"),
         bash("ls -l"),
         call("Bash", risky),
-        call("Bash", json!({ "command": "true", "description": "risky", "timeout": 5000 })),
+        call(
+            "Bash",
+            json!({ "command": "true", "description": "risky", "timeout": 5000 }),
+        ),
     ];
     rig.session(&[], vec![("Go.", turns)])?;
     rig.ran("!a tmp/x")?;
@@ -94,12 +150,27 @@ fn command_conditions(rig: &mut Rig) -> Result<()> {
 
 fn file_conditions(rig: &mut Rig) -> Result<()> {
     rig.file("locales/en.json", "{}\n")?;
-    rig.rule("writes", "PreToolUse", "block", "when.writes = '.env.production'")?;
+    rig.rule(
+        "writes",
+        "PreToolUse",
+        "block",
+        "when.writes = '.env.production'",
+    )?;
     rig.rule("deletes", "PreToolUse", "block", "when.deletes = '*.md'")?;
     rig.rule("reads", "PreToolUse", "remind", "when.reads = 'README.md'")?;
     rig.rule("content", "PreToolUse", "remind", "when.content = 'TODO'")?;
-    rig.rule("after-cd", "PostToolUse", "remind", "when.writes = 'locales/en.json'")?;
-    rig.rule("cwd", "PreToolUse", "remind", "when = { runs = 'pwd', cwd = 'locales' }")?;
+    rig.rule(
+        "after-cd",
+        "PostToolUse",
+        "remind",
+        "when.writes = 'locales/en.json'",
+    )?;
+    rig.rule(
+        "cwd",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'pwd', cwd = 'locales' }",
+    )?;
     rig.export()?;
     let turns = vec![
         write(".env.production", "A=1"),
@@ -118,16 +189,36 @@ fn file_conditions(rig: &mut Rig) -> Result<()> {
 }
 
 fn result_conditions(rig: &mut Rig) -> Result<()> {
-    rig.rule("failed", "PostToolUseFailure", "remind", "when = { failed = true, output = 'No such file' }")?;
-    rig.rule("passed", "PostToolUse", "remind", "when = { runs = 'true', failed = false }")?;
-    rig.rule("output", "PostToolUse", "remind", "when.output = '^warning'")?;
+    rig.rule(
+        "failed",
+        "PostToolUseFailure",
+        "remind",
+        "when = { failed = true, output = 'No such file' }",
+    )?;
+    rig.rule(
+        "passed",
+        "PostToolUse",
+        "remind",
+        "when = { runs = 'true', failed = false }",
+    )?;
+    rig.rule(
+        "output",
+        "PostToolUse",
+        "remind",
+        "when.output = '^warning'",
+    )?;
     rig.rule(
         "twice",
         "PostToolBatch",
         "remind",
         "when = { failed = true, seen = { writes = '*', failed = true, at_least = 2, same_path = true } }",
     )?;
-    rig.rule("batch", "PostToolBatch", "remind", "tool = 'Bash'\nwhen.failed = true")?;
+    rig.rule(
+        "batch",
+        "PostToolBatch",
+        "remind",
+        "tool = 'Bash'\nwhen.failed = true",
+    )?;
     rig.export()?;
     let turns = vec![
         bash("ls nowhere"),
@@ -144,19 +235,57 @@ fn result_conditions(rig: &mut Rig) -> Result<()> {
 }
 
 fn context_conditions(rig: &mut Rig) -> Result<()> {
-    rig.rule("branch", "PreToolUse", "block", "when = { runs = 'git commit', branch = 'main' }")?;
-    rig.rule("prompt", "PreToolUse", "remind", "when = { runs = 'ls', prompt = 'carefully' }")?;
-    rig.rule("agent", "PreToolUse", "remind", "when = { runs = 'pwd', agent = 'general-purpose' }")?;
-    rig.rule("mode", "PreToolUse", "remind", "when = { runs = 'pwd', mode = 'acceptEdits' }")?;
+    rig.rule(
+        "branch",
+        "PreToolUse",
+        "block",
+        "when = { runs = 'git commit', branch = 'main' }",
+    )?;
+    rig.rule(
+        "prompt",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'ls', prompt = 'carefully' }",
+    )?;
+    rig.rule(
+        "agent",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'pwd', agent = 'general-purpose' }",
+    )?;
+    rig.rule(
+        "mode",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'pwd', mode = 'acceptEdits' }",
+    )?;
     rig.rule("reply", "Stop", "warn", "when.reply = 'should work'")?;
-    rig.rule("start", "SubagentStart", "remind", "source = 'general-purpose'")?;
+    rig.rule(
+        "start",
+        "SubagentStart",
+        "remind",
+        "source = 'general-purpose'",
+    )?;
     rig.export()?;
     rig.answer("Look around.", vec![bash("pwd")]);
     let commit = || bash("git commit -q --allow-empty -m x");
-    let first =
-        vec![commit(), bash("git switch -qc topic").and(commit()), commit(), bash("ls"), say("It should work.")];
-    let second = vec![bash("ls"), bash("pwd"), agent("general-purpose", "Look", "Look around.", false), commit()];
-    rig.session(&["--permission-mode", "acceptEdits"], vec![("Do it carefully.", first), ("Again.", second)])?;
+    let first = vec![
+        commit(),
+        bash("git switch -qc topic").and(commit()),
+        commit(),
+        bash("ls"),
+        say("It should work."),
+    ];
+    let second = vec![
+        bash("ls"),
+        bash("pwd"),
+        agent("general-purpose", "Look", "Look around.", false),
+        commit(),
+    ];
+    rig.session(
+        &["--permission-mode", "acceptEdits"],
+        vec![("Do it carefully.", first), ("Again.", second)],
+    )?;
     rig.told("branch prompt agent mode start")?;
     rig.agree("branch=1 prompt=1 agent=1 mode=2 reply=1 start=1")
 }
@@ -174,7 +303,12 @@ fn history(rig: &mut Rig) -> Result<()> {
         "remind",
         "when.seen = { runs = 'pwd', at_least = 3, since = ['turn', 'fired'] }",
     )?;
-    rig.rule("once", "PreToolUse", "remind", "once = 'turn'\nwhen.runs = 'pwd'")?;
+    rig.rule(
+        "once",
+        "PreToolUse",
+        "remind",
+        "once = 'turn'\nwhen.runs = 'pwd'",
+    )?;
     rig.export()?;
     let first = vec![
         bash("mkdir untested"),
@@ -194,24 +328,59 @@ fn history(rig: &mut Rig) -> Result<()> {
 }
 
 fn stop_gate(rig: &mut Rig) -> Result<()> {
-    rig.rule("gate", "Stop", "block", "max_blocks = 2\nunless.seen = { runs = 'test', since = 'turn' }")?;
+    rig.rule(
+        "gate",
+        "Stop",
+        "block",
+        "max_blocks = 2\nunless.seen = { runs = 'test', since = 'turn' }",
+    )?;
     rig.export()?;
     let obeys = vec![bash("ls"), say("Done."), bash("test 1"), say("Tested.")];
-    rig.session(&[], vec![("hello", vec![say("Hello!")]), ("Obey.", obeys), ("Ignore it.", vec![bash("ls")])])?;
-    ensure!(rig.printed.contains("gave up after 2 blocks"), "the user was not told that the gate gave up");
+    rig.session(
+        &[],
+        vec![
+            ("hello", vec![say("Hello!")]),
+            ("Obey.", obeys),
+            ("Ignore it.", vec![bash("ls")]),
+        ],
+    )?;
+    ensure!(
+        rig.printed.contains("gave up after 2 blocks"),
+        "the user was not told that the gate gave up"
+    );
     rig.told("gate")?;
     rig.agree("gate=4")
 }
 
 fn parallel_calls(rig: &mut Rig) -> Result<()> {
-    rig.rule("before", "PreToolUse", "remind", "tool = 'Read'\nunless.seen = { runs = 'touch' }")?;
-    rig.rule("counted", "PostToolBatch", "remind", "when.seen = { tool = 'Read', at_least = 4 }")?;
-    rig.rule("in-turn", "PreToolUse", "block", "when = { runs = 'mkdir', seen = { runs = 'touch' } }")?;
+    rig.rule(
+        "before",
+        "PreToolUse",
+        "remind",
+        "tool = 'Read'\nunless.seen = { runs = 'touch' }",
+    )?;
+    rig.rule(
+        "counted",
+        "PostToolBatch",
+        "remind",
+        "when.seen = { tool = 'Read', at_least = 4 }",
+    )?;
+    rig.rule(
+        "in-turn",
+        "PreToolUse",
+        "block",
+        "when = { runs = 'mkdir', seen = { runs = 'touch' } }",
+    )?;
     rig.export()?;
-    ["a", "b", "c", "d"].iter().try_for_each(|name| rig.file(name, name))?;
+    ["a", "b", "c", "d"]
+        .iter()
+        .try_for_each(|name| rig.file(name, name))?;
     let turns = vec![
         read("a").and(read("b")).and(read("c")),
-        bash("mkdir first").and(bash("touch x")).and(bash("mkdir second")).and(read("d")),
+        bash("mkdir first")
+            .and(bash("touch x"))
+            .and(bash("mkdir second"))
+            .and(read("d")),
     ];
     rig.session(&[], vec![("Go.", turns)])?;
     rig.ran("first !second")?;
@@ -219,16 +388,40 @@ fn parallel_calls(rig: &mut Rig) -> Result<()> {
 }
 
 fn background_subagent(rig: &mut Rig) -> Result<()> {
-    rig.rule("each-agent", "PreToolUse", "remind", "once = 'turn'\nwhen.runs = 'ls'")?;
-    rig.rule("its-edit", "Stop", "warn", "when.seen = { writes = '*.rs', since = 'turn' }")?;
+    rig.rule(
+        "each-agent",
+        "PreToolUse",
+        "remind",
+        "once = 'turn'\nwhen.runs = 'ls'",
+    )?;
+    rig.rule(
+        "its-edit",
+        "Stop",
+        "warn",
+        "when.seen = { writes = '*.rs', since = 'turn' }",
+    )?;
     rig.rule("sub-gate", "SubagentStop", "block", "max_blocks = 1")?;
     rig.rule("prompt", "UserPromptSubmit", "remind", "when.prompt = '.'")?;
     rig.export()?;
-    rig.answer("Inspect.", vec![bash("ls").after(Duration::from_secs(2)), bash("ls"), write("a.rs", "x")]);
+    rig.answer(
+        "Inspect.",
+        vec![
+            bash("ls").after(Duration::from_secs(2)),
+            bash("ls"),
+            write("a.rs", "x"),
+        ],
+    );
     rig.linger = Duration::from_secs(7);
     rig.session(
         &[],
-        vec![("Go.", vec![bash("ls"), agent("general-purpose", "Inspect", "Inspect.", true), say("Started.")])],
+        vec![(
+            "Go.",
+            vec![
+                bash("ls"),
+                agent("general-purpose", "Inspect", "Inspect.", true),
+                say("Started."),
+            ],
+        )],
     )?;
     rig.ran("a.rs")?;
     rig.told("sub-gate")?;
@@ -236,20 +429,51 @@ fn background_subagent(rig: &mut Rig) -> Result<()> {
 }
 
 fn resume_and_fork(rig: &mut Rig) -> Result<()> {
-    rig.rule("knows", "PreToolUse", "remind", "when = { runs = 'pwd', seen = { runs = 'touch' } }")?;
-    rig.rule("once", "PreToolUse", "remind", "once = 'session'\nwhen.runs = 'pwd'")?;
+    rig.rule(
+        "knows",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'pwd', seen = { runs = 'touch' } }",
+    )?;
+    rig.rule(
+        "once",
+        "PreToolUse",
+        "remind",
+        "once = 'session'\nwhen.runs = 'pwd'",
+    )?;
     rig.rule("start", "SessionStart", "remind", "source = 'resume|fork'")?;
     rig.export()?;
-    rig.session(&["--session-id", SESSION], vec![("First.", vec![bash("pwd"), bash("touch a")])])?;
+    rig.session(
+        &["--session-id", SESSION],
+        vec![("First.", vec![bash("pwd"), bash("touch a")])],
+    )?;
     rig.session(&["--resume", SESSION], vec![("Second.", vec![bash("pwd")])])?;
-    rig.session(&["--resume", SESSION, "--fork-session"], vec![("Third.", vec![bash("pwd")])])?;
+    rig.session(
+        &["--resume", SESSION, "--fork-session"],
+        vec![("Third.", vec![bash("pwd")])],
+    )?;
     rig.agree("knows=2 once=1 start=2")
 }
 
 fn clear_and_compact(rig: &mut Rig) -> Result<()> {
-    rig.rule("restate", "SessionStart", "remind", "source = 'clear|compact'")?;
-    rig.rule("once", "PreToolUse", "remind", "once = 'compaction'\nwhen.runs = 'pwd'")?;
-    rig.rule("session", "PreToolUse", "remind", "when = { runs = 'pwd', seen = { runs = 'touch' } }")?;
+    rig.rule(
+        "restate",
+        "SessionStart",
+        "remind",
+        "source = 'clear|compact'",
+    )?;
+    rig.rule(
+        "once",
+        "PreToolUse",
+        "remind",
+        "once = 'compaction'\nwhen.runs = 'pwd'",
+    )?;
+    rig.rule(
+        "session",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'pwd', seen = { runs = 'touch' } }",
+    )?;
     rig.rule(
         "recent",
         "PreToolUse",
@@ -275,18 +499,42 @@ fn clear_and_compact(rig: &mut Rig) -> Result<()> {
 
 fn installed_mid_session(rig: &mut Rig) -> Result<()> {
     rig.file(".claude/settings.json", "{}\n")?;
-    rig.rule("knows", "PreToolUse", "block", "when = { runs = 'mkdir', seen = { runs = 'touch' } }")?;
+    rig.rule(
+        "knows",
+        "PreToolUse",
+        "block",
+        "when = { runs = 'mkdir', seen = { runs = 'touch' } }",
+    )?;
     let install = bash("/tmp/rig/dryhook export --yes && sleep 3");
-    rig.session(&[], vec![("Go.", vec![bash("mkdir before"), bash("touch a"), install, bash("mkdir after")])])?;
+    rig.session(
+        &[],
+        vec![(
+            "Go.",
+            vec![
+                bash("mkdir before"),
+                bash("touch a"),
+                install,
+                bash("mkdir after"),
+            ],
+        )],
+    )?;
     rig.ran("before !after")?;
     rig.agree("knows=1")
 }
 
 fn two_scopes_rewrite(rig: &mut Rig) -> Result<()> {
     let swap = |from: &str, to: &str| {
-        format!("replace = {{ field = 'command', pattern = '{from}', with = '{to}' }}\nwhen.runs = 'touch'")
+        format!(
+            "replace = {{ field = 'command', pattern = '{from}', with = '{to}' }}\nwhen.runs = 'touch'"
+        )
     };
-    rig.rule_in(&format!("{HOME}/.claude"), "user", "PreToolUse", "rewrite", &swap("one", "1"))?;
+    rig.rule_in(
+        &format!("{HOME}/.claude"),
+        "user",
+        "PreToolUse",
+        "rewrite",
+        &swap("one", "1"),
+    )?;
     rig.rule("project", "PreToolUse", "rewrite", &swap("two", "2"))?;
     rig.dryhook("export --yes --scope user")?;
     rig.export()?;
@@ -296,14 +544,26 @@ fn two_scopes_rewrite(rig: &mut Rig) -> Result<()> {
 }
 
 fn worktree(rig: &mut Rig) -> Result<()> {
-    rig.rule("shared", "PreToolUse", "block", "when.writes = '/shared.txt'")?;
+    rig.rule(
+        "shared",
+        "PreToolUse",
+        "block",
+        "when.writes = '/shared.txt'",
+    )?;
     rig.export()?;
     rig.shell("git add -A && git commit -qm Rules")?;
     rig.rule("local", "PreToolUse", "block", "when.writes = '/local.txt'")?;
     rig.dryhook("export local --yes --scope local")?;
     rig.session(
         &["--worktree", "w"],
-        vec![("Go.", vec![bash("touch shared.txt"), bash("touch local.txt"), bash("touch other.txt")])],
+        vec![(
+            "Go.",
+            vec![
+                bash("touch shared.txt"),
+                bash("touch local.txt"),
+                bash("touch other.txt"),
+            ],
+        )],
     )?;
     rig.ran("!.claude/worktrees/w/shared.txt !.claude/worktrees/w/local.txt .claude/worktrees/w/other.txt")?;
     rig.agree("shared=1 local=1")
@@ -315,7 +575,16 @@ fn subdirectory(rig: &mut Rig) -> Result<()> {
     rig.rule("local", "PreToolUse", "block", "when.writes = '/top.txt'")?;
     rig.dryhook("export --yes --scope local")?;
     rig.cwd = format!("{PROJECT}/api").into();
-    rig.session(&[], vec![("Go.", vec![bash("touch top.txt"), bash("mkdir deep && touch deep/top.txt")])])?;
+    rig.session(
+        &[],
+        vec![(
+            "Go.",
+            vec![
+                bash("touch top.txt"),
+                bash("mkdir deep && touch deep/top.txt"),
+            ],
+        )],
+    )?;
     rig.ran("!api/top.txt api/deep/top.txt")?;
     rig.agree("local=1")
 }
@@ -327,8 +596,10 @@ fn missing_binary(rig: &mut Rig) -> Result<()> {
     rig.session(&[], vec![("Go.", vec![bash("touch a"), bash("touch b")])])?;
     rig.ran("a b")?;
     let transcript = rig.shell(&format!("cat {HOME}/.claude/projects/*/*.jsonl"))?;
-    let notices =
-        transcript.lines().filter(|line| line.contains("hook_system_message") && line.contains("not enforced")).count();
+    let notices = transcript
+        .lines()
+        .filter(|line| line.contains("hook_system_message") && line.contains("not enforced"))
+        .count();
     ensure!(
         notices == 1 && !transcript.contains("hook_non_blocking_error"),
         "the user was told {notices} times, or saw an error"
@@ -337,36 +608,76 @@ fn missing_binary(rig: &mut Rig) -> Result<()> {
 }
 
 fn rewrite_still_asks(rig: &mut Rig) -> Result<()> {
-    rig.rule("timeout", "PreToolUse", "rewrite", "set = { timeout = 9000 }\nwhen.runs = 'touch'")?;
+    rig.rule(
+        "timeout",
+        "PreToolUse",
+        "rewrite",
+        "set = { timeout = 9000 }\nwhen.runs = 'touch'",
+    )?;
     rig.export()?;
     rig.allowed = "Read";
     rig.session(&[], vec![("Go.", vec![bash("touch a")])])?;
     rig.ran("!a")?;
-    ensure!(rig.asked == [json!({ "command": "touch a", "timeout": 9000 })], "asked {:?}", rig.asked);
+    ensure!(
+        rig.asked == [json!({ "command": "touch a", "timeout": 9000 })],
+        "asked {:?}",
+        rig.asked
+    );
     rig.agree("timeout=1")
 }
 
 fn old_client(rig: &mut Rig) -> Result<()> {
-    rig.file(".claude/settings.json", r#"{ "permissions": { "deny": ["Bash(mkdir:*)"] } }"#)?;
-    rig.rule("knows", "PreToolUse", "remind", "when = { runs = 'pwd', seen = { runs = 'touch' } }")?;
+    rig.file(
+        ".claude/settings.json",
+        r#"{ "permissions": { "deny": ["Bash(mkdir:*)"] } }"#,
+    )?;
+    rig.rule(
+        "knows",
+        "PreToolUse",
+        "remind",
+        "when = { runs = 'pwd', seen = { runs = 'touch' } }",
+    )?;
     rig.dryhook("export --yes")?;
     rig.rule("batch", "PostToolBatch", "remind", "when.runs = 'never'")?;
-    ensure!(rig.dryhook("export --yes").is_err(), "an event that this client lacks was exported");
-    rig.old_session(vec![("Go.", vec![bash("mkdir denied"), bash("touch a"), bash("pwd")])])?;
+    ensure!(
+        rig.dryhook("export --yes").is_err(),
+        "an event that this client lacks was exported"
+    );
+    rig.old_session(vec![(
+        "Go.",
+        vec![bash("mkdir denied"), bash("touch a"), bash("pwd")],
+    )])?;
     rig.ran("!denied a")?;
     rig.agree("knows=1 batch=0")
 }
 
 fn script_rules(rig: &mut Rig) -> Result<()> {
     let deny = |id: &str| format!(r#"echo '{{"decision":"block","reason":"<{id}>"}}'"#);
-    rig.file(".claude/dryhook/plain.sh", &spying_on(&format!("if grep -q 'touch plain'; then {}; fi", deny("plain"))))?;
-    rig.file(".claude/dryhook/gated.sh", &format!("#!/bin/sh\nif grep -q gated; then {}; fi\n", deny("gated")))?;
+    rig.file(
+        ".claude/dryhook/plain.sh",
+        &spying_on(&format!(
+            "if grep -q 'touch plain'; then {}; fi",
+            deny("plain")
+        )),
+    )?;
+    rig.file(
+        ".claude/dryhook/gated.sh",
+        &format!("#!/bin/sh\nif grep -q gated; then {}; fi\n", deny("gated")),
+    )?;
     rig.rule("plain", "PreToolUse", "plain.sh", "tool = 'Bash'")?;
     rig.rule("gated", "PreToolUse", "gated.sh", "when.runs = 'mkdir'")?;
     rig.export()?;
     rig.session(
         &[],
-        vec![("Go.", vec![bash("touch plain"), bash("touch gated-file"), bash("mkdir gated"), bash("mkdir free")])],
+        vec![(
+            "Go.",
+            vec![
+                bash("touch plain"),
+                bash("touch gated-file"),
+                bash("mkdir gated"),
+                bash("mkdir free"),
+            ],
+        )],
     )?;
     rig.ran("!plain gated-file !gated free")?;
     rig.told("plain gated")?;
@@ -385,7 +696,13 @@ fn shadow(rig: &mut Rig) -> Result<()> {
             .map(|row| row["tool_use_id"].clone())
             .collect::<Vec<_>>()
     };
-    let (logged, replayed) = (calls(rig.dryhook("shadow --json")?), calls(rig.dryhook("replay --json")?));
-    ensure!(logged.len() == 1 && logged == replayed, "logged {logged:?}, replayed {replayed:?}");
+    let (logged, replayed) = (
+        calls(rig.dryhook("shadow --json")?),
+        calls(rig.dryhook("replay --json")?),
+    );
+    ensure!(
+        logged.len() == 1 && logged == replayed,
+        "logged {logged:?}, replayed {replayed:?}"
+    );
     Ok(())
 }

@@ -39,15 +39,24 @@ const STEPS: &[(&str, &str, u16, Option<&str>)] = &[
 
 fn main() -> Result<()> {
     // Examples are built one folder below the binary.
-    let binary = env::current_exe()?.ancestors().nth(2).context("no target folder")?.join("dryhook");
-    let (scratch, folder) = (Scratch::with_binary(&binary), Path::new(env!("CARGO_MANIFEST_DIR")).join("screenshots"));
+    let binary = env::current_exe()?
+        .ancestors()
+        .nth(2)
+        .context("no target folder")?
+        .join("dryhook");
+    let (scratch, folder) = (
+        Scratch::with_binary(&binary),
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("screenshots"),
+    );
     fs::create_dir_all(&folder)?;
     let mut pty = Pty::start(&scratch, "demo --theme dark", (120, 32), &[]);
     let mut frames = Vec::new();
     for (keys, text, rest, name) in STEPS {
         pty.press(keys).sees(text);
         thread::sleep(SETTLE);
-        let path = name.map_or(scratch.home.join("frame.png"), |name| folder.join(format!("{name}.png")));
+        let path = name.map_or(scratch.home.join("frame.png"), |name| {
+            folder.join(format!("{name}.png"))
+        });
         picture::still(&pty.look(|shown| shown.parser.screen().clone()), &path)?;
         frames.push((fs::read(path)?, *rest));
     }

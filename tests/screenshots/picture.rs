@@ -30,18 +30,43 @@ fn svg(screen: &Screen) -> Result<String> {
     for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
         let cell = screen.cell(row, column).context("no such cell")?;
         let (x, y) = (usize::from(column) * WIDTH, usize::from(row) * HEIGHT);
-        let colours = (colour(cell.fgcolor(), PLAIN), colour(cell.bgcolor(), BACKGROUND));
+        let colours = (
+            colour(cell.fgcolor(), PLAIN),
+            colour(cell.bgcolor(), BACKGROUND),
+        );
         let has_cursor = !screen.hide_cursor() && screen.cursor_position() == (row, column);
-        let (ink, paper) = if cell.inverse() || has_cursor { (colours.1, colours.0) } else { colours };
-        write!(backgrounds, "<rect x='{x}' y='{y}' width='{WIDTH}' height='{HEIGHT}' fill='{paper}'/>")?;
+        let (ink, paper) = if cell.inverse() || has_cursor {
+            (colours.1, colours.0)
+        } else {
+            colours
+        };
+        write!(
+            backgrounds,
+            "<rect x='{x}' y='{y}' width='{WIDTH}' height='{HEIGHT}' fill='{paper}'/>"
+        )?;
         if cell.underline() {
-            write!(texts, "<rect x='{x}' y='{}' width='{WIDTH}' height='1' fill='{ink}'/>", y + BASELINE + 3)?;
+            write!(
+                texts,
+                "<rect x='{x}' y='{}' width='{WIDTH}' height='1' fill='{ink}'/>",
+                y + BASELINE + 3
+            )?;
         }
-        let text = cell.contents().trim().replace('&', "&amp;").replace('<', "&lt;");
+        let text = cell
+            .contents()
+            .trim()
+            .replace('&', "&amp;")
+            .replace('<', "&lt;");
         let weight = if cell.bold() { "bold" } else { "normal" };
-        write!(texts, "<text x='{x}' y='{}' fill='{ink}' font-weight='{weight}'>{text}</text>", y + BASELINE)?;
+        write!(
+            texts,
+            "<text x='{x}' y='{}' fill='{ink}' font-weight='{weight}'>{text}</text>",
+            y + BASELINE
+        )?;
     }
-    let (width, height) = ((usize::from(columns) + 2) * WIDTH, usize::from(rows) * HEIGHT + 2 * WIDTH);
+    let (width, height) = (
+        (usize::from(columns) + 2) * WIDTH,
+        usize::from(rows) * HEIGHT + 2 * WIDTH,
+    );
     Ok(format!(
         "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' font-family='DejaVu Sans Mono' \
          font-size='20'><g transform='translate({WIDTH} {WIDTH})'>{backgrounds}{texts}</g></svg>"
@@ -51,8 +76,15 @@ fn svg(screen: &Screen) -> Result<String> {
 pub fn still(screen: &Screen, path: &Path) -> Result<()> {
     let source = tempfile::NamedTempFile::new()?;
     fs::write(&source, svg(screen)?)?;
-    let status = Command::new("resvg").args(["--background", BACKGROUND]).arg(source.path()).arg(path).status();
-    ensure!(status.context("screenshots need resvg")?.success(), "resvg failed");
+    let status = Command::new("resvg")
+        .args(["--background", BACKGROUND])
+        .arg(source.path())
+        .arg(path)
+        .status();
+    ensure!(
+        status.context("screenshots need resvg")?.success(),
+        "resvg failed"
+    );
     Ok(())
 }
 
@@ -62,11 +94,22 @@ pub fn animation(frames: &[(Vec<u8>, u16)], path: &Path) -> Result<()> {
         let mut reader = png::Decoder::new(Cursor::new(png)).read_info()?;
         let mut pixels = vec![0; reader.output_buffer_size().context("too large")?];
         let info = reader.next_frame(&mut pixels)?;
-        let frame = gif::Frame::from_rgba_speed(info.width.try_into()?, info.height.try_into()?, &mut pixels, 3);
-        Ok(gif::Frame { delay: *delay, ..frame })
+        let frame = gif::Frame::from_rgba_speed(
+            info.width.try_into()?,
+            info.height.try_into()?,
+            &mut pixels,
+            3,
+        );
+        Ok(gif::Frame {
+            delay: *delay,
+            ..frame
+        })
     };
     let frames = frames.iter().map(decoded).collect::<Result<Vec<_>>>()?;
-    let mut encoder = gif::Encoder::new(File::create(path)?, frames[0].width, frames[0].height, &[])?;
+    let mut encoder =
+        gif::Encoder::new(File::create(path)?, frames[0].width, frames[0].height, &[])?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
-    Ok(frames.iter().try_for_each(|frame| encoder.write_frame(frame))?)
+    Ok(frames
+        .iter()
+        .try_for_each(|frame| encoder.write_frame(frame))?)
 }

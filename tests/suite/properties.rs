@@ -30,7 +30,16 @@ fn pick<'a>(rng: &mut Rng, from: &[&'a str]) -> &'a str {
 fn read(scratch: &Scratch, bytes: &[u8]) -> Recording {
     let path = scratch.project.join("read.jsonl");
     fs::write(&path, bytes).unwrap();
-    Recording::new(transcript::read(&Source { files: vec![path], bytes: 0 }, &scratch.places()), [].into())
+    Recording::new(
+        transcript::read(
+            &Source {
+                files: vec![path],
+                bytes: 0,
+            },
+            &scratch.places(),
+        ),
+        [].into(),
+    )
 }
 
 fn random_rule(rng: &mut Rng, id: usize) -> String {
@@ -42,8 +51,24 @@ fn random_rule(rng: &mut Rng, id: usize) -> String {
         "runs = 'make', failed = false",
         "output = 'bad'",
     ];
-    let since = ["'session'", "'turn'", "'fired'", "'compaction'", "{ runs = 'ls' }", "['turn', { writes = '*' }]"];
-    let on = pick(rng, &["PreToolUse", "PostToolUse", "PostToolBatch", "Stop", "UserPromptSubmit"]);
+    let since = [
+        "'session'",
+        "'turn'",
+        "'fired'",
+        "'compaction'",
+        "{ runs = 'ls' }",
+        "['turn', { writes = '*' }]",
+    ];
+    let on = pick(
+        rng,
+        &[
+            "PreToolUse",
+            "PostToolUse",
+            "PostToolBatch",
+            "Stop",
+            "UserPromptSubmit",
+        ],
+    );
     let same_path = on.contains("Tool") && rng.u8(..4) == 0;
     let seen = format!(
         "seen = {{ {}, at_least = {}, same_path = {same_path}, since = {} }}",
@@ -54,12 +79,26 @@ fn random_rule(rng: &mut Rng, id: usize) -> String {
     let own = pick(
         rng,
         if on.contains("Tool") {
-            &["", "when.writes = '*'", "when.runs = 'ls'", "when.prompt = 'fix'"]
+            &[
+                "",
+                "when.writes = '*'",
+                "when.runs = 'ls'",
+                "when.prompt = 'fix'",
+            ]
         } else {
             &["", "when.prompt = 'fix'"]
         },
     );
-    let once = pick(rng, &["", "", "once = 'turn'", "once = 'compaction'", "once = 'session'"]);
+    let once = pick(
+        rng,
+        &[
+            "",
+            "",
+            "once = 'turn'",
+            "once = 'compaction'",
+            "once = 'session'",
+        ],
+    );
     format!(
         "on = '{on}'\naction = '{}'\nmessage = 'rule {id}'\n{once}\n{own}\n{}.{seen}\n",
         if on == "Stop" { "block" } else { "remind" },
@@ -100,31 +139,53 @@ fn folding_payloads_live_equals_replay() {
         let scratch = scratch();
         let places = scratch.places();
         (0..3).for_each(|id| scratch.rule(&format!("r{id}"), &random_rule(&mut rng, id)));
-        let rules: Vec<Arc<Rule>> =
-            drafts::load(&[], &places).unwrap().iter().map(|draft| draft.rule(&places).unwrap().into()).collect();
-        export::install(&rules, Options::default(), &places).unwrap().apply().unwrap();
-        let registered = hooks::Settings::read(&Scope::Project.files(&places).settings).unwrap().hooks;
+        let rules: Vec<Arc<Rule>> = drafts::load(&[], &places)
+            .unwrap()
+            .iter()
+            .map(|draft| draft.rule(&places).unwrap().into())
+            .collect();
+        export::install(&rules, Options::default(), &places)
+            .unwrap()
+            .apply()
+            .unwrap();
+        let registered = hooks::Settings::read(&Scope::Project.files(&places).settings)
+            .unwrap()
+            .hooks;
         let recording = read(&scratch, random_story(&mut rng, &scratch).text().as_bytes());
         let results = review::review(&rules, &recording, &Scripts::default());
         for (index, step) in recording.steps().filter(|(_, step)| step.fired) {
             let passes = |kind: EventKind, matcher: &Matcher| {
-                kind == step.event.kind && step.event.subject().is_none_or(|name| matcher.matches(name))
+                kind == step.event.kind
+                    && step
+                        .event
+                        .subject()
+                        .is_none_or(|name| matcher.matches(name))
             };
             let mut payload = payload::write(&step.event);
             payload["transcript_path"] = "/nowhere".into();
             let mut answer = Answer::default();
-            if registered.iter().any(|hook| passes(hook.kind, &hook.matcher)) {
+            if registered
+                .iter()
+                .any(|hook| passes(hook.kind, &hook.matcher))
+            {
                 let text = payload.to_string();
-                let event = serde_json::from_str::<Payload>(&text).unwrap().into_event("/home").unwrap().unwrap();
+                let event = serde_json::from_str::<Payload>(&text)
+                    .unwrap()
+                    .into_event("/home")
+                    .unwrap()
+                    .unwrap();
                 let troubles;
                 (answer, troubles) = live::respond(event, &text, &places);
                 assert_eq!(troubles, [""; 0]);
             }
-            let fired = rules
-                .iter()
-                .zip(&results)
-                .filter_map(|(rule, result)| Some((&**rule, &result.pass.firings[result.pass.firing_at(index)?])));
-            assert_eq!(answer, replay::combined(&step.event, fired), "seed {seed}: {payload}");
+            let fired = rules.iter().zip(&results).filter_map(|(rule, result)| {
+                Some((&**rule, &result.pass.firings[result.pass.firing_at(index)?]))
+            });
+            assert_eq!(
+                answer,
+                replay::combined(&step.event, fired),
+                "seed {seed}: {payload}"
+            );
             firings += usize::from(answer != Answer::default());
         }
     }
@@ -137,14 +198,29 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
     let cases = data("runs.jsonl") + &data("writes.jsonl");
     let cases: Vec<String> = cases
         .lines()
-        .map(|line| serde_json::from_str::<Value>(line).unwrap()["command"].as_str().unwrap().into())
+        .map(|line| {
+            serde_json::from_str::<Value>(line).unwrap()["command"]
+                .as_str()
+                .unwrap()
+                .into()
+        })
         .collect();
-    let hidden =
-        ["cat .e*", "a=.e; cat $a*", "cat {x,.e}?v", "cat $(echo .)[e]nv", "rm -r ./", "cd $(mktemp -d); touch x"];
-    let cases = [cases, hidden.repeat(5).into_iter().map(String::from).collect()].concat();
+    let hidden = [
+        "cat .e*",
+        "a=.e; cat $a*",
+        "cat {x,.e}?v",
+        "cat $(echo .)[e]nv",
+        "rm -r ./",
+        "cd $(mktemp -d); touch x",
+    ];
+    let cases = [
+        cases,
+        hidden.repeat(5).into_iter().map(String::from).collect(),
+    ]
+    .concat();
     let pieces = [
-        "''", "\"\"", "\\", "\\\n", "$x", "${x}", "$(echo)", "`", "\"", "'", "{,}", ";", " && ", "|sh", "(", ")", "é",
-        "\n", "*", " x=; ", "$'", "<<E\n", "#", " ", "-", "=",
+        "''", "\"\"", "\\", "\\\n", "$x", "${x}", "$(echo)", "`", "\"", "'", "{,}", ";", " && ",
+        "|sh", "(", ")", "é", "\n", "*", " x=; ", "$'", "<<E\n", "#", " ", "-", "=",
     ];
     let conditions = [
         "runs = 'git push'",
@@ -166,7 +242,10 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
         for case in &cases {
             let mut command = case.clone();
             for _ in 0..rng.usize(..4) {
-                command.insert_str(command.floor_char_boundary(rng.usize(..=command.len())), pick(&mut rng, &pieces));
+                command.insert_str(
+                    command.floor_char_boundary(rng.usize(..=command.len())),
+                    pick(&mut rng, &pieces),
+                );
             }
             story = story.bash(&command);
         }
@@ -174,10 +253,21 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
         for condition in conditions {
             let rule = Rule::parse("r", &blocking(&format!("when.{condition}"))).unwrap();
             let locked = Rule::from_definition("r", rule.definition.clone()).unwrap();
-            for (index, _) in recording.steps().filter(|(_, step)| rule.applies_to(&step.event)) {
+            for (index, _) in recording
+                .steps()
+                .filter(|(_, step)| rule.applies_to(&step.event))
+            {
                 let facts = recording.facts(index);
-                let (quick, plain) = (locked.judge(&facts, None, Mode::Quick), rule.judge(&facts, None, Mode::Explain));
-                assert_eq!(quick.ruling, plain.ruling, "seed {seed}: {condition} on {:?}", recording.summary(index));
+                let (quick, plain) = (
+                    locked.judge(&facts, None, Mode::Quick),
+                    rule.judge(&facts, None, Mode::Explain),
+                );
+                assert_eq!(
+                    quick.ruling,
+                    plain.ruling,
+                    "seed {seed}: {condition} on {:?}",
+                    recording.summary(index)
+                );
                 let call = facts.calls().next().unwrap();
                 dryhook::shell::blank(
                     call.command.as_ref().unwrap(),
@@ -192,22 +282,46 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
 #[test]
 fn skimming_gives_what_full_parsing_gives() {
     let scratch = scratch();
-    let files =
-        ["tests/data/golden", "recordings/sessions"].map(|folder| walkdir::WalkDir::new(crate::in_repository(folder)));
-    let paths = files.into_iter().flatten().flatten().map(|entry| entry.into_path());
-    let tricks = [r#"\"cwd\":\"/x\"}]},\"uuid\":"#, r#"\\"#, r"\ud83d", "{", r#"\"is_error\":true"#, ",{"];
+    let files = ["tests/data/golden", "recordings/sessions"]
+        .map(|folder| walkdir::WalkDir::new(crate::in_repository(folder)));
+    let paths = files
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.into_path());
+    let tricks = [
+        r#"\"cwd\":\"/x\"}]},\"uuid\":"#,
+        r#"\\"#,
+        r"\ud83d",
+        "{",
+        r#"\"is_error\":true"#,
+        ",{",
+    ];
     let mut rng = Rng::with_seed(1);
     for path in paths.filter(|path| path.extension().is_some_and(|end| end == "jsonl")) {
         let text = fs::read_to_string(&path).unwrap();
-        let odd =
-            text.replace(r#""stdout":""#, &format!(r#""cwd":"/x","userType":1,"stdout":"{}"#, pick(&mut rng, &tricks)));
-        let odd = odd.replace(r#""content":""#, &format!(r#""content":"{}"#, pick(&mut rng, &tricks)));
+        let odd = text.replace(
+            r#""stdout":""#,
+            &format!(
+                r#""cwd":"/x","userType":1,"stdout":"{}"#,
+                pick(&mut rng, &tricks)
+            ),
+        );
+        let odd = odd.replace(
+            r#""content":""#,
+            &format!(r#""content":"{}"#, pick(&mut rng, &tricks)),
+        );
         for text in [text, odd] {
             let [quick, plain] = [text.clone(), text.replace("\n{", "\n {")].map(|text| {
                 let recording = read(&scratch, text.as_bytes());
-                let steps = recording
-                    .steps()
-                    .map(|(_, step)| (payload::write(&step.event), step.key, step.tokens, step.branch.clone()));
+                let steps = recording.steps().map(|(_, step)| {
+                    (
+                        payload::write(&step.event),
+                        step.key,
+                        step.tokens,
+                        step.branch.clone(),
+                    )
+                });
                 steps.collect::<Vec<_>>()
             });
             assert_eq!(quick, plain, "{}", path.display());
@@ -219,7 +333,10 @@ fn skimming_gives_what_full_parsing_gives() {
 fn damage_to_a_line_costs_at_most_that_line() {
     let scratch = scratch();
     let ids = |recording: &Recording| {
-        recording.steps().filter_map(|(_, step)| Some(step.started_call()?.id.clone())).collect::<Vec<_>>()
+        recording
+            .steps()
+            .filter_map(|(_, step)| Some(step.started_call()?.id.clone()))
+            .collect::<Vec<_>>()
     };
     for (seed, mut rng) in seeds(200) {
         let text = random_story(&mut rng, &scratch).text();
@@ -229,16 +346,25 @@ fn damage_to_a_line_costs_at_most_that_line() {
         match (rng.u8(..3), rng.usize(..line.len())) {
             (0, at) => line.truncate(at),
             (1, at) => line[at] = rng.u8(..),
-            (_, at) => drop(line.splice(at..at, pick(&mut rng, &["\\ud800", "\"", "{", "null", "\0", "\\"]).bytes())),
+            (_, at) => drop(line.splice(
+                at..at,
+                pick(&mut rng, &["\\ud800", "\"", "{", "null", "\0", "\\"]).bytes(),
+            )),
         }
         let damaged = read(&scratch, &lines.join(&b'\n'));
-        damaged.steps().for_each(|(_, step)| drop(payload::write(&step.event)));
+        damaged
+            .steps()
+            .for_each(|(_, step)| drop(payload::write(&step.event)));
         let (before, after) = (ids(&read(&scratch, text.as_bytes())), ids(&damaged));
         let may_be_lost = |id: &String| {
-            own.contains(&format!("\"id\":\"{id}\"")) || (own.contains("tool_use\"") && after.len() + 1 == before.len())
+            own.contains(&format!("\"id\":\"{id}\""))
+                || (own.contains("tool_use\"") && after.len() + 1 == before.len())
         };
         assert!(
-            after.len() <= before.len() && before.iter().all(|id| after.contains(id) || may_be_lost(id)),
+            after.len() <= before.len()
+                && before
+                    .iter()
+                    .all(|id| after.contains(id) || may_be_lost(id)),
             "seed {seed}"
         );
     }
@@ -250,7 +376,10 @@ fn any_settings_file_comes_back_byte_for_byte() {
     let places = scratch.places();
     let group = r#"{~"matcher"~:~"é\u00e9"~,~"hooks":[~{"type":"command","command":"x"}~]~}"#;
     let rule = |text: &str| Arc::new(Rule::parse("r", text).unwrap());
-    let versions = [rule(&blocking("when.runs = 'ls'")), rule("on = 'Stop'\naction = 'block'\nmessage = 'x'")];
+    let versions = [
+        rule(&blocking("when.runs = 'ls'")),
+        rule("on = 'Stop'\naction = 'block'\nmessage = 'x'"),
+    ];
     for (seed, mut rng) in seeds(150) {
         let events = [
             "",
@@ -259,28 +388,60 @@ fn any_settings_file_comes_back_byte_for_byte() {
             "\"PreToolUse\":[G~,~G],~\"SessionStart\":[]",
             "\"Stop\":[],\"Stop\":~[G]",
         ];
-        let hooks = format!("\"hooks\"~:~{{~{}~}}", pick(&mut rng, &events).replace('G', group));
-        let body = pick(&mut rng, &["", "H", "\"a\":~1.50", "\"a\":[~]~,~H", "H~,~\"z\":~{}"]).replace('H', &hooks);
+        let hooks = format!(
+            "\"hooks\"~:~{{~{}~}}",
+            pick(&mut rng, &events).replace('G', group)
+        );
+        let body = pick(
+            &mut rng,
+            &["", "H", "\"a\":~1.50", "\"a\":[~]~,~H", "H~,~\"z\":~{}"],
+        )
+        .replace('H', &hooks);
         let newline = pick(&mut rng, &["\n", "\r\n"]);
         let spaced = |piece: &str| {
-            piece.to_owned() + &pick(&mut rng, &["", "", " ", "\n", "\n  ", "\n\t"]).replace('\n', newline)
+            piece.to_owned()
+                + &pick(&mut rng, &["", "", " ", "\n", "\n  ", "\n\t"]).replace('\n', newline)
         };
-        let original: String =
-            if seed % 25 == 0 { "~".into() } else { format!("~{{~{body}~}}~") }.split('~').map(spaced).collect();
+        let original: String = if seed % 25 == 0 {
+            "~".into()
+        } else {
+            format!("~{{~{body}~}}~")
+        }
+        .split('~')
+        .map(spaced)
+        .collect();
         scratch.write(".claude/settings.json", &original);
-        for version in versions.iter().cycle().skip(seed as usize % 2).take(rng.usize(1..4)) {
+        for version in versions
+            .iter()
+            .cycle()
+            .skip(seed as usize % 2)
+            .take(rng.usize(1..4))
+        {
             let install = || {
                 export::install(
                     std::slice::from_ref(version),
-                    Options { scope: Scope::Project, ..Options::default() },
+                    Options {
+                        scope: Scope::Project,
+                        ..Options::default()
+                    },
                     &places,
                 )
                 .unwrap()
             };
             install().apply().unwrap();
-            assert!(install().changes.is_empty(), "seed {seed}: a second export changes {original:?}");
+            assert!(
+                install().changes.is_empty(),
+                "seed {seed}: a second export changes {original:?}"
+            );
         }
-        export::remove(&[], Scope::Project, &places).unwrap().apply().unwrap();
-        assert_eq!(scratch.read(".claude/settings.json"), original, "seed {seed}");
+        export::remove(&[], Scope::Project, &places)
+            .unwrap()
+            .apply()
+            .unwrap();
+        assert_eq!(
+            scratch.read(".claude/settings.json"),
+            original,
+            "seed {seed}"
+        );
     }
 }

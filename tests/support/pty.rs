@@ -26,21 +26,45 @@ pub struct Shown {
 }
 
 fn size(columns: u16, rows: u16) -> PtySize {
-    PtySize { rows, cols: columns, pixel_width: 0, pixel_height: 0 }
+    PtySize {
+        rows,
+        cols: columns,
+        pixel_width: 0,
+        pixel_height: 0,
+    }
 }
 
 impl Pty {
-    pub fn start(scratch: &Scratch, args: &str, (columns, rows): (u16, u16), env: &[(&str, &str)]) -> Self {
-        let pair = portable_pty::native_pty_system().openpty(size(columns, rows)).unwrap();
+    pub fn start(
+        scratch: &Scratch,
+        args: &str,
+        (columns, rows): (u16, u16),
+        env: &[(&str, &str)],
+    ) -> Self {
+        let pair = portable_pty::native_pty_system()
+            .openpty(size(columns, rows))
+            .unwrap();
         let mut command = CommandBuilder::new(&scratch.binary);
         command.env_clear();
-        scratch.env().iter().for_each(|(name, value)| command.env(name, value));
-        env.iter().chain(&[("TERM", "xterm-256color")]).for_each(|(name, value)| command.env(name, value));
+        scratch
+            .env()
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
+        env.iter()
+            .chain(&[("TERM", "xterm-256color")])
+            .for_each(|(name, value)| command.env(name, value));
         command.args(shlex::split(args).unwrap());
         command.cwd(&scratch.project);
         let child = pair.slave.spawn_command(command).unwrap();
         let parser = vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0);
-        let shared = Arc::new((Mutex::new(Shown { parser, bytes: Vec::new(), has_ended: false }), Condvar::new()));
+        let shared = Arc::new((
+            Mutex::new(Shown {
+                parser,
+                bytes: Vec::new(),
+                has_ended: false,
+            }),
+            Condvar::new(),
+        ));
         let (mut reader, own) = (pair.master.try_clone_reader().unwrap(), shared.clone());
         std::thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
@@ -56,12 +80,22 @@ impl Pty {
                 }
             }
         });
-        Self { writer: pair.master.take_writer().unwrap(), master: pair.master, child, shared, keystrokes: 0 }
+        Self {
+            writer: pair.master.take_writer().unwrap(),
+            master: pair.master,
+            child,
+            shared,
+            keystrokes: 0,
+        }
     }
 
     /// Types characters. `\r` is Enter, and a control character is Ctrl with its letter.
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        self.keystrokes += if keys.starts_with('\x1b') { 1 } else { keys.chars().count() };
+        self.keystrokes += if keys.starts_with('\x1b') {
+            1
+        } else {
+            keys.chars().count()
+        };
         self.writer.write_all(keys.as_bytes()).unwrap();
         self
     }
@@ -92,7 +126,12 @@ impl Pty {
                 drop(shown);
                 panic!("waited in vain for {what}:\n{screen}");
             }
-            shown = self.shared.1.wait_timeout(shown, Duration::from_secs(1)).unwrap().0;
+            shown = self
+                .shared
+                .1
+                .wait_timeout(shown, Duration::from_secs(1))
+                .unwrap()
+                .0;
         }
         drop(shown);
         self
@@ -100,12 +139,16 @@ impl Pty {
 
     #[track_caller]
     pub fn sees(&mut self, text: &str) -> &mut Self {
-        self.wait(text, |shown| shown.parser.screen().contents().contains(text))
+        self.wait(text, |shown| {
+            shown.parser.screen().contents().contains(text)
+        })
     }
 
     #[track_caller]
     pub fn loses(&mut self, text: &str) -> &mut Self {
-        self.wait(&format!("`{text}` to go"), |shown| !shown.parser.screen().contents().contains(text))
+        self.wait(&format!("`{text}` to go"), |shown| {
+            !shown.parser.screen().contents().contains(text)
+        })
     }
 
     pub fn look<T>(&self, look: impl FnOnce(&Shown) -> T) -> T {
@@ -119,7 +162,9 @@ impl Pty {
         assert!(self.child.wait().unwrap().success());
         self.look(|shown| {
             let screen = shown.parser.screen();
-            assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+            assert!(
+                !screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste()
+            );
             assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
         });
     }

@@ -44,29 +44,50 @@ impl Ran {
     }
 
     pub fn rows(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// One field of every row, as text.
     pub fn column(&self, key: &str) -> Vec<String> {
-        self.rows().iter().map(|row| dryhook::base::json::plain(&row[key]).into()).collect()
+        self.rows()
+            .iter()
+            .map(|row| dryhook::base::json::plain(&row[key]).into())
+            .collect()
     }
 }
 
 pub fn finish(mut command: Command, stdin: &str) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     // A command need not read its input.
     let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
     let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        stdout,
+        stderr,
+    }
 }
 
 /// Whether this machine has bubblewrap 0.11 or later. Without it, scripts are replayed with no walls around them.
 pub fn has_walls() -> bool {
     static WORKS: LazyLock<bool> = LazyLock::new(|| {
-        let args = "--unshare-all --ro-bind / / --overlay-src /usr --tmp-overlay /usr true".split(' ');
-        let tried = Command::new("bwrap").env_clear().env("PATH", "/usr/bin:/bin").args(args).output();
+        let args =
+            "--unshare-all --ro-bind / / --overlay-src /usr --tmp-overlay /usr true".split(' ');
+        let tried = Command::new("bwrap")
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .args(args)
+            .output();
         tried.is_ok_and(|output| output.status.success())
     });
     *WORKS
@@ -77,18 +98,29 @@ impl Scratch {
         let folder = tempfile::tempdir().unwrap();
         let base = folder.path().canonicalize().unwrap();
         let (project, home) = (base.join("shop"), base.join("home"));
-        [&project, &home].iter().for_each(|root| fs::create_dir_all(root.join(".claude")).unwrap());
+        [&project, &home]
+            .iter()
+            .for_each(|root| fs::create_dir_all(root.join(".claude")).unwrap());
         if !has_walls() {
-            let stand_in = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift; exec \"$@\"\n";
+            let stand_in =
+                "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift; exec \"$@\"\n";
             files::create(&base.join("bin/bwrap"), stand_in).unwrap();
         }
-        Self { binary: binary.into(), project, home, _folder: folder }
+        Self {
+            binary: binary.into(),
+            project,
+            home,
+            _folder: folder,
+        }
     }
 
     /// What the binary would find.
     pub fn places(&self) -> Places {
         let scratch = Places::scratch(self.home.parent().unwrap(), "shop");
-        Places { state: self.home.join(".local/state/dryhook"), ..scratch }
+        Places {
+            state: self.home.join(".local/state/dryhook"),
+            ..scratch
+        }
     }
 
     pub fn env(&self) -> Vec<(&str, String)> {
@@ -107,7 +139,10 @@ impl Scratch {
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.env()).current_dir(&self.project);
+        command
+            .env_clear()
+            .envs(self.env())
+            .current_dir(&self.project);
         command
     }
 
@@ -121,7 +156,12 @@ impl Scratch {
     /// Writes a file, relative to the project. A script becomes executable.
     pub fn write(&self, path: impl AsRef<Path>, text: &str) -> PathBuf {
         let path = self.project.join(path);
-        if path.exists() { files::write(&path, text) } else { files::create(&path, text) }.unwrap();
+        if path.exists() {
+            files::write(&path, text)
+        } else {
+            files::create(&path, text)
+        }
+        .unwrap();
         path
     }
 
@@ -141,17 +181,25 @@ impl Scratch {
             "cwd": self.project,
             "hook_event_name": event,
         });
-        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        payload
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
         payload.to_string()
     }
 
     /// The exported command for an event, as Claude Code would start it.
     pub fn exported(&self, event: &str) -> Command {
         let settings: Value = serde_json::from_str(&self.read(".claude/settings.json")).unwrap();
-        let group =
-            settings["hooks"][event].as_array().unwrap_or_else(|| panic!("{event} is not registered")).last().unwrap();
+        let group = settings["hooks"][event]
+            .as_array()
+            .unwrap_or_else(|| panic!("{event} is not registered"))
+            .last()
+            .unwrap();
         let mut command = self.command("/bin/sh");
-        command.args(["-c", group["hooks"][0]["command"].as_str().unwrap()]).env("CLAUDE_PROJECT_DIR", &self.project);
+        command
+            .args(["-c", group["hooks"][0]["command"].as_str().unwrap()])
+            .env("CLAUDE_PROJECT_DIR", &self.project);
         command
     }
 
@@ -160,6 +208,9 @@ impl Scratch {
     }
 
     pub fn bash(&self, event: &str, id: &str, command: &str) -> Ran {
-        self.hook(event, json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": { "command": command } }))
+        self.hook(
+            event,
+            json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": { "command": command } }),
+        )
     }
 }

@@ -16,14 +16,22 @@ pub struct Story {
 
 impl Story {
     pub fn new(name: &str, cwd: &Path) -> Self {
-        Self { records: Vec::new(), name: name.into(), cwd: cwd.into(), calls: 0 }
+        Self {
+            records: Vec::new(),
+            name: name.into(),
+            cwd: cwd.into(),
+            calls: 0,
+        }
     }
 
     /// One turn that runs the commands.
     pub fn of_commands(scratch: &Scratch, commands: &[&str]) -> Self {
         commands
             .iter()
-            .fold(Self::new("s", &scratch.project).prompt("Go."), |story, command| story.bash(command))
+            .fold(
+                Self::new("s", &scratch.project).prompt("Go."),
+                |story, command| story.bash(command),
+            )
             .say("Done.")
     }
 
@@ -69,7 +77,10 @@ impl Story {
     }
 
     pub fn text(&self) -> String {
-        self.records.iter().map(|record| format!("{record}\n")).collect()
+        self.records
+            .iter()
+            .map(|record| format!("{record}\n"))
+            .collect()
     }
 
     /// Saves it in the project, as `NAME.jsonl`.

@@ -23,8 +23,15 @@ impl App {
         if let Some(problem) = &entry.problem {
             bail!("Correct the rule first: {}", problem.sentence());
         }
-        let obstacle = entry.hook.as_ref().and_then(|hook| hook.obstacle()).unwrap_or_default();
-        entry.subject.clone().with_context(|| format!("This hook is not replayed: {obstacle}."))
+        let obstacle = entry
+            .hook
+            .as_ref()
+            .and_then(|hook| hook.obstacle())
+            .unwrap_or_default();
+        entry
+            .subject
+            .clone()
+            .with_context(|| format!("This hook is not replayed: {obstacle}."))
     }
 
     /// Works an overlay out behind the screen. Esc gives up on it.
@@ -34,12 +41,16 @@ impl App {
         work: impl FnOnce() -> Result<Overlay> + Send + 'static,
     ) -> Result<()> {
         self.task = Some(task);
-        self.workers.task.run(&self.post, work, move |app, overlay| {
-            if app.task.take_if(|waiting| *waiting == task).is_some() {
-                app.attempt(|app| overlay.map(|overlay| app.overlay = Some(overlay)));
-                std::mem::take(&mut app.held).into_iter().for_each(|event| app.handle(event));
-            }
-        });
+        self.workers
+            .task
+            .run(&self.post, work, move |app, overlay| {
+                if app.task.take_if(|waiting| *waiting == task).is_some() {
+                    app.attempt(|app| overlay.map(|overlay| app.overlay = Some(overlay)));
+                    std::mem::take(&mut app.held)
+                        .into_iter()
+                        .for_each(|event| app.handle(event));
+                }
+            });
         Ok(())
     }
 }

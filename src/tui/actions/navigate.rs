@@ -19,23 +19,38 @@ impl App {
     /// The picker's rows, newest first. `None` is "all sessions".
     pub fn picker_rows(&self) -> Vec<Option<usize>> {
         let session = |index: usize| &self.loaded[index].recording.session;
-        let mut listed: Vec<usize> = (0..self.loaded.len()).filter(|index| !session(*index).steps.is_empty()).collect();
+        let mut listed: Vec<usize> = (0..self.loaded.len())
+            .filter(|index| !session(*index).steps.is_empty())
+            .collect();
         listed.sort_by_key(|index| Reverse(session(*index).started));
         let texts = listed.iter().map(|index| {
             if self.picker.query.is_empty() {
                 String::new()
             } else {
-                format!("{} {}", session(*index).title, crate::base::path::name(&session(*index).root))
+                format!(
+                    "{} {}",
+                    session(*index).title,
+                    crate::base::path::name(&session(*index).root)
+                )
             }
         });
         let all = (self.picker.query.is_empty() && !listed.is_empty()).then_some(None);
-        all.into_iter().chain(fuzzy(&self.picker.query, texts).into_iter().map(|at| Some(listed[at]))).collect()
+        all.into_iter()
+            .chain(
+                fuzzy(&self.picker.query, texts)
+                    .into_iter()
+                    .map(|at| Some(listed[at])),
+            )
+            .collect()
     }
 
     /// Selects the rule's first suspect, or else its first firing.
     pub fn seek_firing(&mut self) {
         let rows = &self.view.rows;
-        let best = rows.iter().find(|row| row.is_suspect).or(rows.iter().find(|row| row.own.is_some()));
+        let best = rows
+            .iter()
+            .find(|row| row.is_suspect)
+            .or(rows.iter().find(|row| row.own.is_some()));
         self.selected = best.map_or(self.selected, Row::at);
     }
 
@@ -43,18 +58,25 @@ impl App {
     pub fn seek(&mut self, forward: bool, is_wanted: impl Fn(&Row) -> bool) -> bool {
         let (rows, from) = (&self.view.rows, self.view.position(self.selected));
         let index = |distance: usize| if forward { from + distance } else { from + rows.len() - distance } % rows.len();
-        let found = (1..=rows.len()).map(|distance| &rows[index(distance)]).find(|row| is_wanted(row));
+        let found = (1..=rows.len())
+            .map(|distance| &rows[index(distance)])
+            .find(|row| is_wanted(row));
         found.map(|row| self.selected = row.at()).is_some()
     }
 }
 
 pub fn step(app: &mut App, by: isize) -> Result<()> {
-    let moved = |from: usize, count: usize| from.saturating_add_signed(by).min(count.saturating_sub(1));
+    let moved =
+        |from: usize, count: usize| from.saturating_add_signed(by).min(count.saturating_sub(1));
     if app.picker.is_open {
         app.picker.selected = moved(app.picker.selected, app.picker_rows().len());
     } else if app.focus == Pane::Detail {
         app.scroll.detail = app.scroll.detail.saturating_add_signed(by);
-    } else if let Some(row) = app.view.rows.get(moved(app.view.position(app.selected), app.view.rows.len())) {
+    } else if let Some(row) = app
+        .view
+        .rows
+        .get(moved(app.view.position(app.selected), app.view.rows.len()))
+    {
         app.selected = row.at();
     }
     Ok(())
@@ -72,7 +94,11 @@ pub fn page(app: &mut App, pages: isize) -> Result<()> {
 pub fn firing(app: &mut App, forward: bool) -> Result<()> {
     if !app.seek(forward, |row| row.own.is_some()) {
         let subject = app.valid_subject()?;
-        let elsewhere = app.view.request.current.map_or(0, |current| app.view.firings_everywhere[current]);
+        let elsewhere = app
+            .view
+            .request
+            .current
+            .map_or(0, |current| app.view.firings_everywhere[current]);
         ensure!(
             elsewhere == 0 || app.session.is_none(),
             "{} does not fire in this session, but in others: A shows them all.",
@@ -84,17 +110,27 @@ pub fn firing(app: &mut App, forward: bool) -> Result<()> {
 }
 
 pub fn suspect(app: &mut App, forward: bool) -> Result<()> {
-    ensure!(app.seek(forward, |row| row.is_suspect), "No firing here looks wrong.");
+    ensure!(
+        app.seek(forward, |row| row.is_suspect),
+        "No firing here looks wrong."
+    );
     Ok(())
 }
 
 pub fn change(app: &mut App, forward: bool) -> Result<()> {
-    ensure!(app.seek(forward, |row| row.change.is_some()), "Nothing here is newly caught or released.");
+    ensure!(
+        app.seek(forward, |row| row.change.is_some()),
+        "Nothing here is newly caught or released."
+    );
     Ok(())
 }
 
 pub fn filter(app: &mut App) -> Result<()> {
-    app.typing = Some(if app.picker.is_open { Typing::Sessions } else { Typing::Filter });
+    app.typing = Some(if app.picker.is_open {
+        Typing::Sessions
+    } else {
+        Typing::Filter
+    });
     Ok(())
 }
 
@@ -106,7 +142,14 @@ pub fn search(app: &mut App) -> Result<()> {
 pub fn next_match(app: &mut App) -> Result<()> {
     let (view, words) = (app.view.clone(), app.search.clone());
     ensure!(!words.is_empty(), "Ctrl-F starts a search.");
-    ensure!(app.seek(true, |row| has_words(view.recording(row.at().0), row.step, &words)), "No row has `{words}`.");
+    ensure!(
+        app.seek(true, |row| has_words(
+            view.recording(row.at().0),
+            row.step,
+            &words
+        )),
+        "No row has `{words}`."
+    );
     app.say("; goes to the next match.");
     Ok(())
 }
@@ -120,12 +163,17 @@ pub fn show(app: &mut App) -> Result<()> {
     let item = |(show, about): (Show, &str)| Item {
         label: styled!(Strong => pad(show.name(), 14), Muted => about),
         preview: Vec::new(),
-        choices: vec![choice('\n', "show", move |app| show_only(app, show.clone()))],
+        choices: vec![choice('\n', "show", move |app| {
+            show_only(app, show.clone())
+        })],
     };
     let kinds = [
         (Show::Firings, "where this rule fires"),
         (Show::Suspects, "firings that look wrong"),
-        (Show::NearMisses, "passes that look like what the rule is after"),
+        (
+            Show::NearMisses,
+            "passes that look like what the rule is after",
+        ),
         (Show::Changes, "what the edit newly caught or released"),
         (Show::Marks, "what you have marked"),
         (Show::All, "every prompt, call and stop"),
@@ -135,7 +183,10 @@ pub fn show(app: &mut App) -> Result<()> {
 }
 
 pub fn open(app: &mut App) -> Result<()> {
-    let session = *app.picker_rows().get(app.picker.selected).context("There is no session to open.")?;
+    let session = *app
+        .picker_rows()
+        .get(app.picker.selected)
+        .context("There is no session to open.")?;
     app.open_session(session);
     Ok(())
 }
@@ -152,14 +203,22 @@ pub fn demo(app: &mut App) -> Result<()> {
 }
 
 pub fn all_sessions(app: &mut App) -> Result<()> {
-    app.session = if app.session.is_some() { None } else { Some(app.selected_row()?.at().0) };
+    app.session = if app.session.is_some() {
+        None
+    } else {
+        Some(app.selected_row()?.at().0)
+    };
     app.outdated.view = true;
     Ok(())
 }
 
 pub fn picker(app: &mut App) -> Result<()> {
     (app.picker.is_open, app.picker.query) = (true, String::new());
-    app.picker.selected = app.picker_rows().iter().position(|row| *row == app.session).unwrap_or(0);
+    app.picker.selected = app
+        .picker_rows()
+        .iter()
+        .position(|row| *row == app.session)
+        .unwrap_or(0);
     Ok(())
 }
 
@@ -174,7 +233,11 @@ pub fn focus(app: &mut App, pane: Pane) -> Result<()> {
 pub fn cycle_focus(app: &mut App, by: usize) -> Result<()> {
     const ORDER: [Pane; 3] = [Pane::Timeline, Pane::Editor, Pane::Detail];
     app.focus = ORDER[(app.focus as usize + by) % ORDER.len()];
-    if app.focus == Pane::Editor && app.entries.is_empty() { cycle_focus(app, by) } else { Ok(()) }
+    if app.focus == Pane::Editor && app.entries.is_empty() {
+        cycle_focus(app, by)
+    } else {
+        Ok(())
+    }
 }
 
 pub fn enlarge(app: &mut App) -> Result<()> {
@@ -186,7 +249,9 @@ pub fn back(app: &mut App) -> Result<()> {
     match () {
         _ if app.picker.is_open && !app.picker.query.is_empty() => app.picker.query.clear(),
         _ if app.picker.is_open => app.say("q quits."),
-        _ if app.focus != Pane::Timeline || app.is_enlarged => (app.focus, app.is_enlarged) = (Pane::Timeline, false),
+        _ if app.focus != Pane::Timeline || app.is_enlarged => {
+            (app.focus, app.is_enlarged) = (Pane::Timeline, false)
+        }
         _ if app.running.is_some() => return super::install::run_script(app),
         _ if !app.filter.is_empty() => (app.filter, app.outdated.view) = (String::new(), true),
         _ if app.show != Show::All => return show_only(app, Show::All),
@@ -211,15 +276,27 @@ pub fn payload(app: &mut App) -> Result<()> {
 }
 
 pub fn skipped(app: &mut App) -> Result<()> {
-    let all = app.loaded.iter().flat_map(|loaded| &loaded.recording.session.skipped);
-    let lines: Vec<_> = all.map(|skipped| styled!(Plain => skipped.to_string())).collect();
+    let all = app
+        .loaded
+        .iter()
+        .flat_map(|loaded| &loaded.recording.session.skipped);
+    let lines: Vec<_> = all
+        .map(|skipped| styled!(Plain => skipped.to_string()))
+        .collect();
     ensure!(!lines.is_empty(), "Every line could be read.");
-    app.overlay = Some(Overlay::page("Skipped: each cost only itself", lines, Vec::new()));
+    app.overlay = Some(Overlay::page(
+        "Skipped: each cost only itself",
+        lines,
+        Vec::new(),
+    ));
     Ok(())
 }
 
 fn copy(app: &mut App, what: &str, text: String) -> Result<()> {
-    app.say(format!("Copied {what}: {}", crate::base::words::brief(&text, 60)));
+    app.say(format!(
+        "Copied {what}: {}",
+        crate::base::words::brief(&text, 60)
+    ));
     app.handover = Some(Handover::Copy(text));
     Ok(())
 }
@@ -228,22 +305,40 @@ pub fn copy_row(app: &mut App) -> Result<()> {
     let row = app.selected_row()?;
     let recording = app.view.recording(row.at().0);
     match app.shows_payload {
-        true => copy(app, "the payload", crate::protocol::payload::write(&recording.step(row.step).event).to_string()),
-        false => copy(app, &report::replay::place(recording, row.step), recording.summary(row.step)),
+        true => copy(
+            app,
+            "the payload",
+            crate::protocol::payload::write(&recording.step(row.step).event).to_string(),
+        ),
+        false => copy(
+            app,
+            &report::replay::place(recording, row.step),
+            recording.summary(row.step),
+        ),
     }
 }
 
 pub fn copy_rule(app: &mut App) -> Result<()> {
-    let text = app.entry_mut()?.buffer().context("This hook has no file.")?.text();
+    let text = app
+        .entry_mut()?
+        .buffer()
+        .context("This hook has no file.")?
+        .text();
     copy(app, "the rule", text)
 }
 
 pub fn theme(app: &mut App) -> Result<()> {
     let names = theme::names(&app.options.places);
-    let next = &names[names.iter().position(|name| *name == app.theme.name).map_or(0, |at| at + 1) % names.len()];
+    let next = &names[names
+        .iter()
+        .position(|name| *name == app.theme.name)
+        .map_or(0, |at| at + 1)
+        % names.len()];
     app.theme.name.clone_from(next);
     app.theme = Theme::load(Some(next), &app.options.places)?;
-    app.say(format!("Theme: {next}. To keep it, set DRYHOOK_THEME={next}."));
+    app.say(format!(
+        "Theme: {next}. To keep it, set DRYHOOK_THEME={next}."
+    ));
     Ok(())
 }
 
@@ -274,15 +369,44 @@ pub fn suspend(app: &mut App) -> Result<()> {
 }
 
 pub fn help(app: &mut App) -> Result<()> {
-    let here = if app.place() == Place::Editor { Place::Session } else { app.place() };
-    let item = |binding: &'static crate::tui::keys::Binding| {
-        let (works, place) = (binding.place.covers(here) || binding.place == app.place(), binding.place);
-        let note = if place == Place::Session && !works { "once a session is open" } else { place.name() };
-        let run = move |app: &mut App| if works { (binding.action)(app) } else { bail!("That key works {note}.") };
-        let role = if works { report::Role::Plain } else { report::Role::Muted };
-        let label = styled!(Accent => pad(binding.keys, 12), role => binding.about, Muted => format!("  {note}"));
-        Item { label, preview: Vec::new(), choices: vec![choice('\n', "do it", run)] }
+    let here = if app.place() == Place::Editor {
+        Place::Session
+    } else {
+        app.place()
     };
-    app.overlay = Some(Overlay::Menu(Menu::new("Keys", "No key does that.", BINDINGS.iter().map(item).collect())));
+    let item = |binding: &'static crate::tui::keys::Binding| {
+        let (works, place) = (
+            binding.place.covers(here) || binding.place == app.place(),
+            binding.place,
+        );
+        let note = if place == Place::Session && !works {
+            "once a session is open"
+        } else {
+            place.name()
+        };
+        let run = move |app: &mut App| {
+            if works {
+                (binding.action)(app)
+            } else {
+                bail!("That key works {note}.")
+            }
+        };
+        let role = if works {
+            report::Role::Plain
+        } else {
+            report::Role::Muted
+        };
+        let label = styled!(Accent => pad(binding.keys, 12), role => binding.about, Muted => format!("  {note}"));
+        Item {
+            label,
+            preview: Vec::new(),
+            choices: vec![choice('\n', "do it", run)],
+        }
+    };
+    app.overlay = Some(Overlay::Menu(Menu::new(
+        "Keys",
+        "No key does that.",
+        BINDINGS.iter().map(item).collect(),
+    )));
     Ok(())
 }

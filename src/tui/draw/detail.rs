@@ -15,31 +15,69 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
     let (detail, has_focus) = (&app.detail, app.focus == Pane::Detail);
     let why = styled!(Accent => "3 ", Strong => if detail.title.is_empty() { "Why" } else { &detail.title });
     let (title, lines) = match (app.shows_payload, detail.is_changed) {
-        (true, _) => (styled!(Strong => "Payload", Muted => ": a hook's stdin"), &detail.payload),
-        (_, true) => {
-            (styled!(Strong => "Outcome  ", Removed => "- recorded  ", Added => "+ with the rules"), &detail.outcome)
-        }
+        (true, _) => (
+            styled!(Strong => "Payload", Muted => ": a hook's stdin"),
+            &detail.payload,
+        ),
+        (_, true) => (
+            styled!(Strong => "Outcome  ", Removed => "- recorded  ", Added => "+ with the rules"),
+            &detail.outcome,
+        ),
         _ if detail.outcome.is_empty() => (styled!(Strong => "Outcome"), &detail.outcome),
-        _ => (styled!(Strong => "Outcome", Muted => ": as recorded"), &detail.outcome),
+        _ => (
+            styled!(Strong => "Outcome", Muted => ": as recorded"),
+            &detail.outcome,
+        ),
     };
     let mut deepest = 0;
     let mut part = |area: Rect, titles: Titles, lines: &[Line]| {
         let (inside, mut scroll) = (painter.frame(area, has_focus, titles), app.scroll.detail);
         if painter.paragraph(inside.inner(Margin::new(1, 0)), lines, &mut scroll) {
-            let more =
-                if has_focus { styled!(Muted => "↓ more") } else { styled!(Muted => "↓ more: ", Accent => "3") };
-            painter.titles(area, Titles { bottom_right: more, ..Titles::default() });
+            let more = if has_focus {
+                styled!(Muted => "↓ more")
+            } else {
+                styled!(Muted => "↓ more: ", Accent => "3")
+            };
+            painter.titles(
+                area,
+                Titles {
+                    bottom_right: more,
+                    ..Titles::default()
+                },
+            );
         }
         deepest = scroll.max(deepest);
     };
     if pane.width >= WIDE {
         let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(pane);
-        part(left, Titles { left: why, ..Titles::default() }, &detail.why);
-        part(right, Titles { left: title, ..Titles::default() }, lines);
+        part(
+            left,
+            Titles {
+                left: why,
+                ..Titles::default()
+            },
+            &detail.why,
+        );
+        part(
+            right,
+            Titles {
+                left: title,
+                ..Titles::default()
+            },
+            lines,
+        );
     } else {
         let rule = app.entry().map(|entry| styled!(Accent => "2 ", Muted => &entry.id, Warn => if entry.is_unsaved() { " [unsaved]" } else { "" })).unwrap_or_default();
         let first: &[Line] = if app.shows_payload { &[] } else { &detail.why };
-        part(pane, Titles { left: why, right: rule, ..Titles::default() }, &[first, &[title], lines].concat());
+        part(
+            pane,
+            Titles {
+                left: why,
+                right: rule,
+                ..Titles::default()
+            },
+            &[first, &[title], lines].concat(),
+        );
     }
     app.scroll.detail = deepest;
 }

@@ -41,13 +41,19 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
             ("I", "from your CLAUDE.md"),
             ("H", "or replay the hooks that you have"),
         ];
-        let mut lines = vec![styled!(Plain => "There is no rule yet. Start one:"), Line::default()];
+        let mut lines = vec![
+            styled!(Plain => "There is no rule yet. Start one:"),
+            Line::default(),
+        ];
         lines.extend(ways.map(|(key, way)| styled!(Accent => format!("  {key}  "), Plain => way)));
         painter.paragraph(inside.inner(Margin::new(2, 1)), &lines, &mut 0);
         return;
     };
     let shows_toml = entry.toml.is_some() && !entry.shows_script;
-    let warning = entry.subject.as_ref().and_then(|subject| subject.rule.warnings.first());
+    let warning = entry
+        .subject
+        .as_ref()
+        .and_then(|subject| subject.rule.warnings.first());
     let problem = entry
         .problem
         .as_ref()
@@ -66,20 +72,54 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         .sum::<usize>()
         .min(3)
         .min(inside.height as usize / 2) as u16;
-    let margins = if shows_toml { margins(app, entry, buffer) } else { Vec::new() };
-    let margin_width =
-        margins.iter().map(|(_, line)| line.width() as u16 + 1).max().unwrap_or(0).max(if shows_toml { 4 } else { 0 });
-    let rows = Rect { height: inside.height - note_rows, ..inside };
-    let text =
-        Rect { x: rows.x + EDITOR_GUTTER, width: rows.width.saturating_sub(EDITOR_GUTTER + margin_width), ..rows };
-    painter.paragraph(Rect { y: rows.bottom(), height: note_rows, ..inside }.inner(Margin::new(1, 0)), &notes, &mut 0);
+    let margins = if shows_toml {
+        margins(app, entry, buffer)
+    } else {
+        Vec::new()
+    };
+    let margin_width = margins
+        .iter()
+        .map(|(_, line)| line.width() as u16 + 1)
+        .max()
+        .unwrap_or(0)
+        .max(if shows_toml { 4 } else { 0 });
+    let rows = Rect {
+        height: inside.height - note_rows,
+        ..inside
+    };
+    let text = Rect {
+        x: rows.x + EDITOR_GUTTER,
+        width: rows.width.saturating_sub(EDITOR_GUTTER + margin_width),
+        ..rows
+    };
+    painter.paragraph(
+        Rect {
+            y: rows.bottom(),
+            height: note_rows,
+            ..inside
+        }
+        .inner(Margin::new(1, 0)),
+        &notes,
+        &mut 0,
+    );
     let marked = problem.map(|(role, problem)| {
-        (role, [problem.span.start, problem.span.end].map(|at| files::position(&buffer.text(), at)))
+        (
+            role,
+            [problem.span.start, problem.span.end].map(|at| files::position(&buffer.text(), at)),
+        )
     });
     let (completions, picked) = (app.completions(), app.completion);
-    let Some(buffer) = app.entries.get_mut(app.current).and_then(Entry::buffer_mut) else { return };
-    buffer.area.set_cursor_style(if has_focus { Style::new().reversed() } else { Style::new() });
-    buffer.area.set_selection_style(painter.theme.style(Role::Selection));
+    let Some(buffer) = app.entries.get_mut(app.current).and_then(Entry::buffer_mut) else {
+        return;
+    };
+    buffer.area.set_cursor_style(if has_focus {
+        Style::new().reversed()
+    } else {
+        Style::new()
+    });
+    buffer
+        .area
+        .set_selection_style(painter.theme.style(Role::Selection));
     buffer.area.render(text, painter.buffer);
     let cursor = paint_rows(buffer, painter, rows, text, &margins, marked);
     if let Some(cursor) = cursor.filter(|_| has_focus && !completions.is_empty()) {
@@ -91,9 +131,13 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
             .unwrap_or(0)
             .min(64)
             .min(screen.width.into()) as u16;
-        let list =
-            Rect { x: cursor.x.min(screen.width - width), y: cursor.y + 1, width, height: completions.len() as u16 }
-                .intersection(screen);
+        let list = Rect {
+            x: cursor.x.min(screen.width - width),
+            y: cursor.y + 1,
+            width,
+            height: completions.len() as u16,
+        }
+        .intersection(screen);
         painter.clear(list);
         for (index, completion) in completions.iter().enumerate() {
             let sign = if picked == Some(index) { ">" } else { " " };
@@ -120,10 +164,14 @@ fn titles(app: &App, entry: &Entry, problem: Option<(Role, &Problem)>) -> Titles
         None if entry.hook.is_some() || entry.shows_script => styled!(Muted => "replays on save"),
         None => styled!(Good => "✓ valid"),
     };
-    let cursor = entry.buffer().filter(|_| app.focus == Pane::Editor).map(|buffer| buffer.area.cursor());
-    let place = cursor.map_or(format!("← {} of {} →", app.current + 1, app.entries.len()), |cursor| {
-        format!("{}:{}", cursor.0 + 1, cursor.1 + 1)
-    });
+    let cursor = entry
+        .buffer()
+        .filter(|_| app.focus == Pane::Editor)
+        .map(|buffer| buffer.area.cursor());
+    let place = cursor.map_or(
+        format!("← {} of {} →", app.current + 1, app.entries.len()),
+        |cursor| format!("{}:{}", cursor.0 + 1, cursor.1 + 1),
+    );
     Titles {
         left: styled!(Accent => "2 ", Strong => name, Warn => if is_unsaved { " [unsaved]" } else { "" }),
         right,
@@ -135,26 +183,46 @@ fn titles(app: &App, entry: &Entry, problem: Option<(Role, &Problem)>) -> Titles
 /// What is said below the text.
 fn notes(app: &App, entry: &Entry, problem: Option<(Role, &Problem)>) -> Vec<Line> {
     if let Some((role, problem)) = problem {
-        let line = files::position(&entry.buffer().map(Buffer::text).unwrap_or_default(), problem.span.start).0;
+        let line = files::position(
+            &entry.buffer().map(Buffer::text).unwrap_or_default(),
+            problem.span.start,
+        )
+        .0;
         return vec![styled!(role => format!("line {line}: {}", problem.sentence()))];
     }
     let mut notes = Vec::new();
     if let Some(hook) = entry.hook.as_ref().filter(|_| entry.script.is_none()) {
         notes.push(styled!(Strong => format!("{} ", hook.kind), Plain => hook.handler.line()));
-        notes.extend(hook.obstacle().map(|obstacle| styled!(Warn => format!("Not replayed: {obstacle}."))));
+        notes.extend(
+            hook.obstacle()
+                .map(|obstacle| styled!(Warn => format!("Not replayed: {obstacle}."))),
+        );
     }
     let view = &app.view;
-    if let Some((index, subject)) = view.request.current.zip(view.request.subject()).filter(|_| app.loading.is_none()) {
+    if let Some((index, subject)) = view
+        .request
+        .current
+        .zip(view.request.subject())
+        .filter(|_| app.loading.is_none())
+    {
         let elsewhere = view.firings_everywhere[index];
-        let remark = view.tallies[index].remark(&subject.rule).map(|remark| match view.request.session {
-            Some(_) if view.tallies[index].totals.firings() == 0 && elsewhere > 0 => {
-                format!("no firing here, {} in other sessions (A)", number(elsewhere))
-            }
-            _ => remark,
-        });
+        let remark =
+            view.tallies[index]
+                .remark(&subject.rule)
+                .map(|remark| match view.request.session {
+                    Some(_) if view.tallies[index].totals.firings() == 0 && elsewhere > 0 => {
+                        format!(
+                            "no firing here, {} in other sessions (A)",
+                            number(elsewhere)
+                        )
+                    }
+                    _ => remark,
+                });
         notes.extend(remark.map(|remark| styled!(Warn => remark)));
         if view.tallies[index].totals.not_run() > 0 && app.running.is_none() {
-            notes.push(styled!(Warn => "The script has not run. ", Accent => "!", Muted => " runs it."));
+            notes.push(
+                styled!(Warn => "The script has not run. ", Accent => "!", Muted => " runs it."),
+            );
         }
     }
     notes
@@ -163,8 +231,11 @@ fn notes(app: &App, entry: &Entry, problem: Option<(Role, &Problem)>) -> Vec<Lin
 /// What stands to the right of a line, by its index: the events left, or a test's result.
 fn margins(app: &App, entry: &Entry, buffer: &Buffer) -> Vec<(usize, Line)> {
     let view = &app.view;
-    let Some((index, subject)) =
-        view.request.current.zip(view.request.subject()).filter(|(_, subject)| subject.rule.id == entry.id)
+    let Some((index, subject)) = view
+        .request
+        .current
+        .zip(view.request.subject())
+        .filter(|(_, subject)| subject.rule.id == entry.id)
     else {
         return Vec::new();
     };
@@ -172,22 +243,40 @@ fn margins(app: &App, entry: &Entry, buffer: &Buffer) -> Vec<(usize, Line)> {
     if subject.text.split('\n').count() != buffer.area.lines().len() {
         return Vec::new();
     }
-    let (totals, line_of) = (&view.tallies[index].totals, |offset| files::position(&subject.text, offset).0 - 1);
-    let role = |left: usize| if left == 0 && entry.problem.is_none() { Role::Warn } else { Role::Muted };
+    let (totals, line_of) = (&view.tallies[index].totals, |offset| {
+        files::position(&subject.text, offset).0 - 1
+    });
+    let role = |left: usize| {
+        if left == 0 && entry.problem.is_none() {
+            Role::Warn
+        } else {
+            Role::Muted
+        }
+    };
     let stages = subject
         .rule
         .stages
         .iter()
         .zip(totals.left)
-        .map(|(stage, left)| (line_of(stage.span.start), styled!(role(left) => number(left))));
-    let tests = subject.rule.tests.iter().zip(&view.tests[index]).map(|(test, result)| {
-        let sign = match result {
-            Tested::Passed => styled!(Good => "✓"),
-            Tested::Failed => styled!(Bad => "✗"),
-            Tested::Skipped => styled!(Muted => "-"),
-        };
-        (line_of(test.span.start), sign)
-    });
+        .map(|(stage, left)| {
+            (
+                line_of(stage.span.start),
+                styled!(role(left) => number(left)),
+            )
+        });
+    let tests = subject
+        .rule
+        .tests
+        .iter()
+        .zip(&view.tests[index])
+        .map(|(test, result)| {
+            let sign = match result {
+                Tested::Passed => styled!(Good => "✓"),
+                Tested::Failed => styled!(Bad => "✗"),
+                Tested::Skipped => styled!(Muted => "-"),
+            };
+            (line_of(test.span.start), sign)
+        });
     stages.chain(tests).collect()
 }
 
@@ -208,7 +297,10 @@ fn paint_rows(
     let sign = |line: usize| match diff
         .ops()
         .iter()
-        .find(|op| op.new_range().contains(&line) || (op.tag() == DiffTag::Delete && op.new_range().start == line))
+        .find(|op| {
+            op.new_range().contains(&line)
+                || (op.tag() == DiffTag::Delete && op.new_range().start == line)
+        })
         .map(|op| op.tag())
     {
         Some(DiffTag::Insert) => styled!(Added => "+"),
@@ -223,19 +315,39 @@ fn paint_rows(
             break;
         }
         if start.1 == 0 {
-            let gutter = sign(start.0).then(styled!(Border => pad(&format!("{:>3}", start.0 + 1), 4)));
-            let margin = margins.iter().rfind(|(line, _)| *line == start.0).map(|(_, margin)| margin.clone());
+            let gutter =
+                sign(start.0).then(styled!(Border => pad(&format!("{:>3}", start.0 + 1), 4)));
+            let margin = margins
+                .iter()
+                .rfind(|(line, _)| *line == start.0)
+                .map(|(_, margin)| margin.clone());
             painter.split(row(rows, y), &gutter, &margin.unwrap_or_default());
         }
         for x in 0..text.width {
-            let (at, position) = (area.screen_to_data(top + y, x.into()), Position::new(text.x + x, text.y + y as u16));
+            let (at, position) = (
+                area.screen_to_data(top + y, x.into()),
+                Position::new(text.x + x, text.y + y as u16),
+            );
             cursor = cursor.or((at == area.cursor()).then_some(position));
-            let Some(cell) = painter.buffer.cell_mut(position).filter(|cell| cell.symbol() != " ") else { continue };
-            let role = buffer.roles.get(at.0).and_then(|roles| roles.get(at.1).or(roles.last())).copied();
-            cell.set_style(match marked.filter(|(_, [from, to])| (*from..*to).contains(&(at.0 + 1, at.1 + 1))) {
-                Some((role, _)) => painter.theme.style(role).add_modifier(Modifier::UNDERLINED),
-                None => painter.theme.style(role.unwrap_or(Role::Plain)),
-            });
+            let Some(cell) = painter
+                .buffer
+                .cell_mut(position)
+                .filter(|cell| cell.symbol() != " ")
+            else {
+                continue;
+            };
+            let role = buffer
+                .roles
+                .get(at.0)
+                .and_then(|roles| roles.get(at.1).or(roles.last()))
+                .copied();
+            cell.set_style(
+                match marked.filter(|(_, [from, to])| (*from..*to).contains(&(at.0 + 1, at.1 + 1)))
+                {
+                    Some((role, _)) => painter.theme.style(role).add_modifier(Modifier::UNDERLINED),
+                    None => painter.theme.style(role.unwrap_or(Role::Plain)),
+                },
+            );
         }
     }
     cursor

@@ -23,8 +23,15 @@ use paint::Painter;
 pub fn draw(app: &mut App, frame: &mut Frame) {
     let screen = frame.area();
     let theme = app.theme.clone();
-    frame.buffer_mut().set_style(screen, theme.background.patch(theme.style(Role::Plain)));
-    let painter = &mut Painter { buffer: frame.buffer_mut(), theme: &theme, is_private: app.is_private, cursor: None };
+    frame
+        .buffer_mut()
+        .set_style(screen, theme.background.patch(theme.style(Role::Plain)));
+    let painter = &mut Painter {
+        buffer: frame.buffer_mut(),
+        theme: &theme,
+        is_private: app.is_private,
+        cursor: None,
+    };
     app.areas = layout::areas(screen, app.focus, app.is_enlarged, app.options.is_demo);
     let areas = app.areas;
     if screen.width < SMALLEST.0 || screen.height < SMALLEST.1 {

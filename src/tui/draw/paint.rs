@@ -51,14 +51,23 @@ pub struct Titles {
 }
 
 pub fn row(area: Rect, index: usize) -> Rect {
-    Rect { y: area.y.saturating_add(index as u16), height: 1, ..area }.intersection(area)
+    Rect {
+        y: area.y.saturating_add(index as u16),
+        height: 1,
+        ..area
+    }
+    .intersection(area)
 }
 
 /// Moves the first row shown so that the selected one is in view, with a little room around it.
 pub fn keep_in_view(top: &mut usize, selected: usize, count: usize, height: usize) {
     let margin = (height.saturating_sub(1) / 2).min(2);
     let is_far = selected + height < *top || selected > *top + height + height / 2;
-    let wanted = if is_far { selected.saturating_sub(height / 2) } else { *top };
+    let wanted = if is_far {
+        selected.saturating_sub(height / 2)
+    } else {
+        *top
+    };
     *top = wanted
         .min(selected.saturating_sub(margin))
         .max((selected + margin + 1).saturating_sub(height))
@@ -80,16 +89,36 @@ impl Painter<'_> {
         let mut x = area.x;
         for (role, text) in line.0.iter().filter(|_| !area.is_empty()) {
             let room = usize::from(area.right().saturating_sub(x));
-            let text = report::cut(&if self.is_private { self.shown(text) } else { text.clone() }, room);
-            x = self.buffer.set_stringn(x, area.y, text, room, self.theme.style(*role)).0;
+            let text = report::cut(
+                &if self.is_private {
+                    self.shown(text)
+                } else {
+                    text.clone()
+                },
+                room,
+            );
+            x = self
+                .buffer
+                .set_stringn(x, area.y, text, room, self.theme.style(*role))
+                .0;
         }
     }
 
     /// One line on the left and one on the right. The left one has the first claim on the room.
     pub fn split(&mut self, area: Rect, left: &Line, right: &Line) {
         self.line(area, left);
-        if let Some(x) = usize::from(area.width).checked_sub(right.width()).filter(|x| *x > left.width()) {
-            self.line(Rect { x: area.x + x as u16, width: right.width() as u16, ..area }, right);
+        if let Some(x) = usize::from(area.width)
+            .checked_sub(right.width())
+            .filter(|x| *x > left.width())
+        {
+            self.line(
+                Rect {
+                    x: area.x + x as u16,
+                    width: right.width() as u16,
+                    ..area
+                },
+                right,
+            );
         }
     }
 
@@ -100,22 +129,43 @@ impl Painter<'_> {
             Line(
                 line.0
                     .iter()
-                    .map(|(role, text)| (*role, if self.is_private { self.shown(text) } else { text.clone() }))
+                    .map(|(role, text)| {
+                        (
+                            *role,
+                            if self.is_private {
+                                self.shown(text)
+                            } else {
+                                text.clone()
+                            },
+                        )
+                    })
                     .collect(),
             )
         };
-        let rows: Vec<Line> =
-            lines.iter().flat_map(|line| wrap(&masked(line), width)).take(scroll.saturating_add(height + 1)).collect();
+        let rows: Vec<Line> = lines
+            .iter()
+            .flat_map(|line| wrap(&masked(line), width))
+            .take(scroll.saturating_add(height + 1))
+            .collect();
         *scroll = (*scroll).min(rows.len().saturating_sub(height));
-        rows.iter().skip(*scroll).take(height).enumerate().for_each(|(index, line)| self.line(row(area, index), line));
+        rows.iter()
+            .skip(*scroll)
+            .take(height)
+            .enumerate()
+            .for_each(|(index, line)| self.line(row(area, index), line));
         rows.len() > *scroll + height
     }
 
     /// A pane's border, heavy if it has the focus. Returns the inside.
     pub fn frame(&mut self, area: Rect, has_focus: bool, titles: Titles) -> Rect {
-        let (kind, role) =
-            if has_focus { (BorderType::Thick, Role::Accent) } else { (BorderType::Rounded, Role::Border) };
-        let block = Block::bordered().border_type(kind).border_style(self.theme.style(role));
+        let (kind, role) = if has_focus {
+            (BorderType::Thick, Role::Accent)
+        } else {
+            (BorderType::Rounded, Role::Border)
+        };
+        let block = Block::bordered()
+            .border_type(kind)
+            .border_style(self.theme.style(role));
         let inside = block.inner(area);
         block.render(area, self.buffer);
         self.titles(area, titles);
@@ -123,16 +173,35 @@ impl Painter<'_> {
     }
 
     pub fn titles(&mut self, area: Rect, titles: Titles) {
-        let edge = Rect { x: area.x + 2, width: area.width.saturating_sub(4), ..area };
-        let spaced = |line: Line| {
-            if line.width() == 0 { line } else { styled!(Plain => " ").then(line).then(styled!(Plain => " ")) }
+        let edge = Rect {
+            x: area.x + 2,
+            width: area.width.saturating_sub(4),
+            ..area
         };
-        for (index, left, right) in
-            [(0, titles.left, titles.right), (area.height.saturating_sub(1), titles.bottom_left, titles.bottom_right)]
-        {
+        let spaced = |line: Line| {
+            if line.width() == 0 {
+                line
+            } else {
+                styled!(Plain => " ").then(line).then(styled!(Plain => " "))
+            }
+        };
+        for (index, left, right) in [
+            (0, titles.left, titles.right),
+            (
+                area.height.saturating_sub(1),
+                titles.bottom_left,
+                titles.bottom_right,
+            ),
+        ] {
             let (area, left, right) = (row(edge, index.into()), spaced(left), spaced(right));
             let has_room = left.width() + right.width() < area.width.into();
-            self.clear(Rect { width: left.width() as u16, ..area }.intersection(area));
+            self.clear(
+                Rect {
+                    width: left.width() as u16,
+                    ..area
+                }
+                .intersection(area),
+            );
             self.clear(Rect {
                 x: area.right().saturating_sub(right.width() as u16),
                 width: if has_room { right.width() as u16 } else { 0 },
@@ -144,21 +213,31 @@ impl Painter<'_> {
 
     pub fn clear(&mut self, area: Rect) {
         Clear.render(area, self.buffer);
-        self.buffer.set_style(area, self.theme.background.patch(self.theme.style(Role::Plain)));
+        self.buffer.set_style(
+            area,
+            self.theme.background.patch(self.theme.style(Role::Plain)),
+        );
     }
 
     pub fn select(&mut self, area: Rect) {
         let mut style = self.theme.style(Role::Selection);
         // Reversed, each colour of the row would become a patch of its own.
         if style.add_modifier.contains(Modifier::REVERSED) {
-            style = style.fg(self.theme.style(Role::Plain).fg.unwrap_or(Color::Reset)).remove_modifier(Modifier::DIM);
+            style = style
+                .fg(self.theme.style(Role::Plain).fg.unwrap_or(Color::Reset))
+                .remove_modifier(Modifier::DIM);
         }
         self.buffer.set_style(area, style);
     }
 
     /// The last look at every cell, which also covers what the editor's widget drew.
     pub fn finish(&mut self, ascii: bool) {
-        for cell in self.buffer.content.iter_mut().filter(|cell| !matches!(cell.symbol().as_bytes(), [b' '..=b'~'])) {
+        for cell in self
+            .buffer
+            .content
+            .iter_mut()
+            .filter(|cell| !matches!(cell.symbol().as_bytes(), [b' '..=b'~']))
+        {
             let plain = ASCII
                 .iter()
                 .find(|(glyphs, _)| ascii && glyphs.contains(cell.symbol()))
@@ -174,12 +253,25 @@ fn wrap(line: &Line, width: usize) -> Vec<Line> {
     let cells: Vec<(Role, char)> = line
         .0
         .iter()
-        .flat_map(|(role, text)| report::visible(text).chars().map(|c| (*role, c)).collect::<Vec<_>>())
+        .flat_map(|(role, text)| {
+            report::visible(text)
+                .chars()
+                .map(|c| (*role, c))
+                .collect::<Vec<_>>()
+        })
         .collect();
-    let is_lead = |(at, (_, c)): &(usize, &(Role, char))| *c == ' ' || (*at == 0 && "+-✓✗?≈≠○".contains(*c));
-    let lead = cells.iter().enumerate().take_while(is_lead).count().min(width / 3);
-    let indent: Vec<(Role, char)> =
-        cells[..lead].iter().map(|(role, c)| (*role, if "+-".contains(*c) { *c } else { ' ' })).collect();
+    let is_lead =
+        |(at, (_, c)): &(usize, &(Role, char))| *c == ' ' || (*at == 0 && "+-✓✗?≈≠○".contains(*c));
+    let lead = cells
+        .iter()
+        .enumerate()
+        .take_while(is_lead)
+        .count()
+        .min(width / 3);
+    let indent: Vec<(Role, char)> = cells[..lead]
+        .iter()
+        .map(|(role, c)| (*role, if "+-".contains(*c) { *c } else { ' ' }))
+        .collect();
     let (mut rows, mut rest) = (Vec::new(), &cells[..]);
     loop {
         let lead = if rows.is_empty() { &[] } else { &indent[..] };
@@ -198,7 +290,10 @@ fn wrap(line: &Line, width: usize) -> Vec<Line> {
         };
         let pieces = [lead, &rest[..end]].concat();
         rows.push(Line(
-            pieces.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|(_, c)| c).collect())).collect(),
+            pieces
+                .chunk_by(|a, b| a.0 == b.0)
+                .map(|run| (run[0].0, run.iter().map(|(_, c)| c).collect()))
+                .collect(),
         ));
         rest = &rest[end..];
         rest = &rest[rest.iter().take_while(|(_, c)| *c == ' ').count()..];
@@ -213,7 +308,8 @@ pub fn hints<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>, width: usi
     let mut line = Line::default();
     for (key, label) in pairs {
         if line.width() + key.width() + label.width() + 2 <= width {
-            line.add(Role::Accent, format!(" {key}")).add(Role::Muted, format!(" {label} "));
+            line.add(Role::Accent, format!(" {key}"))
+                .add(Role::Muted, format!(" {label} "));
         }
     }
     line
@@ -226,6 +322,9 @@ mod tests {
     #[test]
     fn wrapped_rows_keep_their_sign_and_fit() {
         let rows = wrap(&styled!(Added => "+ one two three 日本語日本語"), 10);
-        assert_eq!(rows.iter().map(Line::plain).collect::<Vec<_>>(), ["+ one two", "+ three", "+ 日本語日", "+ 本語"]);
+        assert_eq!(
+            rows.iter().map(Line::plain).collect::<Vec<_>>(),
+            ["+ one two", "+ three", "+ 日本語日", "+ 本語"]
+        );
     }
 }
