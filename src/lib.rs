@@ -11,6 +11,8 @@
 
 pub mod base;
 
+pub mod places;
+
 pub mod shell;
 
 pub mod protocol;

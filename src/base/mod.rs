@@ -8,6 +8,5 @@ pub mod json;
 pub mod negation;
 pub mod parallel;
 pub mod path;
-pub mod places;
 pub mod secrets;
 pub mod words;

@@ -9,7 +9,7 @@ use super::args::{Export, Target};
 use super::output::{Output, tell};
 use super::rules::report_tests;
 use super::{Ending, Run};
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::protocol::EventKind;
 use crate::report::{self, Line};
 use crate::rule::config::Config;

@@ -150,10 +150,7 @@ fn open_tui(cli: Cli) -> Result<()> {
             .unwrap_or_default();
         anyhow::bail!("{} does not exist{hint}", missing.display());
     }
-    let (places, search) = (
-        crate::base::places::Places::here()?,
-        run::search(&cli.sessions),
-    );
+    let (places, search) = (crate::places::Places::here()?, run::search(&cli.sessions));
     let (theme, ascii) = (cli.look.theme, cli.look.ascii);
     tui::open(tui::Options {
         places,

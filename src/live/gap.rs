@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 
 use super::store::{self, FINISHED, LOST, Store};
 use crate::base::hash;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::protocol::{Event, EventKind};
 use crate::replay::{Recording, Scripts, replay_one};
 use crate::rule::config::Config;

@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 
-use crate::base::places::Places;
 use crate::base::{files, json, words};
 use crate::facts::{Branch, Facts, Project, Scene};
+use crate::places::Places;
 use crate::protocol::payload::Payload;
 use crate::protocol::{Answer, Body, Event, EventKind, Status, Verdict};
 use crate::rule::config::Config;

@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::base::places::Places;
 use crate::base::{files, hash, secrets, words};
 use crate::facts::Facts;
+use crate::places::Places;
 use crate::protocol::Answer;
 use crate::rule::Rule;
 

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use crate::base::places::Places;
 use crate::base::{files, hash};
+use crate::places::Places;
 use crate::protocol::{Event, EventKind, Status};
 use crate::rule::Memory;
 

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::Recording;
 use crate::base::parallel;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::transcript::{self, Source};
 
 /// Remembers what it has read, so that it can be asked again when sessions have grown.

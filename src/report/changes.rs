@@ -5,7 +5,7 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 
 use super::{Line, Role};
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::settings::Plan;
 use crate::styled;
 

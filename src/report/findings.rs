@@ -1,9 +1,9 @@
 //! What `doctor` found, and what shadow rules logged.
 
 use super::{Line, Role, pad};
-use crate::base::places::Places;
 use crate::base::words::count;
 use crate::live::shadow::Entry;
+use crate::places::Places;
 use crate::settings::doctor::{Finding, Severity};
 use crate::styled;
 

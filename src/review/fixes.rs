@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::groups::{self, Group};
 use super::{Reviewed, SuspectKind, marks, operands, phrases};
 use crate::base::parallel;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::replay::check::{Tested, check};
 use crate::replay::diff::{self, Change};
 use crate::replay::{Recording, Scripts};

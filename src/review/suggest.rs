@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::seed::slug;
 use super::{Reviewed, groups, instructions};
 use crate::base::files;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::protocol::{EventKind, Status};
 use crate::replay::{Recording, Scripts};
 use crate::rule::{Rule, edit};

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use super::Problem;
 use super::node::Node;
 use crate::base::files;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::protocol::Version;
 
 pub const FILE: &str = "dryhook.toml";

@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{Effect, Problem, Rule, config};
-use crate::base::places::Places;
 use crate::base::{files, words};
+use crate::places::Places;
 
 /// How a hook's shell finds the project and the user's Claude folder.
 const PROJECT_VARIABLE: &str = "\"$CLAUDE_PROJECT_DIR\"";

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::named;
 use crate::base::files;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::protocol::Handler;
 
 /// A hash of the command, and of the scripts that it names.

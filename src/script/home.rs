@@ -10,7 +10,7 @@ use regex::Regex;
 use super::named::Script;
 use super::platform;
 use crate::base::files;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::protocol::Handler;
 
 /// Where interpreters and scripts live in a home. The scratch home links to them.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::places::Places;
 use crate::base::words::listed;
+use crate::places::Places;
 use crate::protocol::Handler;
 use crate::shell::{self, Setting, Word};
 

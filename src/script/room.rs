@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::named::{self, Script};
 use super::platform::{self, Walls};
 use super::{Launch, Run, home};
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::protocol::Handler;
 
 /// The hidden command that runs inside a room.

@@ -6,8 +6,8 @@ use regex::Regex;
 
 use super::doctor::Severity::*;
 use super::hooks::{Hook, Settings};
-use crate::base::places::Places;
 use crate::base::{files, words};
+use crate::places::Places;
 use crate::protocol::EventKind;
 use crate::script::named;
 

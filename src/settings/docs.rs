@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::{Lock, Plan, Scope};
-use crate::base::places::Places;
 use crate::base::words;
+use crate::places::Places;
 
 /// Plans the blocks that `new` needs, and the removal of those that only `old` did.
 pub fn plan(plan: &mut Plan, old: &Lock, new: &Lock, scope: Scope, places: &Places) -> Result<()> {

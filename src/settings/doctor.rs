@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::hooks::{self, Hook, Settings};
 use super::{Files, Lock, Scope, commands, export};
-use crate::base::places::Places;
 use crate::base::{files, words};
+use crate::places::Places;
 use crate::protocol::{Matcher, TOOLS};
 use crate::rule::config::Config;
 use crate::rule::drafts;

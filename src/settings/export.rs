@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Lock, Locked, Plan, Scope, docs, register};
 use crate::base::files;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::protocol::Version;
 use crate::rule::config::{self, Config};
 use crate::rule::drafts::{self, Draft};

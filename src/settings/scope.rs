@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::git;
-use crate::base::places::Places;
+use crate::places::Places;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Scope {

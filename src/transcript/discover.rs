@@ -13,8 +13,8 @@ use foldhash::{HashMap, HashSet};
 use walkdir::WalkDir;
 
 use crate::base::git::worktrees;
-use crate::base::places::Places;
 use crate::base::{files, parallel, path};
+use crate::places::Places;
 
 /// How much of a file is searched for its session, folder and first time.
 const HEAD_BYTES: u64 = 4096;

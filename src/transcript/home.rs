@@ -1,7 +1,7 @@
 //! Whose `~` a session meant. Transcripts do not say, and they may come from another machine.
 
 use crate::base::path;
-use crate::base::places::Places;
+use crate::places::Places;
 
 /// The home folder of the machine on which a session began in `root`.
 pub fn guess(root: &str, places: &Places) -> String {

@@ -13,8 +13,8 @@ use super::skim::{Skimmed, skim};
 use super::text::{self, Input};
 use super::thread::{Draft, Stamp, Thread};
 use super::{Session, Skipped, Source, folder_name, home, merge};
-use crate::base::places::Places;
 use crate::base::{files, hash, json, words};
+use crate::places::Places;
 use crate::protocol::{Agent, Context, Status, current_name};
 
 /// Stands for the main agent, which has no id.

@@ -8,8 +8,8 @@ use ratatui::style::Style;
 use ratatui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
 use serde::{Deserialize, Serialize};
 
-use crate::base::places::Places;
 use crate::base::{files, hash};
+use crate::places::Places;
 use crate::report::Role;
 
 const MAX_UNDO: usize = 500;

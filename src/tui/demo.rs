@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use super::layout::Pane;
 use super::{App, Options};
 use crate::base::files;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::report::Line;
 use crate::styled;
 use crate::transcript::Search;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::buffer::Buffer;
-use crate::base::places::Places;
 use crate::base::{files, hash};
+use crate::places::Places;
 use crate::rule::drafts::Draft;
 use crate::rule::{Problem, Rule};
 use crate::script::{consent, named};

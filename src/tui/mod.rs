@@ -42,7 +42,7 @@ use anyhow::Result;
 
 pub use demo::demo;
 
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::transcript::Search;
 use app::App;
 

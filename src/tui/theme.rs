@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use ratatui::style::{Modifier, Style};
 
 use crate::base::files;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::report::Role::{self, *};
 use crate::rule::Problem;
 

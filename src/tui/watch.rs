@@ -13,7 +13,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use super::view::Loaded;
 use super::worker::Post;
 use crate::base::parallel;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::replay::Loader;
 use crate::transcript::Search;
 

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
 use dryhook::base::files;
-use dryhook::base::places::Places;
+use dryhook::places::Places;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

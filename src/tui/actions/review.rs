@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::navigate::show_only;
 use crate::base::parallel;
-use crate::base::places::Places;
+use crate::places::Places;
 use crate::replay::check::Tested;
 use crate::replay::{Recording, Scripts};
 use crate::report::{self, Line, Role};

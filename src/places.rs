@@ -1,4 +1,4 @@
-//! Where things are on this machine.
+//! Where Claude Code and dryhook keep their files on this machine.
 
 use std::env;
 use std::path::{Path, PathBuf};
