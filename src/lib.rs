@@ -29,6 +29,8 @@ pub mod settings;
 pub mod live;
 pub mod review;
 
+pub mod author;
+
 pub mod report;
 
 pub mod tui;

@@ -9,14 +9,15 @@ use super::args::{Listing, MarkWord, Rules, ScriptOptions, Study, Survey};
 use super::list::located;
 use super::output::Output;
 use super::{Ending, Run};
+use crate::author::fixes::{Case, Fix};
+use crate::author::marks;
+use crate::author::suggest::Suggestions;
 use crate::base::{files, words};
 use crate::replay::{Recording, Scripts};
 use crate::report::{self, Line};
 use crate::review::drift::{BANDS, Drift};
-use crate::review::fixes::{Case, Fix};
 use crate::review::near::Quarry;
-use crate::review::suggest::Suggestions;
-use crate::review::{self, Reviewed, marks};
+use crate::review::{self, Reviewed};
 use crate::rule::drafts::{self, Draft};
 use crate::rule::{Mark, Rule};
 use crate::styled;
@@ -266,7 +267,7 @@ pub fn respell(
     as_json: bool,
 ) -> Result<Ending> {
     let ((_, rule, scripts), mut out) = (one_rule(run, id, named, options)?, Output::new());
-    let spellings = review::respell::of_command(&rule, command, &run.wrappers, &scripts);
+    let spellings = crate::author::respell::of_command(&rule, command, &run.wrappers, &scripts);
     ensure!(
         spellings
             .first()

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Line, Role, cut, pad};
+use crate::author::marks::Score;
 use crate::base::words::{self, count, number};
 use crate::protocol::{STOP_BLOCK_CAP, Verdict};
 use crate::replay::check::Tested;
 use crate::replay::{Gap, Recording, Totals};
-use crate::review::marks::Score;
 use crate::review::{Reviewed, SuspectKind};
 use crate::rule::{Rule, Unknown};
 use crate::styled;

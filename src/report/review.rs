@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{Line, Role, changes, pad, replay};
+use crate::author::fixes::Fix;
+use crate::author::respell::Spelling;
+use crate::author::suggest::Suggestion;
 use crate::base::words::{self, count, number};
 use crate::replay::Recording;
 use crate::review::drift::{BANDS, Drift, ENOUGH};
-use crate::review::fixes::Fix;
 use crate::review::groups::Group;
 use crate::review::overlap::Overlap;
-use crate::review::respell::Spelling;
-use crate::review::suggest::Suggestion;
 use crate::rule::Rule;
 use crate::styled;
 

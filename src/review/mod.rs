@@ -1,18 +1,10 @@
-//! Finding and fixing wrong firings: suspects, near misses, marks, groups, fixes, and what deserves a rule at all.
+//! Judging firings: which look wrong, which passes came close, and how firings group, overlap and drift.
 
 pub mod drift;
-pub mod fixes;
 pub mod groups;
-mod instructions;
-pub mod marks;
 pub mod near;
-mod operands;
 pub mod overlap;
-mod phrases;
-pub mod respell;
-pub mod seed;
-mod short_form;
-pub mod suggest;
+pub mod phrases;
 mod suspects;
 
 use std::sync::Arc;

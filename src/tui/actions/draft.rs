@@ -5,9 +5,9 @@ use std::fs;
 use anyhow::{Context, Result, bail, ensure};
 use ratatui_textarea::CursorMove;
 
+use crate::author::seed;
 use crate::base::files;
 use crate::report::{self, Line, pad};
-use crate::review::seed;
 use crate::rule::drafts::{self, Draft};
 use crate::rule::templates::{self, Template};
 use crate::script::consent;

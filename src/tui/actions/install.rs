@@ -4,11 +4,11 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::author::seed;
 use crate::base::{files, parallel};
 use crate::replay::Scripts;
 use crate::replay::check::{Tested, check};
 use crate::report::{self, Line};
-use crate::review::seed;
 use crate::rule::config::Config;
 use crate::script::{Sandbox, consent};
 use crate::settings::export::{self, Options};

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::navigate::show_only;
+use crate::author::fixes::{Case, Fix};
+use crate::author::marks;
+use crate::author::suggest::{Suggestion, Suggestions};
 use crate::base::parallel;
 use crate::places::Places;
 use crate::replay::check::Tested;
 use crate::replay::{Recording, Scripts};
 use crate::report::{self, Line, Role};
 use crate::review::drift::Drift;
-use crate::review::fixes::{Case, Fix};
 use crate::review::groups::Group;
-use crate::review::suggest::{Suggestion, Suggestions};
-use crate::review::{self, Reviewed, marks};
+use crate::review::{self, Reviewed};
 use crate::rule::Mark;
 use crate::rule::drafts::Draft;
 use crate::styled;
@@ -285,7 +286,7 @@ pub fn respell(app: &mut App) -> Result<()> {
     let step = step.context("Select a command that the rule catches: n finds one.")?;
     app.open_later("Judging other spellings", move || {
         let spellings =
-            review::respell::of_step(&study.subject.rule, &recording, step, &study.scripts);
+            crate::author::respell::of_step(&study.subject.rule, &recording, step, &study.scripts);
         ensure!(!spellings.is_empty(), "Only a command can be respelled.");
         Ok(Overlay::page(
             "Other spellings",

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::groups;
 use crate::base::{glob, path, secrets};
 use crate::facts::Facts;
+use crate::review::groups;
 use crate::rule::{Rule, edit};
 use crate::shell::UNKNOWN_FOLDER;
 use crate::shell::options::Args;

@@ -3,11 +3,11 @@
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::groups::{self, key_of};
 use super::short_form::short_form;
 use crate::base::{glob, words};
 use crate::protocol::{Body, EventKind, Handler, Matcher};
 use crate::replay::Recording;
+use crate::review::groups::{self, key_of};
 use crate::rule::{Rule, edit};
 
 /// A name made of the text's first words.

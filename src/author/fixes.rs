@@ -6,13 +6,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::groups::{self, Group};
-use super::{Reviewed, SuspectKind, marks, operands, phrases};
+use super::{marks, operands};
 use crate::base::parallel;
 use crate::places::Places;
 use crate::replay::check::{Tested, check};
 use crate::replay::diff::{self, Change};
 use crate::replay::{Recording, Scripts};
+use crate::review::groups::{self, Group};
+use crate::review::{Reviewed, SuspectKind, phrases};
 use crate::rule::drafts::Draft;
 use crate::rule::{Rule, edit};
 

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::instructions;
 use super::seed::slug;
-use super::{Reviewed, groups, instructions};
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::{EventKind, Status};
 use crate::replay::{Recording, Scripts};
+use crate::review::{Reviewed, groups};
 use crate::rule::{Rule, edit};
 
 const FILES: [&str; 4] = [
