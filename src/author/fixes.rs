@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use super::{marks, operands};
 use crate::base::parallel;
 use crate::places::Places;
-use crate::replay::check::{Tested, check};
+use crate::replay::check::{TestResult, run_tests};
 use crate::replay::diff::{self, Change};
-use crate::replay::{Recording, Scripts};
+use crate::replay::{Recording, ScriptPolicy};
 use crate::review::groups::{self, Group};
 use crate::review::{Reviewed, SuspectKind, phrases};
 use crate::rule::drafts::Draft;
@@ -40,17 +40,17 @@ pub struct Fix {
 }
 
 /// A rule with its replay.
-pub struct Case<'a> {
+pub struct FixFinder<'a> {
     pub draft: &'a Draft,
     pub rule: &'a Rule,
     pub recordings: &'a [Arc<Recording>],
     pub results: &'a [Reviewed],
     pub places: &'a Places,
     pub wrappers: &'a Arc<[String]>,
-    pub scripts: &'a Scripts,
+    pub scripts: &'a ScriptPolicy,
 }
 
-impl Case<'_> {
+impl FixFinder<'_> {
     /// The edits that change something and lose no test or right mark, the most promising first.
     pub fn fixes(&self) -> Vec<Fix> {
         let mut seen = BTreeSet::from([self.draft.text.clone()]);
@@ -288,10 +288,10 @@ impl Case<'_> {
             .filter(|_| self.rule.tests.iter().any(|test| test.mark.is_some()))
         {
             for (step, _) in result
-                .pass
+                .replay
                 .reached
                 .iter()
-                .filter(|(step, _)| result.pass.firing_at(*step).is_none())
+                .filter(|(step, _)| result.replay.firing_at(*step).is_none())
             {
                 if marks::test_of(self.rule, recording.step(*step).key)
                     .is_some_and(|test| test.expects_firing)
@@ -353,7 +353,7 @@ impl Case<'_> {
             .zip(self.results.iter().zip(&results))
             .enumerate()
         {
-            for difference in diff::between([&*before.pass], [&*after.pass])
+            for difference in diff::between([&*before.replay], [&*after.replay])
                 .iter()
                 .filter(|d| recording.is_own(d.firing.step))
             {
@@ -374,7 +374,7 @@ impl Case<'_> {
             fix.silences &= after.firings(recording).next().is_none();
         }
         let [before, after] =
-            [self.rule, &rule].map(|rule| check(rule, self.wrappers, self.scripts));
+            [self.rule, &rule].map(|rule| run_tests(rule, self.wrappers, self.scripts));
         let went = |from, to| {
             before
                 .iter()
@@ -383,12 +383,12 @@ impl Case<'_> {
                 .count()
         };
         (fix.tests_fixed, fix.tests_broken) = (
-            went(Tested::Failed, Tested::Passed),
-            went(Tested::Passed, Tested::Failed),
+            went(TestResult::Failed, TestResult::Passed),
+            went(TestResult::Passed, TestResult::Failed),
         );
         fix.tests_failing = after
             .iter()
-            .filter(|result| **result == Tested::Failed)
+            .filter(|result| **result == TestResult::Failed)
             .count();
         Some(fix)
     }

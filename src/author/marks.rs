@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::short_form::short_form;
 use crate::replay::Recording;
-use crate::replay::check::Tested;
+use crate::replay::check::TestResult;
 use crate::rule::{Mark, Rule, Test, edit};
 
 /// How a rule stands with its marks.
@@ -19,15 +19,15 @@ pub struct Score {
 }
 
 impl Score {
-    pub fn of(rule: &Rule, results: &[Tested]) -> Self {
+    pub fn of(rule: &Rule, results: &[TestResult]) -> Self {
         let mut score = Self::default();
         for (test, result) in rule
             .tests
             .iter()
             .zip(results)
-            .filter(|(test, result)| test.mark.is_some() && **result != Tested::Skipped)
+            .filter(|(test, result)| test.mark.is_some() && **result != TestResult::Skipped)
         {
-            let met = *result == Tested::Passed;
+            let met = *result == TestResult::Passed;
             score.marks += 1;
             score.met += usize::from(met);
             score.fired += usize::from(met == test.expects_firing);

@@ -37,7 +37,7 @@ fn operand(rule: &Rule, facts: &Facts) -> Option<(&'static str, String)> {
     let (key, text) = match (act.target, act.command) {
         (Some(target), _) if path::below(&target.path, UNKNOWN_FOLDER).is_some() => return None,
         (Some(target), _) => {
-            let name = Some(facts.scene.project.name(&target.path, home))
+            let name = Some(facts.session.project.name(&target.path, home))
                 .filter(|name| name != "." && name != "/")?;
             (
                 groups::key_of(target.access),

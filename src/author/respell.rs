@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::short_form::short_form;
-use crate::replay::check::{Tested, check_one};
-use crate::replay::{Recording, Scripts};
+use crate::replay::check::{TestResult, run_test};
+use crate::replay::{Recording, ScriptPolicy};
 use crate::rule::{Rule, Test};
-use crate::shell::{self, Setting};
+use crate::shell::{self, Env};
 
 pub struct Spelling {
     pub how: &'static str,
@@ -18,7 +18,12 @@ pub struct Spelling {
 }
 
 /// Judges spellings of the command of a recorded call, with the history that it had.
-pub fn of_step(rule: &Rule, recording: &Recording, step: u32, scripts: &Scripts) -> Vec<Spelling> {
+pub fn of_step(
+    rule: &Rule,
+    recording: &Recording,
+    step: u32,
+    scripts: &ScriptPolicy,
+) -> Vec<Spelling> {
     let facts = recording.facts(step);
     let Some(call) = facts.calls().next() else {
         return Vec::new();
@@ -31,7 +36,7 @@ pub fn of_step(rule: &Rule, recording: &Recording, step: u32, scripts: &Scripts)
         rule,
         line,
         &test,
-        &recording.scene.project.wrappers,
+        &recording.session_facts.project.wrappers,
         scripts,
     )
 }
@@ -40,7 +45,7 @@ pub fn of_command(
     rule: &Rule,
     command: &str,
     wrappers: &Arc<[String]>,
-    scripts: &Scripts,
+    scripts: &ScriptPolicy,
 ) -> Vec<Spelling> {
     judge(rule, command, &json!({}), wrappers, scripts)
 }
@@ -50,16 +55,16 @@ fn judge(
     line: &str,
     test: &serde_json::Value,
     wrappers: &Arc<[String]>,
-    scripts: &Scripts,
+    scripts: &ScriptPolicy,
 ) -> Vec<Spelling> {
     let is_caught = |command: &str| {
         let mut test = test.clone();
         (test["expect"], test["command"]) = ("fire".into(), command.into());
-        let result = check_one(rule, &Test::from_json(&test).ok()?, wrappers, scripts);
-        (result != Tested::Skipped).then_some(result == Tested::Passed)
+        let result = run_test(rule, &Test::from_json(&test).ok()?, wrappers, scripts);
+        (result != TestResult::Skipped).then_some(result == TestResult::Passed)
     };
     // Of a long line, respell the one command that is caught.
-    let parsed = shell::analyse(line, &Setting::default());
+    let parsed = shell::analyse(line, &Env::default());
     let mut own = parsed
         .commands
         .iter()

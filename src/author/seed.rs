@@ -88,7 +88,7 @@ pub fn from_step(recording: &Recording, index: u32) -> (String, String) {
             }
             (_, Some(file), _) => {
                 let name = facts
-                    .scene
+                    .session
                     .project
                     .name(&file.path, &facts.event.context.home);
                 let pattern = format!(

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::base::{path, secrets, words};
 use crate::facts::CallFacts;
-use crate::protocol::{Body, EventKind, Status};
-use crate::replay::{Recording, Scripts, replay_one};
-use crate::rule::{Check, Mode, Pattern, Rule, Table, Test};
+use crate::protocol::{Body, CallStatus, EventKind};
+use crate::replay::{Recording, ScriptPolicy, replay_one};
+use crate::rule::{Check, EvalMode, Pattern, Rule, Table, Test};
 use crate::shell::Access;
 
 /// Longer results, replies and file contents are cut down to the part that the rule finds in them.
@@ -68,7 +68,7 @@ impl Writer<'_> {
     fn step(&self, index: u32) -> Value {
         let (step, facts) = (self.recording.step(index), self.recording.facts(index));
         let mut form = match &step.event.body {
-            Body::Call(call) => self.call(facts.scene.call(call), step.event.kind),
+            Body::Call(call) => self.call(facts.session.call(call), step.event.kind),
             Body::Prompt(text) => json!({ "prompt": self.excerpt("prompt", text) }),
             Body::Stop { reply, active, .. } => json!({
                 "reply": self.reads("reply").then(|| self.excerpt("reply", reply)),
@@ -94,7 +94,7 @@ impl Writer<'_> {
     fn remembered_firing(&self, index: u32) -> Option<u32> {
         let (rule, recording) = (self.rule, self.recording);
         let pass = (rule.once.is_some() || rule.seens.iter().any(|seen| seen.since_fired))
-            .then(|| replay_one(rule, recording, &Scripts::default()))?;
+            .then(|| replay_one(rule, recording, &ScriptPolicy::default()))?;
         let agent = |step: u32| recording.step(step).event.agent_id();
         let is_remembered =
             |step: &u32| *step < index && (rule.once.is_none() || agent(*step) == agent(index));
@@ -121,7 +121,7 @@ impl Writer<'_> {
         let facts = self.recording.facts(index);
         let call = self
             .rule
-            .judge(&facts, None, Mode::Explain)
+            .judge(&facts, None, EvalMode::Explain)
             .act
             .call
             .or(facts.calls().last())?;
@@ -136,15 +136,22 @@ impl Writer<'_> {
             Body::Call(call) if !self.is_watched(index) && self.rule.script().is_none() => {
                 let mut acts = self
                     .recording
-                    .scene
+                    .session_facts
                     .call(call)
                     .acts()
                     .filter_map(|act| act.target);
                 let written = acts.find(|target| {
                     target.access != Access::Read
-                        && self.recording.scene.project.inside(&target.path).is_some()
+                        && self
+                            .recording
+                            .session_facts
+                            .project
+                            .inside(&target.path)
+                            .is_some()
                 });
-                match written.map(|target| self.recording.scene.project.name(&target.path, "")) {
+                match written
+                    .map(|target| self.recording.session_facts.project.name(&target.path, ""))
+                {
                     Some(file) if call.tool == "Bash" => {
                         json!({ "command": format!("touch {}", shlex::try_quote(&file).unwrap_or_default()) })
                     }
@@ -160,7 +167,7 @@ impl Writer<'_> {
     fn call(&self, call: &CallFacts, kind: EventKind) -> Value {
         let (tool, is_over) = (
             &call.call.tool,
-            kind != EventKind::PreToolUse || call.call.status == Status::Invalid,
+            kind != EventKind::PreToolUse || call.call.status == CallStatus::Invalid,
         );
         let mut input = call.input().as_object().cloned().unwrap_or_default();
         let rewrites =
@@ -209,7 +216,7 @@ impl Writer<'_> {
                 })
                 .or_insert(self.excerpt("content", &added).into());
         }
-        let cwd = self.recording.scene.project.name(
+        let cwd = self.recording.session_facts.project.name(
             &path::normal(&call.call.context.cwd),
             &call.call.context.home,
         );
@@ -224,7 +231,7 @@ impl Writer<'_> {
                 .unwrap_or("file_path");
             let name = self
                 .recording
-                .scene
+                .session_facts
                 .project
                 .name(&file.path, &call.call.context.home);
             input.insert(
@@ -243,8 +250,8 @@ impl Writer<'_> {
             "command": command,
             "input": (!input.is_empty()).then_some(input),
             "cwd": (needs_cwd && cwd != ".").then_some(cwd),
-            "failed": (is_over && call.call.status == Status::Failed).then_some(true),
-            "invalid": (call.call.status == Status::Invalid).then_some(true),
+            "failed": (is_over && call.call.status == CallStatus::Failed).then_some(true),
+            "invalid": (call.call.status == CallStatus::Invalid).then_some(true),
             "output": (is_over && self.reads("output")).then(|| self.excerpt("output", &call.call.response_text(kind))),
         })
     }
@@ -311,7 +318,7 @@ impl Writer<'_> {
         let Some(call) = step
             .event
             .call()
-            .filter(|_| step.event.kind.is_after_call() || !step.fired)
+            .filter(|_| step.event.kind.is_after_call() || !step.reached_hooks)
         else {
             return false;
         };
@@ -321,10 +328,15 @@ impl Writer<'_> {
             ..step.event.clone()
         };
         let facts = crate::facts::Facts {
-            event: if step.fired { &step.event } else { &batch },
+            event: if step.reached_hooks {
+                &step.event
+            } else {
+                &batch
+            },
             ..facts
         };
-        (step.fired || table.wants_failure()) && table.holds_for(facts.scene.call(call), &facts)
+        (step.reached_hooks || table.wants_failure())
+            && table.holds_for(facts.session.call(call), &facts)
     }
 
     fn is_watched(&self, index: u32) -> bool {
@@ -429,7 +441,10 @@ impl Writer<'_> {
                     .flatten()
                     .collect::<Vec<_>>()
                 };
-                let (root, home) = (&self.recording.scene.project.start, path::normal(home));
+                let (root, home) = (
+                    &self.recording.session_facts.project.start,
+                    path::normal(home),
+                );
                 for (folder, stand_in) in [(root, Test::ROOT), (&home, Test::HOME)]
                     .into_iter()
                     .filter(|(folder, _)| folder.len() > 1)

@@ -10,8 +10,8 @@ use super::instructions;
 use super::seed::slug;
 use crate::base::files;
 use crate::places::Places;
-use crate::protocol::{EventKind, Status};
-use crate::replay::{Recording, Scripts};
+use crate::protocol::{CallStatus, EventKind};
+use crate::replay::{Recording, ScriptPolicy};
 use crate::review::{Reviewed, groups};
 use crate::rule::{Rule, edit};
 
@@ -89,7 +89,7 @@ impl Suggestions {
     pub fn replay(rules: &[Arc<Rule>], recording: &Recording) -> Vec<Reviewed> {
         rules
             .iter()
-            .map(|rule| Reviewed::alone(rule, recording, &Scripts::default()))
+            .map(|rule| Reviewed::alone(rule, recording, &ScriptPolicy::default()))
             .collect()
     }
 
@@ -111,13 +111,13 @@ impl Suggestions {
         for (index, step) in recording.own_steps() {
             let Some(call) = step
                 .started_call()
-                .filter(|call| call.status == Status::Denied)
+                .filter(|call| call.status == CallStatus::Denied)
             else {
                 continue;
             };
             let (facts, act) = (
                 recording.facts(index),
-                groups::main_act(recording.scene.call(call)),
+                groups::main_act(recording.session_facts.call(call)),
             );
             if (act.command.is_none() && act.target.is_none())
                 || !call

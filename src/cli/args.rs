@@ -45,7 +45,7 @@ pub enum Command {
     /// Print each event as the JSON that a hook would get
     Payloads(Listing),
     /// Show what rules or hooks would have done
-    Replay(Replay),
+    Replay(ReplayArgs),
     /// Show the events that are newly caught, released or changed
     Diff(Diff),
     /// Start a rule
@@ -235,7 +235,8 @@ pub struct Study {
 }
 
 #[derive(Args)]
-pub struct Replay {
+
+pub struct ReplayArgs {
     #[command(flatten)]
     pub survey: Survey,
     /// Replay this shell command as a hook, in place of rules

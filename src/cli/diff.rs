@@ -41,8 +41,8 @@ pub fn diff(run: &Run, args: &Diff) -> Result<Ending> {
         work,
         |recording, [was, is]| {
             let differences = diff::between(
-                was.iter().map(|result| &*result.pass),
-                is.iter().map(|result| &*result.pass),
+                was.iter().map(|result| &*result.replay),
+                is.iter().map(|result| &*result.replay),
             );
             for difference in differences
                 .iter()

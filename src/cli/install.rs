@@ -14,7 +14,7 @@ use crate::protocol::EventKind;
 use crate::report::{self, Line};
 use crate::rule::config::Config;
 use crate::rule::drafts;
-use crate::settings::export::{self, Options};
+use crate::settings::export::{self, ExportOptions};
 use crate::settings::{Plan, doctor};
 use crate::{live, styled};
 
@@ -26,7 +26,7 @@ pub fn export(run: &Run, args: &Export) -> Result<Ending> {
         false => run.drafts(&args.rules.paths, &args.ids)?,
     };
     let rules = run.rules(&drafts)?;
-    let options = Options {
+    let options = ExportOptions {
         scope,
         shadow: args.shadow,
         docs: args.docs,

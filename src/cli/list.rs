@@ -8,7 +8,7 @@ use super::output::{Output, json_line};
 use super::{Ending, Run};
 use crate::base::words::{self, count};
 use crate::base::{json, parallel};
-use crate::protocol::{Status, payload};
+use crate::protocol::{CallStatus, payload};
 use crate::replay::Recording;
 use crate::report::{self, Role, pad};
 use crate::styled;
@@ -77,7 +77,7 @@ pub fn calls(run: &Run, listing: &Listing) -> Result<Ending> {
                 let row = json!({ "id": call.id, "tool": call.tool, "input": json::value(&call.raw_input), "status": call.status.name() });
                 out.json(&located(row, recording, index))?;
             } else {
-                let role = if call.status == Status::Ok {
+                let role = if call.status == CallStatus::Ok {
                     Role::Muted
                 } else {
                     Role::Warn
@@ -104,7 +104,7 @@ pub fn payloads(run: &Run, listing: &Listing) -> Result<Ending> {
     list(run, listing, |recording, out| {
         let events: Vec<_> = recording
             .own_steps()
-            .filter(|(_, step)| step.fired)
+            .filter(|(_, step)| step.reached_hooks)
             .map(|(_, step)| &step.event)
             .collect();
         let lines = |chunk| parallel::map(chunk, |event: &&_| json_line(&payload::write(event)));

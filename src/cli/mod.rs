@@ -152,7 +152,7 @@ fn open_tui(cli: Cli) -> Result<()> {
     }
     let (places, search) = (crate::places::Places::here()?, run::search(&cli.sessions));
     let (theme, ascii) = (cli.look.theme, cli.look.ascii);
-    tui::open(tui::Options {
+    tui::open(tui::TuiOptions {
         places,
         search,
         rules: cli.rules.paths,

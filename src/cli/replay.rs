@@ -7,15 +7,15 @@ use anyhow::{Result, bail, ensure};
 use foldhash::HashSet;
 use serde_json::{Value, json};
 
-use super::args::{FailOn, Replay};
+use super::args::{FailOn, ReplayArgs};
 use super::list::located;
 use super::output::{Output, tell};
 use super::run::search;
 use super::{Ending, Run};
 use crate::base::words::{self, count};
 use crate::protocol::{Handler, Matcher};
-use crate::replay::check::check;
-use crate::replay::{Firing, Recording, Scripts};
+use crate::replay::check::run_tests;
+use crate::replay::{Firing, Recording, ScriptPolicy};
 use crate::report::replay::Tally;
 use crate::report::{self, Line};
 use crate::review::{self, Reviewed, Suspect};
@@ -25,7 +25,7 @@ use crate::styled;
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(400);
 
-pub fn replay(run: &Run, args: &Replay) -> Result<Ending> {
+pub fn replay(run: &Run, args: &ReplayArgs) -> Result<Ending> {
     let survey = &args.survey;
     let rules = subjects(run, args)?;
     let are_named = args.hook.is_some()
@@ -118,7 +118,7 @@ pub fn replay(run: &Run, args: &Replay) -> Result<Ending> {
 }
 
 /// The rules, or the hooks that stand in for them.
-fn subjects(run: &Run, args: &Replay) -> Result<Vec<Arc<Rule>>> {
+fn subjects(run: &Run, args: &ReplayArgs) -> Result<Vec<Arc<Rule>>> {
     if let Some((command, kind)) = args.hook.as_ref().zip(args.on) {
         let matcher = Matcher::new(args.matcher.as_deref().unwrap_or_default());
         if let Some(error) = matcher.error() {
@@ -159,7 +159,7 @@ fn subjects(run: &Run, args: &Replay) -> Result<Vec<Arc<Rule>>> {
     if all
         .iter()
         .flat_map(|settings| &settings.hooks)
-        .any(hooks::Hook::is_own)
+        .any(hooks::InstalledHook::is_own)
     {
         tell(
             "note: dryhook's own rules are left out; replay them with `dryhook replay`, or compare with `dryhook diff`",
@@ -188,7 +188,7 @@ fn in_order<'a>(
     rules: &'a [Arc<Rule>],
     results: &'a [Reviewed],
     recording: &'a Recording,
-    args: &Replay,
+    args: &ReplayArgs,
 ) -> Vec<(&'a Rule, &'a Firing, Option<&'a Suspect>)> {
     let of_rule = |(rule, result): (&'a Arc<Rule>, &'a Reviewed)| {
         result
@@ -223,7 +223,7 @@ pub fn row(
         "reason": suspect.map(|suspect| &suspect.reason),
         "about": words::brief(&recording.summary(firing.anchor), 300),
         "updated_input": firing.answer.input,
-        "blocks": (firing.blocks > 0).then_some(firing.blocks),
+        "blocks": (firing.blocks_in_a_row > 0).then_some(firing.blocks_in_a_row),
     });
     located(row, recording, firing.step)
 }
@@ -239,14 +239,14 @@ fn lines(recording: &Recording, firing: &Firing, suspect: Option<&Suspect>) -> V
     [line.then(place)].into_iter().chain(reason).collect()
 }
 
-fn totals(run: &Run, rule: &Rule, tally: &Tally, scripts: &Scripts) -> Vec<Line> {
+fn totals(run: &Run, rule: &Rule, tally: &Tally, scripts: &ScriptPolicy) -> Vec<Line> {
     let mut line = styled!(Strong => format!("{:<28} ", rule.id)).then(tally.line());
     if !rule.tests.is_empty() {
         line = line
             .then(styled!(Plain => "  "))
             .then(report::replay::tests(
                 rule,
-                &check(rule, &run.wrappers, scripts),
+                &run_tests(rule, &run.wrappers, scripts),
             ));
     }
     let notes = tally.remark(rule).into_iter().chain(tally.caveats(rule));
@@ -257,7 +257,12 @@ fn totals(run: &Run, rule: &Rule, tally: &Tally, scripts: &Scripts) -> Vec<Line>
 }
 
 /// Lists the firings that are there, then each new one, until it is interrupted.
-fn follow(run: &Run, args: &Replay, rules: &[Arc<Rule>], scripts: &Scripts) -> Result<Ending> {
+fn follow(
+    run: &Run,
+    args: &ReplayArgs,
+    rules: &[Arc<Rule>],
+    scripts: &ScriptPolicy,
+) -> Result<Ending> {
     let (mut out, mut shown) = (Output::new(), HashSet::default());
     loop {
         let sources = search(&args.survey.listing.sessions).sources(&run.places)?;

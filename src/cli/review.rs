@@ -9,14 +9,14 @@ use super::args::{Listing, MarkWord, Rules, ScriptOptions, Study, Survey};
 use super::list::located;
 use super::output::Output;
 use super::{Ending, Run};
-use crate::author::fixes::{Case, Fix};
+use crate::author::fixes::{Fix, FixFinder};
 use crate::author::marks;
 use crate::author::suggest::Suggestions;
 use crate::base::{files, words};
-use crate::replay::{Recording, Scripts};
+use crate::replay::{Recording, ScriptPolicy};
 use crate::report::{self, Line};
 use crate::review::drift::{BANDS, Drift};
-use crate::review::near::Quarry;
+use crate::review::near::NearMissFinder;
 use crate::review::{self, Reviewed};
 use crate::rule::drafts::{self, Draft};
 use crate::rule::{Mark, Rule};
@@ -26,7 +26,7 @@ use crate::styled;
 struct Studied {
     draft: Draft,
     rule: Arc<Rule>,
-    scripts: Scripts,
+    scripts: ScriptPolicy,
     recordings: Vec<Arc<Recording>>,
     results: Vec<Reviewed>,
 }
@@ -36,7 +36,7 @@ fn one_rule(
     id: &str,
     named: &Rules,
     options: &ScriptOptions,
-) -> Result<(Draft, Arc<Rule>, Scripts)> {
+) -> Result<(Draft, Arc<Rule>, ScriptPolicy)> {
     let draft = run.drafts(&named.paths, &[id.into()])?.swap_remove(0);
     let rule = Arc::new(draft.rule(&run.places)?);
     let scripts = run.scripts(std::slice::from_ref(&rule), true, options)?;
@@ -65,7 +65,7 @@ impl Studied {
         })
     }
 
-    fn case<'a>(&'a self, run: &'a Run) -> Case<'a> {
+    fn case<'a>(&'a self, run: &'a Run) -> FixFinder<'a> {
         let Self {
             draft,
             rule,
@@ -73,7 +73,7 @@ impl Studied {
             recordings,
             results,
         } = self;
-        Case {
+        FixFinder {
             draft,
             rule,
             recordings,
@@ -185,16 +185,16 @@ pub fn mark(run: &Run, study: &Study, at: &str, word: MarkWord) -> Result<Ending
                 || place == crate::base::path::name(at)
         };
         let asked = result
-            .pass
+            .replay
             .reached
             .iter()
             .map(|(step, _)| *step)
             .filter(|step| recording.is_own(*step))
             .filter(is_there);
-        let Some(step) = asked.max_by_key(|step| result.pass.firing_at(*step).is_some()) else {
+        let Some(step) = asked.max_by_key(|step| result.replay.firing_at(*step).is_some()) else {
             continue;
         };
-        let fires = result.pass.firing_at(step).is_some();
+        let fires = result.replay.firing_at(step).is_some();
         let mark = match (word, fires) {
             (MarkWord::Wrong, false) => {
                 bail!("{} passes there; a pass can be marked missed", rule.id)
@@ -236,7 +236,7 @@ pub fn near(run: &Run, study: &Study) -> Result<Ending> {
         one_rule(run, &study.rule, &study.rules, &study.scripts)?,
         Output::new(),
     );
-    let quarry = Quarry::of(&rule);
+    let quarry = NearMissFinder::of(&rule);
     let work = |recording: &Recording| {
         quarry.near_misses(
             &crate::replay::replay_one(&rule, recording, &scripts),
@@ -341,7 +341,7 @@ pub fn drift(run: &Run, args: &Survey) -> Result<Ending> {
             .iter_mut()
             .zip(&rules)
             .zip(results)
-            .for_each(|((drift, rule), result)| drift.add(rule, &result.pass, recording));
+            .for_each(|((drift, rule), result)| drift.add(rule, &result.replay, recording));
         Ok(())
     })?;
     for (rule, drift) in rules.iter().zip(&drifts) {

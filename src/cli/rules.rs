@@ -10,8 +10,8 @@ use super::args::{New, Rules, ScriptOptions};
 use super::output::Output;
 use super::{Ending, Run};
 use crate::base::files;
-use crate::replay::Scripts;
-use crate::replay::check::{Tested, check};
+use crate::replay::ScriptPolicy;
+use crate::replay::check::{TestResult, run_tests};
 use crate::report::{self, pad};
 use crate::rule::drafts::{self, Draft};
 use crate::rule::{Rule, templates};
@@ -93,18 +93,22 @@ fn report_tests_as_json(
     run: &Run,
     drafts: &[Draft],
     rules: &[Arc<Rule>],
-    scripts: &Scripts,
+    scripts: &ScriptPolicy,
     out: &mut Output,
 ) -> Result<bool> {
     let mut all_pass = true;
     for (draft, rule) in drafts.iter().zip(rules) {
-        for (test, result) in rule.tests.iter().zip(check(rule, &run.wrappers, scripts)) {
-            all_pass &= result != Tested::Failed;
+        for (test, result) in rule
+            .tests
+            .iter()
+            .zip(run_tests(rule, &run.wrappers, scripts))
+        {
+            all_pass &= result != TestResult::Failed;
             out.json(&json!({
                 "rule": rule.id,
                 "test": test.title(),
                 "expect": if test.expects_firing { "fire" } else { "pass" },
-                "passed": (result != Tested::Skipped).then_some(result == Tested::Passed),
+                "passed": (result != TestResult::Skipped).then_some(result == TestResult::Passed),
                 "file": draft.path.to_string_lossy(),
                 "line": files::position(&draft.text, test.span.start).0,
             }))?;
@@ -119,13 +123,13 @@ pub fn report_tests(
     run: &Run,
     drafts: &[Draft],
     rules: &[Arc<Rule>],
-    scripts: &Scripts,
+    scripts: &ScriptPolicy,
     out: &mut Output,
 ) -> Result<bool> {
     let mut all_pass = true;
     for (draft, rule) in drafts.iter().zip(rules) {
-        let results = check(rule, &run.wrappers, scripts);
-        all_pass &= !results.contains(&Tested::Failed);
+        let results = run_tests(rule, &run.wrappers, scripts);
+        all_pass &= !results.contains(&TestResult::Failed);
         out.line(
             &styled!(Strong => format!("{:<28} ", rule.id))
                 .then(report::replay::tests(rule, &results)),

@@ -13,12 +13,12 @@ use super::args::{ScriptOptions, Sessions};
 use super::output::tell;
 use crate::base::words::count;
 use crate::places::Places;
-use crate::replay::{Loaded, Loader, Recording, Scripts};
+use crate::replay::{LoadedSession, Loader, Recording, ScriptPolicy};
 use crate::rule::Rule;
 use crate::rule::config::Config;
 use crate::rule::drafts::{self, Draft};
 use crate::script::{self, Sandbox, consent};
-use crate::transcript::{Search, Skipped, Source};
+use crate::transcript::{Search, SessionFiles, Skipped};
 
 /// Quicker work shows no progress.
 const PROGRESS_AFTER: Duration = Duration::from_millis(400);
@@ -77,10 +77,10 @@ impl Run {
         rules: &[Arc<Rule>],
         are_named: bool,
         options: &ScriptOptions,
-    ) -> Result<Scripts> {
-        let mut scripts = Scripts {
+    ) -> Result<ScriptPolicy> {
+        let mut scripts = ScriptPolicy {
             timeout: options.timeout.map(Duration::from_secs),
-            ..Scripts::default()
+            ..ScriptPolicy::default()
         };
         for (rule, handler) in rules.iter().filter_map(|rule| Some((rule, rule.script()?))) {
             if are_named || options.run_scripts || consent::is_given(handler, &self.places) {
@@ -103,7 +103,7 @@ impl Run {
         Ok(scripts)
     }
 
-    pub fn sources(&self, sessions: &Sessions) -> Result<Vec<Source>> {
+    pub fn sources(&self, sessions: &Sessions) -> Result<Vec<SessionFiles>> {
         let is_rule = |path: &&PathBuf| {
             !path.exists()
                 && drafts::files(&[], &self.places)
@@ -140,7 +140,7 @@ impl Run {
     /// Goes through the sessions that are new or have grown: `work` in parallel, then `sink` in order. A file that cannot be read is a finding.
     pub fn each<T: Send>(
         &self,
-        sources: &[Source],
+        sources: &[SessionFiles],
         work: impl Fn(&Recording) -> T + Sync,
         mut sink: impl FnMut(Recording, T) -> Result<()> + Send,
     ) -> Result<Ending> {
@@ -157,7 +157,7 @@ impl Run {
             .each(
                 sources,
                 work,
-                |Loaded {
+                |LoadedSession {
                      bytes,
                      mut recording,
                      ..

@@ -10,7 +10,7 @@ use crate::shell::options::Args;
 
 /// Where the branch comes from.
 #[derive(Clone, Copy)]
-pub enum Branch<'a> {
+pub enum BranchSource<'a> {
     /// `.git/HEAD`, as it is now.
     Disk,
     /// The transcript, which knows only the session's own checkout.
@@ -19,9 +19,9 @@ pub enum Branch<'a> {
 
 /// A change of branch; `None` inside where the line does not tell to which.
 #[derive(Clone, Copy)]
-pub struct Switch<'a>(pub Option<&'a str>);
+pub struct BranchSwitch<'a>(pub Option<&'a str>);
 
-impl<'a> Switch<'a> {
+impl<'a> BranchSwitch<'a> {
     /// Where the commands end up; `None` if that is where they began.
     pub fn after(commands: impl Iterator<Item = &'a Command>) -> Option<Self> {
         let (mut current, mut previous) = (None, Some(Self(None)));
@@ -90,11 +90,11 @@ impl Facts<'_> {
     /// The branch under the act, with the switches earlier in its line followed.
     pub fn branch_of(&self, act: &Act) -> Option<String> {
         let cwd = path::normal(act.cwd(self.event));
-        let project = &self.scene.project;
+        let project = &self.session.project;
         let same_checkout = |other: &str| {
             other == cwd || (project.inside(other).is_some() && project.inside(&cwd).is_some())
         };
-        if let Some(switch) = Switch::after(
+        if let Some(switch) = BranchSwitch::after(
             act.earlier_commands()
                 .iter()
                 .filter(|c| same_checkout(&c.cwd)),
@@ -102,8 +102,8 @@ impl Facts<'_> {
             return switch.0.map(String::from);
         }
         match self.branch {
-            Branch::Disk => git::branch(Path::new(&cwd)),
-            Branch::Recorded(branch) => {
+            BranchSource::Disk => git::branch(Path::new(&cwd)),
+            BranchSource::Recorded(branch) => {
                 let top = |folder: &str| {
                     project.inside(folder).map(|inside| {
                         folder[..folder.len() - inside.len()]

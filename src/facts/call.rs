@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Project;
 use crate::base::{json, path};
 use crate::protocol::{Call, Event};
-use crate::shell::{self, Access, Command, Line, Scan, Setting, Target};
+use crate::shell::{self, Access, Command, CommandLine, Env, QuickScan, Target};
 
 /// A call, taken apart on demand.
 pub struct CallFacts {
@@ -21,8 +21,8 @@ pub struct CallFacts {
     starts_in_background: bool,
     went_to_background: OnceLock<bool>,
     project: Arc<Project>,
-    scan: OnceLock<Scan>,
-    line: OnceLock<Box<Line>>,
+    scan: OnceLock<QuickScan>,
+    line: OnceLock<Box<CommandLine>>,
     input: OnceLock<Box<Value>>,
 }
 
@@ -91,23 +91,23 @@ impl CallFacts {
     }
 
     /// Quick answers about a Bash command.
-    pub fn scan(&self) -> Option<&Scan> {
+    pub fn scan(&self) -> Option<&QuickScan> {
         self.shell_text()
-            .map(|text| self.scan.get_or_init(|| Scan::new(text)))
+            .map(|text| self.scan.get_or_init(|| QuickScan::new(text)))
     }
 
     /// A Bash command, parsed.
-    pub fn line(&self) -> Option<&Line> {
+    pub fn line(&self) -> Option<&CommandLine> {
         let text = self.shell_text()?;
         Some(
             self.line
-                .get_or_init(|| Box::new(shell::analyse(text, &self.setting()))),
+                .get_or_init(|| Box::new(shell::analyse(text, &self.env()))),
         )
     }
 
-    pub fn setting(&self) -> Setting<'_> {
+    pub fn env(&self) -> Env<'_> {
         let context = &self.call.context;
-        Setting {
+        Env {
             cwd: &context.cwd,
             home: &context.home,
             root: &self.project.start,

@@ -8,19 +8,19 @@ mod project;
 
 use std::sync::{Arc, OnceLock};
 
-pub use branch::{Branch, Switch};
+pub use branch::{BranchSource, BranchSwitch};
 pub use call::{Act, CallFacts};
 pub use project::Project;
 
 use crate::protocol::{Call, Event};
 
 /// What the events of one session share.
-pub struct Scene {
+pub struct SessionFacts {
     pub project: Arc<Project>,
     calls: Box<[OnceLock<CallFacts>]>,
 }
 
-impl Scene {
+impl SessionFacts {
     /// A scene for calls whose `index` is below `calls`.
     pub fn new(project: Project, calls: usize) -> Self {
         Self {
@@ -38,13 +38,13 @@ impl Scene {
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
     pub event: &'a Event,
-    pub scene: &'a Scene,
-    pub branch: Branch<'a>,
+    pub session: &'a SessionFacts,
+    pub branch: BranchSource<'a>,
 }
 
 impl<'a> Facts<'a> {
     pub fn calls(&self) -> impl Iterator<Item = &'a CallFacts> + use<'a> {
-        let scene = self.scene;
+        let scene = self.session;
         self.event.calls().iter().map(move |call| scene.call(call))
     }
 }

@@ -12,10 +12,10 @@ use super::store::{self, FINISHED, LOST, Store};
 use crate::base::hash;
 use crate::places::Places;
 use crate::protocol::{Event, EventKind};
-use crate::replay::{Recording, Scripts, replay_one};
+use crate::replay::{Recording, ScriptPolicy, replay_one};
 use crate::rule::config::Config;
 use crate::rule::{self, Memory, Rule};
-use crate::transcript::{self, Source};
+use crate::transcript::{self, SessionFiles};
 
 /// The watches that have been kept since the session began.
 const TRACKED: u64 = 17;
@@ -135,7 +135,7 @@ fn read(event: &Event, wrappers: &Arc<[String]>, places: &Places) -> Result<Opti
     if path.is_dir() {
         bail!("{} is a folder", path.display());
     }
-    let mut session = transcript::read(&Source::of(path, places)?, places);
+    let mut session = transcript::read(&SessionFiles::of(path, places)?, places);
     if let Some(skipped) = session
         .skipped
         .iter()
@@ -152,7 +152,7 @@ fn remember(rules: &[&Rule], recording: &Recording, now: &Event, with_firings: b
     let passes: Vec<_> = rules
         .iter()
         .filter(|_| with_firings)
-        .map(|rule| replay_one(rule, recording, &Scripts::default()))
+        .map(|rule| replay_one(rule, recording, &ScriptPolicy::default()))
         .collect();
     let is_now = |event: &Event| {
         event.kind >= now.kind
@@ -164,7 +164,7 @@ fn remember(rules: &[&Rule], recording: &Recording, now: &Event, with_firings: b
     let mut memory = Memory::default();
     for (index, step) in recording
         .steps()
-        .filter(|(_, step)| step.fired && !is_now(&step.event))
+        .filter(|(_, step)| step.reached_hooks && !is_now(&step.event))
     {
         let facts = recording.facts(index);
         store::note_call(&mut memory, &step.event);

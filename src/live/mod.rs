@@ -13,14 +13,14 @@ use std::sync::Arc;
 use anyhow::{Context as _, Result, anyhow, ensure};
 
 use crate::base::{files, json, words};
-use crate::facts::{Branch, Facts, Project, Scene};
+use crate::facts::{BranchSource, Facts, Project, SessionFacts};
 use crate::places::Places;
 use crate::protocol::payload::Payload;
-use crate::protocol::{Answer, Body, Event, EventKind, Status, Verdict};
+use crate::protocol::{Answer, Body, CallStatus, Event, EventKind, Verdict};
 use crate::rule::config::Config;
-use crate::rule::{self, Effect, Memory, Mode, Rule, Ruling};
+use crate::rule::{self, Effect, EvalMode, Judgment, Memory, Rule};
 use crate::script::Launch;
-use crate::settings::{Files, Lock};
+use crate::settings::{Lock, ScopeFiles};
 use crate::shell;
 use store::Store;
 
@@ -80,13 +80,16 @@ fn serve() -> Result<()> {
     let (mut answer, troubles) = respond(event, text, &places);
     if !troubles.is_empty() {
         // Next to a JSON reply Claude Code shows no error, so there the trouble goes into the reply.
-        ensure!(!answer.reply(kind).stdout.is_empty(), troubles.join("; "));
+        ensure!(
+            !answer.to_output(kind).stdout.is_empty(),
+            troubles.join("; ")
+        );
         answer
             .notices
             .push(format!("dryhook: {}", troubles.join("; ")));
     }
     Ok(io::stdout()
-        .write_all(answer.reply(kind).stdout.as_bytes())
+        .write_all(answer.to_output(kind).stdout.as_bytes())
         .and_then(|()| io::stdout().flush())?)
 }
 
@@ -95,14 +98,14 @@ pub fn respond(mut event: Event, stdin: &str, places: &Places) -> (Answer, Vec<S
     let mut hook = Hook::load(places);
     let mut store = hook.open_store(&event);
     settle_calls(&mut event, store.as_ref(), &hook);
-    let scene = Scene::new(
+    let scene = SessionFacts::new(
         Project::new(&places.project.to_string_lossy(), hook.wrappers.clone()),
         event.calls().len(),
     );
     let facts = Facts {
         event: &event,
-        scene: &scene,
-        branch: Branch::Disk,
+        session: &scene,
+        branch: BranchSource::Disk,
     };
     let rules = std::mem::take(&mut hook.rules);
     let mut rulings = None;
@@ -113,7 +116,7 @@ pub fn respond(mut event: Event, stdin: &str, places: &Places) -> (Answer, Vec<S
         let judged = judge(&rules, &facts, Some(&store.memory));
         let fired = judged
             .iter()
-            .filter(|(_, ruling)| matches!(ruling, Ruling::Fire(_)));
+            .filter(|(_, ruling)| matches!(ruling, Judgment::Fire(_)));
         fired.for_each(|(installed, _)| installed.rule.remember_firing(&facts, &mut store.memory));
         // What cannot be saved must not count: a gate that cannot count its blocks would never give up.
         rulings = hook.attempt(store.save()).map(|()| judged);
@@ -124,8 +127,8 @@ pub fn respond(mut event: Event, stdin: &str, places: &Places) -> (Answer, Vec<S
         rulings.unwrap_or_else(|| judge(&rules, &facts, None))
     {
         let answer = match ruling {
-            Ruling::Fire(answer) => *answer,
-            Ruling::Run => hook.run_script(rule, &facts, stdin),
+            Judgment::Fire(answer) => *answer,
+            Judgment::Run => hook.run_script(rule, &facts, stdin),
             _ => continue,
         };
         if *shadow {
@@ -168,7 +171,7 @@ fn judge<'a>(
     rules: &'a [Installed],
     facts: &Facts,
     memory: Option<&Memory>,
-) -> Vec<(&'a Installed, Ruling)> {
+) -> Vec<(&'a Installed, Judgment)> {
     let asked = rules
         .iter()
         .filter(|installed| installed.rule.applies_to(facts.event));
@@ -176,7 +179,10 @@ fn judge<'a>(
         .map(|installed| {
             (
                 installed,
-                installed.rule.judge(facts, memory, Mode::Quick).ruling,
+                installed
+                    .rule
+                    .judge(facts, memory, EvalMode::Quick)
+                    .judgment,
             )
         })
         .collect()
@@ -193,7 +199,7 @@ impl<'a> Hook<'a> {
             troubles: Vec::new(),
         };
         let config = hook.attempt(Config::load(places)).unwrap_or_default();
-        for files in Files::in_force(places) {
+        for files in ScopeFiles::in_force(places) {
             let Some(Some(lock)) = hook.attempt(Lock::in_force(&files)) else {
                 continue;
             };
@@ -267,7 +273,7 @@ impl<'a> Hook<'a> {
             timeout,
         );
         launch.cwd = env::current_dir().unwrap_or(launch.cwd);
-        let answer = Answer::read(event.kind, &launch.run().reply, handler);
+        let answer = Answer::read(event.kind, &launch.run().output, handler);
         if rule.has_memory()
             && answer
                 .verdict(event.kind)
@@ -303,10 +309,10 @@ fn settle_calls(event: &mut Event, store: Option<&Store>, hook: &Hook) {
                 .unwrap_or(call.status);
         }
         // A `cd` sticks only for the main agent, and only if the line succeeded.
-        let failed = matches!(call.status, Status::Failed | Status::Invalid);
+        let failed = matches!(call.status, CallStatus::Failed | CallStatus::Invalid);
         if kind.is_after_call() && call.tool == "Bash" && context.agent.is_none() && !failed {
             let root = hook.places.project.to_string_lossy();
-            let setting = shell::Setting {
+            let setting = shell::Env {
                 cwd: &context.cwd,
                 home: &context.home,
                 root: &root,

@@ -17,7 +17,7 @@ use crate::rule::Rule;
 const MAX_BYTES: u64 = 2 << 20;
 
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub struct ShadowEntry {
     pub time: String,
     pub rule: String,
     pub event: String,
@@ -44,7 +44,7 @@ pub fn append(rule: &Rule, facts: &Facts, answer: &Answer, places: &Places) -> R
         return Ok(());
     };
     let short = |text: &str| words::brief(&secrets::mask(text), 300);
-    let entry = Entry {
+    let entry = ShadowEntry {
         time: jiff::Timestamp::now().strftime("%FT%TZ").to_string(),
         rule: rule.id.clone(),
         event: event.kind.to_string(),
@@ -77,7 +77,7 @@ pub fn append(rule: &Rule, facts: &Facts, answer: &Answer, places: &Places) -> R
 }
 
 /// The project's log, oldest first.
-pub fn read(places: &Places) -> Result<Vec<Entry>> {
+pub fn read(places: &Places) -> Result<Vec<ShadowEntry>> {
     let path = file(places);
     let text = files::read(&path.with_extension("old"))?.unwrap_or_default()
         + &files::read(&path)?.unwrap_or_default();

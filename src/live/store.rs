@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::base::{files, hash};
 use crate::places::Places;
-use crate::protocol::{Event, EventKind, Status};
+use crate::protocol::{CallStatus, Event, EventKind};
 use crate::rule::Memory;
 
 /// Part of the sum, so that a file of another format is rebuilt.
@@ -128,15 +128,15 @@ impl Store {
     }
 
     /// How a recent call ended, if it ran.
-    pub fn status_of(&self, id: &str) -> Option<Status> {
+    pub fn status_of(&self, id: &str) -> Option<CallStatus> {
         let (_, item) = self
             .memory
             .traces(FINISHED)
             .rfind(|(_, item)| item | 1 == hash::of(&[id]) | 1)?;
         Some(if item & 1 == 1 {
-            Status::Failed
+            CallStatus::Failed
         } else {
-            Status::Ok
+            CallStatus::Ok
         })
     }
 }
@@ -149,7 +149,7 @@ pub fn note_call(memory: &mut Memory, event: &Event) -> bool {
     let Some(call) = event.call().filter(|_| is_result) else {
         return true;
     };
-    let item = hash::of(&[&call.id]) & !1 | u64::from(call.status == Status::Failed);
+    let item = hash::of(&[&call.id]) & !1 | u64::from(call.status == CallStatus::Failed);
     if memory
         .traces(FINISHED)
         .any(|(_, other)| other | 1 == item | 1)

@@ -7,7 +7,7 @@ use super::{EventKind, Handler};
 
 /// What a hook's process gave back.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Reply {
+pub struct HookOutput {
     /// `None` if it was stopped for taking too long.
     pub exit: Option<i32>,
     pub stdout: String,
@@ -74,7 +74,7 @@ pub struct Answer {
 
 impl Answer {
     /// Reads a reply as Claude Code does.
-    pub fn read(kind: EventKind, reply: &Reply, handler: &Handler) -> Self {
+    pub fn read(kind: EventKind, reply: &HookOutput, handler: &Handler) -> Self {
         let mut answer = Self::default();
         let mut failure = None;
         let stdout = reply.stdout.trim();
@@ -251,7 +251,7 @@ impl Answer {
     }
 
     /// The reply that means this.
-    pub fn reply(&self, kind: EventKind) -> Reply {
+    pub fn to_output(&self, kind: EventKind) -> HookOutput {
         let (mut reply, mut specific) = (Map::new(), Map::new());
         let put = |map: &mut Map<String, Value>, key: &str, value: Value| {
             drop(map.insert(key.into(), value))
@@ -314,7 +314,7 @@ impl Answer {
         } else {
             Value::Object(reply).to_string()
         };
-        Reply {
+        HookOutput {
             exit: Some(0),
             stdout,
             stderr: String::new(),

@@ -12,13 +12,13 @@ use crate::base::{json, path};
 #[derive(Clone)]
 pub struct Event {
     pub kind: EventKind,
-    pub context: Arc<Context>,
+    pub context: Arc<EventContext>,
     pub body: Body,
 }
 
 /// Where and for whom an event happens. Neighbouring events share one.
 #[derive(Clone, Debug, Default)]
-pub struct Context {
+pub struct EventContext {
     pub session_id: Arc<str>,
     pub transcript_path: Arc<str>,
     pub home: Arc<str>,
@@ -55,7 +55,7 @@ pub enum Body {
 
 /// How a call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum CallStatus {
     Ok,
     Failed,
     Denied,
@@ -63,7 +63,7 @@ pub enum Status {
     Pending,
 }
 
-impl Status {
+impl CallStatus {
     pub fn name(self) -> &'static str {
         match self {
             Self::Ok => "ok",
@@ -83,18 +83,18 @@ pub struct Call {
     pub tool: String,
     /// The input as the model wrote it.
     pub raw_input: Box<RawValue>,
-    pub status: Status,
+    pub status: CallStatus,
     /// The context in which it started: its own `cd` has not happened yet.
-    pub context: Arc<Context>,
+    pub context: Arc<EventContext>,
     /// Fetches the result, which can be large and is rarely needed, as an event of the given kind carries it.
-    pub output: Option<Box<dyn Fn(EventKind) -> Value + Send + Sync>>,
+    pub fetch_response: Option<Box<dyn Fn(EventKind) -> Value + Send + Sync>>,
 }
 
 impl Call {
     /// The input as hooks get it, with `file_path` made absolute.
     pub fn input(&self) -> Value {
         let mut input = json::value(&self.raw_input);
-        let Context { cwd, home, .. } = &*self.context;
+        let EventContext { cwd, home, .. } = &*self.context;
         if let Some(Value::String(file)) = input.get_mut("file_path")
             && !path::has_drive(file)
             && !path::has_drive(cwd)
@@ -106,7 +106,7 @@ impl Call {
 
     /// The result as an event of this kind carries it.
     pub fn response(&self, kind: EventKind) -> Value {
-        self.output
+        self.fetch_response
             .as_ref()
             .map(|fetch| fetch(kind))
             .unwrap_or_default()

@@ -6,9 +6,9 @@ use crate::shell;
 
 /// A permission rule that decides whether a handler starts.
 #[derive(Clone, Debug)]
-pub struct Filter(pub String);
+pub struct IfFilter(pub String);
 
-impl Filter {
+impl IfFilter {
     /// The tool and the pattern in its brackets; `None` if it is malformed, and so never holds.
     pub fn parts(&self) -> Option<(&str, Option<&str>)> {
         match self.0.split_once('(') {
@@ -46,7 +46,7 @@ impl Filter {
 }
 
 fn command_matches(pattern: &str, command: &str) -> bool {
-    let line = shell::analyse(command, &shell::Setting::default());
+    let line = shell::analyse(command, &shell::Env::default());
     let pattern = pattern
         .strip_suffix(":*")
         .map_or(pattern.to_owned(), |prefix| format!("{prefix} *"));

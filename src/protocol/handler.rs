@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{EventKind, Filter};
+use super::{EventKind, IfFilter};
 
 /// A command that Claude Code runs on an event.
 #[derive(Clone, Debug, Default)]
@@ -12,7 +12,7 @@ pub struct Handler {
     /// With arguments, no shell is involved.
     pub args: Option<Vec<String>>,
     pub timeout: Option<Duration>,
-    pub filter: Option<Filter>,
+    pub filter: Option<IfFilter>,
     /// `"onFailure": "block"`.
     pub blocks_on_failure: bool,
     /// Claude Code does not wait for it.

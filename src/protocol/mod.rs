@@ -9,9 +9,9 @@ mod matcher;
 mod outcome;
 pub mod payload;
 
-pub use answer::{Answer, Decision, Reply, Verdict};
-pub use event::{Agent, Body, Call, Context, Event, Status, is_notification, is_receipt};
-pub use filter::Filter;
+pub use answer::{Answer, Decision, HookOutput, Verdict};
+pub use event::{Agent, Body, Call, CallStatus, Event, EventContext, is_notification, is_receipt};
+pub use filter::IfFilter;
 pub use handler::Handler;
 pub use kind::{EventKind, Version};
 pub use matcher::{Matcher, TOOLS, current_name};

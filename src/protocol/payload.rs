@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::{Agent, Body, Call, Context, Event, EventKind, Status};
+use super::{Agent, Body, Call, CallStatus, Event, EventContext, EventKind};
 use crate::base::json;
 
 /// The payload that a hook would get for the event.
@@ -127,7 +127,7 @@ impl Payload<'_> {
             return Ok(None);
         };
         let agent_type = self.agent_type.take().unwrap_or_default();
-        let context = Arc::new(Context {
+        let context = Arc::new(EventContext {
             session_id: self.session_id.take().unwrap_or_default().into(),
             transcript_path: self.transcript_path.take().unwrap_or_default().into(),
             home: home.into(),
@@ -175,18 +175,18 @@ impl Payload<'_> {
         }))
     }
 
-    fn into_call(self, index: usize, kind: EventKind, context: &Arc<Context>) -> Arc<Call> {
+    fn into_call(self, index: usize, kind: EventKind, context: &Arc<EventContext>) -> Arc<Call> {
         let response = self.tool_response.or(self.error).map(RawValue::to_owned);
         let status = match kind {
-            EventKind::PostToolUse => Status::Ok,
-            EventKind::PostToolUseFailure => Status::Failed,
+            EventKind::PostToolUse => CallStatus::Ok,
+            EventKind::PostToolUseFailure => CallStatus::Failed,
             _ if response
                 .as_ref()
                 .is_some_and(|raw| raw.get().starts_with("\"<tool_use_error>")) =>
             {
-                Status::Invalid
+                CallStatus::Invalid
             }
-            _ => Status::Pending,
+            _ => CallStatus::Pending,
         };
         Arc::new(Call {
             index,
@@ -195,7 +195,7 @@ impl Payload<'_> {
             raw_input: self.tool_input.unwrap_or(RawValue::NULL).to_owned(),
             status,
             context: context.clone(),
-            output: response.map(|raw| {
+            fetch_response: response.map(|raw| {
                 Box::new(move |_| serde_json::from_str(raw.get()).unwrap_or_default()) as _
             }),
         })

@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::{Gap, Recording, Scripts, replay_one};
+use super::{NoVerdict, Recording, ScriptPolicy, replay_one};
 use crate::protocol::Verdict;
 use crate::rule::{Rule, Test};
 use crate::transcript::{self, Origin, Session, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tested {
+pub enum TestResult {
     Passed,
     Failed,
     /// Its script may not run.
@@ -17,14 +17,19 @@ pub enum Tested {
 }
 
 /// The result of each of the rule's tests.
-pub fn check(rule: &Rule, wrappers: &Arc<[String]>, scripts: &Scripts) -> Vec<Tested> {
+pub fn run_tests(rule: &Rule, wrappers: &Arc<[String]>, scripts: &ScriptPolicy) -> Vec<TestResult> {
     rule.tests
         .iter()
-        .map(|test| check_one(rule, test, wrappers, scripts))
+        .map(|test| run_test(rule, test, wrappers, scripts))
         .collect()
 }
 
-pub fn check_one(rule: &Rule, test: &Test, wrappers: &Arc<[String]>, scripts: &Scripts) -> Tested {
+pub fn run_test(
+    rule: &Rule,
+    test: &Test,
+    wrappers: &Arc<[String]>,
+    scripts: &ScriptPolicy,
+) -> TestResult {
     // A script looks at real files, so its tests happen in the real project.
     let sandbox = scripts.sandbox.as_ref().filter(|_| rule.script().is_some());
     let root = sandbox.map_or(Test::ROOT.into(), |sandbox| {
@@ -43,7 +48,7 @@ pub fn check_one(rule: &Rule, test: &Test, wrappers: &Arc<[String]>, scripts: &S
             .fold(session.calls, usize::max);
         let step = Step {
             event,
-            fired: true,
+            reached_hooks: true,
             key: 0,
             anchor: index,
             tokens: 0,
@@ -71,8 +76,8 @@ pub fn check_one(rule: &Rule, test: &Test, wrappers: &Arc<[String]>, scripts: &S
             _ => true,
         });
     match () {
-        _ if pass.gaps.contains(&(last, Gap::NotRun)) => Tested::Skipped,
-        _ if fires == test.expects_firing => Tested::Passed,
-        _ => Tested::Failed,
+        _ if pass.undecided.contains(&(last, NoVerdict::NotRun)) => TestResult::Skipped,
+        _ if fires == test.expects_firing => TestResult::Passed,
+        _ => TestResult::Failed,
     }
 }

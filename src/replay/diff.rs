@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Firing, Pass};
+use super::{Firing, Replay};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
@@ -31,8 +31,8 @@ pub struct Difference<'a> {
 }
 
 pub fn between<'a>(
-    before: impl IntoIterator<Item = &'a Pass>,
-    after: impl IntoIterator<Item = &'a Pass>,
+    before: impl IntoIterator<Item = &'a Replay>,
+    after: impl IntoIterator<Item = &'a Replay>,
 ) -> Vec<Difference<'a>> {
     let mut steps: BTreeMap<u32, [Vec<(usize, &Firing)>; 2]> = BTreeMap::new();
     let sides = [

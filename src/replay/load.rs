@@ -9,20 +9,20 @@ use foldhash::HashMap;
 use super::Recording;
 use crate::base::parallel;
 use crate::places::Places;
-use crate::transcript::{self, Source};
+use crate::transcript::{self, SessionFiles};
 
 /// Remembers what it has read, so that it can be asked again when sessions have grown.
 pub struct Loader {
     places: Places,
     wrappers: Arc<[String]>,
     /// By main file: the session's number, and its files as they were.
-    known: HashMap<PathBuf, (usize, Source)>,
+    known: HashMap<PathBuf, (usize, SessionFiles)>,
     /// The session that each event belongs to, where several repeat it.
     owners: HashMap<u64, u32>,
 }
 
 /// A session that is new, or has changed.
-pub struct Loaded {
+pub struct LoadedSession {
     /// Counts from 0, and stays the same when the session is read again.
     pub number: usize,
     pub bytes: u64,
@@ -43,9 +43,9 @@ impl Loader {
     /// settled, and only as many stay in memory as it keeps.
     pub fn each<T: Send>(
         &mut self,
-        sources: &[Source],
+        sources: &[SessionFiles],
         work: impl Fn(&Recording) -> T + Sync,
-        mut sink: impl FnMut(Loaded, T) -> ControlFlow<()> + Send,
+        mut sink: impl FnMut(LoadedSession, T) -> ControlFlow<()> + Send,
     ) {
         let Self {
             places,
@@ -53,15 +53,15 @@ impl Loader {
             known,
             owners,
         } = self;
-        let is_changed = |source: &&Source| {
+        let is_changed = |source: &&SessionFiles| {
             known
                 .get(&source.files[0])
                 .is_none_or(|(_, old)| old != *source)
         };
-        let changed: Vec<&Source> = sources.iter().filter(is_changed).collect();
-        let read = |source: &&Source| {
+        let changed: Vec<&SessionFiles> = sources.iter().filter(is_changed).collect();
+        let read = |source: &&SessionFiles| {
             let recording = Recording::new(transcript::read(source, places), wrappers.clone());
-            (work(&recording), recording, Source::clone(source))
+            (work(&recording), recording, SessionFiles::clone(source))
         };
         parallel::in_order(&changed, read, |(result, mut recording, source)| {
             let (number, bytes) = (
@@ -76,7 +76,7 @@ impl Loader {
                 .map(|step| *owners.entry(step.key).or_insert(number as u32) != number as u32)
                 .collect();
             sink(
-                Loaded {
+                LoadedSession {
                     number,
                     bytes,
                     recording,

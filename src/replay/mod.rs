@@ -8,8 +8,8 @@ mod recording;
 mod scripts;
 mod totals;
 
-pub use load::{Loaded, Loader};
-pub use pass::{Explanation, Firing, Gap, Pass, combined, explain, replay_one, together};
+pub use load::{LoadedSession, Loader};
+pub use pass::{Explanation, Firing, NoVerdict, Replay, combined, explain, replay_one, together};
 pub use recording::Recording;
-pub use scripts::Scripts;
+pub use scripts::ScriptPolicy;
 pub use totals::Totals;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::Recording;
-use super::scripts::{self, Runner, Scripts};
+use super::scripts::{self, Runner, ScriptPolicy};
 use crate::facts::Facts;
 use crate::protocol::{Answer, Event, EventKind, Outcome, STOP_BLOCK_CAP, Verdict};
-use crate::rule::{self, Effect, Finding, Memory, Mode, Rule, Ruling, Unknown};
-use crate::script::Run;
+use crate::rule::{self, Effect, EvalMode, Evidence, Judgment, Memory, Rule, Unknown};
+use crate::script::ScriptRun;
 
 /// A rule acting on an event.
 #[derive(Clone)]
@@ -21,14 +21,14 @@ pub struct Firing {
     pub message: String,
     pub answer: Box<Answer>,
     /// How many stops in a row it would block, if the agent did nothing about it.
-    pub blocks: usize,
+    pub blocks_in_a_row: usize,
     /// A script stayed quiet once this unexecuted text was blanked.
     pub rests_on: Option<&'static str>,
 }
 
 /// Why there is no verdict on an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gap {
+pub enum NoVerdict {
     Unknown(Unknown),
     /// The script would run here, but was not run.
     NotRun,
@@ -36,12 +36,12 @@ pub enum Gap {
 
 /// Each list is in the order of the steps.
 #[derive(Clone, Default)]
-pub struct Pass {
+pub struct Replay {
     pub firings: Vec<Firing>,
-    pub gaps: Vec<(u32, Gap)>,
+    pub undecided: Vec<(u32, NoVerdict)>,
     /// Every step that the rule was asked about, with a bit for each stage that it got past.
     pub reached: Vec<(u32, u32)>,
-    pub runs: Vec<(u32, Run)>,
+    pub runs: Vec<(u32, ScriptRun)>,
 }
 
 impl Firing {
@@ -50,14 +50,14 @@ impl Firing {
     }
 }
 
-impl Pass {
+impl Replay {
     pub fn firing_at(&self, step: u32) -> Option<usize> {
         self.firings
             .binary_search_by_key(&step, |firing| firing.step)
             .ok()
     }
 
-    pub fn run_at(&self, step: u32) -> Option<&Run> {
+    pub fn run_at(&self, step: u32) -> Option<&ScriptRun> {
         self.runs
             .binary_search_by_key(&step, |(step, _)| *step)
             .ok()
@@ -80,9 +80,9 @@ impl Pass {
 /// has no after-events for the others either.
 pub fn together(
     rules: &[Arc<Rule>],
-    mut passes: Vec<Arc<Pass>>,
+    mut passes: Vec<Arc<Replay>>,
     recording: &Recording,
-) -> Vec<Arc<Pass>> {
+) -> Vec<Arc<Replay>> {
     let blocked: HashSet<u32> = passes
         .iter()
         .flat_map(|pass| pass.blocked(recording))
@@ -98,7 +98,7 @@ pub fn together(
             .any(|firing| is_hidden(recording, firing.step, &blocked))
         {
             if rule.script().is_none() {
-                *pass = run(rule, recording, &Scripts::default(), blocked.clone()).into();
+                *pass = run(rule, recording, &ScriptPolicy::default(), blocked.clone()).into();
                 continue;
             }
             // A script is not run a second time.
@@ -107,14 +107,14 @@ pub fn together(
             });
             pass.firings.retain(|firing| is_shown(firing.step));
             pass.reached.retain(|(step, _)| is_shown(*step));
-            pass.gaps.retain(|(step, _)| is_shown(*step));
+            pass.undecided.retain(|(step, _)| is_shown(*step));
         }
     }
     passes
 }
 
 /// The pass of a rule that has the session to itself.
-pub fn replay_one(rule: &Rule, recording: &Recording, scripts: &Scripts) -> Pass {
+pub fn replay_one(rule: &Rule, recording: &Recording, scripts: &ScriptPolicy) -> Replay {
     run(rule, recording, scripts, HashSet::default())
 }
 
@@ -126,8 +126,13 @@ fn is_hidden(recording: &Recording, index: u32, blocked: &HashSet<u32>) -> bool 
     ) && blocked.contains(&step.anchor)
 }
 
-fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashSet<u32>) -> Pass {
-    let (mut pass, mut memory) = (Pass::default(), Memory::default());
+fn run(
+    rule: &Rule,
+    recording: &Recording,
+    scripts: &ScriptPolicy,
+    mut blocked: HashSet<u32>,
+) -> Replay {
+    let (mut pass, mut memory) = (Replay::default(), Memory::default());
     let mut runner = Runner::new(rule, recording, scripts);
     let has_memory = rule.has_memory();
     let wanted = rule
@@ -148,27 +153,27 @@ fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashS
         let facts = recording.facts(index);
         let filter = rule.script().and_then(|handler| handler.filter.as_ref());
         if is_hidden(recording, index, &blocked)
-            || filter.is_some_and(|f| !f.holds(facts.event, &recording.scene.project.start))
+            || filter.is_some_and(|f| !f.holds(facts.event, &recording.session_facts.project.start))
         {
             continue;
         }
-        let judgment = rule.judge(&facts, Some(&memory), Mode::Quick);
+        let judgment = rule.judge(&facts, Some(&memory), EvalMode::Quick);
         pass.reached.push((index, judgment.reached));
         let own_call = judgment
             .act
             .call
             .filter(|_| step.event.kind == EventKind::PostToolBatch)
             .map(|call| call.call.index);
-        let answer = match judgment.ruling {
-            Ruling::Pass => continue,
-            Ruling::Fire(answer) => answer,
-            Ruling::Unknown(why) => {
-                pass.gaps.push((index, Gap::Unknown(why)));
+        let answer = match judgment.judgment {
+            Judgment::Pass => continue,
+            Judgment::Fire(answer) => answer,
+            Judgment::Unknown(why) => {
+                pass.undecided.push((index, NoVerdict::Unknown(why)));
                 continue;
             }
-            Ruling::Run => {
+            Judgment::Run => {
                 let Some((run, answer)) = runner.run(index, facts.event) else {
-                    pass.gaps.push((index, Gap::NotRun));
+                    pass.undecided.push((index, NoVerdict::NotRun));
                     continue;
                 };
                 pass.runs.push((index, run));
@@ -207,7 +212,7 @@ fn run(rule: &Rule, recording: &Recording, scripts: &Scripts, mut blocked: HashS
             verdict,
             message,
             answer,
-            blocks,
+            blocks_in_a_row: blocks,
             rests_on: None,
         });
     }
@@ -225,11 +230,11 @@ fn blocks_in_a_row(rule: &Rule, facts: &Facts, memory: &Memory) -> usize {
         ..*facts
     };
     let blocks_again = |_: &usize| {
-        let blocks = match rule.judge(&facts, Some(&memory), Mode::Quick).ruling {
-            Ruling::Fire(answer) => answer
+        let blocks = match rule.judge(&facts, Some(&memory), EvalMode::Quick).judgment {
+            Judgment::Fire(answer) => answer
                 .verdict(again.kind)
                 .is_some_and(|(verdict, _)| verdict == Verdict::Block),
-            ruling => ruling == Ruling::Run,
+            ruling => ruling == Judgment::Run,
         };
         rule.remember_firing(&facts, &mut memory);
         blocks
@@ -250,17 +255,17 @@ pub fn combined<'a>(
 
 /// Why a rule did or did not fire on a step.
 pub struct Explanation {
-    pub ruling: Ruling,
-    pub findings: Vec<Finding>,
+    pub judgment: Judgment,
+    pub evidence: Vec<Evidence>,
 }
 
 /// Judges one step again, with the memory that the pass had there, and keeps the findings.
-pub fn explain(rule: &Rule, recording: &Recording, pass: &Pass, index: u32) -> Explanation {
+pub fn explain(rule: &Rule, recording: &Recording, pass: &Replay, index: u32) -> Explanation {
     let mut memory = Memory::default();
     for (earlier, _) in recording
         .steps()
         .take(index as usize + 1)
-        .filter(|(_, step)| step.fired)
+        .filter(|(_, step)| step.reached_hooks)
         .take_while(|_| rule.has_memory())
     {
         let facts = recording.facts(earlier);
@@ -273,9 +278,9 @@ pub fn explain(rule: &Rule, recording: &Recording, pass: &Pass, index: u32) -> E
             rule.remember_firing(&facts, &mut memory);
         }
     }
-    let judgment = rule.judge(&recording.facts(index), Some(&memory), Mode::Explain);
+    let judgment = rule.judge(&recording.facts(index), Some(&memory), EvalMode::Explain);
     Explanation {
-        ruling: judgment.ruling,
-        findings: judgment.findings,
+        judgment: judgment.judgment,
+        evidence: judgment.evidence,
     }
 }

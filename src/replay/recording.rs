@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::facts::{Branch, Facts, Project, Scene, Switch};
-use crate::protocol::{Body, EventKind, Status};
+use crate::facts::{BranchSource, BranchSwitch, Facts, Project, SessionFacts};
+use crate::protocol::{Body, CallStatus, EventKind};
 use crate::transcript::{Session, Step};
 
 pub struct Recording {
     pub session: Session,
-    pub scene: Scene,
+    pub session_facts: SessionFacts,
     /// The kind of each step that fired. A pass goes through this, and leaves the steps that it skips untouched.
     pub(super) kinds: Vec<Option<EventKind>>,
     /// For each step, whether an earlier session has it too. Such a step is history, but is not reported again.
@@ -17,16 +17,16 @@ pub struct Recording {
 
 impl Recording {
     pub fn new(mut session: Session, wrappers: Arc<[String]>) -> Self {
-        let scene = Scene::new(Project::new(&session.root, wrappers), session.calls);
+        let scene = SessionFacts::new(Project::new(&session.root, wrappers), session.calls);
         follow_switches(&mut session.steps, &scene);
         let kinds = session
             .steps
             .iter()
-            .map(|step| step.fired.then_some(step.event.kind))
+            .map(|step| step.reached_hooks.then_some(step.event.kind))
             .collect();
         Self {
             session,
-            scene,
+            session_facts: scene,
             kinds,
             repeated: Vec::new(),
         }
@@ -40,8 +40,8 @@ impl Recording {
         let step = self.step(index);
         Facts {
             event: &step.event,
-            scene: &self.scene,
-            branch: Branch::Recorded(step.branch.as_deref()),
+            session: &self.session_facts,
+            branch: BranchSource::Recorded(step.branch.as_deref()),
         }
     }
 
@@ -89,10 +89,10 @@ impl Recording {
     /// A few words for the step: its command, file, prompt or reply.
     pub fn summary(&self, index: u32) -> String {
         match &self.step(index).event.body {
-            Body::Call(call) => self.scene.call(call).summary(),
+            Body::Call(call) => self.session_facts.call(call).summary(),
             Body::Batch(calls) => calls
                 .iter()
-                .map(|call| self.scene.call(call).summary())
+                .map(|call| self.session_facts.call(call).summary())
                 .collect::<Vec<_>>()
                 .join(", "),
             Body::Prompt(text) | Body::Stop { reply: text, .. } | Body::Source(text) => {
@@ -103,7 +103,7 @@ impl Recording {
 }
 
 /// Transcripts record a new branch some calls late, so it is taken from the command for the rest of the turn.
-fn follow_switches(steps: &mut [Step], scene: &Scene) {
+fn follow_switches(steps: &mut [Step], scene: &SessionFacts) {
     let mut ahead: Option<Arc<str>> = None;
     for step in steps {
         if step.event.person_prompt().is_some() {
@@ -126,7 +126,7 @@ fn follow_switches(steps: &mut [Step], scene: &Scene) {
             let ran = &line.commands[..line
                 .commands
                 .len()
-                .saturating_sub(usize::from(call.status == Status::Failed))];
+                .saturating_sub(usize::from(call.status == CallStatus::Failed))];
             let here = ran
                 .iter()
                 .filter(|command| scene.project.inside(&command.cwd).is_some());
@@ -134,7 +134,9 @@ fn follow_switches(steps: &mut [Step], scene: &Scene) {
                 let said = call.response_text(step.event.kind);
                 said.contains(" from the index") && !said.contains("Switched to")
             };
-            if let Some(Switch(name)) = Switch::after(here).filter(|_| !restored_files()) {
+            if let Some(BranchSwitch(name)) =
+                BranchSwitch::after(here).filter(|_| !restored_files())
+            {
                 ahead = name.map(Arc::from);
             }
         }

@@ -10,11 +10,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Pass, Recording};
+use super::{Recording, Replay};
 use crate::base::{negation, path};
 use crate::protocol::{Answer, Event, EventKind, Handler, STOP_BLOCK_CAP, Verdict, payload};
 use crate::rule::Rule;
-use crate::script::{Launch, Room, Run, Sandbox};
+use crate::script::{Launch, Sandbox, SandboxProcess, ScriptRun};
 use crate::shell;
 
 /// Claude Code waits ten minutes for a hook without a timeout; a replay of thousands of calls cannot.
@@ -24,7 +24,7 @@ const MAX_STOPPED: usize = 3;
 
 /// Which scripts a replay may run, and how. By default, none.
 #[derive(Clone, Default)]
-pub struct Scripts {
+pub struct ScriptPolicy {
     pub sandbox: Option<Sandbox>,
     /// The command lines that the user named or agreed to.
     pub allowed: Vec<String>,
@@ -35,7 +35,7 @@ pub struct Scripts {
     pub runs: Arc<AtomicUsize>,
 }
 
-impl Scripts {
+impl ScriptPolicy {
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }
@@ -51,8 +51,8 @@ impl Scripts {
 pub struct Runner<'a> {
     handler: Option<&'a Handler>,
     recording: &'a Recording,
-    scripts: &'a Scripts,
-    room: Option<Room>,
+    scripts: &'a ScriptPolicy,
+    room: Option<SandboxProcess>,
     copies: BTreeMap<u32, Copy>,
     /// The steps before this one are in the copies.
     copied: usize,
@@ -67,7 +67,7 @@ struct Copy {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(rule: &'a Rule, recording: &'a Recording, scripts: &'a Scripts) -> Self {
+    pub fn new(rule: &'a Rule, recording: &'a Recording, scripts: &'a ScriptPolicy) -> Self {
         let handler = rule.script().filter(|_| !scripts.withholds(rule));
         Self {
             handler,
@@ -81,7 +81,7 @@ impl<'a> Runner<'a> {
     }
 
     /// `None` if the script may not run.
-    pub fn run(&mut self, index: u32, event: &Event) -> Option<(Run, Answer)> {
+    pub fn run(&mut self, index: u32, event: &Event) -> Option<(ScriptRun, Answer)> {
         self.run_with(index, event, None)
     }
 
@@ -90,7 +90,7 @@ impl<'a> Runner<'a> {
         index: u32,
         event: &Event,
         blanked: Option<&str>,
-    ) -> Option<(Run, Answer)> {
+    ) -> Option<(ScriptRun, Answer)> {
         let (handler, sandbox) = self.handler.zip(self.scripts.sandbox.as_ref())?;
         if self.stopped >= MAX_STOPPED || self.scripts.is_cancelled() {
             return None;
@@ -100,9 +100,9 @@ impl<'a> Runner<'a> {
             .launch(handler, sandbox, index, event, blanked)
             .unwrap_or_else(|error| {
                 self.stopped = MAX_STOPPED;
-                Run {
+                ScriptRun {
                     stopped: Some(format!("{error:#}")),
-                    ..Run::default()
+                    ..ScriptRun::default()
                 }
             });
         self.stopped = if run.stopped.is_some() {
@@ -110,7 +110,7 @@ impl<'a> Runner<'a> {
         } else {
             0
         };
-        let mut answer = Answer::read(event.kind, &run.reply, handler);
+        let mut answer = Answer::read(event.kind, &run.output, handler);
         if let Some(why) = &run.stopped {
             answer.error = Some(format!("the script was stopped: {why}"));
         }
@@ -124,7 +124,7 @@ impl<'a> Runner<'a> {
         index: u32,
         event: &Event,
         blanked: Option<&str>,
-    ) -> Result<Run> {
+    ) -> Result<ScriptRun> {
         let mut room = self.room.take().map_or_else(|| sandbox.open(handler), Ok)?;
         let session = &self.recording.session;
         self.copy_up_to(index, &room.scratch)?;
@@ -158,7 +158,7 @@ impl<'a> Runner<'a> {
         let cwd = path::normal(&event.context.cwd);
         let today = self
             .recording
-            .scene
+            .session_facts
             .project
             .inside(&cwd)
             .map(|inside| launch.cwd.join(inside));
@@ -229,7 +229,7 @@ impl<'a> Runner<'a> {
 
 /// Puts further questions to a script that fired: would it block the stop again, and would it fire without the
 /// text that nothing executes or asks for? That happens in a second room, so that its answers above stay undisturbed.
-pub fn probe(rule: &Rule, recording: &Recording, scripts: &Scripts, pass: &mut Pass) {
+pub fn probe(rule: &Rule, recording: &Recording, scripts: &ScriptPolicy, pass: &mut Replay) {
     let inert = |index: u32| {
         if let Some(prompt) = recording.step(index).event.person_prompt() {
             return Some((negation::blank(prompt), "words that forbid or quote it"))
@@ -247,7 +247,7 @@ pub fn probe(rule: &Rule, recording: &Recording, scripts: &Scripts, pass: &mut P
         ))
     };
     let has_question = |firing: &&super::Firing| {
-        firing.blocks > 0
+        firing.blocks_in_a_row > 0
             || (!matches!(firing.verdict, Verdict::Error | Verdict::Allow)
                 && inert(firing.step).is_some())
     };
@@ -275,7 +275,7 @@ pub fn probe(rule: &Rule, recording: &Recording, scripts: &Scripts, pass: &mut P
             .map(|at| &mut pass.firings[at])
             .filter(|firing| has_question(&&**firing));
         let blanked = firing.as_ref().and_then(|_| inert(index));
-        let verdict = |ran: Option<(Run, Answer)>| {
+        let verdict = |ran: Option<(ScriptRun, Answer)>| {
             ran.map(|(_, answer)| answer.verdict(event.kind).map(|(verdict, _)| verdict))
         };
         let again = verdict(runner.run_with(
@@ -287,12 +287,12 @@ pub fn probe(rule: &Rule, recording: &Recording, scripts: &Scripts, pass: &mut P
             firing.rests_on = blanked
                 .filter(|_| again.is_some_and(|again| again != Some(firing.verdict)))
                 .map(|(_, what)| what);
-            if firing.blocks > 0 {
+            if firing.blocks_in_a_row > 0 {
                 let repeated = event.repeated();
                 let blocks_again =
                     |_: &usize| verdict(runner.run(index, &repeated)) == Some(Some(Verdict::Block));
-                firing.blocks = 1
-                    + (0..STOP_BLOCK_CAP.min(firing.blocks - 1))
+                firing.blocks_in_a_row = 1
+                    + (0..STOP_BLOCK_CAP.min(firing.blocks_in_a_row - 1))
                         .take_while(blocks_again)
                         .count();
             }

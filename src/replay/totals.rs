@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use super::{Gap, Pass, Recording};
+use super::{NoVerdict, Recording, Replay};
 use crate::protocol::Verdict;
 
 #[derive(Clone, Default)]
 pub struct Totals {
     pub verdicts: BTreeMap<Verdict, usize>,
-    pub gaps: BTreeMap<Gap, usize>,
+    pub undecided: BTreeMap<NoVerdict, usize>,
     /// The events left after each of the rule's stages.
     pub left: [usize; u32::BITS as usize],
 }
 
 impl Totals {
-    pub fn add(&mut self, pass: &Pass, recording: &Recording) {
+    pub fn add(&mut self, pass: &Replay, recording: &Recording) {
         for firing in pass
             .firings
             .iter()
@@ -22,8 +22,12 @@ impl Totals {
         {
             *self.verdicts.entry(firing.verdict).or_default() += 1;
         }
-        for (_, gap) in pass.gaps.iter().filter(|(step, _)| recording.is_own(*step)) {
-            *self.gaps.entry(*gap).or_default() += 1;
+        for (_, gap) in pass
+            .undecided
+            .iter()
+            .filter(|(step, _)| recording.is_own(*step))
+        {
+            *self.undecided.entry(*gap).or_default() += 1;
         }
         for &(_, mut reached) in pass
             .reached
@@ -47,10 +51,10 @@ impl Totals {
     }
 
     pub fn not_run(&self) -> usize {
-        self.gaps.get(&Gap::NotRun).copied().unwrap_or(0)
+        self.undecided.get(&NoVerdict::NotRun).copied().unwrap_or(0)
     }
 
     pub fn unknown(&self) -> usize {
-        self.gaps.values().sum::<usize>() - self.not_run()
+        self.undecided.values().sum::<usize>() - self.not_run()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Line, Role, pad};
 use crate::base::words::count;
-use crate::live::shadow::Entry;
+use crate::live::shadow::ShadowEntry;
 use crate::places::Places;
 use crate::settings::doctor::{Finding, Severity};
 use crate::styled;
@@ -31,13 +31,13 @@ pub fn doctor(findings: &[Finding], places: &Places) -> Vec<Line> {
 }
 
 /// The newest first.
-pub fn shadow(entries: &[Entry]) -> Vec<Line> {
+pub fn shadow(entries: &[ShadowEntry]) -> Vec<Line> {
     if entries.is_empty() {
         return vec![
             styled!(Muted => "Nothing is logged. A rule exported with --shadow writes here what it would have done."),
         ];
     }
-    let line = |entry: &Entry| {
+    let line = |entry: &ShadowEntry| {
         let about = if entry.about.is_empty() {
             &entry.message
         } else {

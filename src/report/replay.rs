@@ -6,8 +6,8 @@ use super::{Line, Role, cut, pad};
 use crate::author::marks::Score;
 use crate::base::words::{self, count, number};
 use crate::protocol::{STOP_BLOCK_CAP, Verdict};
-use crate::replay::check::Tested;
-use crate::replay::{Gap, Recording, Totals};
+use crate::replay::check::TestResult;
+use crate::replay::{NoVerdict, Recording, Totals};
 use crate::review::{Reviewed, SuspectKind};
 use crate::rule::{Rule, Unknown};
 use crate::styled;
@@ -24,7 +24,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn add(&mut self, result: &Reviewed, recording: &Recording) {
-        self.totals.add(&result.pass, recording);
+        self.totals.add(&result.replay, recording);
         for suspect in result.firings(recording).filter_map(|(_, suspect)| suspect) {
             *self.suspects.entry(suspect.kind).or_default() += 1;
         }
@@ -120,8 +120,8 @@ impl Tally {
     pub fn caveats(&self, rule: &Rule) -> Vec<String> {
         let gap = |why| {
             self.totals
-                .gaps
-                .get(&Gap::Unknown(why))
+                .undecided
+                .get(&NoVerdict::Unknown(why))
                 .map(|n| count(*n, "event"))
         };
         let unparsed = gap(Unknown::Unparsed)
@@ -237,9 +237,13 @@ pub fn blocks_in_a_row(blocks: usize) -> Option<String> {
 }
 
 /// `tests 4/5 pass  marks 2/3 met, 50% of marked firings right`
-pub fn tests(rule: &Rule, results: &[Tested]) -> Line {
+pub fn tests(rule: &Rule, results: &[TestResult]) -> Line {
     let of = |wanted| results.iter().filter(|result| **result == wanted).count();
-    let mut line = match (results.len(), of(Tested::Failed), of(Tested::Skipped)) {
+    let mut line = match (
+        results.len(),
+        of(TestResult::Failed),
+        of(TestResult::Skipped),
+    ) {
         (0, ..) => return styled!(Muted => "no tests"),
         (all, _, skipped @ 1..) => styled!(Warn => format!("tests {skipped}/{all} not run")),
         (all, 0, _) => styled!(Good => format!("tests {all}/{all} pass")),
@@ -263,12 +267,12 @@ pub fn tests(rule: &Rule, results: &[Tested]) -> Line {
 }
 
 /// One line for each test that fails, and a warning if a direction is untested.
-pub fn test_troubles(rule: &Rule, results: &[Tested], file: &str, text: &str) -> Vec<Line> {
+pub fn test_troubles(rule: &Rule, results: &[TestResult], file: &str, text: &str) -> Vec<Line> {
     let failed = rule
         .tests
         .iter()
         .zip(results)
-        .filter(|(_, result)| **result == Tested::Failed);
+        .filter(|(_, result)| **result == TestResult::Failed);
     let mut lines: Vec<Line> = failed
         .map(|(test, _)| {
             let (line, _) = crate::base::files::position(text, test.span.start);

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::{Line, Role, changes, pad, replay};
 use crate::base::{files, json, words};
-use crate::protocol::{Answer, Body, Call, EventKind, Outcome, Status};
+use crate::protocol::{Answer, Body, Call, CallStatus, EventKind, Outcome};
 use crate::replay::{Explanation, Recording};
-use crate::rule::{Finding, Truth};
-use crate::script::Run;
+use crate::rule::{Evidence, Truth};
+use crate::script::ScriptRun;
 use crate::styled;
 
 /// Characters of a subject that are shown before its match, and in all.
@@ -21,7 +21,7 @@ const MAX_LINES: usize = 400;
 /// Each condition with its result, and what it looked at. `text` is the rule's.
 pub fn conditions(explanation: &Explanation, text: &str) -> Vec<Line> {
     explanation
-        .findings
+        .evidence
         .iter()
         .flat_map(|finding| condition(finding, text))
         .collect()
@@ -32,7 +32,7 @@ pub fn label(key: &str) -> String {
     format!("   {key:<8} ")
 }
 
-fn condition(finding: &Finding, text: &str) -> Vec<Line> {
+fn condition(finding: &Evidence, text: &str) -> Vec<Line> {
     // The sign says whether the line lets the rule go on towards firing.
     let sign = match (finding.truth, finding.excuses) {
         (Truth::Unknown(_), _) => styled!(Warn => "? "),
@@ -117,7 +117,7 @@ pub fn outcome(recording: &Recording, index: u32, answer: Option<(&Answer, usize
     let call = event.calls().last();
     let (mut lines, recorded) = match (&event.body, call) {
         (_, Some(call)) => {
-            let facts = recording.scene.call(call);
+            let facts = recording.session_facts.call(call);
             let subject = match &facts.command {
                 Some(command) => quoted(
                     Role::Strong,
@@ -203,14 +203,14 @@ pub fn outcome(recording: &Recording, index: u32, answer: Option<(&Answer, usize
 
 fn recorded_call(call: &Call, is_brief: bool) -> String {
     let ending = match call.status {
-        Status::Ok => "ran",
-        Status::Failed => "ran and failed",
-        Status::Denied => "was denied",
-        Status::Invalid => "was rejected as invalid, before any hook",
-        Status::Pending => return "has no recorded result".into(),
+        CallStatus::Ok => "ran",
+        CallStatus::Failed => "ran and failed",
+        CallStatus::Denied => "was denied",
+        CallStatus::Invalid => "was rejected as invalid, before any hook",
+        CallStatus::Pending => return "has no recorded result".into(),
     };
-    let shows_file =
-        call.status == Status::Ok && matches!(call.tool.as_str(), "Edit" | "MultiEdit" | "Write");
+    let shows_file = call.status == CallStatus::Ok
+        && matches!(call.tool.as_str(), "Edit" | "MultiEdit" | "Write");
     let result = if shows_file {
         String::new()
     } else {
@@ -254,15 +254,18 @@ fn file_change(input: &Value) -> Vec<Line> {
 }
 
 /// What a script printed, and how it ended.
-pub fn run(run: &Run) -> Vec<Line> {
+pub fn run(run: &ScriptRun) -> Vec<Line> {
     let ending = run
-        .reply
+        .output
         .exit
         .map_or("stopped".into(), |code| format!("exit {code}"));
     let mut lines = vec![
         styled!(Strong => pad("script", 12), Plain => ending, Muted => format!(" after {:.1} ms", run.time.as_secs_f64() * 1000.0)),
     ];
-    for (name, text) in [("stdout", &run.reply.stdout), ("stderr", &run.reply.stderr)] {
+    for (name, text) in [
+        ("stdout", &run.output.stdout),
+        ("stderr", &run.output.stderr),
+    ] {
         let label = |row: usize| pad(if row == 0 { name } else { "" }, 12);
         lines.extend(
             text.is_empty()

@@ -1,6 +1,6 @@
 //! How a rule's violations, and the agent's own follow-ups, change with context depth.
 
-use crate::replay::{Pass, Recording};
+use crate::replay::{Recording, Replay};
 use crate::rule::Rule;
 
 /// Where each band of depth begins, in tokens.
@@ -21,7 +21,7 @@ pub struct Band {
 pub struct Drift(pub [Band; BANDS.len()]);
 
 impl Drift {
-    pub fn add(&mut self, rule: &Rule, pass: &Pass, recording: &Recording) {
+    pub fn add(&mut self, rule: &Rule, pass: &Replay, recording: &Recording) {
         for (index, _) in pass
             .reached
             .iter()

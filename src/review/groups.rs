@@ -9,7 +9,7 @@ use super::{Reviewed, phrases};
 use crate::base::{glob, path};
 use crate::facts::{Act, Facts};
 use crate::replay::Recording;
-use crate::rule::{Mode, Rule};
+use crate::rule::{EvalMode, Rule};
 use crate::shell::options::{self, Arg, Args};
 use crate::shell::{Access, Command};
 
@@ -59,7 +59,7 @@ pub fn groups(rule: &Rule, recordings: &[Arc<Recording>], results: &[Reviewed]) 
 
 /// The act that the rule is about in this event.
 pub fn act<'a>(rule: &Rule, facts: &Facts<'a>) -> Act<'a> {
-    let mut act = rule.judge(facts, None, Mode::Explain).act;
+    let mut act = rule.judge(facts, None, EvalMode::Explain).act;
     if let Some(call) = act.call.filter(|_| act.command.is_none()) {
         let text = call.command.as_deref().unwrap_or_default();
         let found = phrases::command_patterns(rule)
@@ -168,7 +168,7 @@ pub fn shape_of(act: &Act, facts: &Facts, prefers_file: bool) -> Shape {
         }
         (_, Some(target), _) => {
             let name = facts
-                .scene
+                .session
                 .project
                 .name(&target.path, &facts.event.context.home);
             let folder = glob::escape(&name[..name.len() - path::name(&name).len()]);

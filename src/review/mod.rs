@@ -11,19 +11,19 @@ use std::sync::Arc;
 
 pub use suspects::{Suspect, SuspectKind};
 
-use crate::replay::{self, Firing, Pass, Recording, Scripts};
+use crate::replay::{self, Firing, Recording, Replay, ScriptPolicy};
 use crate::rule::Rule;
 
 /// A rule's pass over a recording, and for each firing whether it looks wrong.
 #[derive(Clone, Default)]
 pub struct Reviewed {
-    pub pass: Arc<Pass>,
+    pub replay: Arc<Replay>,
     pub suspects: Arc<[Option<Suspect>]>,
 }
 
 impl Reviewed {
     /// The result of a rule that has the session to itself.
-    pub fn alone(rule: &Rule, recording: &Recording, scripts: &Scripts) -> Self {
+    pub fn alone(rule: &Rule, recording: &Recording, scripts: &ScriptPolicy) -> Self {
         Self::of(
             rule,
             replay::replay_one(rule, recording, scripts).into(),
@@ -31,10 +31,10 @@ impl Reviewed {
         )
     }
 
-    fn of(rule: &Rule, pass: Arc<Pass>, recording: &Recording) -> Self {
+    fn of(rule: &Rule, pass: Arc<Replay>, recording: &Recording) -> Self {
         Self {
             suspects: suspects::find(rule, &pass, recording).into(),
-            pass,
+            replay: pass,
         }
     }
 
@@ -44,7 +44,7 @@ impl Reviewed {
         recording: &'a Recording,
     ) -> impl Iterator<Item = (&'a Firing, Option<&'a Suspect>)> {
         let all = self
-            .pass
+            .replay
             .firings
             .iter()
             .zip(self.suspects.iter().map(Option::as_ref));
@@ -60,11 +60,11 @@ pub fn together(
 ) -> Vec<Reviewed> {
     let passes = replay::together(
         rules,
-        results.iter().map(|result| result.pass.clone()).collect(),
+        results.iter().map(|result| result.replay.clone()).collect(),
         recording,
     );
     for ((result, pass), rule) in results.iter_mut().zip(passes).zip(rules) {
-        if !Arc::ptr_eq(&result.pass, &pass) {
+        if !Arc::ptr_eq(&result.replay, &pass) {
             *result = Reviewed::of(rule, pass, recording);
         }
     }
@@ -73,7 +73,7 @@ pub fn together(
 }
 
 /// Replays and reviews a set of rules.
-pub fn review(rules: &[Arc<Rule>], recording: &Recording, scripts: &Scripts) -> Vec<Reviewed> {
+pub fn review(rules: &[Arc<Rule>], recording: &Recording, scripts: &ScriptPolicy) -> Vec<Reviewed> {
     together(
         rules,
         rules

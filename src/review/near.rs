@@ -2,7 +2,7 @@
 
 use super::phrases;
 use crate::facts::CallFacts;
-use crate::replay::{Pass, Recording};
+use crate::replay::{Recording, Replay};
 use crate::rule::{Check, Paths, Rule, Runs};
 use crate::shell::Access;
 
@@ -12,7 +12,7 @@ pub struct NearMiss {
 }
 
 /// What a rule is after.
-pub struct Quarry<'a> {
+pub struct NearMissFinder<'a> {
     runs: Vec<&'a Runs>,
     /// What its regexes stand for.
     intended: Vec<Runs>,
@@ -20,7 +20,7 @@ pub struct Quarry<'a> {
     rule: &'a Rule,
 }
 
-impl<'a> Quarry<'a> {
+impl<'a> NearMissFinder<'a> {
     pub fn of(rule: &'a Rule) -> Self {
         let mut quarry = Self {
             runs: Vec::new(),
@@ -38,7 +38,7 @@ impl<'a> Quarry<'a> {
         quarry
     }
 
-    pub fn near_misses(&self, pass: &Pass, recording: &Recording) -> Vec<NearMiss> {
+    pub fn near_misses(&self, pass: &Replay, recording: &Recording) -> Vec<NearMiss> {
         let passed = pass
             .reached
             .iter()
@@ -98,7 +98,7 @@ impl<'a> Quarry<'a> {
             .files
             .iter()
             .find(|(_, paths)| paths.is_named_in(text))?;
-        let (project, home) = (&recording.scene.project, &call.call.context.home);
+        let (project, home) = (&recording.session_facts.project, &call.call.context.home);
         let is_understood = call
             .acts()
             .filter_map(|act| act.target)

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::{Reviewed, phrases};
 use crate::base::{negation, words};
-use crate::protocol::{Body, EventKind, STOP_BLOCK_CAP, Status, Verdict};
-use crate::replay::{Firing, Pass, Recording};
+use crate::protocol::{Body, CallStatus, EventKind, STOP_BLOCK_CAP, Verdict};
+use crate::replay::{Firing, Recording, Replay};
 use crate::rule::{Check, Rule, Runs, Table};
 use crate::shell;
 
@@ -63,7 +63,7 @@ fn suspect(kind: SuspectKind, reason: impl Into<String>) -> Option<Suspect> {
 }
 
 /// One entry for each firing of the pass.
-pub fn find(rule: &Rule, pass: &Pass, recording: &Recording) -> Vec<Option<Suspect>> {
+pub fn find(rule: &Rule, pass: &Replay, recording: &Recording) -> Vec<Option<Suspect>> {
     if pass.firings.is_empty() {
         return Vec::new();
     }
@@ -75,7 +75,7 @@ pub fn find(rule: &Rule, pass: &Pass, recording: &Recording) -> Vec<Option<Suspe
             .or_else(|| mention(rule, &intended, firing, recording))
             .or_else(|| negated(rule, firing, recording))
             .or_else(|| match firing.verdict {
-                _ if firing.blocks > STOP_BLOCK_CAP => suspect(
+                _ if firing.blocks_in_a_row > STOP_BLOCK_CAP => suspect(
                     Loop,
                     "it would block again and again, until Claude Code overrides it",
                 ),
@@ -132,13 +132,14 @@ fn gate(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Suspect> 
         .filter(|step| is_main || step.event.agent_id() == event.agent_id())
         .filter_map(|step| step.started_call())
         .collect();
-    let changes = |call: &&Arc<crate::protocol::Call>| match &recording.scene.call(call).command {
-        _ if matches!(call.status, Status::Denied | Status::Invalid) => false,
-        Some(command) => !shell::is_read_only(command),
-        // A subagent whose own calls were not kept may have changed anything.
-        None if call.tool == "Agent" => calls.iter().all(|call| call.context.agent.is_none()),
-        None => !words::listed(LOOKING, &call.tool),
-    };
+    let changes =
+        |call: &&Arc<crate::protocol::Call>| match &recording.session_facts.call(call).command {
+            _ if matches!(call.status, CallStatus::Denied | CallStatus::Invalid) => false,
+            Some(command) => !shell::is_read_only(command),
+            // A subagent whose own calls were not kept may have changed anything.
+            None if call.tool == "Agent" => calls.iter().all(|call| call.context.agent.is_none()),
+            None => !words::listed(LOOKING, &call.tool),
+        };
     match () {
         _ if calls.is_empty() => suspect(
             IdleTurn,
@@ -163,7 +164,7 @@ fn mention(
     recording: &Recording,
 ) -> Option<Suspect> {
     let facts = recording.facts(firing.step);
-    let call = facts.scene.call(facts.event.call()?);
+    let call = facts.session.call(facts.event.call()?);
     if let Some(what) = firing.rests_on {
         return suspect(
             Mention,
@@ -254,7 +255,7 @@ fn negated(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Suspec
 
 /// Flags the firings that contradict another rule's on the same call.
 pub fn add_conflicts(rules: &[Arc<Rule>], results: &mut [Reviewed], recording: &Recording) {
-    let passes: Vec<Arc<Pass>> = results.iter().map(|result| result.pass.clone()).collect();
+    let passes: Vec<Arc<Replay>> = results.iter().map(|result| result.replay.clone()).collect();
     let lets_through =
         |firing: &&Firing| matches!(firing.verdict, Verdict::Rewrite | Verdict::Allow);
     for (one, pass) in passes.iter().enumerate() {

@@ -48,7 +48,7 @@ pub enum Check {
     Tool(Matcher),
     Failed(bool),
     Output(Vec<Pattern>),
-    Prompt(Arc<Prompt>),
+    Prompt(Arc<PromptWatch>),
     Reply(Vec<Pattern>),
     Cwd(Paths),
     Branch(Vec<String>),
@@ -60,7 +60,7 @@ pub enum Check {
 }
 
 /// A `prompt` condition. Prompts are not stored, so each is tested as it comes and leaves a mark.
-pub struct Prompt {
+pub struct PromptWatch {
     pub patterns: Vec<Pattern>,
     pub(super) key: u64,
 }
@@ -196,7 +196,7 @@ pub(super) struct Reader {
     /// A lock's regexes were checked when it was written, and are compiled only if they are needed.
     pub checks_patterns: bool,
     pub seens: Vec<Arc<Seen>>,
-    pub prompts: Vec<Arc<Prompt>>,
+    pub prompts: Vec<Arc<PromptWatch>>,
     pub warnings: Vec<Problem>,
 }
 
@@ -356,7 +356,7 @@ impl Reader {
             "output" => Check::Output(self.patterns(node, true)?),
             "prompt" => {
                 let key = hash::of(&["prompt", &node.to_json().to_string()]);
-                let prompt = Arc::new(Prompt {
+                let prompt = Arc::new(PromptWatch {
                     patterns: self.patterns(node, false)?,
                     key,
                 });

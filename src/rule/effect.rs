@@ -94,7 +94,7 @@ impl Rule {
             .unwrap_or_default();
         let path = act.target.map(|target| {
             facts
-                .scene
+                .session
                 .project
                 .name(&target.path, &facts.event.context.home)
         });

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Check, Condition, Memory, Paths, Pattern, Runs, Seen, Table};
 use crate::base::{glob, json, path, words};
 use crate::facts::{Act, CallFacts, Facts};
-use crate::protocol::{Body, EventKind, Status};
+use crate::protocol::{Body, CallStatus, EventKind};
 use crate::shell::{Access, Command, Target};
 
 /// Why it cannot be told whether a condition holds.
@@ -46,7 +46,7 @@ impl std::ops::Not for Truth {
 
 /// One condition's result.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct Evidence {
     pub key: &'static str,
     pub span: Range<usize>,
     pub truth: Truth,
@@ -71,7 +71,7 @@ pub(super) struct Eval<'a> {
     /// `None` if history cannot be read.
     pub memory: Option<&'a Memory>,
     pub tracing: bool,
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Evidence>,
     pub reached: u32,
     /// Holding excuses the act, so a mere possibility is not enough.
     pub excuses: bool,
@@ -132,9 +132,7 @@ impl<'a> Eval<'a> {
                     Check::Runs(list) | Check::Via(list) | Check::PipedFrom(list) => {
                         !list.iter().any(|runs| runs.may_match(scan))
                     }
-                    Check::File(access, paths) => {
-                        !paths.may_be_touched(*access, scan, &call.setting())
-                    }
+                    Check::File(access, paths) => !paths.may_be_touched(*access, scan, &call.env()),
                     Check::Content(_) => scan.reach() == Access::Read,
                     _ => false,
                 });
@@ -152,7 +150,7 @@ impl<'a> Eval<'a> {
         if self.tracing {
             let (subject, matched) = std::mem::take(&mut self.evidence);
             let (key, span) = (condition.key, condition.span.clone());
-            self.findings.push(Finding {
+            self.findings.push(Evidence {
                 key,
                 span,
                 truth,
@@ -225,7 +223,7 @@ impl<'a> Eval<'a> {
     }
 
     fn check(&mut self, check: &Check, act: &Act<'a>) -> Truth {
-        let (event, project) = (self.facts.event, &self.facts.scene.project);
+        let (event, project) = (self.facts.event, &self.facts.session.project);
         let command = act.command.map(|(_, command)| command);
         let is_over = event.kind.is_after_call() && matches!(self.moment, Moment::Own);
         match check {
@@ -358,10 +356,10 @@ impl<'a> Eval<'a> {
         if let (Some(text), Some(call)) = (act.unparsed, act.call) {
             let may = call
                 .scan()
-                .is_some_and(|scan| paths.may_be_touched(wanted, scan, &call.setting()));
+                .is_some_and(|scan| paths.may_be_touched(wanted, scan, &call.env()));
             return self.unparsed(may && paths.is_named_in(text));
         }
-        let (project, home) = (&self.facts.scene.project, &self.facts.event.context.home);
+        let (project, home) = (&self.facts.session.project, &self.facts.event.context.home);
         match act.target.filter(|own| {
             own.access == wanted || (own.access, wanted) == (Access::Delete, Access::Write)
         }) {
@@ -392,9 +390,11 @@ impl<'a> Eval<'a> {
         };
         let (holds, remark) = match (self.moment, call.call.status) {
             (Moment::Earlier { succeeded }, _) => (succeeded && !wanted, ""),
-            (_, Status::Failed | Status::Invalid) if is_over => (wanted, "the call failed"),
-            (_, Status::Ok) if is_over && (wanted || decides()) => (!wanted, "the call succeeded"),
-            (_, Status::Ok) if is_over => (
+            (_, CallStatus::Failed | CallStatus::Invalid) if is_over => (wanted, "the call failed"),
+            (_, CallStatus::Ok) if is_over && (wanted || decides()) => {
+                (!wanted, "the call succeeded")
+            }
+            (_, CallStatus::Ok) if is_over => (
                 false,
                 "the call succeeded, but this act did not decide that",
             ),

@@ -4,7 +4,7 @@ use super::eval::{Eval, Moment, Truth};
 use super::{Memory, Once, Rule, Seen, Table};
 use crate::base::hash;
 use crate::facts::{Act, CallFacts, Facts};
-use crate::protocol::{EventKind, Status};
+use crate::protocol::{CallStatus, EventKind};
 
 /// The id of the prompt that began the turn.
 const TURN: u64 = 1;
@@ -62,14 +62,14 @@ pub fn fold(rules: &[&Rule], facts: &Facts, memory: &mut Memory) {
     if event.kind.is_after_call() {
         // Each call is folded once: by its own after-event, or by the batch if it was invalid and so had none.
         let is_its_turn =
-            |status| (status == Status::Invalid) == (event.kind == EventKind::PostToolBatch);
+            |status| (status == CallStatus::Invalid) == (event.kind == EventKind::PostToolBatch);
         for call in event.calls().iter().filter(|call| is_its_turn(call.status)) {
             for seen in rules
                 .iter()
                 .flat_map(|rule| &rule.seens)
                 .filter(|seen| seen.tools.matches(&call.tool))
             {
-                seen.fold(facts.scene.call(call), facts, memory);
+                seen.fold(facts.session.call(call), facts, memory);
             }
         }
     }
@@ -100,7 +100,7 @@ impl Seen {
         let is_invalid = matches!(moment, Moment::Own)
             && act
                 .call
-                .is_some_and(|call| call.call.status == Status::Invalid);
+                .is_some_and(|call| call.call.status == CallStatus::Invalid);
         let mut holds = |table: &Table| {
             (!is_invalid || table.wants_failure()) && eval.quietly(table, act, moment) == Truth::Yes
         };

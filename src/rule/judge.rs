@@ -2,13 +2,13 @@
 
 use super::eval::Eval;
 use super::history::{WORKED, agent_scope};
-use super::{Effect, Finding, Memory, Rule, Table, Truth, Unknown};
+use super::{Effect, Evidence, Memory, Rule, Table, Truth, Unknown};
 use crate::base::words;
 use crate::facts::{Act, CallFacts, Facts};
 use crate::protocol::{Answer, Decision, EventKind};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Mode {
+pub enum EvalMode {
     /// Takes shortcuts.
     Quick,
     /// Takes none, and keeps its findings.
@@ -16,7 +16,7 @@ pub enum Mode {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ruling {
+pub enum Judgment {
     Pass,
     /// Passes, because it cannot be told.
     Unknown(Unknown),
@@ -25,13 +25,13 @@ pub enum Ruling {
     Run,
 }
 
-pub struct Judgment<'a> {
-    pub ruling: Ruling,
+pub struct Evaluation<'a> {
+    pub judgment: Judgment,
     /// The act that fired. Of a pass that is explained, the one that came closest.
     pub act: Act<'a>,
     /// A bit for each of the rule's stages that some act got past.
     pub reached: u32,
-    pub findings: Vec<Finding>,
+    pub evidence: Vec<Evidence>,
 }
 
 impl Rule {
@@ -41,9 +41,9 @@ impl Rule {
         &self,
         facts: &Facts<'a>,
         memory: Option<&'a Memory>,
-        mode: Mode,
-    ) -> Judgment<'a> {
-        let mut eval = Eval::new(*facts, memory, mode == Mode::Explain);
+        mode: EvalMode,
+    ) -> Evaluation<'a> {
+        let mut eval = Eval::new(*facts, memory, mode == EvalMode::Explain);
         let mut best = Best {
             truth: Truth::No,
             act: Act::default(),
@@ -58,7 +58,7 @@ impl Rule {
             .iter()
             .filter(|call| self.tools.matches(&call.tool))
         {
-            self.weigh_call(facts.scene.call(call), &mut eval, &mut best);
+            self.weigh_call(facts.session.call(call), &mut eval, &mut best);
         }
         let Best {
             truth,
@@ -66,22 +66,22 @@ impl Rule {
             mut findings,
         } = best;
         let ruling = match truth {
-            Truth::No => Ruling::Pass,
+            Truth::No => Judgment::Pass,
             Truth::Unknown(Unknown::Unparsed) if self.guards(facts.event.kind) => {
                 let reason = format!(
                     "This command cannot be parsed, and may break a rule: {}",
                     self.words(&act, facts)
                 );
-                Ruling::Fire(Box::new(Answer {
+                Judgment::Fire(Box::new(Answer {
                     decision: Decision::Ask,
                     reason,
                     ..Answer::default()
                 }))
             }
-            Truth::Unknown(why) => Ruling::Unknown(why),
+            Truth::Unknown(why) => Judgment::Unknown(why),
             Truth::Yes => match self.restraint(facts, memory) {
                 Some((ruling, key, subject)) => {
-                    let finding = Finding {
+                    let finding = Evidence {
                         key,
                         span: 0..0,
                         truth: Truth::Yes,
@@ -89,20 +89,20 @@ impl Rule {
                         subject: subject.into(),
                         matched: None,
                     };
-                    findings.extend((mode == Mode::Explain).then_some(finding));
+                    findings.extend((mode == EvalMode::Explain).then_some(finding));
                     ruling
                 }
-                None if self.script().is_some() => Ruling::Run,
+                None if self.script().is_some() => Judgment::Run,
                 None => self
                     .answer(&act, facts)
-                    .map_or(Ruling::Pass, |answer| Ruling::Fire(Box::new(answer))),
+                    .map_or(Judgment::Pass, |answer| Judgment::Fire(Box::new(answer))),
             },
         };
-        Judgment {
-            ruling,
+        Evaluation {
+            judgment: ruling,
             act,
             reached: eval.reached | 1,
-            findings,
+            evidence: findings,
         }
     }
 
@@ -142,7 +142,7 @@ impl Rule {
             }
         }
         eval.excuses = false;
-        let closeness = |findings: &[Finding], act: &Act| {
+        let closeness = |findings: &[Evidence], act: &Act| {
             let held = findings
                 .iter()
                 .filter(|finding| finding.truth != Truth::No)
@@ -173,24 +173,24 @@ impl Rule {
         &self,
         facts: &Facts,
         memory: Option<&Memory>,
-    ) -> Option<(Ruling, &'static str, &'static str)> {
+    ) -> Option<(Judgment, &'static str, &'static str)> {
         let is_stop = facts.event.kind.is_stop();
         if self.once.is_none() && !(is_stop && (self.skip_idle || self.remembers_firings())) {
             return None;
         }
         let Some(memory) = memory else {
             return Some((
-                Ruling::Unknown(Unknown::History),
+                Judgment::Unknown(Unknown::History),
                 "once",
                 "history cannot be read",
             ));
         };
         let (agent, [fired, blocks]) = (agent_scope(facts.event.agent_id()), self.firing_watches());
         if is_stop && self.skip_idle && memory.count(WORKED, agent) == 0 {
-            return Some((Ruling::Pass, "skip_idle", "the turn made no tool call"));
+            return Some((Judgment::Pass, "skip_idle", "the turn made no tool call"));
         }
         if self.once.is_some() && memory.count(fired, agent) > 0 {
-            return Some((Ruling::Pass, "once", "the rule has already fired"));
+            return Some((Judgment::Pass, "once", "the rule has already fired"));
         }
         (is_stop && memory.count(blocks, agent) >= self.max_blocks).then(|| {
             let after = words::count(self.max_blocks, "block");
@@ -204,7 +204,7 @@ impl Rule {
                 ..Answer::default()
             };
             (
-                Ruling::Fire(Box::new(answer)),
+                Judgment::Fire(Box::new(answer)),
                 "max_blocks",
                 "the rule has blocked often enough, and gives up",
             )
@@ -233,5 +233,5 @@ impl Table {
 struct Best<'a> {
     truth: Truth,
     act: Act<'a>,
-    findings: Vec<Finding>,
+    findings: Vec<Evidence>,
 }

@@ -26,11 +26,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use condition::{Check, Condition, Prompt, Seen, Table};
+pub use condition::{Check, Condition, PromptWatch, Seen, Table};
 pub use effect::{Effect, Rewrite};
-pub use eval::{Finding, Truth, Unknown};
+pub use eval::{Evidence, Truth, Unknown};
 pub use history::{fold, watches};
-pub use judge::{Judgment, Mode, Ruling};
+pub use judge::{EvalMode, Evaluation, Judgment};
 pub use memory::Memory;
 pub use paths::Paths;
 pub use pattern::Pattern;
@@ -82,7 +82,7 @@ pub struct Rule {
     pub definition: Value,
     /// The conditions that need history, inner ones first.
     pub seens: Vec<Arc<Seen>>,
-    pub prompts: Vec<Arc<Prompt>>,
+    pub prompts: Vec<Arc<PromptWatch>>,
     /// Whether a command line has to be split into acts for it.
     splits: bool,
     /// Names this rule's own firings in a memory.

@@ -2,7 +2,7 @@
 
 use crate::base::{glob, path};
 use crate::facts::Project;
-use crate::shell::{Access, Scan, Setting, Target, UNKNOWN_FOLDER};
+use crate::shell::{Access, Env, QuickScan, Target, UNKNOWN_FOLDER};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Base {
@@ -119,7 +119,7 @@ impl Paths {
     }
 
     /// False only if the command line cannot touch any of the files in this way.
-    pub fn may_be_touched(&self, access: Access, scan: &Scan, setting: &Setting) -> bool {
+    pub fn may_be_touched(&self, access: Access, scan: &QuickScan, setting: &Env) -> bool {
         let may_be_named = |Glob {
                                 literal,
                                 is_literal_a_name,

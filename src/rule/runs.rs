@@ -2,7 +2,7 @@
 
 use crate::base::{glob, path};
 use crate::shell::options::{self, Arg, Args};
-use crate::shell::{Command, Scan, Word, program};
+use crate::shell::{Command, QuickScan, Word, program};
 
 /// A word of the pattern, in each of its spellings.
 type Spellings = Vec<String>;
@@ -156,7 +156,7 @@ impl Runs {
     }
 
     /// False only if no command of the line can match.
-    pub fn may_match(&self, scan: &Scan) -> bool {
+    pub fn may_match(&self, scan: &QuickScan) -> bool {
         self.words().all(|word| {
             word.iter()
                 .any(|spelling| scan.may_contain(glob::longest_literal(spelling)))

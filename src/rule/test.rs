@@ -9,7 +9,7 @@ use super::node::Node;
 use super::{Problem, keys, parse};
 use crate::base::path;
 use crate::protocol::EventKind::{self, *};
-use crate::protocol::{Agent, Body, Call, Context, Event, Status, current_name};
+use crate::protocol::{Agent, Body, Call, CallStatus, Event, EventContext, current_name};
 
 /// What a person said of a firing or a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct Test {
 #[derive(Clone, Default)]
 struct Short {
     event: Option<EventKind>,
-    call: Option<(String, Value, Status)>,
+    call: Option<(String, Value, CallStatus)>,
     fields: Value,
 }
 
@@ -78,9 +78,9 @@ impl Short {
             return Err(Problem::new(&node.span, "`input` needs a `tool`"));
         }
         let status = match () {
-            _ if fields["invalid"] == true => Status::Invalid,
-            _ if fields["failed"] == true => Status::Failed,
-            _ => Status::Ok,
+            _ if fields["invalid"] == true => CallStatus::Invalid,
+            _ if fields["failed"] == true => CallStatus::Failed,
+            _ => CallStatus::Ok,
         };
         let event = node
             .get("event")
@@ -100,8 +100,8 @@ impl Short {
     /// The event of the rule's that this short form is about.
     fn kind_among(&self, events: &[EventKind]) -> EventKind {
         let fits = |kind: &&EventKind| match (&self.call, **kind) {
-            (Some((.., Status::Invalid)), kind) => kind == PostToolBatch,
-            (Some((.., Status::Failed)), kind) => kind.has_calls() && kind != PostToolUse,
+            (Some((.., CallStatus::Invalid)), kind) => kind == PostToolBatch,
+            (Some((.., CallStatus::Failed)), kind) => kind.has_calls() && kind != PostToolUse,
             (Some(_), kind) => kind.has_calls() && kind != PostToolUseFailure,
             (None, kind) if self.text("reply").is_some() => kind.is_stop(),
             (None, kind) if self.text("prompt").is_some() => kind == UserPromptSubmit,
@@ -255,10 +255,10 @@ struct Story<'a> {
 }
 
 impl Story<'_> {
-    fn context(&self, short: &Short, kind: EventKind) -> Arc<Context> {
+    fn context(&self, short: &Short, kind: EventKind) -> Arc<EventContext> {
         let agent = short.text("agent").or(self.agent);
         let agent = agent.filter(|agent| *agent != "main" && kind != UserPromptSubmit);
-        Arc::new(Context {
+        Arc::new(EventContext {
             session_id: "test".into(),
             home: self.home.into(),
             cwd: path::resolve(
@@ -275,7 +275,7 @@ impl Story<'_> {
                     ..Agent::default()
                 })
             }),
-            ..Context::default()
+            ..EventContext::default()
         })
     }
 
@@ -315,7 +315,7 @@ impl Story<'_> {
             return;
         };
         let status = if last == PostToolUseFailure {
-            Status::Failed
+            CallStatus::Failed
         } else {
             *status
         };
@@ -327,17 +327,17 @@ impl Story<'_> {
             raw_input: serde_json::value::to_raw_value(input).unwrap_or_default(),
             status,
             context: self.context(short, last),
-            output: Some(Box::new(move |_| output.clone())),
+            fetch_response: Some(Box::new(move |_| output.clone())),
         });
         self.calls += 1;
         if !last.is_after_call() {
             return self.add(short, last, Some(Body::Call(call)));
         }
-        if status != Status::Invalid {
+        if status != CallStatus::Invalid {
             self.add(short, PreToolUse, Some(Body::Call(call.clone())));
             self.add(
                 short,
-                if status == Status::Ok {
+                if status == CallStatus::Ok {
                     PostToolUse
                 } else {
                     PostToolUseFailure
@@ -345,7 +345,7 @@ impl Story<'_> {
                 Some(Body::Call(call.clone())),
             );
         }
-        if last == PostToolBatch || status == Status::Invalid {
+        if last == PostToolBatch || status == CallStatus::Invalid {
             self.add(short, PostToolBatch, Some(Body::Batch([call].into())));
         }
     }

@@ -8,5 +8,5 @@ mod process;
 mod room;
 
 pub use platform::clean_up_on_signals;
-pub use process::{Launch, Run};
-pub use room::{RUNNER_COMMAND, Room, Sandbox, clean_up, serve};
+pub use process::{Launch, ScriptRun};
+pub use room::{RUNNER_COMMAND, Sandbox, SandboxProcess, clean_up, serve};

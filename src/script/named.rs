@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::words::listed;
 use crate::places::Places;
 use crate::protocol::Handler;
-use crate::shell::{self, Setting, Word};
+use crate::shell::{self, Env, Word};
 
 const INTERPRETERS: &str =
     "sh bash zsh dash python python3 node bun deno ruby perl php tsx ts-node pwsh uv source .";
@@ -63,7 +63,7 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<Script> {
         .collect();
     let line = shell::analyse(
         &(known + &command),
-        &Setting {
+        &Env {
             cwd: SOMEWHERE,
             home: &text(&places.home),
             root: &root,

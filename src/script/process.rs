@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::platform;
-use crate::protocol::{Handler, Reply};
+use crate::protocol::{Handler, HookOutput};
 
 /// A script that prints more is stopped.
 const MAX_OUTPUT_BYTES: usize = 4 << 20;
@@ -31,8 +31,8 @@ pub struct Launch {
 
 /// What came of it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Run {
-    pub reply: Reply,
+pub struct ScriptRun {
+    pub output: HookOutput,
     pub time: Duration,
     /// Why it was stopped, with its children.
     pub stopped: Option<String>,
@@ -82,7 +82,7 @@ impl Launch {
         }
     }
 
-    pub fn run(&self) -> Run {
+    pub fn run(&self) -> ScriptRun {
         let began = Instant::now();
         let mut command = Command::new(&self.argv[0]);
         command
@@ -97,7 +97,7 @@ impl Launch {
         let (reply, stopped) = match command.spawn() {
             Ok(child) => self.watch(child, began),
             Err(error) => (
-                Reply {
+                HookOutput {
                     exit: Some(127),
                     stdout: String::new(),
                     stderr: format!("{}: {error}", self.argv[0]),
@@ -105,14 +105,14 @@ impl Launch {
                 None,
             ),
         };
-        Run {
-            reply,
+        ScriptRun {
+            output: reply,
             time: began.elapsed(),
             stopped,
         }
     }
 
-    fn watch(&self, mut child: Child, began: Instant) -> (Reply, Option<String>) {
+    fn watch(&self, mut child: Child, began: Instant) -> (HookOutput, Option<String>) {
         if let Some(mut stdin) = child.stdin.take() {
             let line = format!("{}\n", self.stdin);
             let is_short = line.len() <= PIPE_BYTES;
@@ -158,7 +158,7 @@ impl Launch {
         }
         let [stdout, stderr] = output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         (
-            Reply {
+            HookOutput {
                 exit: ended.clone().ok(),
                 stdout,
                 stderr,

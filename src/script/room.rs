@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::named::{self, Script};
 use super::platform::{self, Walls};
-use super::{Launch, Run, home};
+use super::{Launch, ScriptRun, home};
 use crate::places::Places;
 use crate::protocol::Handler;
 
@@ -115,7 +115,7 @@ impl Sandbox {
     }
 
     /// A fresh room for one session's runs of the handler.
-    pub fn open(&self, handler: &Handler) -> Result<Room> {
+    pub fn open(&self, handler: &Handler) -> Result<SandboxProcess> {
         let folder = tempfile::tempdir_in(private_folder()?)?;
         let scratch = folder.path().canonicalize()?;
         fs::create_dir(scratch.join("tmp"))?;
@@ -135,7 +135,7 @@ impl Sandbox {
             .stderr(Stdio::null())
             .spawn()?;
         let replies = BufReader::new(child.stdout.take().context("no pipe to the sandbox")?);
-        Ok(Room {
+        Ok(SandboxProcess {
             child,
             replies,
             scratch,
@@ -161,7 +161,7 @@ pub fn clean_up() {
 }
 
 /// One session's sandbox. Dropping it stops whatever still runs in it, and deletes its files.
-pub struct Room {
+pub struct SandboxProcess {
     child: Child,
     replies: BufReader<ChildStdout>,
     /// A folder that both sides see under this name.
@@ -169,8 +169,8 @@ pub struct Room {
     _folder: TempDir,
 }
 
-impl Room {
-    pub fn run(&mut self, launch: &Launch) -> Result<Run> {
+impl SandboxProcess {
+    pub fn run(&mut self, launch: &Launch) -> Result<ScriptRun> {
         let requests = self
             .child
             .stdin
@@ -185,7 +185,7 @@ impl Room {
     }
 }
 
-impl Drop for Room {
+impl Drop for SandboxProcess {
     fn drop(&mut self) {
         platform::kill_group(&mut self.child);
     }

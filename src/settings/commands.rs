@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::doctor::Severity::*;
-use super::hooks::{Hook, Settings};
+use super::hooks::{InstalledHook, Settings};
 use crate::base::{files, words};
 use crate::places::Places;
 use crate::protocol::EventKind;
 use crate::script::named;
 
 /// `knows_project`: the file is where it belongs, so its scripts can be looked for.
-pub fn check(hook: &Hook, knows_project: bool, places: &Places, settings: &mut Settings) {
+pub fn check(hook: &InstalledHook, knows_project: bool, places: &Places, settings: &mut Settings) {
     static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         let invented = r"(?:CLAUDE_)?TOOL_(?:INPUT|NAME|OUTPUT|RESULT|RESPONSE|ARGS)\w*|CLAUDE_(?:FILE_PATHS?|USER_PROMPT|PROMPT|COMMAND|BASH_COMMAND)";
         let sources = [

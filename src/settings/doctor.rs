@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::hooks::{self, Hook, Settings};
-use super::{Files, Lock, Scope, commands, export};
+use super::hooks::{self, InstalledHook, Settings};
+use super::{Lock, Scope, ScopeFiles, commands, export};
 use crate::base::{files, words};
 use crate::places::Places;
 use crate::protocol::{Matcher, TOOLS};
@@ -102,7 +102,7 @@ pub fn examine(file: Option<&Path>, places: &Places) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-fn check_matcher(hook: &Hook, settings: &mut Settings) {
+fn check_matcher(hook: &InstalledHook, settings: &mut Settings) {
     const NEVER: &str = "the hook never runs";
     let (kind, text) = (hook.kind, hook.matcher.text().unwrap_or_default());
     let known: Vec<&str> = if kind.has_tool() {
@@ -230,7 +230,7 @@ fn check_matcher(hook: &Hook, settings: &mut Settings) {
     settings.add("dead-if", Error, hook.line, [&what, NEVER, fix]);
 }
 
-fn check_binary(hook: &Hook, settings: &mut Settings) {
+fn check_binary(hook: &InstalledHook, settings: &mut Settings) {
     const CODE: &str = "binary-missing";
     if files::on_path("dryhook").is_none()
         && settings.findings.iter().all(|finding| finding.code != CODE)
@@ -261,7 +261,7 @@ fn check_locks(places: &Places, findings: &mut Vec<Finding>) {
     }
     let drafts = drafts::load(&[], places).unwrap_or_default();
     // An unreadable settings file has its own finding.
-    for files in Files::in_force(places)
+    for files in ScopeFiles::in_force(places)
         .into_iter()
         .filter(|scope| files::read(&scope.settings).is_ok())
     {
@@ -315,7 +315,7 @@ fn check_locks(places: &Places, findings: &mut Vec<Finding>) {
                 );
             }
         }
-        let options = export::Options {
+        let options = export::ExportOptions {
             scope: files.scope,
             ..Default::default()
         };

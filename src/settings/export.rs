@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Lock, Locked, Plan, Scope, docs, register};
+use super::{Lock, LockedRule, Plan, Scope, docs, register};
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::Version;
@@ -13,7 +13,7 @@ use crate::rule::drafts::{self, Draft};
 use crate::rule::{Rule, edit};
 
 #[derive(Clone, Copy, Default)]
-pub struct Options {
+pub struct ExportOptions {
     pub scope: Scope,
     pub shadow: bool,
     pub docs: bool,
@@ -47,9 +47,9 @@ pub fn default_drafts(drafts: Vec<Draft>, scope: Scope, places: &Places) -> Resu
 }
 
 /// The rules that the live hook and Claude Code run in this project, in the order in which they answer.
-pub fn installed(places: &Places) -> Result<Vec<(Scope, Locked)>> {
+pub fn installed(places: &Places) -> Result<Vec<(Scope, LockedRule)>> {
     let mut all = Vec::new();
-    for files in super::Files::in_force(places) {
+    for files in super::ScopeFiles::in_force(places) {
         let rules = Lock::read(&files.lock)?
             .map(|lock| lock.rules)
             .unwrap_or_default();
@@ -73,7 +73,7 @@ pub fn installed_rules(places: &Places) -> Result<Vec<Arc<Rule>>> {
     Ok(rules)
 }
 
-pub fn install(rules: &[Arc<Rule>], options: Options, places: &Places) -> Result<Plan> {
+pub fn install(rules: &[Arc<Rule>], options: ExportOptions, places: &Places) -> Result<Plan> {
     let old = lock_of(options.scope, places)?;
     let (mut new, mut plan) = (old.clone(), Plan::default());
     // The user's lock may hold rules from the drafts of other projects.
@@ -96,10 +96,10 @@ pub fn install(rules: &[Arc<Rule>], options: Options, places: &Places) -> Result
             );
         }
         let docs = options.docs || old.get(&rule.id).is_some_and(|locked| locked.docs);
-        new.rules.push(Locked {
+        new.rules.push(LockedRule {
             shadow: options.shadow,
             docs,
-            ..Locked::of(rule)
+            ..LockedRule::of(rule)
         });
         if options.docs && rule.why.is_none() && rule.skill.is_none() {
             plan.warnings.push(format!(
@@ -229,7 +229,11 @@ fn finish(
 }
 
 /// How the installation differs from the drafts; nothing if it is current.
-pub fn differences(rules: &[Arc<Rule>], options: Options, places: &Places) -> Result<Vec<String>> {
+pub fn differences(
+    rules: &[Arc<Rule>],
+    options: ExportOptions,
+    places: &Places,
+) -> Result<Vec<String>> {
     let lock = lock_of(options.scope, places)?;
     let mut found = Vec::new();
     for rule in rules {

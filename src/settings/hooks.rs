@@ -8,14 +8,14 @@ use jsonc_parser::ast::Value as Ast;
 use jsonc_parser::common::Ranged;
 use serde_json::Value;
 
-use super::Files;
+use super::ScopeFiles;
 use super::doctor::{Finding, Severity};
 use super::register::is_own_command;
 use super::splice::Member::{self, Index, Key};
 use super::splice::{find, tree};
 use crate::base::{files, path, words};
 use crate::places::Places;
-use crate::protocol::{EventKind, Filter, Handler, Matcher};
+use crate::protocol::{EventKind, Handler, IfFilter, Matcher};
 use crate::rule::Rule;
 use crate::script::named;
 
@@ -33,7 +33,7 @@ const HANDLER_KEYS: &str = "type command args timeout if onFailure async asyncRe
 
 /// One handler in a settings file.
 #[derive(Clone, Debug)]
-pub struct Hook {
+pub struct InstalledHook {
     pub file: PathBuf,
     pub line: usize,
     pub kind: EventKind,
@@ -48,7 +48,7 @@ pub struct Hook {
 #[derive(Default)]
 pub struct Settings {
     pub file: PathBuf,
-    pub hooks: Vec<Hook>,
+    pub hooks: Vec<InstalledHook>,
     /// What is wrong with its shape.
     pub findings: Vec<Finding>,
     /// Claude Code ignores all of it.
@@ -56,7 +56,7 @@ pub struct Settings {
     pub value: Value,
 }
 
-impl Hook {
+impl InstalledHook {
     pub fn is_own(&self) -> bool {
         is_own_command(&self.handler.command)
     }
@@ -98,7 +98,7 @@ impl Hook {
 /// The user's, the project's and the local settings, then the hook files of enabled plugins.
 pub fn installed(places: &Places) -> Result<Vec<Settings>> {
     let mut all = Vec::new();
-    for files in Files::in_force(places)
+    for files in ScopeFiles::in_force(places)
         .into_iter()
         .filter(|files| files.settings.exists())
     {
@@ -160,14 +160,14 @@ pub fn installed(places: &Places) -> Result<Vec<Settings>> {
 }
 
 /// The hooks that run, other than dryhook's own. Identical commands on one event run once.
-pub fn in_force(all: &[Settings]) -> Vec<Hook> {
-    let mut hooks: Vec<Hook> = Vec::new();
+pub fn in_force(all: &[Settings]) -> Vec<InstalledHook> {
+    let mut hooks: Vec<InstalledHook> = Vec::new();
     for hook in all
         .iter()
         .filter(|settings| !settings.is_dropped)
         .flat_map(|settings| &settings.hooks)
     {
-        let identity = |hook: &Hook| {
+        let identity = |hook: &InstalledHook| {
             let Handler {
                 command,
                 args,
@@ -502,14 +502,14 @@ impl Walk<'_> {
                         .collect()
                 }),
                 timeout,
-                filter: entry["if"].as_str().map(|filter| Filter(filter.into())),
+                filter: entry["if"].as_str().map(|filter| IfFilter(filter.into())),
                 blocks_on_failure: entry["onFailure"] == "block",
                 is_async: entry["async"] == true,
                 plugin_root: None,
             };
             let (line, matcher_line) = (self.line(&at("command")), self.line(&at_matcher));
             let (file, matcher) = (self.settings.file.clone(), matcher.clone());
-            self.settings.hooks.push(Hook {
+            self.settings.hooks.push(InstalledHook {
                 file,
                 line,
                 kind,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Files, is_registered};
+use super::{ScopeFiles, is_registered};
 use crate::base::files;
 use crate::rule::{Effect, Rule};
 
@@ -15,14 +15,14 @@ const VERSION: u64 = 1;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lock {
     version: u64,
-    pub rules: Vec<Locked>,
+    pub rules: Vec<LockedRule>,
     /// What the settings file lacked, so that `remove` takes out just that.
     #[serde(default)]
     pub created: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Locked {
+pub struct LockedRule {
     pub id: String,
     /// It only logs what it would have done.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -62,7 +62,7 @@ impl Lock {
     }
 
     /// The lock of a settings file that registers the live hook.
-    pub fn in_force(files: &Files) -> Result<Option<Self>> {
+    pub fn in_force(files: &ScopeFiles) -> Result<Option<Self>> {
         if !files::read(&files.settings)?.is_some_and(|text| is_registered(&text)) {
             return Ok(None);
         }
@@ -82,12 +82,12 @@ impl Lock {
         })? + "\n")
     }
 
-    pub fn get(&self, id: &str) -> Option<&Locked> {
+    pub fn get(&self, id: &str) -> Option<&LockedRule> {
         self.rules.iter().find(|locked| locked.id == id)
     }
 }
 
-impl Locked {
+impl LockedRule {
     pub fn of(rule: &Rule) -> Self {
         let command = rule.script().map(|handler| handler.command.clone());
         Self {

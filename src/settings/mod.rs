@@ -11,7 +11,7 @@ mod register;
 mod scope;
 mod splice;
 
-pub use lock::{Lock, Locked};
+pub use lock::{Lock, LockedRule};
 pub use plan::{FileChange, Plan};
 pub use register::is_registered;
-pub use scope::{Files, Scope};
+pub use scope::{Scope, ScopeFiles};

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::splice::Document;
 use super::splice::Member::{Index, Key};
-use super::{Lock, Locked};
+use super::{Lock, LockedRule};
 use crate::base::files;
 use crate::protocol::{EventKind, Matcher};
 
@@ -32,7 +32,7 @@ pub fn is_own_command(command: &str) -> bool {
 }
 
 /// The groups that the rules need, by event.
-pub fn groups(rules: &[Locked]) -> Result<BTreeMap<EventKind, Vec<Value>>> {
+pub fn groups(rules: &[LockedRule]) -> Result<BTreeMap<EventKind, Vec<Value>>> {
     let group = |matcher: &Matcher, handler: Value| match matcher.text() {
         Some(matcher) => json!({ "matcher": matcher, "hooks": [handler] }),
         None => json!({ "hooks": [handler] }),

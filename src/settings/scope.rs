@@ -15,7 +15,7 @@ pub enum Scope {
 
 /// A settings file and its lock.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Files {
+pub struct ScopeFiles {
     pub scope: Scope,
     pub settings: PathBuf,
     pub lock: PathBuf,
@@ -33,7 +33,7 @@ impl Scope {
         }
     }
 
-    pub fn files(self, places: &Places) -> Files {
+    pub fn files(self, places: &Places) -> ScopeFiles {
         self.files_in(&if self == Self::User {
             places.claude.clone()
         } else {
@@ -41,12 +41,12 @@ impl Scope {
         })
     }
 
-    fn files_in(self, folder: &Path) -> Files {
+    fn files_in(self, folder: &Path) -> ScopeFiles {
         let (settings, lock) = match self {
             Self::Local => ("settings.local.json", "dryhook.local.lock"),
             _ => ("settings.json", "dryhook.lock"),
         };
-        Files {
+        ScopeFiles {
             scope: self,
             settings: folder.join(settings),
             lock: folder.join(lock),
@@ -54,7 +54,7 @@ impl Scope {
     }
 }
 
-impl Files {
+impl ScopeFiles {
     /// Every settings file that Claude Code reads for the project. From a worktree or a subfolder, that includes
     /// the local one of the main checkout.
     pub fn in_force(places: &Places) -> Vec<Self> {

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::options::{Arg, Args};
 use super::wrappers::SHELLS;
-use super::{Command, Line, Word};
+use super::{Command, CommandLine, Word};
 use crate::base::words::listed;
 
 /// Programs that act on the text that they read.
 const OBEYS_STDIN: &str = "ssh psql mysql sqlite3 xargs kubectl docker";
 
 /// Each inert stretch of the line, in order, with a few words for what it is.
-pub fn inert_ranges(line: &Line) -> Vec<(Range<usize>, &'static str)> {
+pub fn inert_ranges(line: &CommandLine) -> Vec<(Range<usize>, &'static str)> {
     let mut ranges: Vec<_> = line
         .comments
         .iter()

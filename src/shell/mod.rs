@@ -18,7 +18,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use inert::{blank, inert_ranges};
-pub use scan::{Scan, is_read_only};
+pub use scan::{QuickScan, is_read_only};
 
 use crate::base::path;
 
@@ -29,7 +29,7 @@ pub const UNKNOWN_FOLDER: &str = "/$";
 
 /// What is known before the line starts.
 #[derive(Clone, Copy, Default)]
-pub struct Setting<'a> {
+pub struct Env<'a> {
     pub cwd: &'a str,
     pub home: &'a str,
     pub root: &'a str,
@@ -39,7 +39,7 @@ pub struct Setting<'a> {
 
 /// A command line, taken apart.
 #[derive(Debug, Default)]
-pub struct Line {
+pub struct CommandLine {
     /// Every simple command, in the order in which it starts.
     pub commands: Vec<Command>,
     /// Shell code that could not be followed.
@@ -152,20 +152,20 @@ pub fn program(words: &[Word]) -> &str {
 }
 
 /// Takes a command line apart.
-pub fn analyse(text: &str, setting: &Setting) -> Line {
+pub fn analyse(text: &str, setting: &Env) -> CommandLine {
     walk::Walker::analyse(text, setting)
 }
 
 /// The folder in which a line started, given the one that it left the shell in (`setting.cwd`).
 /// A folder that the line climbed out of cannot be named, and appears as `?`.
-pub fn start_of(text: &str, setting: &Setting) -> Option<String> {
+pub fn start_of(text: &str, setting: &Env) -> Option<String> {
     const PROBE: &str = "/?/?/?/?/?/?/?/?";
     if !text.contains("cd") && !text.contains("pushd") {
         return None;
     }
     let end = analyse(
         text,
-        &Setting {
+        &Env {
             cwd: PROBE,
             ..*setting
         },

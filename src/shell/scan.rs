@@ -9,7 +9,7 @@ use super::files::reach_of;
 use crate::base::words::listed;
 
 /// A line with its quoting removed.
-pub struct Scan {
+pub struct QuickScan {
     bare: String,
     /// Words can be put together from pieces, decoded or made up, so the text proves nothing.
     is_opaque: bool,
@@ -17,7 +17,7 @@ pub struct Scan {
     reach: OnceLock<Access>,
 }
 
-impl Scan {
+impl QuickScan {
     pub fn new(line: &str) -> Self {
         let mut bare = String::with_capacity(line.len());
         let (mut from, mut after_variable, mut glues_variable) = (0, false, false);

@@ -8,7 +8,7 @@ use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
 use super::nesting::is_shallow;
-use super::{Access, Command, Line, MAX_BYTES, Setting, Target, Word, files};
+use super::{Access, Command, CommandLine, Env, MAX_BYTES, Target, Word, files};
 use crate::base::path;
 
 /// Shells within shells, and functions within functions.
@@ -50,8 +50,8 @@ pub struct Flow {
 }
 
 pub struct Walker<'a> {
-    pub setting: &'a Setting<'a>,
-    pub line: Line,
+    pub setting: &'a Env<'a>,
+    pub line: CommandLine,
     pub scope: Scope,
     pub place: Place,
     proven: Vec<usize>,
@@ -64,7 +64,7 @@ pub fn range(span: ast::Span) -> Range<usize> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn analyse(text: &str, setting: &'a Setting<'a>) -> Line {
+    pub fn analyse(text: &str, setting: &'a Env<'a>) -> CommandLine {
         let scope = Scope {
             cwd: path::normal(setting.cwd).into(),
             ..Scope::default()

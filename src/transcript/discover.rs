@@ -23,7 +23,7 @@ const MAX_FOLDER_NAME: usize = 200;
 
 /// The files of one session. The first is the main one, unless only subagents were kept.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Source {
+pub struct SessionFiles {
     pub files: Vec<PathBuf>,
     pub bytes: u64,
 }
@@ -48,7 +48,7 @@ impl Search {
     }
 
     /// The sessions, oldest first, so that an original comes before the forks that repeat it.
-    pub fn sources(&self, places: &Places) -> Result<Vec<Source>> {
+    pub fn sources(&self, places: &Places) -> Result<Vec<SessionFiles>> {
         let (mut found, mut named) = (HashSet::default(), BTreeSet::new());
         for root in self.roots(places) {
             match root.canonicalize() {
@@ -73,7 +73,7 @@ impl Search {
         let mut sources = group(&found, &neighbours);
         if let Self::Project = self {
             let roots = Roots::of(places);
-            let mut are_own = parallel::map(&sources, |Source { files, .. }| {
+            let mut are_own = parallel::map(&sources, |SessionFiles { files, .. }| {
                 let folder = files[0]
                     .ancestors()
                     .find(|folder| folder.parent().is_some_and(|all| all.ends_with("projects")));
@@ -88,7 +88,7 @@ impl Search {
     }
 }
 
-impl Source {
+impl SessionFiles {
     /// The session whose main file this is.
     pub fn of(file: &Path, places: &Places) -> Result<Self> {
         let sources = Search::Paths(vec![file.to_owned()]).sources(places)?;
@@ -230,7 +230,7 @@ fn first_field(file: &Path, key: &str) -> Option<String> {
 }
 
 /// Groups the wanted files. A neighbour is taken only if it belongs to one of them.
-fn group(wanted: &HashSet<PathBuf>, neighbours: &HashSet<PathBuf>) -> Vec<Source> {
+fn group(wanted: &HashSet<PathBuf>, neighbours: &HashSet<PathBuf>) -> Vec<SessionFiles> {
     let mut all: Vec<&Path> = wanted.union(neighbours).map(PathBuf::as_path).collect();
     all.sort_unstable_by_key(|file| file.as_os_str());
     let (agents, mains): (Vec<&Path>, Vec<_>) = all.into_iter().partition(|file| is_agent(file));
@@ -278,7 +278,7 @@ fn group(wanted: &HashSet<PathBuf>, neighbours: &HashSet<PathBuf>) -> Vec<Source
             .cmp(&b[0].order)
             .then_with(|| a[0].path.cmp(b[0].path))
     });
-    let source = |files: Vec<Found>| Source {
+    let source = |files: Vec<Found>| SessionFiles {
         bytes: files.iter().map(|file| file.bytes).sum(),
         files: files.iter().map(|file| file.path.to_owned()).collect(),
     };

@@ -10,7 +10,7 @@ use super::record::{self, or_empty};
 use super::thread::{Draft, Entry, Part, Thread};
 use super::{Origin, Session, Step};
 use crate::base::json;
-use crate::protocol::{Agent, Body, Call, Context, Event, EventKind, Status};
+use crate::protocol::{Agent, Body, Call, CallStatus, Event, EventContext, EventKind};
 
 /// Fills in the session's steps.
 pub fn merge(session: &mut Session, threads: Vec<Thread>, drafts: Vec<Draft>) {
@@ -90,7 +90,7 @@ fn place_agents(agents: Vec<Thread>, main: &[Entry], drafts: &[Draft]) -> Vec<(u
         }
         let agent: Arc<Agent> = agent.into();
         let earliest = launch.and_then(|(at, ..)| *at).map_or(1, |at| at + 1);
-        let mut renamed: Option<(Arc<Context>, Arc<Context>)> = None;
+        let mut renamed: Option<(Arc<EventContext>, Arc<EventContext>)> = None;
         for mut entry in thread.entries {
             let by_time = main.partition_point(|other| other.stamp.time < entry.stamp.time);
             let place = by_time.max(earliest).min(main.len().saturating_sub(1));
@@ -101,10 +101,10 @@ fn place_agents(agents: Vec<Thread>, main: &[Entry], drafts: &[Draft]) -> Vec<(u
                 let mode = main
                     .get(place.saturating_sub(1))
                     .and_then(|entry| entry.context.mode.clone());
-                let context = Context {
+                let context = EventContext {
                     agent: Some(agent.clone()),
                     mode,
-                    ..Context::clone(&entry.context)
+                    ..EventContext::clone(&entry.context)
                 };
                 renamed = Some((entry.context.clone(), context.into()));
             }
@@ -154,7 +154,7 @@ impl Calls {
                 )
             }
         };
-        let fired = !matches!(&body, Body::Call(call) if call.status == Status::Invalid);
+        let fired = !matches!(&body, Body::Call(call) if call.status == CallStatus::Invalid);
         let event = Event {
             kind: entry.kind,
             context: entry.context,
@@ -163,7 +163,7 @@ impl Calls {
         let (key, origin) = (entry.stamp.key, entry.stamp.origin);
         session.steps.push(Step {
             event,
-            fired,
+            reached_hooks: fired,
             key,
             anchor,
             tokens: entry.tokens,
@@ -173,7 +173,7 @@ impl Calls {
     }
 }
 
-fn call(session: &mut Session, draft: Draft, context: &Arc<Context>) -> Call {
+fn call(session: &mut Session, draft: Draft, context: &Arc<EventContext>) -> Call {
     let output = draft.result.map(|(_, stamp)| {
         let (file, id) = (
             session.files[stamp.origin.file as usize].clone(),
@@ -182,7 +182,9 @@ fn call(session: &mut Session, draft: Draft, context: &Arc<Context>) -> Call {
         Box::new(move |kind| load_output(&file, stamp.origin, &id, kind)) as _
     });
     session.calls += 1;
-    let status = draft.result.map_or(Status::Pending, |(status, _)| status);
+    let status = draft
+        .result
+        .map_or(CallStatus::Pending, |(status, _)| status);
     let Draft {
         id, tool, input, ..
     } = draft;
@@ -193,7 +195,7 @@ fn call(session: &mut Session, draft: Draft, context: &Arc<Context>) -> Call {
         raw_input: input,
         status,
         context: context.clone(),
-        output,
+        fetch_response: output,
     }
 }
 

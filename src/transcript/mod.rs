@@ -17,7 +17,7 @@ mod writer;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use discover::{Search, Source, folder_name};
+pub use discover::{Search, SessionFiles, folder_name};
 pub use lines::Origin;
 pub use reader::read;
 pub use writer::write;
@@ -45,7 +45,7 @@ pub struct Session {
 pub struct Step {
     pub event: Event,
     /// False for a call that was rejected as invalid: it is listed, but no hook saw it.
-    pub fired: bool,
+    pub reached_hooks: bool,
     /// The same in every file that repeats the event.
     pub key: u64,
     /// The step that stands for this one in a list: for an after-event, its call.

@@ -12,10 +12,10 @@ use super::record::{self, Block, Message, Record, or_empty};
 use super::skim::{Skimmed, skim};
 use super::text::{self, Input};
 use super::thread::{Draft, Stamp, Thread};
-use super::{Session, Skipped, Source, folder_name, home, merge};
+use super::{Session, SessionFiles, Skipped, folder_name, home, merge};
 use crate::base::{files, hash, json, words};
 use crate::places::Places;
-use crate::protocol::{Agent, Context, Status, current_name};
+use crate::protocol::{Agent, CallStatus, EventContext, current_name};
 
 /// Stands for the main agent, which has no id.
 const MAIN: &str = "(main)";
@@ -23,7 +23,7 @@ const MAIN: &str = "(main)";
 const PATIENCE: usize = 100;
 
 /// Reads a session. What cannot be read is listed in `Session::skipped`.
-pub fn read(source: &Source, places: &Places) -> Session {
+pub fn read(source: &SessionFiles, places: &Places) -> Session {
     let files: Vec<Arc<Path>> = source
         .files
         .iter()
@@ -88,7 +88,7 @@ struct Reader<'a> {
     drafts: Vec<Draft>,
     draft_of: HashMap<u64, usize>,
     /// Results that came before their call.
-    early: HashMap<u64, (Status, Stamp)>,
+    early: HashMap<u64, (CallStatus, Stamp)>,
     seen: HashSet<u64>,
     /// Progress records of agents that have a file of their own, which is the better source.
     deferred: Vec<Origin>,
@@ -279,7 +279,7 @@ impl Reader<'_> {
             kind,
             transcript_path: file.to_string_lossy().into(),
         };
-        let mut thread = Thread::new(Context {
+        let mut thread = Thread::new(EventContext {
             session_id: session.id.clone(),
             transcript_path: session.files[0].to_string_lossy().into(),
             home: home::guess(&session.root, self.places).into(),
@@ -288,7 +288,7 @@ impl Reader<'_> {
                 .unwrap_or(&session.root)
                 .into(),
             agent: (agent != MAIN).then(|| Arc::new(subagent)),
-            ..Context::default()
+            ..EventContext::default()
         });
         thread.parent_call = meta["toolUseId"].as_str().map(Into::into);
         self.threads.push(thread);
@@ -427,7 +427,7 @@ impl Reader<'_> {
                 let content = serde_json::from_str::<record::Content>(raw).unwrap_or_default();
                 text::error_status(&content.text(), record.tool_denial_kind.is_some())
             }
-            _ => Status::Ok,
+            _ => CallStatus::Ok,
         };
         let id_key = hash::of(&[or_empty(&block.tool_use_id)]);
         let Some(&call) = self.draft_of.get(&id_key) else {

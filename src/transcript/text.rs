@@ -1,6 +1,6 @@
 //! What the wording of a record means, where no field says it.
 
-use crate::protocol::{Status, is_notification, is_receipt};
+use crate::protocol::{CallStatus, is_notification, is_receipt};
 
 /// What the text of a `user` record is.
 #[derive(Debug, PartialEq)]
@@ -79,7 +79,7 @@ pub fn blocked_prompt(notice: &str) -> Option<&str> {
 }
 
 /// How a call with an error result ended. Before `toolDenialKind`, only the wording tells a refusal from a failure.
-pub fn error_status(text: &str, has_denial_kind: bool) -> Status {
+pub fn error_status(text: &str, has_denial_kind: bool) -> CallStatus {
     const INVALID: &[&str] = &[
         "<tool_use_error>",
         "InputValidationError",
@@ -105,16 +105,16 @@ pub fn error_status(text: &str, has_denial_kind: bool) -> Status {
     if INVALID.iter().any(|opening| text.starts_with(opening))
         || says("matches of the string to replace")
     {
-        Status::Invalid
+        CallStatus::Invalid
     } else if has_denial_kind
         || DENIED.iter().any(|opening| text.starts_with(opening))
         || ["operation blocked by hook", "was blocked. For security"]
             .into_iter()
             .any(says)
     {
-        Status::Denied
+        CallStatus::Denied
     } else {
-        Status::Failed
+        CallStatus::Failed
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::Origin;
 use crate::base::hash;
 use crate::base::words::listed;
-use crate::protocol::{Body, Context, EventKind, Status, is_notification};
+use crate::protocol::{Body, CallStatus, EventContext, EventKind, is_notification};
 use crate::shell;
 
 /// Tools that Claude Code starts side by side.
@@ -31,7 +31,7 @@ pub struct Draft {
     pub message: Option<u64>,
     pub stamp: Stamp,
     pub thread: usize,
-    pub result: Option<(Status, Stamp)>,
+    pub result: Option<(CallStatus, Stamp)>,
 }
 
 impl Draft {
@@ -58,7 +58,7 @@ pub struct Entry {
     pub kind: EventKind,
     pub part: Part,
     pub stamp: Stamp,
-    pub context: Arc<Context>,
+    pub context: Arc<EventContext>,
     pub branch: Option<Arc<str>>,
     pub tokens: u32,
 }
@@ -67,7 +67,7 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Thread {
     pub entries: Vec<Entry>,
-    pub context: Arc<Context>,
+    pub context: Arc<EventContext>,
     pub branch: Option<Arc<str>>,
     /// A subagent's first prompt, which is what links older ones to their call.
     pub task: Option<String>,
@@ -91,7 +91,7 @@ pub struct Thread {
 }
 
 impl Thread {
-    pub fn new(context: Context) -> Self {
+    pub fn new(context: EventContext) -> Self {
         Self {
             starts_with: context.agent.is_none().then_some("startup"),
             context: Arc::new(context),
@@ -107,8 +107,8 @@ impl Thread {
     pub fn set(
         &mut self,
         value: &str,
-        get: fn(&Context) -> Option<&str>,
-        put: fn(&mut Context, Arc<str>),
+        get: fn(&EventContext) -> Option<&str>,
+        put: fn(&mut EventContext, Arc<str>),
     ) {
         if !value.is_empty() && get(&self.context) != Some(value) {
             put(Arc::make_mut(&mut self.context), value.into());
@@ -230,8 +230,8 @@ impl Thread {
             ..stamp
         };
         match status {
-            Status::Ok => self.push(EventKind::PostToolUse, Part::Call(call), stamp),
-            Status::Failed => self.push(EventKind::PostToolUseFailure, Part::Call(call), stamp),
+            CallStatus::Ok => self.push(EventKind::PostToolUse, Part::Call(call), stamp),
+            CallStatus::Failed => self.push(EventKind::PostToolUseFailure, Part::Call(call), stamp),
             _ => {
                 self.last = Stamp {
                     time: stamp.time.max(self.last.time),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Origin, Step};
-use crate::protocol::{Body, EventKind, Status};
+use crate::protocol::{Body, CallStatus, EventKind};
 
 /// The transcript's text. Each step's origin is set to its line.
 pub fn write(steps: &mut [Step]) -> String {
@@ -20,7 +20,7 @@ pub fn write(steps: &mut [Step]) -> String {
                 json!([{ "type": "tool_use", "id": call.id, "name": call.tool, "input": call.raw_input }]),
             ),
             (Body::Call(call), kind) => {
-                let (content, failed) = (call.response(kind), call.status != Status::Ok);
+                let (content, failed) = (call.response(kind), call.status != CallStatus::Ok);
                 (
                     "user",
                     json!([{ "tool_use_id": call.id, "type": "tool_result", "content": content, "is_error": failed }]),

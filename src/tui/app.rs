@@ -15,14 +15,14 @@ use super::terminal::Handover;
 use super::theme::Theme;
 use super::view::{At, Loaded, Request, Row, Show, View};
 use super::worker::{Post, Worker};
-use super::{Options, highlight, watch};
+use super::{TuiOptions, highlight, watch};
 use crate::base::files;
-use crate::replay::Scripts;
+use crate::replay::ScriptPolicy;
 use crate::report::Line;
 use crate::rule::config::Config;
 use crate::rule::drafts;
 use crate::script::Sandbox;
-use crate::settings::{Locked, Scope, export};
+use crate::settings::{LockedRule, Scope, export};
 use crate::styled;
 use crate::transcript::Search;
 
@@ -60,13 +60,13 @@ pub struct Outdated {
 }
 
 pub struct App {
-    pub options: Options,
+    pub options: TuiOptions,
     pub post: Post,
     pub workers: Workers,
     pub theme: Theme,
     pub config: Config,
     pub wrappers: Arc<[String]>,
-    pub installed: Vec<(Scope, Locked)>,
+    pub installed: Vec<(Scope, LockedRule)>,
     folders: watch::Folders,
 
     pub loaded: Vec<Loaded>,
@@ -84,7 +84,7 @@ pub struct App {
     /// The numbers of the last view that was asked for, and of the one on screen.
     pub views: (u64, u64),
     /// The scripts that are being run. Stopped by the user, they stay stopped until asked for again.
-    pub running: Option<(Vec<u64>, Scripts)>,
+    pub running: Option<(Vec<u64>, ScriptPolicy)>,
     pub scripts_are_stopped: bool,
     pub sandbox: Option<Sandbox>,
 
@@ -124,7 +124,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(options: Options, post: Post) -> Result<Self> {
+    pub fn new(options: TuiOptions, post: Post) -> Result<Self> {
         let config = Config::load(&options.places)?;
         let workers = Workers {
             view: Worker::new()?,

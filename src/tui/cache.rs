@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 
 use super::entry::Subject;
-use crate::replay::check::{Tested, check};
-use crate::replay::{Recording, Scripts};
+use crate::replay::check::{TestResult, run_tests};
+use crate::replay::{Recording, ScriptPolicy};
 use crate::report::replay::Tally;
 use crate::review::Reviewed;
 
@@ -45,7 +45,7 @@ impl Results {
         // The drawing thread asks `has_run`, and must not wait for a replay.
         drop(all);
         let replay = |subject: &Subject| {
-            let result = Reviewed::alone(&subject.rule, recording, &Scripts::default());
+            let result = Reviewed::alone(&subject.rule, recording, &ScriptPolicy::default());
             lock(&self.0).insert(
                 0,
                 Kept {
@@ -69,7 +69,7 @@ impl Results {
             .any(|kept| kept.has_run && kept.key == subject.key)
     }
 
-    pub fn run(&self, subject: &Subject, recording: &Recording, scripts: &Scripts) {
+    pub fn run(&self, subject: &Subject, recording: &Recording, scripts: &ScriptPolicy) {
         let result = Reviewed::alone(&subject.rule, recording, scripts);
         if !scripts.is_cancelled() {
             lock(&self.0).push(Kept {
@@ -87,7 +87,7 @@ pub struct Cache(Arc<Mutex<Summaries>>);
 
 #[derive(Default)]
 struct Summaries {
-    tested: HashMap<Arc<str>, (u64, Vec<Tested>)>,
+    tested: HashMap<Arc<str>, (u64, Vec<TestResult>)>,
     /// Each with a hash of the results that it counts.
     tallies: HashMap<u64, (u64, Tally)>,
 }
@@ -111,7 +111,7 @@ impl Cache {
         tally
     }
 
-    pub fn tests(&self, subject: &Subject) -> Option<Vec<Tested>> {
+    pub fn tests(&self, subject: &Subject) -> Option<Vec<TestResult>> {
         lock(&self.0)
             .tested
             .get(&subject.text)
@@ -119,8 +119,8 @@ impl Cache {
             .map(|(_, results)| results.clone())
     }
 
-    pub fn test(&self, subject: &Subject, wrappers: &Arc<[String]>, scripts: &Scripts) {
-        let results = check(&subject.rule, wrappers, scripts);
+    pub fn test(&self, subject: &Subject, wrappers: &Arc<[String]>, scripts: &ScriptPolicy) {
+        let results = run_tests(&subject.rule, wrappers, scripts);
         if !scripts.is_cancelled() {
             lock(&self.0)
                 .tested

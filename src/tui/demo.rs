@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, include_dir};
 
 use super::layout::Pane;
-use super::{App, Options};
+use super::{App, TuiOptions};
 use crate::base::files;
 use crate::places::Places;
 use crate::report::Line;
@@ -38,7 +38,7 @@ pub fn demo(theme: Option<&str>, ascii: bool, keep: Option<&Path>) -> Result<()>
         Err(_) => places.project_claude().join(path),
     })?;
     let (search, theme) = (Search::Paths(vec![sessions]), theme.map(String::from));
-    super::open(Options {
+    super::open(TuiOptions {
         places,
         search,
         rules: Vec::new(),

@@ -4,9 +4,9 @@ use super::view::{At, Row, View};
 use crate::base::json;
 use crate::protocol::{Answer, EventKind, payload};
 use crate::replay::diff::Change;
-use crate::replay::{self, Gap};
+use crate::replay::{self, NoVerdict};
 use crate::report::{self, Line, Role, why};
-use crate::review::near::Quarry;
+use crate::review::near::NearMissFinder;
 use crate::rule::Rule;
 use crate::styled;
 
@@ -27,7 +27,7 @@ pub fn of(view: &View, row: Row, wants_payload: bool) -> Detail {
     let (at, recording) = (row.at(), view.recording(row.at().0));
     let subjects = &view.request.subjects;
     let fired = |subject: usize| {
-        let pass = &view.results[at.0][subject].pass;
+        let pass = &view.results[at.0][subject].replay;
         Some((
             &*subjects[subject].rule,
             &pass.firings[pass.firing_at(view.asked_step(subject, at)?)?],
@@ -51,7 +51,7 @@ pub fn of(view: &View, row: Row, wants_payload: bool) -> Detail {
     let answer: Answer = replay::combined(event, together.iter().copied());
     let blocks = together
         .iter()
-        .map(|(_, firing)| firing.blocks)
+        .map(|(_, firing)| firing.blocks_in_a_row)
         .max()
         .unwrap_or(0);
     let name = if row.number > 0 {
@@ -130,7 +130,7 @@ fn not_asked(rule: &Rule, view: &View, row: Row) -> Line {
         .call()
         .filter(|_| rule.events.iter().any(|kind| kind.has_calls()))
     {
-        _ if !step.fired => (
+        _ if !step.reached_hooks => (
             "on",
             "the call was invalid, so only PostToolBatch hears of it".into(),
         ),
@@ -178,7 +178,7 @@ fn explanation(view: &View, current: usize, row: Row, step: u32) -> Vec<Line> {
         &view.results[row.at().0][current],
         &recording.step(step).event,
     );
-    let firing = result.pass.firing_at(step);
+    let firing = result.replay.firing_at(step);
     let mut lines = Vec::new();
     // What matters most comes first, since the pane is short.
     match (row.should_fire, firing) {
@@ -196,7 +196,7 @@ fn explanation(view: &View, current: usize, row: Row, step: u32) -> Vec<Line> {
     }
     if let Some(reason) = firing
         .is_none()
-        .then(|| Quarry::of(rule).reason(recording, step))
+        .then(|| NearMissFinder::of(rule).reason(recording, step))
         .flatten()
     {
         lines.push(styled!(Suspect => format!("≈ near miss: {reason}")));
@@ -207,15 +207,17 @@ fn explanation(view: &View, current: usize, row: Row, step: u32) -> Vec<Line> {
         .unwrap_or_default();
     lines.push(styled!(Good => "✓ ", Strong => why::label("on"), Quoted => format!("{}{about}", event.kind)));
     lines.extend(why::conditions(
-        &replay::explain(rule, recording, &result.pass, step),
+        &replay::explain(rule, recording, &result.replay, step),
         &subject.text,
     ));
-    if let Some((run, handler)) = result.pass.run_at(step).zip(rule.script()) {
+    if let Some((run, handler)) = result.replay.run_at(step).zip(rule.script()) {
         lines.extend(why::run(run));
         if firing.is_none() {
-            let outcome =
-                crate::protocol::Outcome::of(event, &Answer::read(event.kind, &run.reply, handler));
-            let unread = if run.reply.stdout.trim().is_empty() {
+            let outcome = crate::protocol::Outcome::of(
+                event,
+                &Answer::read(event.kind, &run.output, handler),
+            );
+            let unread = if run.output.stdout.trim().is_empty() {
                 ""
             } else {
                 "; nobody reads this stdout"
@@ -225,7 +227,7 @@ fn explanation(view: &View, current: usize, row: Row, step: u32) -> Vec<Line> {
             );
         }
         lines.push(styled!(Muted => "Its stdin is the payload: ", Accent => "v"));
-    } else if result.pass.gaps.contains(&(step, Gap::NotRun)) {
+    } else if result.replay.undecided.contains(&(step, NoVerdict::NotRun)) {
         lines.push(styled!(Warn => "The script would run here. ", Accent => "!", Muted => " runs it in the sandbox."));
     }
     match row.change {

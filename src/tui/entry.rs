@@ -11,7 +11,7 @@ use crate::places::Places;
 use crate::rule::drafts::Draft;
 use crate::rule::{Problem, Rule};
 use crate::script::{consent, named};
-use crate::settings::hooks::Hook;
+use crate::settings::hooks::InstalledHook;
 
 /// A rule with what tells its results apart from those of any other.
 #[derive(Clone)]
@@ -50,7 +50,7 @@ impl Subject {
 
 pub struct Entry {
     pub id: String,
-    pub hook: Option<Hook>,
+    pub hook: Option<InstalledHook>,
     /// The rule's file; an installed hook has none.
     pub toml: Option<Buffer>,
     pub script: Option<Buffer>,
@@ -64,7 +64,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn new(id: String, hook: Option<Hook>, toml: Option<Buffer>) -> Self {
+    fn new(id: String, hook: Option<InstalledHook>, toml: Option<Buffer>) -> Self {
         Self {
             id,
             hook,
@@ -86,7 +86,7 @@ impl Entry {
         ))
     }
 
-    pub fn of_hook(hook: Hook, places: &Places) -> Self {
+    pub fn of_hook(hook: InstalledHook, places: &Places) -> Self {
         Self::new(hook.id(places), Some(hook), None)
     }
 

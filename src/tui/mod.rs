@@ -49,7 +49,7 @@ use app::App;
 /// How often progress is redrawn, and how long after the last key unsaved drafts are set aside.
 const TICK: Duration = Duration::from_millis(200);
 
-pub struct Options {
+pub struct TuiOptions {
     pub places: Places,
     pub search: Search,
     /// Rule files and folders in place of the drafts.
@@ -63,7 +63,7 @@ pub struct Options {
 }
 
 /// Runs the TUI until the user quits.
-pub fn open(options: Options) -> Result<()> {
+pub fn open(options: TuiOptions) -> Result<()> {
     let (post, messages) = mpsc::channel();
     let mut app = App::new(options, worker::Post(post))?;
     let mut screen = terminal::Screen::enter(&app.post)?;

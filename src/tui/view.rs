@@ -8,11 +8,11 @@ use super::cache::{Cache, Results};
 use super::entry::Subject;
 use crate::base::{hash, parallel};
 use crate::protocol::{EventKind, Verdict};
-use crate::replay::check::Tested;
+use crate::replay::check::TestResult;
 use crate::replay::diff::{self, Change};
-use crate::replay::{Pass, Recording, Scripts};
+use crate::replay::{Recording, Replay, ScriptPolicy};
 use crate::report::replay::{Tally, actor};
-use crate::review::near::Quarry;
+use crate::review::near::NearMissFinder;
 use crate::review::{self, Reviewed};
 
 /// A recording, with what never changes about its rows.
@@ -145,7 +145,7 @@ pub struct View {
     /// By recording: its firings and its suspects.
     pub counts: Vec<(usize, usize)>,
     pub changes: [usize; 3],
-    pub tests: Vec<Vec<Tested>>,
+    pub tests: Vec<Vec<TestResult>>,
 }
 
 impl Request {
@@ -180,11 +180,11 @@ impl Request {
         let work = |(index, loaded): &(usize, &Loaded)| {
             loaded.results.keep_only(&wanted);
             let mut alone = loaded.results.of(&wanted, &loaded.recording);
-            let before = alone.drain(rules.len()..).next().unwrap_or_default().pass;
-            let own = self.current.map(|current| alone[current].pass.clone());
+            let before = alone.drain(rules.len()..).next().unwrap_or_default().replay;
+            let own = self.current.map(|current| alone[current].replay.clone());
             let identity = |result: &Reviewed| {
                 hash::mix(
-                    Arc::as_ptr(&result.pass) as u64,
+                    Arc::as_ptr(&result.replay) as u64,
                     result.suspects.as_ptr() as u64,
                 )
             };
@@ -200,7 +200,7 @@ impl Request {
                 (
                     counts,
                     (identity(result) == alone)
-                        .then(|| hash::mix(loaded.serial, result.pass.runs.len() as u64)),
+                        .then(|| hash::mix(loaded.serial, result.replay.runs.len() as u64)),
                 )
             };
             let summaries: Vec<_> = results.iter().zip(identities).map(summary).collect();
@@ -239,12 +239,12 @@ impl Request {
                 tally
             }));
             if cache.tests(subject).is_none() && subject.rule.script().is_none() {
-                cache.test(subject, &self.wrappers, &Scripts::default());
+                cache.test(subject, &self.wrappers, &ScriptPolicy::default());
             }
             view.tests.push(
                 cache
                     .tests(subject)
-                    .unwrap_or_else(|| vec![Tested::Skipped; subject.rule.tests.len()]),
+                    .unwrap_or_else(|| vec![TestResult::Skipped; subject.rule.tests.len()]),
             );
         }
         cache.keep_only(&wanted);
@@ -260,7 +260,7 @@ impl Request {
         &self,
         index: usize,
         results: &[Reviewed],
-        compared: Option<[Arc<Pass>; 2]>,
+        compared: Option<[Arc<Replay>; 2]>,
         marks: &HashMap<u64, bool>,
     ) -> (Vec<Row>, usize, Vec<Change>) {
         let (loaded, recording) = (&self.loaded[index], &*self.loaded[index].recording);
@@ -279,7 +279,7 @@ impl Request {
             }
         };
         for (rule, result) in results.iter().enumerate() {
-            for (firing, suspect) in result.pass.firings.iter().zip(result.suspects.iter()) {
+            for (firing, suspect) in result.replay.firings.iter().zip(result.suspects.iter()) {
                 update(firing.anchor, &mut |row| match Some(rule) == self.current {
                     true => {
                         (row.own, row.is_suspect) = (
@@ -297,7 +297,7 @@ impl Request {
             let is_comparable = !Arc::ptr_eq(before, own)
                 && [before, own]
                     .iter()
-                    .all(|pass| pass.gaps.is_empty() || subject.rule.script().is_none());
+                    .all(|pass| pass.undecided.is_empty() || subject.rule.script().is_none());
             for difference in if is_comparable {
                 diff::between([&**before], [&**own])
             } else {
@@ -329,7 +329,7 @@ impl Request {
             }
             if self.show == Show::NearMisses {
                 near.extend(
-                    Quarry::of(&subject.rule)
+                    NearMissFinder::of(&subject.rule)
                         .near_misses(own, recording)
                         .iter()
                         .map(|miss| recording.step(miss.step).anchor),
@@ -401,7 +401,7 @@ impl View {
         /// How far an after-event can be from its call, in events that the rule was asked about.
         const REACH: usize = 2000;
         let (pass, recording) = (
-            &self.results[recording][subject].pass,
+            &self.results[recording][subject].replay,
             self.recording(recording),
         );
         let later_firings =

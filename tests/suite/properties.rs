@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use dryhook::protocol::payload::{self, Payload};
 use dryhook::protocol::{Answer, EventKind, Matcher};
-use dryhook::replay::{self, Recording, Scripts};
-use dryhook::rule::{Mode, Rule, drafts};
-use dryhook::settings::export::{self, Options};
+use dryhook::replay::{self, Recording, ScriptPolicy};
+use dryhook::rule::{EvalMode, Rule, drafts};
+use dryhook::settings::export::{self, ExportOptions};
 use dryhook::settings::{Scope, hooks};
-use dryhook::transcript::{self, Source};
+use dryhook::transcript::{self, SessionFiles};
 use dryhook::{live, review};
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -32,7 +32,7 @@ fn read(scratch: &Scratch, bytes: &[u8]) -> Recording {
     fs::write(&path, bytes).unwrap();
     Recording::new(
         transcript::read(
-            &Source {
+            &SessionFiles {
                 files: vec![path],
                 bytes: 0,
             },
@@ -144,7 +144,7 @@ fn folding_payloads_live_equals_replay() {
             .iter()
             .map(|draft| draft.rule(&places).unwrap().into())
             .collect();
-        export::install(&rules, Options::default(), &places)
+        export::install(&rules, ExportOptions::default(), &places)
             .unwrap()
             .apply()
             .unwrap();
@@ -152,8 +152,8 @@ fn folding_payloads_live_equals_replay() {
             .unwrap()
             .hooks;
         let recording = read(&scratch, random_story(&mut rng, &scratch).text().as_bytes());
-        let results = review::review(&rules, &recording, &Scripts::default());
-        for (index, step) in recording.steps().filter(|(_, step)| step.fired) {
+        let results = review::review(&rules, &recording, &ScriptPolicy::default());
+        for (index, step) in recording.steps().filter(|(_, step)| step.reached_hooks) {
             let passes = |kind: EventKind, matcher: &Matcher| {
                 kind == step.event.kind
                     && step
@@ -179,7 +179,10 @@ fn folding_payloads_live_equals_replay() {
                 assert_eq!(troubles, [""; 0]);
             }
             let fired = rules.iter().zip(&results).filter_map(|(rule, result)| {
-                Some((&**rule, &result.pass.firings[result.pass.firing_at(index)?]))
+                Some((
+                    &**rule,
+                    &result.replay.firings[result.replay.firing_at(index)?],
+                ))
             });
             assert_eq!(
                 answer,
@@ -259,12 +262,12 @@ fn no_shortcut_changes_a_verdict_and_no_line_breaks_the_analysis() {
             {
                 let facts = recording.facts(index);
                 let (quick, plain) = (
-                    locked.judge(&facts, None, Mode::Quick),
-                    rule.judge(&facts, None, Mode::Explain),
+                    locked.judge(&facts, None, EvalMode::Quick),
+                    rule.judge(&facts, None, EvalMode::Explain),
                 );
                 assert_eq!(
-                    quick.ruling,
-                    plain.ruling,
+                    quick.judgment,
+                    plain.judgment,
                     "seed {seed}: {condition} on {:?}",
                     recording.summary(index)
                 );
@@ -420,9 +423,9 @@ fn any_settings_file_comes_back_byte_for_byte() {
             let install = || {
                 export::install(
                     std::slice::from_ref(version),
-                    Options {
+                    ExportOptions {
                         scope: Scope::Project,
-                        ..Options::default()
+                        ..ExportOptions::default()
                     },
                     &places,
                 )

@@ -2,7 +2,7 @@
 
 use dryhook::protocol::payload::Payload;
 use dryhook::protocol::{
-    Answer, Decision, Event, EventKind, Filter, Handler, Matcher, Outcome, Reply,
+    Answer, Decision, Event, EventKind, Handler, HookOutput, IfFilter, Matcher, Outcome,
 };
 use serde_json::{Value, json};
 
@@ -36,7 +36,7 @@ fn every_reply_has_its_observed_outcome() {
         );
         let [stdout, stderr] =
             ["stdout", "stderr"].map(|key| row[key].as_str().unwrap().to_owned());
-        let reply = Reply {
+        let reply = HookOutput {
             exit: row["exit"].as_i64().map(|code| code as i32),
             stdout,
             stderr,
@@ -101,19 +101,19 @@ fn every_matcher_and_if_fires_where_it_was_seen_to() {
         Matcher::new(matcher).matches(tool)
     });
     check("if_bash", "commands", "if", &|rule, command| {
-        Filter(rule.into()).holds(
+        IfFilter(rule.into()).holds(
             &event("PreToolUse", "Bash", json!({ "command": command })),
             PROJECT,
         )
     });
     check("if_files", "calls", "if", &|rule, call| {
         let (tool, file) = call.split_once(' ').unwrap();
-        Filter(rule.into()).holds(
+        IfFilter(rule.into()).holds(
             &event("PreToolUse", tool, json!({ "file_path": file })),
             PROJECT,
         )
     });
-    assert!(!Filter("Bash(*)".into()).holds(&event("Stop", "", json!({})), PROJECT));
+    assert!(!IfFilter("Bash(*)".into()).holds(&event("Stop", "", json!({})), PROJECT));
     for row in list(&table["other_events"]["rows"]) {
         let kind = EventKind::named(row["event"].as_str().unwrap()).unwrap();
         let rule = dryhook::rule::Rule::of_handler(

@@ -1,7 +1,7 @@
 //! The rule language.
 
-use dryhook::replay::Scripts;
-use dryhook::replay::check::{Tested, check_one};
+use dryhook::replay::ScriptPolicy;
+use dryhook::replay::check::{TestResult, run_test};
 use dryhook::rule::{Rule, Test};
 use serde_json::{Value, json};
 
@@ -11,12 +11,12 @@ use crate::{blocking, data, in_repository, scratch};
 fn fires(rule: &str, mut test: Value) -> bool {
     test["expect"] = "fire".into();
     let rule = Rule::parse("rule", rule).unwrap_or_else(|problem| panic!("{rule}: {problem:?}"));
-    check_one(
+    run_test(
         &rule,
         &Test::from_json(&test).unwrap(),
         &["with-env".to_owned()].into(),
-        &Scripts::default(),
-    ) == Tested::Passed
+        &ScriptPolicy::default(),
+    ) == TestResult::Passed
 }
 
 #[track_caller]

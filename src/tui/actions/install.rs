@@ -6,13 +6,13 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::author::seed;
 use crate::base::{files, parallel};
-use crate::replay::Scripts;
-use crate::replay::check::{Tested, check};
+use crate::replay::ScriptPolicy;
+use crate::replay::check::{TestResult, run_tests};
 use crate::report::{self, Line};
 use crate::rule::config::Config;
 use crate::script::{Sandbox, consent};
-use crate::settings::export::{self, Options};
-use crate::settings::{Locked, Plan, Scope, doctor, hooks};
+use crate::settings::export::{self, ExportOptions};
+use crate::settings::{LockedRule, Plan, Scope, doctor, hooks};
 use crate::tui::App;
 use crate::tui::entry::{Entry, Subject};
 use crate::tui::overlay::{Choice, Item, Menu, Overlay, choice};
@@ -50,7 +50,7 @@ impl App {
     }
 
     /// Permission to run those of the subjects' scripts that the user has agreed to.
-    pub fn scripts_for(&mut self, subjects: &[Subject]) -> Result<Scripts> {
+    pub fn scripts_for(&mut self, subjects: &[Subject]) -> Result<ScriptPolicy> {
         let agreed = subjects
             .iter()
             .filter(|subject| subject.may_run)
@@ -64,10 +64,10 @@ impl App {
                 Sandbox::new(places)?
             });
         }
-        Ok(Scripts {
+        Ok(ScriptPolicy {
             sandbox: self.sandbox.clone(),
             allowed,
-            ..Scripts::default()
+            ..ScriptPolicy::default()
         })
     }
 
@@ -363,15 +363,15 @@ pub fn export(app: &mut App) -> Result<()> {
     });
     offer_export(
         app,
-        Options {
+        ExportOptions {
             scope,
-            ..Options::default()
+            ..ExportOptions::default()
         },
     )
 }
 
 /// Shows the tests and the exact diff. Each option is a key that shows them again.
-fn offer_export(app: &mut App, options: Options) -> Result<()> {
+fn offer_export(app: &mut App, options: ExportOptions) -> Result<()> {
     app.valid_subject()?;
     let (places, wrappers, scope) = (
         app.options.places.clone(),
@@ -410,8 +410,8 @@ fn offer_export(app: &mut App, options: Options) -> Result<()> {
     app.open_later("Running the tests", move || {
         let (mut lines, mut all_pass) = (Vec::new(), true);
         for (draft, subject) in drafts.iter().zip(&subjects) {
-            let results = check(&subject.rule, &wrappers, &scripts);
-            all_pass &= !results.contains(&Tested::Failed);
+            let results = run_tests(&subject.rule, &wrappers, &scripts);
+            all_pass &= !results.contains(&TestResult::Failed);
             lines.push(
                 styled!(Strong => format!("{}  ", draft.id))
                     .then(report::replay::tests(&subject.rule, &results)),
@@ -459,8 +459,8 @@ fn offer_export(app: &mut App, options: Options) -> Result<()> {
     })
 }
 
-fn option_keys(options: Options) -> [Choice; 4] {
-    let key = |key, label: &str, changed: Options| {
+fn option_keys(options: ExportOptions) -> [Choice; 4] {
+    let key = |key, label: &str, changed: ExportOptions| {
         choice(key, label, move |app| offer_export(app, changed))
     };
     let state = |name: &str, is_on: bool| format!("{name}: {}", if is_on { "on" } else { "off" });
@@ -469,7 +469,7 @@ fn option_keys(options: Options) -> [Choice; 4] {
         key(
             's',
             &format!("scope: {}", options.scope.name()),
-            Options {
+            ExportOptions {
                 scope: next_scope,
                 ..options
             },
@@ -477,7 +477,7 @@ fn option_keys(options: Options) -> [Choice; 4] {
         key(
             'a',
             &state("all rules", options.is_complete),
-            Options {
+            ExportOptions {
                 is_complete: !options.is_complete,
                 ..options
             },
@@ -485,7 +485,7 @@ fn option_keys(options: Options) -> [Choice; 4] {
         key(
             'w',
             &state("shadow", options.shadow),
-            Options {
+            ExportOptions {
                 shadow: !options.shadow,
                 ..options
             },
@@ -493,7 +493,7 @@ fn option_keys(options: Options) -> [Choice; 4] {
         key(
             'd',
             &state("docs", options.docs),
-            Options {
+            ExportOptions {
                 docs: !options.docs,
                 ..options
             },
@@ -510,7 +510,7 @@ pub fn remove(app: &mut App) -> Result<()> {
     if let Some((scope, locked)) = own.cloned() {
         return offer_removal(app, &locked.id, scope);
     }
-    let item = |(scope, locked): (Scope, Locked)| Item {
+    let item = |(scope, locked): (Scope, LockedRule)| Item {
         label: styled!(Strong => report::pad(&locked.id, 32), Muted => format!("{} scope", scope.name())),
         preview: Vec::new(),
         choices: vec![choice('\n', "remove…", move |app| {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::navigate::show_only;
-use crate::author::fixes::{Case, Fix};
+use crate::author::fixes::{Fix, FixFinder};
 use crate::author::marks;
 use crate::author::suggest::{Suggestion, Suggestions};
 use crate::base::parallel;
 use crate::places::Places;
-use crate::replay::check::Tested;
-use crate::replay::{Recording, Scripts};
+use crate::replay::check::TestResult;
+use crate::replay::{Recording, ScriptPolicy};
 use crate::report::{self, Line, Role};
 use crate::review::drift::Drift;
 use crate::review::groups::Group;
@@ -34,7 +34,7 @@ struct Study {
     loaded: Vec<Loaded>,
     places: Places,
     wrappers: Arc<[String]>,
-    scripts: Scripts,
+    scripts: ScriptPolicy,
 }
 
 impl Study {
@@ -73,7 +73,7 @@ impl Study {
         parallel::map(&self.loaded, result).into_iter().unzip()
     }
 
-    fn with_case<T>(&self, work: impl FnOnce(Case) -> T) -> Result<T> {
+    fn with_case<T>(&self, work: impl FnOnce(FixFinder) -> T) -> Result<T> {
         let draft = self
             .draft
             .as_ref()
@@ -86,7 +86,7 @@ impl Study {
             scripts,
             ..
         } = self;
-        Ok(work(Case {
+        Ok(work(FixFinder {
             draft,
             rule: &subject.rule,
             recordings: &recordings,
@@ -155,7 +155,7 @@ pub fn mark(app: &mut App, is_right: Option<bool>) -> Result<()> {
     Ok(())
 }
 
-fn fix_item(fix: Fix, case: &Case) -> Item {
+fn fix_item(fix: Fix, case: &FixFinder) -> Item {
     let (label, preview) = (
         report::review::fix(&fix),
         report::review::fix_detail(&fix, &case.draft.text, case.recordings),
@@ -196,7 +196,7 @@ pub fn fixes(app: &mut App) -> Result<()> {
     let has_failing_test = app
         .cache
         .tests(&study.subject)
-        .is_some_and(|results| results.contains(&Tested::Failed));
+        .is_some_and(|results| results.contains(&TestResult::Failed));
     app.open_later("Replaying each fix on all sessions", move || {
         let items = study.with_case(|case| case.fixes().into_iter().map(|fix| fix_item(fix, &case)).collect())?;
         let none = match has_failing_test {
@@ -304,7 +304,7 @@ pub fn drift(app: &mut App) -> Result<()> {
             .iter()
             .zip(&results)
             .for_each(|(recording, result)| {
-                drift.add(&study.subject.rule, &result.pass, recording)
+                drift.add(&study.subject.rule, &result.replay, recording)
             });
         Ok(Overlay::page(
             "Drift, over all sessions",

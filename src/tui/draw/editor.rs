@@ -8,7 +8,7 @@ use similar::{DiffTag, TextDiff};
 use super::paint::{Painter, Titles, row};
 use crate::base::files;
 use crate::base::words::number;
-use crate::replay::check::Tested;
+use crate::replay::check::TestResult;
 use crate::report::{Line, Role, pad};
 use crate::rule::Problem;
 use crate::styled;
@@ -271,9 +271,9 @@ fn margins(app: &App, entry: &Entry, buffer: &Buffer) -> Vec<(usize, Line)> {
         .zip(&view.tests[index])
         .map(|(test, result)| {
             let sign = match result {
-                Tested::Passed => styled!(Good => "✓"),
-                Tested::Failed => styled!(Bad => "✗"),
-                Tested::Skipped => styled!(Muted => "-"),
+                TestResult::Passed => styled!(Good => "✓"),
+                TestResult::Failed => styled!(Bad => "✗"),
+                TestResult::Skipped => styled!(Muted => "-"),
             };
             (line_of(test.span.start), sign)
         });

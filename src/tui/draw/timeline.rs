@@ -5,7 +5,7 @@ use ratatui::layout::{Margin, Rect};
 use super::minimap;
 use super::paint::{Painter, Titles, keep_in_view, row};
 use crate::base::words::{self, number};
-use crate::protocol::{Body, EventKind, Status};
+use crate::protocol::{Body, CallStatus, EventKind};
 use crate::replay::diff::Change;
 use crate::report::replay::{actor, glyph};
 use crate::report::{Line, Role, cut, pad};
@@ -239,7 +239,7 @@ fn line(view: &View, entry: &Row, is_selected: bool, digits: usize) -> Line {
         name_role,
         format!("{:<5} ", cut(actor(recording, entry.step), 18)),
     );
-    if let Some(call) = event.call().filter(|call| call.status != Status::Ok) {
+    if let Some(call) = event.call().filter(|call| call.status != CallStatus::Ok) {
         line.add(Role::Warn, format!("{}: ", call.status.name()));
     }
     let text = recording.summary(entry.step);
