@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::EventKind;
+use super::{EventKind, ToolKind};
 use crate::base::{json, path};
 
 /// One occasion on which Claude Code runs hooks.
@@ -91,6 +91,10 @@ pub struct Call {
 }
 
 impl Call {
+    pub fn tool_kind(&self) -> ToolKind {
+        ToolKind::of(&self.tool)
+    }
+
     /// The input as hooks get it, with `file_path` made absolute.
     pub fn input(&self) -> Value {
         let mut input = json::value(&self.raw_input);

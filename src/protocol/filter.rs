@@ -1,6 +1,7 @@
 //! The `if` of a handler, such as `Bash(git push *)`, with the blind spots that Claude Code's own has.
 
-use super::{Event, current_name};
+use super::Event;
+use super::tool::current_name;
 use crate::base::{glob, path};
 use crate::shell;
 

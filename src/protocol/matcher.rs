@@ -2,16 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-/// Built-in tools of every version since 1.0.
-pub const TOOLS: &str = "Agent AskUserQuestion Bash BashOutput Edit EnterPlanMode EnterWorktree ExitPlanMode \
-    ExitWorktree Glob Grep KillBash KillShell LS LSP Monitor MultiEdit NotebookEdit NotebookRead PowerShell Read \
-    ScheduleWakeup SendMessage Skill SlashCommand Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate \
-    TodoWrite ToolSearch WebFetch WebSearch Workflow Write";
-
-/// The name under which hooks get a tool today.
-pub fn current_name(tool: &str) -> &str {
-    if tool == "Task" { "Agent" } else { tool }
-}
+use super::tool::{self, ToolKind, current_name};
 
 /// Which tools or sources a hook runs for.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +37,11 @@ impl Matcher {
         }
     }
 
+    /// Matches the built-in tools of some kinds.
+    pub fn of_tools(is_wanted: impl Fn(ToolKind) -> bool) -> Self {
+        Self::Names(tool::names_of(is_wanted).map(String::from).collect())
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         match self {
             Self::Any => true,
@@ -54,7 +50,8 @@ impl Matcher {
                 .get_or_init(|| regress::Regex::new(source))
                 .as_ref()
                 .is_ok_and(|regex| {
-                    regex.find(name).is_some() || (name == "Agent" && regex.find("Task").is_some())
+                    regex.find(name).is_some()
+                        || tool::old_name(name).is_some_and(|old| regex.find(old).is_some())
                 }),
         }
     }

@@ -8,11 +8,13 @@ mod kind;
 mod matcher;
 mod outcome;
 pub mod payload;
+pub mod tool;
 
 pub use answer::{Answer, Decision, HookOutput, Verdict};
 pub use event::{Agent, Body, Call, CallStatus, Event, EventContext, is_notification, is_receipt};
 pub use filter::IfFilter;
 pub use handler::Handler;
 pub use kind::{EventKind, Version};
-pub use matcher::{Matcher, TOOLS, current_name};
+pub use matcher::Matcher;
 pub use outcome::{Outcome, STOP_BLOCK_CAP};
+pub use tool::ToolKind;

@@ -191,7 +191,7 @@ impl Payload<'_> {
         Arc::new(Call {
             index,
             id: self.tool_use_id.unwrap_or_default(),
-            tool: super::matcher::current_name(&self.tool_name.unwrap_or_default()).into(),
+            tool: super::tool::current_name(&self.tool_name.unwrap_or_default()).into(),
             raw_input: self.tool_input.unwrap_or(RawValue::NULL).to_owned(),
             status,
             context: context.clone(),

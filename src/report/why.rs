@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Line, Role, changes, pad, replay};
 use crate::base::{files, json, words};
+use crate::protocol::ToolKind;
 use crate::protocol::{Answer, Body, Call, CallStatus, EventKind, Outcome};
 use crate::replay::{Explanation, Recording};
 use crate::rule::{Evidence, Truth};
@@ -210,7 +211,7 @@ fn recorded_call(call: &Call, is_brief: bool) -> String {
         CallStatus::Pending => return "has no recorded result".into(),
     };
     let shows_file = call.status == CallStatus::Ok
-        && matches!(call.tool.as_str(), "Edit" | "MultiEdit" | "Write");
+        && matches!(call.tool_kind(), ToolKind::EditFile | ToolKind::WriteFile);
     let result = if shows_file {
         String::new()
     } else {

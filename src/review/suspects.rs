@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::{Reviewed, phrases};
 use crate::base::{negation, words};
 use crate::protocol::{Body, CallStatus, EventKind, STOP_BLOCK_CAP, Verdict};
+use crate::protocol::{ToolKind, tool};
 use crate::replay::{Firing, Recording, Replay};
 use crate::rule::{Check, Rule, Runs, Table};
 use crate::shell;
@@ -15,9 +16,6 @@ use crate::shell;
 const NOISY: usize = 4;
 /// Programs that run their arguments somewhere else, or in another language.
 const RELAYS: &str = "ssh wsl pwsh powershell cmd script expect docker podman kubectl tmux parallel make just nix hyperfine osascript";
-/// Tools that change nothing, besides those that only read files.
-const LOOKING: &str = "Read Grep Glob LS WebFetch WebSearch ToolSearch Agent AskUserQuestion TodoWrite TaskCreate \
-    TaskUpdate TaskList TaskGet TaskOutput BashOutput Skill EnterPlanMode ExitPlanMode LSP";
 
 /// In the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -137,8 +135,10 @@ fn gate(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Suspect> 
             _ if matches!(call.status, CallStatus::Denied | CallStatus::Invalid) => false,
             Some(command) => !shell::is_read_only(command),
             // A subagent whose own calls were not kept may have changed anything.
-            None if call.tool == "Agent" => calls.iter().all(|call| call.context.agent.is_none()),
-            None => !words::listed(LOOKING, &call.tool),
+            None if call.tool_kind() == ToolKind::Subagent => {
+                calls.iter().all(|call| call.context.agent.is_none())
+            }
+            None => !tool::changes_nothing(&call.tool),
         };
     match () {
         _ if calls.is_empty() => suspect(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::node::{Entry, Kind, Node};
 use super::{Paths, Pattern, Problem, Runs, keys};
 use crate::base::{glob, hash};
-use crate::protocol::{Matcher, TOOLS};
+use crate::protocol::{Matcher, ToolKind, tool};
 use crate::shell::Access;
 
 const MODES: [&str; 6] = [
@@ -167,13 +167,15 @@ impl Check {
         use Check::*;
         match self {
             Runs(_) | PipedFrom(_) | Via(_) | Args(_) | Text(_) | File(Access::Delete, _) => {
-                Matcher::new("Bash")
+                Matcher::of_tools(|kind| kind == ToolKind::Shell)
             }
-            Command(_) => Matcher::new("Bash|PowerShell"),
+            Command(_) => Matcher::of_tools(ToolKind::has_command),
             File(Access::Write, _) | Content(_) => {
-                Matcher::new("Bash|Edit|MultiEdit|NotebookEdit|Write")
+                Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.writes_file())
             }
-            File(Access::Read, _) => Matcher::new("Bash|Grep|NotebookRead|Read"),
+            File(Access::Read, _) => {
+                Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.reads_file())
+            }
             Tool(matcher) => matcher.clone(),
             All(tables) => tables
                 .iter()
@@ -274,7 +276,7 @@ impl Reader {
         };
         names
             .iter()
-            .filter(|name| !name.starts_with("mcp__"))
+            .filter(|name| !name.starts_with(tool::MCP_PREFIX))
             .try_for_each(|name| self.check_name(name, node, known))
     }
 
@@ -302,7 +304,7 @@ impl Reader {
 
     pub fn tool_matcher(&mut self, node: &Node) -> Result<Matcher, Problem> {
         let known: Vec<&str> = if self.checks_patterns {
-            TOOLS.split_whitespace().collect()
+            tool::names().collect()
         } else {
             Vec::new()
         };

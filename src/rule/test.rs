@@ -9,7 +9,8 @@ use super::node::Node;
 use super::{Problem, keys, parse};
 use crate::base::path;
 use crate::protocol::EventKind::{self, *};
-use crate::protocol::{Agent, Body, Call, CallStatus, Event, EventContext, current_name};
+use crate::protocol::tool::current_name;
+use crate::protocol::{Agent, Body, Call, CallStatus, Event, EventContext};
 
 /// What a person said of a firing or a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use super::hooks::{self, InstalledHook, Settings};
 use super::{Lock, Scope, ScopeFiles, commands, export};
 use crate::base::{files, words};
 use crate::places::Places;
-use crate::protocol::{Matcher, TOOLS};
+use crate::protocol::{Matcher, tool};
 use crate::rule::config::Config;
 use crate::rule::drafts;
 
@@ -106,7 +106,7 @@ fn check_matcher(hook: &InstalledHook, settings: &mut Settings) {
     const NEVER: &str = "the hook never runs";
     let (kind, text) = (hook.kind, hook.matcher.text().unwrap_or_default());
     let known: Vec<&str> = if kind.has_tool() {
-        TOOLS.split_whitespace().collect()
+        tool::names().collect()
     } else {
         kind.sources().into()
     };
@@ -119,7 +119,9 @@ fn check_matcher(hook: &InstalledHook, settings: &mut Settings) {
         );
     };
     let hint = |name: &str| match words::closest(name, known.iter().copied()) {
-        _ if name.starts_with("mcp__") => format!("write `{}__.*`", name.trim_end_matches('_')),
+        _ if name.starts_with(tool::MCP_PREFIX) => {
+            format!("write `{}__.*`", name.trim_end_matches('_'))
+        }
         _ if name.contains(' ') => "put `|` between names".into(),
         Some(name) => format!("did you mean `{name}`?"),
         None => format!("use one of {}", known.join(", ")),
@@ -145,7 +147,7 @@ fn check_matcher(hook: &InstalledHook, settings: &mut Settings) {
         }
         Matcher::Names(names) if !known.is_empty() => {
             let is_mcp_tool = |name: &str| {
-                name.strip_prefix("mcp__")
+                name.strip_prefix(tool::MCP_PREFIX)
                     .and_then(|rest| rest.split_once("__"))
                     .is_some_and(|(_, tool)| !tool.is_empty())
             };
@@ -211,10 +213,10 @@ fn check_matcher(hook: &InstalledHook, settings: &mut Settings) {
             "remove it",
         ),
         Some((tool, pattern))
-            if (words::listed(TOOLS, tool) || tool.starts_with("mcp__"))
+            if (tool::is_built_in(tool) || tool.starts_with(tool::MCP_PREFIX))
                 && !pattern.is_some_and(|p| p.contains(")|")) =>
         {
-            if hook.matcher.matches(crate::protocol::current_name(tool)) {
+            if hook.matcher.matches(tool::current_name(tool)) {
                 return;
             }
             (

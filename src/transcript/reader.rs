@@ -15,7 +15,8 @@ use super::thread::{Draft, Stamp, Thread};
 use super::{Session, SessionFiles, Skipped, folder_name, home, merge};
 use crate::base::{files, hash, json, words};
 use crate::places::Places;
-use crate::protocol::{Agent, CallStatus, EventContext, current_name};
+use crate::protocol::tool::current_name;
+use crate::protocol::{Agent, CallStatus, EventContext};
 
 /// Stands for the main agent, which has no id.
 const MAIN: &str = "(main)";

@@ -1,6 +1,6 @@
 //! Completion of a rule's keys and values.
 
-use crate::protocol::{EventKind, TOOLS};
+use crate::protocol::{EventKind, tool};
 use crate::rule::keys::{self, Key, Shape};
 
 const MOST: usize = 6;
@@ -48,7 +48,9 @@ pub fn completions<'a>(before: &str, tools_seen: impl Iterator<Item = &'a str>) 
             .find(|key| Some(key.name) == name)
             .map(|key| (key.name, key.shape))
         {
-            Some(("tool", _)) => tools_seen.chain(TOOLS.split_whitespace()).collect(),
+            Some(("tool", _)) => tools_seen
+                .chain(tool::names().map(|name| -> &str { name }))
+                .collect(),
             Some((_, Shape::Events)) => EventKind::names().collect(),
             Some((_, Shape::Word(words))) => words.into(),
             Some((_, Shape::Since)) => vec!["session", "turn", "compaction", "fired"],

@@ -1,0 +1,151 @@
+//! What is known of Claude Code's built-in tools. No other file names one.
+
+use ToolKind::*;
+
+/// The tool that a bare `command` stands for.
+pub const BASH: &str = "Bash";
+/// What the name of every MCP tool starts with.
+pub const MCP_PREFIX: &str = "mcp__";
+
+const AGENT: &str = "Agent";
+/// What `Agent` was called before. Matchers still know it by both names.
+const OLD_AGENT: &str = "Task";
+
+/// What a tool does, as far as rules can tell from its input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    /// Runs a `command` that can be parsed.
+    Shell,
+    /// Runs a `command` that is only text to rules.
+    PowerShell,
+    /// Replaces a file with its `content`.
+    WriteFile,
+    /// Replaces stretches of a file.
+    EditFile,
+    EditNotebook,
+    ReadFile,
+    /// Reads the files below its `path`.
+    SearchFiles,
+    /// Starts a subagent.
+    Subagent,
+    Other,
+}
+
+impl ToolKind {
+    pub fn of(name: &str) -> Self {
+        find(name).map_or(Other, |tool| tool.kind)
+    }
+
+    pub fn has_command(self) -> bool {
+        matches!(self, Shell | PowerShell)
+    }
+
+    pub fn writes_file(self) -> bool {
+        matches!(self, WriteFile | EditFile | EditNotebook)
+    }
+
+    pub fn reads_file(self) -> bool {
+        matches!(self, ReadFile | SearchFiles)
+    }
+}
+
+/// What a call can do besides returning a result.
+#[derive(Clone, Copy, PartialEq)]
+enum Impact {
+    /// Nothing, and Claude Code starts such calls side by side.
+    Concurrent,
+    /// Nothing outside the conversation.
+    Harmless,
+    MayChange,
+}
+
+struct Tool {
+    name: &'static str,
+    kind: ToolKind,
+    impact: Impact,
+}
+
+const fn tool(name: &'static str, kind: ToolKind, impact: Impact) -> Tool {
+    Tool { name, kind, impact }
+}
+
+/// The built-in tools of every version since 1.0, in name order.
+const TOOLS: &[Tool] = &[
+    tool(AGENT, Subagent, Impact::Concurrent),
+    tool("AskUserQuestion", Other, Impact::Harmless),
+    tool(BASH, Shell, Impact::MayChange),
+    tool("BashOutput", Other, Impact::Harmless),
+    tool("Edit", EditFile, Impact::MayChange),
+    tool("EnterPlanMode", Other, Impact::Harmless),
+    tool("EnterWorktree", Other, Impact::MayChange),
+    tool("ExitPlanMode", Other, Impact::Harmless),
+    tool("ExitWorktree", Other, Impact::MayChange),
+    tool("Glob", Other, Impact::Concurrent),
+    tool("Grep", SearchFiles, Impact::Concurrent),
+    tool("KillBash", Other, Impact::MayChange),
+    tool("KillShell", Other, Impact::MayChange),
+    tool("LS", Other, Impact::Concurrent),
+    tool("LSP", Other, Impact::Concurrent),
+    tool("Monitor", Other, Impact::MayChange),
+    tool("MultiEdit", EditFile, Impact::MayChange),
+    tool("NotebookEdit", EditNotebook, Impact::MayChange),
+    tool("NotebookRead", ReadFile, Impact::Concurrent),
+    tool("PowerShell", PowerShell, Impact::MayChange),
+    tool("Read", ReadFile, Impact::Concurrent),
+    tool("ScheduleWakeup", Other, Impact::MayChange),
+    tool("SendMessage", Other, Impact::MayChange),
+    tool("Skill", Other, Impact::Harmless),
+    tool("SlashCommand", Other, Impact::MayChange),
+    tool(OLD_AGENT, Subagent, Impact::Concurrent),
+    tool("TaskCreate", Other, Impact::Harmless),
+    tool("TaskGet", Other, Impact::Harmless),
+    tool("TaskList", Other, Impact::Harmless),
+    tool("TaskOutput", Other, Impact::Harmless),
+    tool("TaskStop", Other, Impact::MayChange),
+    tool("TaskUpdate", Other, Impact::Harmless),
+    tool("TodoWrite", Other, Impact::Harmless),
+    tool("ToolSearch", Other, Impact::Concurrent),
+    tool("WebFetch", Other, Impact::Concurrent),
+    tool("WebSearch", Other, Impact::Concurrent),
+    tool("Workflow", Other, Impact::MayChange),
+    tool("Write", WriteFile, Impact::MayChange),
+];
+
+fn find(name: &str) -> Option<&'static Tool> {
+    TOOLS.iter().find(|tool| tool.name == name)
+}
+
+/// The names of the built-in tools.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    TOOLS.iter().map(|tool| tool.name)
+}
+
+/// The names of the built-in tools of some kinds.
+pub fn names_of(is_wanted: impl Fn(ToolKind) -> bool) -> impl Iterator<Item = &'static str> {
+    let wanted = TOOLS.iter().filter(move |tool| is_wanted(tool.kind));
+    wanted.map(|tool| tool.name)
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    find(name).is_some()
+}
+
+/// The name under which hooks get a tool today.
+pub fn current_name(name: &str) -> &str {
+    if name == OLD_AGENT { AGENT } else { name }
+}
+
+/// The other name by which a matcher can mean the tool.
+pub fn old_name(name: &str) -> Option<&'static str> {
+    (name == AGENT).then_some(OLD_AGENT)
+}
+
+/// Whether Claude Code starts neighbouring calls of the tool side by side, whatever their input.
+pub fn is_concurrent(name: &str) -> bool {
+    find(name).is_some_and(|tool| tool.impact == Impact::Concurrent)
+}
+
+/// Whether a call of the tool itself leaves files and the world as they are.
+pub fn changes_nothing(name: &str) -> bool {
+    find(name).is_some_and(|tool| tool.impact != Impact::MayChange)
+}
