@@ -14,6 +14,7 @@ use crate::replay::diff::{self, Change};
 use crate::replay::{Recording, ScriptPolicy};
 use crate::review::groups::{self, Group};
 use crate::review::{Reviewed, SuspectKind, phrases};
+use crate::rule::ConditionKey;
 use crate::rule::drafts::Draft;
 use crate::rule::{Rule, edit};
 
@@ -157,7 +158,7 @@ impl FixFinder<'_> {
             );
         }
         let is_gate = rule.events.iter().any(|kind| kind.is_stop());
-        let skips_idle = if rule.script().is_some() || rule.uses("reply") {
+        let skips_idle = if rule.script().is_some() || rule.uses(ConditionKey::Reply) {
             edit::set(text, "skip_idle", &true.into())
         } else {
             edit::unset(text, "skip_idle")
@@ -254,7 +255,11 @@ impl FixFinder<'_> {
         if let Some((title, edit)) = self.by_operands(marked) {
             add(true, &title, edit);
         }
-        for key in ["writes", "reads"].into_iter().filter(|key| rule.uses(key)) {
+        for key in [ConditionKey::Writes, ConditionKey::Reads]
+            .into_iter()
+            .filter(|key| rule.uses(*key))
+            .map(ConditionKey::name)
+        {
             let kept = groups
                 .iter()
                 .filter(|group| !group.members.iter().any(is_wrong));
@@ -300,10 +305,11 @@ impl FixFinder<'_> {
                     let Some(act) = facts.calls().next().map(groups::main_act) else {
                         continue;
                     };
-                    let shape = groups::shape_of(&act, &facts, self.rule.uses("writes"));
+                    let shape =
+                        groups::shape_of(&act, &facts, self.rule.uses(ConditionKey::Writes));
                     let by_name = act
                         .command
-                        .filter(|_| !self.rule.uses("writes"))
+                        .filter(|_| !self.rule.uses(ConditionKey::Writes))
                         .map(|(_, command)| groups::name(command));
                     missed.extend(
                         shape

@@ -8,6 +8,7 @@ use crate::base::{path, secrets, words};
 use crate::facts::CallFacts;
 use crate::protocol::{Body, CallStatus, EventKind};
 use crate::replay::{Recording, ScriptPolicy, replay_one};
+use crate::rule::ConditionKey;
 use crate::rule::{Check, EvalMode, Pattern, Rule, Table, Test};
 use crate::shell::Access;
 
@@ -61,7 +62,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn reads(&self, key: &str) -> bool {
+    fn reads(&self, key: ConditionKey) -> bool {
         self.rule.uses(key) || self.rule.script().is_some()
     }
 
@@ -69,23 +70,28 @@ impl Writer<'_> {
         let (step, facts) = (self.recording.step(index), self.recording.facts(index));
         let mut form = match &step.event.body {
             Body::Call(call) => self.call(facts.session.call(call), step.event.kind),
-            Body::Prompt(text) => json!({ "prompt": self.excerpt("prompt", text) }),
+            Body::Prompt(text) => json!({ "prompt": self.excerpt(ConditionKey::Prompt, text) }),
             Body::Stop { reply, active, .. } => json!({
-                "reply": self.reads("reply").then(|| self.excerpt("reply", reply)),
+                "reply": self.reads(ConditionKey::Reply).then(|| self.excerpt(ConditionKey::Reply, reply)),
                 "stop_hook_active": (*active && self.rule.script().is_some()).then_some(true),
             }),
             Body::Source(source) => json!({ "source": source }),
             Body::Batch(_) => json!({}),
         };
-        form["branch"] = json!(step.branch.as_ref().filter(|_| self.rule.uses("branch")));
+        form["branch"] = json!(
+            step.branch
+                .as_ref()
+                .filter(|_| self.rule.uses(ConditionKey::Branch))
+        );
         form["mode"] = json!(
             step.event
                 .context
                 .mode
                 .as_ref()
-                .filter(|_| self.rule.uses("mode"))
+                .filter(|_| self.rule.uses(ConditionKey::Mode))
         );
-        let names_agent = self.rule.uses("agent") || step.event.kind == EventKind::SubagentStop;
+        let names_agent =
+            self.rule.uses(ConditionKey::Agent) || step.event.kind == EventKind::SubagentStop;
         form["agent"] = json!(names_agent.then(|| step.event.agent_name()));
         form
     }
@@ -131,7 +137,7 @@ impl Writer<'_> {
     fn earlier_step(&self, index: u32) -> Value {
         let step = self.recording.step(index);
         match &step.event.body {
-            Body::Prompt(_) if !self.reads("prompt") => json!({ "prompt": "…" }),
+            Body::Prompt(_) if !self.reads(ConditionKey::Prompt) => json!({ "prompt": "…" }),
             Body::Source(source) => json!({ "event": step.event.kind.name(), "source": source }),
             Body::Call(call) if !self.is_watched(index) && self.rule.script().is_none() => {
                 let mut acts = self
@@ -200,30 +206,39 @@ impl Writer<'_> {
                 || is_named(key)
                 || (self.rule.script().is_some() && !is_bulk(key) && key != "description")
         });
-        if is_over && self.rule.uses("failed") && call.is_in_background() {
+        if is_over && self.rule.uses(ConditionKey::Failed) && call.is_in_background() {
             input.insert("run_in_background".into(), true.into());
         }
         let command = call
             .command
             .as_ref()
             .inspect(|_| drop(input.shift_remove("command")));
-        if let Some(added) = call.whole().added_lines().filter(|_| self.reads("content")) {
+        if let Some(added) = call
+            .whole()
+            .added_lines()
+            .filter(|_| self.reads(ConditionKey::Content))
+        {
             input
                 .entry(if tool == "Write" {
                     "content"
                 } else {
                     "new_string"
                 })
-                .or_insert(self.excerpt("content", &added).into());
+                .or_insert(self.excerpt(ConditionKey::Content, &added).into());
         }
         let cwd = self.recording.session_facts.project.name(
             &path::normal(&call.call.context.cwd),
             &call.call.context.home,
         );
-        let needs_cwd = ["writes", "deletes", "reads", "cwd"]
-            .iter()
-            .any(|key| self.rule.uses(key))
-            && (command.is_some() || self.rule.uses("cwd"));
+        let needs_cwd = [
+            ConditionKey::Writes,
+            ConditionKey::Deletes,
+            ConditionKey::Reads,
+            ConditionKey::Cwd,
+        ]
+        .into_iter()
+        .any(|key| self.rule.uses(key))
+            && (command.is_some() || self.rule.uses(ConditionKey::Cwd));
         if let Some(file) = &call.file {
             let key = ["file_path", "notebook_path", "path"]
                 .into_iter()
@@ -252,7 +267,7 @@ impl Writer<'_> {
             "cwd": (needs_cwd && cwd != ".").then_some(cwd),
             "failed": (is_over && call.call.status == CallStatus::Failed).then_some(true),
             "invalid": (call.call.status == CallStatus::Invalid).then_some(true),
-            "output": (is_over && self.reads("output")).then(|| self.excerpt("output", &call.call.response_text(kind))),
+            "output": (is_over && self.reads(ConditionKey::Output)).then(|| self.excerpt(ConditionKey::Output, &call.call.response_text(kind))),
         })
     }
 
@@ -261,7 +276,7 @@ impl Writer<'_> {
     }
 
     /// The text, or if it is long, its start and the lines in which the rule's regexes of this key match.
-    fn excerpt(&self, key: &str, text: &str) -> String {
+    fn excerpt(&self, key: ConditionKey, text: &str) -> String {
         if text.len() <= MAX_TEXT {
             return text.into();
         }

@@ -17,6 +17,7 @@ use crate::facts::{BranchSource, Facts, Project, SessionFacts};
 use crate::places::Places;
 use crate::protocol::payload::Payload;
 use crate::protocol::{Answer, Body, CallStatus, Event, EventKind, Verdict};
+use crate::rule::ConditionKey;
 use crate::rule::config::Config;
 use crate::rule::{self, Effect, EvalMode, Judgment, Memory, Rule};
 use crate::script::Launch;
@@ -237,7 +238,7 @@ impl<'a> Hook<'a> {
         let rules = remembering(&self.rules);
         let reads_batches = |installed: &Installed| {
             installed.rule.events.contains(&EventKind::PostToolBatch)
-                && installed.rule.uses("failed")
+                && installed.rule.uses(ConditionKey::Failed)
         };
         if rules.is_empty() && !self.rules.iter().any(reads_batches) {
             return None;

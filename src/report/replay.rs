@@ -9,6 +9,7 @@ use crate::protocol::{STOP_BLOCK_CAP, Verdict};
 use crate::replay::check::TestResult;
 use crate::replay::{NoVerdict, Recording, Totals};
 use crate::review::{Reviewed, SuspectKind};
+use crate::rule::ConditionKey;
 use crate::rule::{Rule, Unknown};
 use crate::styled;
 
@@ -142,11 +143,11 @@ pub fn caveats(rule: &Rule) -> impl Iterator<Item = &'static str> {
         .any(|kind| matches!(kind.name(), "SessionStart" | "SessionEnd"));
     let caveats = [
         (
-            rule.uses("branch"),
+            rule.uses(ConditionKey::Branch),
             "branches are approximate: transcripts record them late",
         ),
         (
-            rule.uses("mode"),
+            rule.uses(ConditionKey::Mode),
             "a change of mode inside a turn is recorded late",
         ),
         (
@@ -158,7 +159,7 @@ pub fn caveats(rule: &Rule) -> impl Iterator<Item = &'static str> {
             "transcripts do not record why a session ended, and older ones not a resume",
         ),
         (
-            after_call && (rule.uses("input") || rule.uses("has")),
+            after_call && (rule.uses(ConditionKey::Input) || rule.uses(ConditionKey::Has)),
             "after another hook's rewrite, the transcript keeps the original input",
         ),
     ];

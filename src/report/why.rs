@@ -41,23 +41,23 @@ fn condition(finding: &Evidence, text: &str) -> Vec<Line> {
         _ => styled!(Bad => "✗ "),
     };
     if finding.span.is_empty() {
-        return vec![sign.then(styled!(Strong => label(finding.key), Plain => &finding.subject))];
+        return vec![
+            sign.then(styled!(Strong => label(finding.key.name()), Plain => &finding.subject)),
+        ];
     }
     let written = text.get(finding.span.clone()).unwrap_or_default();
     let value = words::brief(written.split_once('=').map_or("", |(_, value)| value), 120);
     let (key, value) = if finding.excuses {
-        ("unless", format!("{} {value}", finding.key))
+        ("unless", format!("{} {value}", finding.key.name()))
     } else {
-        (finding.key, value)
+        (finding.key.name(), value)
     };
     let line = format!("{:>2} ", files::position(text, finding.span.start).0);
     let head = sign.then(styled!(Muted => line, Strong => format!("{key:<8} "), Quoted => value));
     let evidence = match &finding.matched {
         Some(matched) => excerpt(&finding.subject, matched),
         None if finding.subject.is_empty() => return vec![head],
-        None if matches!(finding.key, "seen" | "failed" | "prompt" | "branch")
-            || finding.truth != Truth::No =>
-        {
+        None if finding.is_remark() || finding.truth != Truth::No => {
             styled!(Muted => words::brief(&finding.subject, EXCERPT))
         }
         None if finding.excuses => styled!(Muted => words::brief(&finding.subject, EXCERPT)),

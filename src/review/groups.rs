@@ -9,6 +9,7 @@ use super::{Reviewed, phrases};
 use crate::base::{glob, path};
 use crate::facts::{Act, Facts};
 use crate::replay::Recording;
+use crate::rule::ConditionKey;
 use crate::rule::{EvalMode, Rule};
 use crate::shell::options::{self, Arg, Args};
 use crate::shell::{Access, Command};
@@ -80,9 +81,14 @@ pub fn act<'a>(rule: &Rule, facts: &Facts<'a>) -> Act<'a> {
 }
 
 fn shape(rule: &Rule, facts: &Facts) -> Shape {
-    let is_about_files = ["writes", "deletes", "reads", "content"]
-        .iter()
-        .any(|key| rule.uses(key));
+    let is_about_files = [
+        ConditionKey::Writes,
+        ConditionKey::Deletes,
+        ConditionKey::Reads,
+        ConditionKey::Content,
+    ]
+    .into_iter()
+    .any(|key| rule.uses(key));
     shape_of(&self::act(rule, facts), facts, is_about_files)
 }
 

@@ -9,6 +9,7 @@ use crate::base::{negation, words};
 use crate::protocol::{Body, CallStatus, EventKind, STOP_BLOCK_CAP, Verdict};
 use crate::protocol::{ToolKind, tool};
 use crate::replay::{Firing, Recording, Replay};
+use crate::rule::ConditionKey;
 use crate::rule::{Check, Rule, Runs, Table};
 use crate::shell;
 
@@ -116,7 +117,7 @@ fn gate(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Suspect> 
     let Body::Stop { reply, waiting, .. } = &event.body else {
         return None;
     };
-    if firing.verdict != Verdict::Block || rule.uses("reply") {
+    if firing.verdict != Verdict::Block || rule.uses(ConditionKey::Reply) {
         return None;
     }
     let is_main = event.context.agent.is_none();

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::node::{Entry, Kind, Node};
-use super::{Paths, Pattern, Problem, Runs, keys};
+use super::{ConditionKey, Paths, Pattern, Problem, Runs, keys};
 use crate::base::{glob, hash};
 use crate::protocol::{Matcher, ToolKind, tool};
 use crate::shell::Access;
@@ -26,7 +26,7 @@ pub struct Table {
 }
 
 pub struct Condition {
-    pub key: &'static str,
+    pub key: ConditionKey,
     pub span: Range<usize>,
     pub check: Check,
     /// Its bit in `Judgment::reached`; 0 if it is not counted.
@@ -114,7 +114,7 @@ impl Table {
         })
     }
 
-    pub fn uses(&self, key: &str) -> bool {
+    pub fn uses(&self, key: ConditionKey) -> bool {
         self.any(&|condition| condition.key == key)
     }
 
@@ -329,20 +329,22 @@ impl Reader {
     }
 
     fn condition(&mut self, entry: &Entry) -> Result<Condition, Problem> {
-        let (key, node) = (keys::check(entry, &[keys::CONDITION])?, &entry.node);
+        let key = ConditionKey::named(&entry.key)
+            .ok_or_else(|| keys::unknown(entry, &[keys::CONDITION]))?;
+        let node = &entry.node;
         let words = || node.texts(|text| Ok(text.to_owned()));
         let check = match key {
-            "runs" => Check::Runs(node.texts(Runs::new)?),
-            "piped_from" => Check::PipedFrom(node.texts(Runs::new)?),
-            "via" => Check::Via(node.texts(Runs::new)?),
-            "args" => Check::Args(words()?),
-            "text" => Check::Text(self.patterns(node, false)?),
-            "writes" => Check::File(Access::Write, self.paths(node)?),
-            "deletes" => Check::File(Access::Delete, self.paths(node)?),
-            "reads" => Check::File(Access::Read, self.paths(node)?),
-            "content" => Check::Content(self.patterns(node, true)?),
-            "command" => Check::Command(self.patterns(node, false)?),
-            "input" => {
+            ConditionKey::Runs => Check::Runs(node.texts(Runs::new)?),
+            ConditionKey::PipedFrom => Check::PipedFrom(node.texts(Runs::new)?),
+            ConditionKey::Via => Check::Via(node.texts(Runs::new)?),
+            ConditionKey::Args => Check::Args(words()?),
+            ConditionKey::Text => Check::Text(self.patterns(node, false)?),
+            ConditionKey::Writes => Check::File(Access::Write, self.paths(node)?),
+            ConditionKey::Deletes => Check::File(Access::Delete, self.paths(node)?),
+            ConditionKey::Reads => Check::File(Access::Read, self.paths(node)?),
+            ConditionKey::Content => Check::Content(self.patterns(node, true)?),
+            ConditionKey::Command => Check::Command(self.patterns(node, false)?),
+            ConditionKey::Input => {
                 let field =
                     |entry: &Entry| Ok((entry.key.clone(), self.patterns(&entry.node, false)?));
                 Check::Input(
@@ -352,11 +354,11 @@ impl Reader {
                         .collect::<Result<_, Problem>>()?,
                 )
             }
-            "has" => Check::Has(words()?),
-            "tool" => Check::Tool(self.tool_matcher(node)?),
-            "failed" => Check::Failed(node.flag()?),
-            "output" => Check::Output(self.patterns(node, true)?),
-            "prompt" => {
+            ConditionKey::Has => Check::Has(words()?),
+            ConditionKey::Tool => Check::Tool(self.tool_matcher(node)?),
+            ConditionKey::Failed => Check::Failed(node.flag()?),
+            ConditionKey::Output => Check::Output(self.patterns(node, true)?),
+            ConditionKey::Prompt => {
                 let key = hash::of(&["prompt", &node.to_json().to_string()]);
                 let prompt = Arc::new(PromptWatch {
                     patterns: self.patterns(node, false)?,
@@ -365,14 +367,14 @@ impl Reader {
                 self.prompts.push(prompt.clone());
                 Check::Prompt(prompt)
             }
-            "reply" => Check::Reply(self.patterns(node, false)?),
-            "cwd" => Check::Cwd(self.paths(node)?),
-            "branch" => Check::Branch(words()?),
-            "agent" => Check::Agent(words()?),
-            "mode" => Check::Mode(self.modes(node)?),
-            "seen" => Check::Seen(node.each(|item| self.seen(item))?),
-            "all" => Check::All(self.tables(node)?),
-            _ => Check::Not(self.tables(node)?),
+            ConditionKey::Reply => Check::Reply(self.patterns(node, false)?),
+            ConditionKey::Cwd => Check::Cwd(self.paths(node)?),
+            ConditionKey::Branch => Check::Branch(words()?),
+            ConditionKey::Agent => Check::Agent(words()?),
+            ConditionKey::Mode => Check::Mode(self.modes(node)?),
+            ConditionKey::Seen => Check::Seen(node.each(|item| self.seen(item))?),
+            ConditionKey::All => Check::All(self.tables(node)?),
+            ConditionKey::Not => Check::Not(self.tables(node)?),
         };
         Ok(Condition {
             key,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Check, Condition, Memory, Paths, Pattern, Runs, Seen, Table};
+use super::{Check, Condition, ConditionKey, Memory, Paths, Pattern, Runs, Seen, Table};
 use crate::base::{glob, json, path, words};
 use crate::facts::{Act, CallFacts, Facts};
 use crate::protocol::{Body, CallStatus, EventKind};
@@ -44,10 +44,30 @@ impl std::ops::Not for Truth {
     }
 }
 
+/// The key of the rule file that a piece of evidence is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EvidenceKey {
+    Condition(ConditionKey),
+    Once,
+    SkipIdle,
+    MaxBlocks,
+}
+
+impl EvidenceKey {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Condition(key) => key.name(),
+            Self::Once => "once",
+            Self::SkipIdle => "skip_idle",
+            Self::MaxBlocks => "max_blocks",
+        }
+    }
+}
+
 /// One condition's result.
 #[derive(Clone, Debug)]
 pub struct Evidence {
-    pub key: &'static str,
+    pub key: EvidenceKey,
     pub span: Range<usize>,
     pub truth: Truth,
     /// It stands under `[unless]`, so holding means that the act is excused.
@@ -55,6 +75,21 @@ pub struct Evidence {
     /// What the condition looked at, and the part that matched.
     pub subject: String,
     pub matched: Option<Range<usize>>,
+}
+
+impl Evidence {
+    /// Whether the subject says in words what was found, rather than quoting what was searched.
+    pub fn is_remark(&self) -> bool {
+        matches!(
+            self.key,
+            EvidenceKey::Condition(
+                ConditionKey::Seen
+                    | ConditionKey::Failed
+                    | ConditionKey::Prompt
+                    | ConditionKey::Branch
+            )
+        )
+    }
 }
 
 /// When the act under test happens.
@@ -149,7 +184,10 @@ impl<'a> Eval<'a> {
         let truth = self.check(&condition.check, act);
         if self.tracing {
             let (subject, matched) = std::mem::take(&mut self.evidence);
-            let (key, span) = (condition.key, condition.span.clone());
+            let (key, span) = (
+                EvidenceKey::Condition(condition.key),
+                condition.span.clone(),
+            );
             self.findings.push(Evidence {
                 key,
                 span,

@@ -5,6 +5,7 @@ use super::{Memory, Once, Rule, Seen, Table};
 use crate::base::hash;
 use crate::facts::{Act, CallFacts, Facts};
 use crate::protocol::{CallStatus, EventKind};
+use crate::rule::ConditionKey;
 
 /// The id of the prompt that began the turn.
 const TURN: u64 = 1;
@@ -106,9 +107,13 @@ impl Seen {
         };
         let counts = holds(&self.table);
         let is_about_files = |table: &Table| {
-            ["writes", "deletes", "reads"]
-                .iter()
-                .any(|key| table.uses(key))
+            [
+                ConditionKey::Writes,
+                ConditionKey::Deletes,
+                ConditionKey::Reads,
+            ]
+            .into_iter()
+            .any(|key| table.uses(key))
         };
         let restarts = self.since.iter().find(|table| holds(table)).map(|table| {
             self.scope(act).filter(|_| {

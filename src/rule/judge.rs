@@ -2,7 +2,7 @@
 
 use super::eval::Eval;
 use super::history::{WORKED, agent_scope};
-use super::{Effect, Evidence, Memory, Rule, Table, Truth, Unknown};
+use super::{Effect, Evidence, EvidenceKey, Memory, Rule, Table, Truth, Unknown};
 use crate::base::words;
 use crate::facts::{Act, CallFacts, Facts};
 use crate::protocol::{Answer, Decision, EventKind};
@@ -173,7 +173,7 @@ impl Rule {
         &self,
         facts: &Facts,
         memory: Option<&Memory>,
-    ) -> Option<(Judgment, &'static str, &'static str)> {
+    ) -> Option<(Judgment, EvidenceKey, &'static str)> {
         let is_stop = facts.event.kind.is_stop();
         if self.once.is_none() && !(is_stop && (self.skip_idle || self.remembers_firings())) {
             return None;
@@ -181,16 +181,24 @@ impl Rule {
         let Some(memory) = memory else {
             return Some((
                 Judgment::Unknown(Unknown::History),
-                "once",
+                EvidenceKey::Once,
                 "history cannot be read",
             ));
         };
         let (agent, [fired, blocks]) = (agent_scope(facts.event.agent_id()), self.firing_watches());
         if is_stop && self.skip_idle && memory.count(WORKED, agent) == 0 {
-            return Some((Judgment::Pass, "skip_idle", "the turn made no tool call"));
+            return Some((
+                Judgment::Pass,
+                EvidenceKey::SkipIdle,
+                "the turn made no tool call",
+            ));
         }
         if self.once.is_some() && memory.count(fired, agent) > 0 {
-            return Some((Judgment::Pass, "once", "the rule has already fired"));
+            return Some((
+                Judgment::Pass,
+                EvidenceKey::Once,
+                "the rule has already fired",
+            ));
         }
         (is_stop && memory.count(blocks, agent) >= self.max_blocks).then(|| {
             let after = words::count(self.max_blocks, "block");
@@ -205,7 +213,7 @@ impl Rule {
             };
             (
                 Judgment::Fire(Box::new(answer)),
-                "max_blocks",
+                EvidenceKey::MaxBlocks,
                 "the rule has blocked often enough, and gives up",
             )
         })

@@ -94,36 +94,54 @@ pub const RULE: &[Key] = &[
     key("test", Steps, "Events that must fire or pass"),
 ];
 
-pub const CONDITION: &[Key] = &[
-    key(
-        "runs",
-        Texts,
-        "The command: program, leading operands, flags",
-    ),
-    key("args", Texts, "A glob on any argument"),
-    key("text", Texts, "A regex on the arguments and heredoc"),
-    key("piped_from", Texts, "The command before it in a pipe"),
-    key("via", Texts, "Its wrapper"),
-    key("writes", Texts, "A glob on the file written or deleted"),
-    key("deletes", Texts, "A glob on the file deleted"),
-    key("reads", Texts, "A glob on the file read"),
-    key("content", Texts, "A regex on the lines being added"),
-    key("command", Texts, "A regex on the raw command line"),
-    key("input", Table, "Regexes on fields of the tool input"),
-    key("has", Texts, "A field of the tool input is there"),
-    key("tool", Texts, "The tool's name, in matcher syntax"),
-    key("failed", Flag, "The call failed or was invalid"),
-    key("output", Texts, "A regex on the call's result"),
-    key("prompt", Texts, "A regex on the turn's prompt"),
-    key("reply", Texts, "A regex on the model's last message"),
-    key("cwd", Texts, "A glob on the folder where the act runs"),
-    key("branch", Texts, "A glob on the git branch"),
-    key("agent", Texts, "The subagent's type, or main"),
-    key("mode", Texts, "The permission mode"),
-    key("seen", Seen, "Earlier calls that meet conditions"),
-    key("all", Conditions, "Every one of these tables holds"),
-    key("not", Conditions, "None of these tables holds"),
-];
+/// Declares `ConditionKey` and the `CONDITION` table from one list, so that neither can lack a key.
+macro_rules! condition_keys {
+    ($($variant:ident $name:literal $shape:ident $about:literal)*) => {
+        /// The key of a condition. Match on it without a wildcard arm: the compiler then shows
+        /// every place that a new key touches.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum ConditionKey { $($variant),* }
+
+        impl ConditionKey {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+
+            pub fn named(name: &str) -> Option<Self> {
+                match name { $($name => Some(Self::$variant),)* _ => None }
+            }
+        }
+
+        pub const CONDITION: &[Key] = &[$(key($name, $shape, $about)),*];
+    };
+}
+
+condition_keys! {
+    Runs      "runs"       Texts      "The command: program, leading operands, flags"
+    Args      "args"       Texts      "A glob on any argument"
+    Text      "text"       Texts      "A regex on the arguments and heredoc"
+    PipedFrom "piped_from" Texts      "The command before it in a pipe"
+    Via       "via"        Texts      "Its wrapper"
+    Writes    "writes"     Texts      "A glob on the file written or deleted"
+    Deletes   "deletes"    Texts      "A glob on the file deleted"
+    Reads     "reads"      Texts      "A glob on the file read"
+    Content   "content"    Texts      "A regex on the lines being added"
+    Command   "command"    Texts      "A regex on the raw command line"
+    Input     "input"      Table      "Regexes on fields of the tool input"
+    Has       "has"        Texts      "A field of the tool input is there"
+    Tool      "tool"       Texts      "The tool's name, in matcher syntax"
+    Failed    "failed"     Flag       "The call failed or was invalid"
+    Output    "output"     Texts      "A regex on the call's result"
+    Prompt    "prompt"     Texts      "A regex on the turn's prompt"
+    Reply     "reply"      Texts      "A regex on the model's last message"
+    Cwd       "cwd"        Texts      "A glob on the folder where the act runs"
+    Branch    "branch"     Texts      "A glob on the git branch"
+    Agent     "agent"      Texts      "The subagent's type, or main"
+    Mode      "mode"       Texts      "The permission mode"
+    Seen      "seen"       Seen       "Earlier calls that meet conditions"
+    All       "all"        Conditions "Every one of these tables holds"
+    Not       "not"        Conditions "None of these tables holds"
+}
 
 pub const SEEN: &[Key] = &[
     key("at_least", Count, "How many calls it takes"),
@@ -165,20 +183,24 @@ pub const TEST: &[Key] = &[
 /// The entry's key, if one of the tables has it.
 pub(super) fn check(entry: &Entry, tables: &[&'static [Key]]) -> Result<&'static str, Problem> {
     let names = || tables.iter().copied().flatten().map(|key| key.name);
-    names().find(|name| *name == entry.key).ok_or_else(|| {
-        let problem = Problem::unknown(&entry.key_span, "key", &entry.key, names());
-        let is_in = |table: &[Key]| table.iter().any(|key| key.name == entry.key);
-        match () {
-            _ if is_in(RULE) => {
-                problem.help("it belongs at the top of the file, above the first [table]")
-            }
-            _ if is_in(CONDITION) => {
-                problem.help("it is a condition: put it under [when] or [unless]")
-            }
-            _ if is_in(SEEN) => problem.help("it belongs inside `seen = { … }`"),
-            _ => problem,
+    names()
+        .find(|name| *name == entry.key)
+        .ok_or_else(|| unknown(entry, tables))
+}
+
+/// The problem with an entry whose key none of the tables has.
+pub(super) fn unknown(entry: &Entry, tables: &[&'static [Key]]) -> Problem {
+    let names = || tables.iter().copied().flatten().map(|key| key.name);
+    let problem = Problem::unknown(&entry.key_span, "key", &entry.key, names());
+    let is_in = |table: &[Key]| table.iter().any(|key| key.name == entry.key);
+    match () {
+        _ if is_in(RULE) => {
+            problem.help("it belongs at the top of the file, above the first [table]")
         }
-    })
+        _ if is_in(CONDITION) => problem.help("it is a condition: put it under [when] or [unless]"),
+        _ if is_in(SEEN) => problem.help("it belongs inside `seen = { … }`"),
+        _ => problem,
+    }
 }
 
 /// A JSON Schema for rule files.

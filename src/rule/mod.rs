@@ -28,9 +28,10 @@ use serde_json::Value;
 
 pub use condition::{Check, Condition, PromptWatch, Seen, Table};
 pub use effect::{Effect, Rewrite};
-pub use eval::{Evidence, Truth, Unknown};
+pub use eval::{Evidence, EvidenceKey, Truth, Unknown};
 pub use history::{fold, watches};
 pub use judge::{EvalMode, Evaluation, Judgment};
+pub use keys::ConditionKey;
 pub use memory::Memory;
 pub use paths::Paths;
 pub use pattern::Pattern;
@@ -169,7 +170,7 @@ impl Rule {
     }
 
     /// Whether any condition, however deep, is of this key.
-    pub fn uses(&self, key: &str) -> bool {
+    pub fn uses(&self, key: ConditionKey) -> bool {
         self.when
             .iter()
             .chain(&self.unless)

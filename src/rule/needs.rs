@@ -3,6 +3,7 @@
 use super::Rule;
 use crate::protocol::EventKind::{self, *};
 use crate::protocol::Matcher;
+use crate::rule::ConditionKey;
 
 impl Rule {
     /// The matcher under which the rule is asked about one of its own events.
@@ -32,7 +33,7 @@ impl Rule {
             );
         }
         // A batch does not say which of its calls failed.
-        if self.events.contains(&PostToolBatch) && self.uses("failed") {
+        if self.events.contains(&PostToolBatch) && self.uses(ConditionKey::Failed) {
             needs.extend(after_calls(&self.tools));
         }
         needs.extend(self.skip_idle.then_some((PreToolUse, Matcher::Any)));

@@ -9,6 +9,7 @@ use super::node::{Entry, Node};
 use super::{Effect, Once, Problem, Rewrite, Rule, Stage, Test, keys, sanity};
 use crate::base::hash;
 use crate::protocol::{EventKind, Handler, Matcher};
+use crate::rule::ConditionKey;
 
 const DEFAULT_MAX_BLOCKS: usize = 3;
 
@@ -102,8 +103,10 @@ fn read(id: &str, node: &Node, is_draft: bool) -> Result<Rule, Problem> {
     // A script without conditions is installed as it is, so no safety net can be put around it.
     let is_bare_script = rule.script().is_some() && rule.when.is_empty() && rule.unless.is_empty();
     let guards_stop = rule.events.iter().any(|kind| kind.is_stop()) && !is_bare_script;
-    rule.skip_idle =
-        value("skip_idle").map_or(Ok(guards_stop && !rule.uses("reply")), Node::flag)?;
+    rule.skip_idle = value("skip_idle").map_or(
+        Ok(guards_stop && !rule.uses(ConditionKey::Reply)),
+        Node::flag,
+    )?;
     let can_block = guards_stop && !matches!(rule.effect, Effect::Warn);
     rule.max_blocks = value("max_blocks").map_or(
         Ok(if can_block {
@@ -148,7 +151,7 @@ fn number_stages(rule: &mut Rule) {
     for condition in whens.chain(unlesses).take(u32::BITS as usize - 1) {
         condition.stage = 1 << rule.stages.len();
         rule.stages.push(Stage {
-            key: condition.key,
+            key: condition.key.name(),
             span: condition.span.clone(),
         });
     }

@@ -4,6 +4,7 @@ use super::node::{Entry, Node};
 use super::{Check, Effect, Problem, Rule, Table};
 use crate::protocol::EventKind::{self, *};
 use crate::protocol::STOP_BLOCK_CAP;
+use crate::rule::ConditionKey;
 
 /// Fails for a rule that can never fire or act, and adds warnings for one that may surprise.
 pub fn check(rule: &mut Rule, node: &Node) -> Result<(), Problem> {
@@ -84,7 +85,7 @@ pub fn check(rule: &mut Rule, node: &Node) -> Result<(), Problem> {
     let mut warnings = Vec::new();
     if on_any(|kind| kind == PostToolUseFailure)
         && !on_any(|kind| kind == PostToolBatch)
-        && rule.uses("failed")
+        && rule.uses(ConditionKey::Failed)
     {
         let problem = Problem::new(
             &span("on"),
@@ -205,7 +206,7 @@ fn check_fit(table: &Table, events: &[EventKind]) -> Result<(), Problem> {
             ),
         };
         if !events.iter().copied().any(fits) {
-            let message = format!("`{}` can never hold on {}", condition.key, events[0]);
+            let message = format!("`{}` can never hold on {}", condition.key.name(), events[0]);
             return Err(Problem::new(&condition.span, message).help(help));
         }
     }

@@ -10,6 +10,7 @@ use super::{App, TuiOptions};
 use crate::base::files;
 use crate::places::Places;
 use crate::report::Line;
+use crate::rule::ConditionKey;
 use crate::styled;
 use crate::transcript::Search;
 
@@ -94,7 +95,9 @@ pub fn tour(app: &App) -> Line {
         "install-timeout" => {
             "A rewrite: the outcome shows the input before and after. `→` shows the next rule."
         }
-        "no-go-build" | "use-uv" if subject.is_some_and(|subject| subject.rule.uses("command")) => {
+        "no-go-build" | "use-uv"
+            if subject.is_some_and(|subject| subject.rule.uses(ConditionKey::Command)) =>
+        {
             "A regex also fires on mentions: `s` finds them, `f` lists near misses, `R` tries other spellings, `F` fixes it."
         }
         "no-go-build" | "use-uv" => {
