@@ -292,16 +292,15 @@ impl FixFinder<'_> {
             .zip(self.results)
             .filter(|_| self.rule.tests.iter().any(|test| test.mark.is_some()))
         {
-            for (step, _) in result
+            for step in result
                 .replay
-                .reached
-                .iter()
-                .filter(|(step, _)| result.replay.firing_at(*step).is_none())
+                .asked_steps()
+                .filter(|step| result.replay.firing_at(*step).is_none())
             {
-                if marks::test_of(self.rule, recording.step(*step).key)
+                if marks::test_of(self.rule, recording.step(step).key)
                     .is_some_and(|test| test.expects_firing)
                 {
-                    let facts = recording.facts(*step);
+                    let facts = recording.facts(step);
                     let Some(act) = facts.calls().next().map(groups::main_act) else {
                         continue;
                     };

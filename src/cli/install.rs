@@ -13,6 +13,7 @@ use crate::places::Places;
 use crate::protocol::EventKind;
 use crate::report::{self, Line};
 use crate::rule::config::Config;
+use crate::rule::config::Switch;
 use crate::rule::drafts;
 use crate::settings::export::{self, ExportOptions};
 use crate::settings::{Plan, doctor};
@@ -130,7 +131,8 @@ pub fn switch(run: &Run, id: &str, on: bool) -> Result<Ending> {
         ),
         None => drop(run.drafts(&[], &[id.into()])?),
     }
-    Config::switch(&run.places, id, on)?;
+    let switch = if on { Switch::On } else { Switch::Off };
+    Config::switch(&run.places, id, switch)?;
     let file = run.places.show(&Config::user_file(&run.places));
     Output::new().line(
         &styled!(Plain => format!("{id} is {} for you ({file}).", if on { "on" } else { "off" })),

@@ -186,9 +186,7 @@ pub fn mark(run: &Run, study: &Study, at: &str, word: MarkWord) -> Result<Ending
         };
         let asked = result
             .replay
-            .reached
-            .iter()
-            .map(|(step, _)| *step)
+            .asked_steps()
             .filter(|step| recording.is_own(*step))
             .filter(is_there);
         let Some(step) = asked.max_by_key(|step| result.replay.firing_at(*step).is_some()) else {

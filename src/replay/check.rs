@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use super::{NoVerdict, Recording, ScriptPolicy, replay_one};
+use super::{Recording, ScriptPolicy, replay_one};
 use crate::protocol::Verdict;
 use crate::rule::{Rule, Test};
 use crate::transcript::{self, Origin, Session, Step};
@@ -72,11 +72,11 @@ pub fn run_test(
         .is_some_and(|at| match pass.firings[at].verdict {
             Verdict::Error | Verdict::Allow => false,
             // A gate that gives up lets the agent stop.
-            Verdict::Warn => rule.max_blocks == usize::MAX || rule.script().is_some(),
+            Verdict::Warn => rule.max_blocks.is_none() || rule.script().is_some(),
             _ => true,
         });
     match () {
-        _ if pass.undecided.contains(&(last, NoVerdict::NotRun)) => TestResult::Skipped,
+        _ if pass.was_not_run(last) => TestResult::Skipped,
         _ if fires == test.expects_firing => TestResult::Passed,
         _ => TestResult::Failed,
     }

@@ -9,7 +9,10 @@ mod scripts;
 mod totals;
 
 pub use load::{LoadedSession, Loader};
-pub use pass::{Explanation, Firing, NoVerdict, Replay, combined, explain, replay_one, together};
+pub use pass::{
+    Asked, Explanation, Firing, NoVerdict, Replay, StepRun, Undecided, combined, explain,
+    replay_one, together,
+};
 pub use recording::Recording;
 pub use scripts::ScriptPolicy;
 pub use totals::Totals;

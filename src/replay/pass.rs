@@ -34,14 +34,35 @@ pub enum NoVerdict {
     NotRun,
 }
 
-/// Each list is in the order of the steps.
+/// A step that the rule was asked about.
+#[derive(Clone, Copy)]
+pub struct Asked {
+    pub step: u32,
+    /// A bit for each of the rule's stages that the event got past.
+    pub stages: u32,
+}
+
+/// A step on which the rule has no verdict.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Undecided {
+    pub step: u32,
+    pub why: NoVerdict,
+}
+
+/// A step on which the rule's script ran.
+#[derive(Clone)]
+pub struct StepRun {
+    pub step: u32,
+    pub run: ScriptRun,
+}
+
+/// What one rule does in one recording. Each list is in the order of the steps.
 #[derive(Clone, Default)]
 pub struct Replay {
     pub firings: Vec<Firing>,
-    pub undecided: Vec<(u32, NoVerdict)>,
-    /// Every step that the rule was asked about, with a bit for each stage that it got past.
-    pub reached: Vec<(u32, u32)>,
-    pub runs: Vec<(u32, ScriptRun)>,
+    pub undecided: Vec<Undecided>,
+    pub asked: Vec<Asked>,
+    pub runs: Vec<StepRun>,
 }
 
 impl Firing {
@@ -59,9 +80,20 @@ impl Replay {
 
     pub fn run_at(&self, step: u32) -> Option<&ScriptRun> {
         self.runs
-            .binary_search_by_key(&step, |(step, _)| *step)
+            .binary_search_by_key(&step, |ran| ran.step)
             .ok()
-            .map(|at| &self.runs[at].1)
+            .map(|at| &self.runs[at].run)
+    }
+
+    /// The steps that the rule was asked about.
+    pub fn asked_steps(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.asked.iter().map(|asked| asked.step)
+    }
+
+    /// Whether the rule's script would have run on the step, but was not run.
+    pub fn was_not_run(&self, step: u32) -> bool {
+        let why = NoVerdict::NotRun;
+        self.undecided.contains(&Undecided { step, why })
     }
 
     /// The steps that start the calls it blocks.
@@ -106,8 +138,8 @@ pub fn together(
                 !is_hidden(recording, step, &blocked)
             });
             pass.firings.retain(|firing| is_shown(firing.step));
-            pass.reached.retain(|(step, _)| is_shown(*step));
-            pass.undecided.retain(|(step, _)| is_shown(*step));
+            pass.asked.retain(|asked| is_shown(asked.step));
+            pass.undecided.retain(|undecided| is_shown(undecided.step));
         }
     }
     passes
@@ -158,7 +190,10 @@ fn run(
             continue;
         }
         let judgment = rule.judge(&facts, Some(&memory), EvalMode::Quick);
-        pass.reached.push((index, judgment.reached));
+        pass.asked.push(Asked {
+            step: index,
+            stages: judgment.reached,
+        });
         let own_call = judgment
             .act
             .call
@@ -168,15 +203,21 @@ fn run(
             Judgment::Pass => continue,
             Judgment::Fire(answer) => answer,
             Judgment::Unknown(why) => {
-                pass.undecided.push((index, NoVerdict::Unknown(why)));
+                pass.undecided.push(Undecided {
+                    step: index,
+                    why: NoVerdict::Unknown(why),
+                });
                 continue;
             }
             Judgment::Run => {
                 let Some((run, answer)) = runner.run(index, facts.event) else {
-                    pass.undecided.push((index, NoVerdict::NotRun));
+                    pass.undecided.push(Undecided {
+                        step: index,
+                        why: NoVerdict::NotRun,
+                    });
                     continue;
                 };
-                pass.runs.push((index, run));
+                pass.runs.push(StepRun { step: index, run });
                 Box::new(answer)
             }
         };
@@ -217,7 +258,7 @@ fn run(
         });
     }
     drop(runner);
-    pass.reached.shrink_to_fit();
+    pass.asked.shrink_to_fit();
     scripts::probe(rule, recording, scripts, &mut pass);
     pass
 }

@@ -265,7 +265,7 @@ pub fn probe(rule: &Rule, recording: &Recording, scripts: &ScriptPolicy, pass: &
     let steps: Vec<u32> = pass
         .runs
         .iter()
-        .map(|(step, _)| *step)
+        .map(|ran| ran.step)
         .take_while(|step| *step <= last)
         .collect();
     for index in steps {

@@ -22,18 +22,19 @@ impl Totals {
         {
             *self.verdicts.entry(firing.verdict).or_default() += 1;
         }
-        for (_, gap) in pass
+        for undecided in pass
             .undecided
             .iter()
-            .filter(|(step, _)| recording.is_own(*step))
+            .filter(|undecided| recording.is_own(undecided.step))
         {
-            *self.undecided.entry(*gap).or_default() += 1;
+            *self.undecided.entry(undecided.why).or_default() += 1;
         }
-        for &(_, mut reached) in pass
-            .reached
+        for asked in pass
+            .asked
             .iter()
-            .filter(|(step, _)| recording.is_own(*step))
+            .filter(|asked| recording.is_own(asked.step))
         {
+            let mut reached = asked.stages;
             while reached != 0 {
                 self.left[reached.trailing_zeros() as usize] += 1;
                 reached &= reached - 1;

@@ -22,18 +22,14 @@ pub struct Drift(pub [Band; BANDS.len()]);
 
 impl Drift {
     pub fn add(&mut self, rule: &Rule, pass: &Replay, recording: &Recording) {
-        for (index, _) in pass
-            .reached
-            .iter()
-            .filter(|(step, _)| recording.is_own(*step))
-        {
-            let step = recording.step(*index);
+        for index in pass.asked_steps().filter(|step| recording.is_own(*step)) {
+            let step = recording.step(index);
             let band = &mut self.0[BANDS.partition_point(|start| *start <= step.tokens) - 1];
             band.asked += 1;
-            if pass.firing_at(*index).is_some() {
+            if pass.firing_at(index).is_some() {
                 band.firings += 1;
                 band.followed +=
-                    usize::from(!rule.follow_up.is_empty() && is_followed(rule, recording, *index));
+                    usize::from(!rule.follow_up.is_empty() && is_followed(rule, recording, index));
             }
         }
     }

@@ -3,6 +3,7 @@
 use super::phrases;
 use crate::facts::CallFacts;
 use crate::replay::{Recording, Replay};
+use crate::rule::Certainty;
 use crate::rule::{Check, Paths, Rule, Runs};
 use crate::shell::Access;
 
@@ -40,9 +41,7 @@ impl<'a> NearMissFinder<'a> {
 
     pub fn near_misses(&self, pass: &Replay, recording: &Recording) -> Vec<NearMiss> {
         let passed = pass
-            .reached
-            .iter()
-            .map(|(step, _)| *step)
+            .asked_steps()
             .filter(|step| recording.is_own(*step) && pass.firing_at(*step).is_none());
         passed
             .filter_map(|step| {
@@ -102,7 +101,7 @@ impl<'a> NearMissFinder<'a> {
         let is_understood = call
             .acts()
             .filter_map(|act| act.target)
-            .any(|target| paths.matches(target, project, home, false));
+            .any(|target| paths.matches(target, project, home, Certainty::Possible));
         (!is_understood)
             .then(|| "it names the file, in a command whose effect on it cannot be seen".into())
     }

@@ -12,6 +12,13 @@ use crate::protocol::Version;
 
 pub const FILE: &str = "dryhook.toml";
 
+/// The position of a user's own switch for a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Switch {
+    On,
+    Off,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub wrappers: Vec<String>,
@@ -78,11 +85,11 @@ impl Config {
     }
 
     /// Switches a rule off, or on again, for this user alone. The live hook obeys at once.
-    pub fn switch(places: &Places, id: &str, on: bool) -> Result<()> {
+    pub fn switch(places: &Places, id: &str, switch: Switch) -> Result<()> {
         let path = Self::user_file(places);
         let mut off = Self::read(&path)?.off;
         off.retain(|other| other != id);
-        off.extend((!on).then(|| id.to_owned()));
+        off.extend((switch == Switch::Off).then(|| id.to_owned()));
         let before = files::read(&path)?.unwrap_or_default();
         files::write(
             &path,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Check, Condition, ConditionKey, Memory, Paths, Pattern, Runs, Seen, Table};
+use super::{Certainty, Check, Condition, ConditionKey, Memory, Paths, Pattern, Runs, Seen, Table};
 use crate::base::{glob, json, path, words};
 use crate::facts::{Act, CallFacts, Facts};
 use crate::protocol::{Body, CallStatus, EventKind};
@@ -352,7 +352,7 @@ impl<'a> Eval<'a> {
                     is_tree: true,
                     content: None,
                 };
-                let holds = paths.matches(&folder, project, &event.context.home, true);
+                let holds = paths.matches(&folder, project, &event.context.home, Certainty::Sure);
                 self.about(holds, || project.name(&folder.path, &event.context.home))
             }
             Check::Branch(globs) => match self.facts.branch_of(act) {
@@ -401,9 +401,19 @@ impl<'a> Eval<'a> {
         match act.target.filter(|own| {
             own.access == wanted || (own.access, wanted) == (Access::Delete, Access::Write)
         }) {
-            Some(own) => self.about(paths.matches(own, project, home, self.excuses), || {
-                project.name(&own.path, home)
-            }),
+            Some(own) => self.about(
+                paths.matches(
+                    own,
+                    project,
+                    home,
+                    if self.excuses {
+                        Certainty::Sure
+                    } else {
+                        Certainty::Possible
+                    },
+                ),
+                || project.name(&own.path, home),
+            ),
             None => self.remark(Truth::No, || {
                 format!(
                     "it {} no file",

@@ -159,7 +159,7 @@ impl Rule {
     }
 
     pub(super) fn remembers_firings(&self) -> bool {
-        self.once.is_some() || self.max_blocks != usize::MAX
+        self.once.is_some() || self.max_blocks.is_some()
     }
 
     fn asks_about_earlier_prompt(&self) -> bool {
@@ -169,7 +169,7 @@ impl Rule {
     /// Whether it has to know where turns begin.
     pub(super) fn follows_turns(&self) -> bool {
         self.once == Some(Once::Turn)
-            || self.max_blocks != usize::MAX
+            || self.max_blocks.is_some()
             || self.skip_idle
             || self.seens.iter().any(|seen| seen.since_turn)
             || (self.has_memory() && !self.prompts.is_empty())
@@ -204,12 +204,14 @@ impl Rule {
         if self.once.is_some() {
             memory.add(fired, agent, 0, 1);
         }
-        if self.max_blocks != usize::MAX && facts.event.kind.is_stop() {
+        if let Some(max_blocks) = self.max_blocks
+            && facts.event.kind.is_stop()
+        {
             memory.add(
                 blocks,
                 agent,
                 memory.count(blocks, agent) as u64,
-                self.max_blocks + 1,
+                max_blocks + 1,
             );
         }
         self.seens

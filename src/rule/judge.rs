@@ -200,8 +200,9 @@ impl Rule {
                 "the rule has already fired",
             ));
         }
-        (is_stop && memory.count(blocks, agent) >= self.max_blocks).then(|| {
-            let after = words::count(self.max_blocks, "block");
+        let max_blocks = self.max_blocks?;
+        (is_stop && memory.count(blocks, agent) >= max_blocks).then(|| {
+            let after = words::count(max_blocks, "block");
             let notice = format!(
                 "dryhook: {} gave up after {after}. {}",
                 self.id,

@@ -33,7 +33,7 @@ pub use history::{fold, watches};
 pub use judge::{EvalMode, Evaluation, Judgment};
 pub use keys::ConditionKey;
 pub use memory::Memory;
-pub use paths::Paths;
+pub use paths::{Certainty, Paths};
 pub use pattern::Pattern;
 pub use problem::Problem;
 pub use runs::Runs;
@@ -69,7 +69,7 @@ pub struct Rule {
     pub instead: String,
     pub once: Option<Once>,
     pub skip_idle: bool,
-    pub max_blocks: usize,
+    pub max_blocks: Option<usize>,
     pub why: Option<String>,
     pub skill: Option<String>,
     pub when: Vec<Table>,
@@ -114,7 +114,7 @@ impl Rule {
             instead: String::new(),
             once: None,
             skip_idle: false,
-            max_blocks: usize::MAX,
+            max_blocks: None,
             why: None,
             skill: None,
             when: Vec::new(),
@@ -157,7 +157,7 @@ impl Rule {
 
     /// The script of a rule that Claude Code can run with no dryhook in between.
     pub fn plain_script(&self) -> Option<&Handler> {
-        let has_gate = self.once.is_some() || self.skip_idle || self.max_blocks != usize::MAX;
+        let has_gate = self.once.is_some() || self.skip_idle || self.max_blocks.is_some();
         self.script()
             .filter(|_| self.when.is_empty() && self.unless.is_empty() && !has_gate)
     }

@@ -108,14 +108,8 @@ fn read(id: &str, node: &Node, is_draft: bool) -> Result<Rule, Problem> {
         Node::flag,
     )?;
     let can_block = guards_stop && !matches!(rule.effect, Effect::Warn);
-    rule.max_blocks = value("max_blocks").map_or(
-        Ok(if can_block {
-            DEFAULT_MAX_BLOCKS
-        } else {
-            usize::MAX
-        }),
-        Node::count,
-    )?;
+    let written = value("max_blocks").map(Node::count).transpose()?;
+    rule.max_blocks = written.or(can_block.then_some(DEFAULT_MAX_BLOCKS));
     rule.splits = rule
         .when
         .iter()

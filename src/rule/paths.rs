@@ -24,6 +24,13 @@ struct Glob {
     is_literal_a_name: bool,
 }
 
+/// How sure it must be that a target is one of the files.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Certainty {
+    Possible,
+    Sure,
+}
+
 /// A list of globs. The last one that matches decides, and one that starts with `!` excludes.
 #[derive(Default)]
 pub struct Paths(Vec<Glob>);
@@ -91,7 +98,14 @@ impl Paths {
     ///
     /// A wildcard in the command, or a folder that it deletes, may or may not reach them. That is enough to accuse
     /// but not to excuse, so it counts only if `surely` is off.
-    pub fn matches(&self, target: &Target, project: &Project, home: &str, surely: bool) -> bool {
+    pub fn matches(
+        &self,
+        target: &Target,
+        project: &Project,
+        home: &str,
+        certainty: Certainty,
+    ) -> bool {
+        let surely = certainty == Certainty::Sure;
         if path::below(&target.path, UNKNOWN_FOLDER).is_some() {
             return false;
         }

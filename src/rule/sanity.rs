@@ -99,7 +99,7 @@ pub fn check(rule: &mut Rule, node: &Node) -> Result<(), Problem> {
             format!("transcripts do not record {kind}, so replay cannot show it"),
         ));
     }
-    if (STOP_BLOCK_CAP + 1..usize::MAX).contains(&rule.max_blocks) {
+    if rule.max_blocks.is_some_and(|most| most > STOP_BLOCK_CAP) {
         let message =
             format!("Claude Code overrides the hook after {STOP_BLOCK_CAP} blocks in a row");
         warnings.push(Problem::new(&span("max_blocks"), message));

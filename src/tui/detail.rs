@@ -4,7 +4,7 @@ use super::view::{At, Row, View};
 use crate::base::json;
 use crate::protocol::{Answer, EventKind, payload};
 use crate::replay::diff::Change;
-use crate::replay::{self, NoVerdict};
+use crate::replay::{self};
 use crate::report::{self, Line, Role, why};
 use crate::review::near::NearMissFinder;
 use crate::rule::Rule;
@@ -227,7 +227,7 @@ fn explanation(view: &View, current: usize, row: Row, step: u32) -> Vec<Line> {
             );
         }
         lines.push(styled!(Muted => "Its stdin is the payload: ", Accent => "v"));
-    } else if result.replay.undecided.contains(&(step, NoVerdict::NotRun)) {
+    } else if result.replay.was_not_run(step) {
         lines.push(styled!(Warn => "The script would run here. ", Accent => "!", Muted => " runs it in the sandbox."));
     }
     match row.change {

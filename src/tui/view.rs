@@ -317,12 +317,11 @@ impl Request {
                 .events
                 .iter()
                 .any(|kind| !kind.has_calls() && !kind.is_stop());
-            for (step, _) in own
-                .reached
-                .iter()
+            for step in own
+                .asked_steps()
                 .filter(|_| is_about_starts || !marks.is_empty())
             {
-                let step = recording.step(*step);
+                let step = recording.step(step);
                 update(step.anchor, &mut |row| {
                     row.should_fire = marks.get(&step.key).copied().or(row.should_fire)
                 });
@@ -411,10 +410,10 @@ impl View {
             .take(REACH)
             .filter(|firing| firing.anchor == anchor)
             .max_by_key(|firing| firing.verdict);
-        let mut asked = pass.reached[pass.reached.partition_point(|(step, _)| *step < anchor)..]
+        let mut asked = pass.asked[pass.asked.partition_point(|asked| asked.step < anchor)..]
             .iter()
             .take(REACH)
-            .map(|(step, _)| *step);
+            .map(|asked| asked.step);
         fired
             .map(|firing| firing.step)
             .or_else(|| asked.find(|step| recording.step(*step).anchor == anchor))

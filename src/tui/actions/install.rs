@@ -10,6 +10,7 @@ use crate::replay::ScriptPolicy;
 use crate::replay::check::{TestResult, run_tests};
 use crate::report::{self, Line};
 use crate::rule::config::Config;
+use crate::rule::config::Switch;
 use crate::script::{Sandbox, consent};
 use crate::settings::export::{self, ExportOptions};
 use crate::settings::{LockedRule, Plan, Scope, doctor, hooks};
@@ -334,7 +335,8 @@ pub fn switch(app: &mut App) -> Result<()> {
         "Claude Code runs this script itself, so dryhook cannot switch it off."
     );
     let on = app.config.off.contains(&subject.rule.id);
-    Config::switch(&app.options.places, &subject.rule.id, on)?;
+    let switch = if on { Switch::On } else { Switch::Off };
+    Config::switch(&app.options.places, &subject.rule.id, switch)?;
     app.say(format!(
         "{} is {} for you, at once. Replay still shows it.",
         subject.rule.id,
