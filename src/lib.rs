@@ -26,6 +26,8 @@ pub mod rule;
 pub mod replay;
 pub mod settings;
 
+pub mod workspace;
+
 pub mod live;
 pub mod review;
 
