@@ -6,14 +6,14 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::buffer::Buffer;
-use super::cache::Cache;
-use super::detail::{self, Detail};
+use super::cache::SummaryCache;
+use super::detail::{self, Detail, SidePanel};
 use super::entry::{Entry, Subject};
 use super::layout::{Areas, Pane};
 use super::overlay::{Overlay, Typing};
 use super::terminal::Handover;
 use super::theme::Theme;
-use super::view::{At, Loaded, Request, Row, Show, View};
+use super::view::{Row, ShownRows, StepRef, TimelineSession, View, ViewRequest};
 use super::worker::{Post, Worker};
 use super::{TuiOptions, highlight, watch};
 use crate::base::files;
@@ -69,7 +69,7 @@ pub struct App {
     pub installed: Vec<(Scope, LockedRule)>,
     folders: watch::Folders,
 
-    pub loaded: Vec<Loaded>,
+    pub loaded: Vec<TimelineSession>,
     /// How many sessions there are, while they are still being read.
     pub loading: Option<usize>,
     /// Where the sessions were looked for.
@@ -77,7 +77,7 @@ pub struct App {
     load: u64,
     pub entries: Vec<Entry>,
     pub current: usize,
-    pub cache: Cache,
+    pub cache: SummaryCache,
     pub view: Arc<View>,
     pub detail: Detail,
     pub outdated: Outdated,
@@ -90,13 +90,13 @@ pub struct App {
 
     pub picker: Picker,
     pub session: Option<usize>,
-    pub selected: At,
+    pub selected: StepRef,
     /// Go to the rule's first suspect or firing once the view is there.
     pub seeks_firing: bool,
     pub seeks_after_scripts: bool,
     /// Open the list of rules once the view is there.
     pub lists_rules: bool,
-    pub show: Show,
+    pub show: ShownRows,
     pub filter: String,
     pub search: String,
     pub name: String,
@@ -152,7 +152,7 @@ impl App {
             load: 0,
             entries: Vec::new(),
             current: 0,
-            cache: Cache::default(),
+            cache: SummaryCache::default(),
             view: Arc::default(),
             detail: Detail::default(),
             outdated: Outdated::default(),
@@ -161,11 +161,11 @@ impl App {
             scripts_are_stopped: false,
             sandbox: None,
             session: None,
-            selected: (0, 0),
+            selected: StepRef::default(),
             seeks_firing: false,
             seeks_after_scripts: false,
             lists_rules: false,
-            show: Show::All,
+            show: ShownRows::All,
             filter: String::new(),
             search: String::new(),
             name: String::new(),
@@ -214,7 +214,7 @@ impl App {
         )?)
     }
 
-    pub fn add_session(&mut self, load: u64, number: usize, loaded: Loaded, total: usize) {
+    pub fn add_session(&mut self, load: u64, number: usize, loaded: TimelineSession, total: usize) {
         if load == self.load {
             self.loading = self.loading.map(|_| total);
             self.loaded
@@ -249,7 +249,7 @@ impl App {
         (self.session, self.picker.is_open, self.typing, self.focus) =
             (session, false, None, Pane::Timeline);
         (self.selected, self.seeks_firing, self.outdated.view) =
-            ((session.unwrap_or(0), 0), true, true);
+            (StepRef::start_of(session.unwrap_or(0)), true, true);
     }
 
     /// Reads the drafts and the locks again. An unsaved text stays as it is.
@@ -411,9 +411,14 @@ impl App {
                 self.scroll.detail = 0;
             }
             self.detail.at = row.map(|row| row.at());
-            let (view, wants_payload) = (self.view.clone(), self.shows_payload);
+            let view = self.view.clone();
+            let side = if self.shows_payload {
+                SidePanel::Payload
+            } else {
+                SidePanel::Outcome
+            };
             let work = move || {
-                row.map(|row| detail::of(&view, row, wants_payload))
+                row.map(|row| detail::of(&view, row, side))
                     .unwrap_or_default()
             };
             self.workers.detail.run(&self.post, work, |app, detail| {
@@ -449,7 +454,7 @@ impl App {
         }
     }
 
-    fn request(&self) -> Request {
+    fn request(&self) -> ViewRequest {
         let with_subject = || {
             self.entries
                 .iter()
@@ -470,7 +475,7 @@ impl App {
         };
         let compares_installed =
             self.compares_installed && entry.is_some_and(|entry| entry.hook.is_none());
-        Request {
+        ViewRequest {
             loaded: self.loaded.clone(),
             subjects: with_subject().map(|(_, subject)| subject).collect(),
             current: with_subject().position(|(index, _)| index == self.current),

@@ -14,6 +14,13 @@ use crate::report::Role;
 
 const MAX_UNDO: usize = 500;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum EditKind {
+    /// A key within a word. A run of these is undone as one.
+    Typing,
+    Other,
+}
+
 pub struct Buffer {
     pub path: PathBuf,
     pub area: TextArea<'static>,
@@ -123,7 +130,8 @@ impl Buffer {
     }
 
     /// Lets `edit` work on the text, as one step of undo.
-    pub fn change(&mut self, is_typing: bool, edit: impl FnOnce(&mut TextArea<'static>)) {
+    pub fn change(&mut self, kind: EditKind, edit: impl FnOnce(&mut TextArea<'static>)) {
+        let is_typing = kind == EditKind::Typing;
         let before = self.snapshot(false);
         edit(&mut self.area);
         let has_changed = before.text != self.text();
@@ -140,7 +148,7 @@ impl Buffer {
     /// Puts another text in, with the cursor where it was.
     pub fn replace(&mut self, text: &str) {
         let cursor = self.area.cursor();
-        self.change(false, |own| *own = area(text));
+        self.change(EditKind::Other, |own| *own = area(text));
         self.jump(cursor.0, cursor.1);
     }
 
@@ -164,8 +172,17 @@ impl Buffer {
             .move_cursor(CursorMove::Jump(short(row), short(column)));
     }
 
-    /// One step back or forward. False if there is none.
-    pub fn travel(&mut self, back: bool) -> Result<bool> {
+    /// False if there is nothing to undo.
+    pub fn undo(&mut self) -> Result<bool> {
+        self.travel(true)
+    }
+
+    /// False if there is nothing to redo.
+    pub fn redo(&mut self) -> Result<bool> {
+        self.travel(false)
+    }
+
+    fn travel(&mut self, back: bool) -> Result<bool> {
         let Some(step) = (if back { &mut self.undo } else { &mut self.redo }).pop() else {
             return Ok(false);
         };

@@ -16,16 +16,16 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Each subject's result alone on one recording.
 #[derive(Clone, Default)]
-pub struct Results(Arc<Mutex<Vec<Kept>>>);
+pub struct ResultCache(Arc<Mutex<Vec<CachedResult>>>);
 
-struct Kept {
+struct CachedResult {
     key: u64,
     result: Reviewed,
     /// A script really ran for it, so it stays for as long as the recording does.
     has_run: bool,
 }
 
-impl Results {
+impl ResultCache {
     pub fn keep_only(&self, subjects: &[&Subject]) {
         lock(&self.0)
             .retain(|kept| kept.has_run || subjects.iter().any(|subject| subject.key == kept.key));
@@ -48,7 +48,7 @@ impl Results {
             let result = Reviewed::alone(&subject.rule, recording, &ScriptPolicy::default());
             lock(&self.0).insert(
                 0,
-                Kept {
+                CachedResult {
                     key: subject.key,
                     result: result.clone(),
                     has_run: false,
@@ -72,7 +72,7 @@ impl Results {
     pub fn run(&self, subject: &Subject, recording: &Recording, scripts: &ScriptPolicy) {
         let result = Reviewed::alone(&subject.rule, recording, scripts);
         if !scripts.is_cancelled() {
-            lock(&self.0).push(Kept {
+            lock(&self.0).push(CachedResult {
                 key: subject.key,
                 result,
                 has_run: true,
@@ -83,7 +83,7 @@ impl Results {
 
 /// What belongs to a subject, and to no one recording.
 #[derive(Clone, Default)]
-pub struct Cache(Arc<Mutex<Summaries>>);
+pub struct SummaryCache(Arc<Mutex<Summaries>>);
 
 #[derive(Default)]
 struct Summaries {
@@ -92,7 +92,7 @@ struct Summaries {
     tallies: HashMap<u64, (u64, Tally)>,
 }
 
-impl Cache {
+impl SummaryCache {
     /// The tally of results that hash to `counted`. Without a hash, it is counted afresh.
     pub fn tally(
         &self,

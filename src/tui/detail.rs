@@ -1,6 +1,6 @@
 //! The selected row in words: why, the outcome, and the payload.
 
-use super::view::{At, Row, View};
+use super::view::{Row, StepRef, View};
 use crate::base::json;
 use crate::protocol::{Answer, EventKind, payload};
 use crate::replay::diff::Change;
@@ -14,7 +14,7 @@ const MAX_PAYLOAD_LINES: usize = 2000;
 
 #[derive(Default)]
 pub struct Detail {
-    pub at: Option<At>,
+    pub at: Option<StepRef>,
     pub title: String,
     pub why: Vec<Line>,
     pub outcome: Vec<Line>,
@@ -23,11 +23,19 @@ pub struct Detail {
     pub payload: Vec<Line>,
 }
 
-pub fn of(view: &View, row: Row, wants_payload: bool) -> Detail {
-    let (at, recording) = (row.at(), view.recording(row.at().0));
+/// What is shown beside the reason why a row fires or passes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SidePanel {
+    Outcome,
+    /// Written out only when it is shown, since it can be very large.
+    Payload,
+}
+
+pub fn of(view: &View, row: Row, side: SidePanel) -> Detail {
+    let (at, recording) = (row.at(), view.recording(row.at().recording));
     let subjects = &view.request.subjects;
     let fired = |subject: usize| {
-        let pass = &view.results[at.0][subject].replay;
+        let pass = &view.results[at.recording][subject].replay;
         Some((
             &*subjects[subject].rule,
             &pass.firings[pass.firing_at(view.asked_step(subject, at)?)?],
@@ -54,8 +62,8 @@ pub fn of(view: &View, row: Row, wants_payload: bool) -> Detail {
         .map(|(_, firing)| firing.blocks_in_a_row)
         .max()
         .unwrap_or(0);
-    let name = if row.number > 0 {
-        format!("#{}", row.number)
+    let name = if let Some(number) = row.number {
+        format!("#{number}")
     } else {
         format!("this {}", noun(recording.step(row.step).event.kind))
     };
@@ -94,7 +102,7 @@ pub fn of(view: &View, row: Row, wants_payload: bool) -> Detail {
             styled!(Muted => "An earlier session has this event too, and it is counted there."),
         );
     }
-    if wants_payload {
+    if side == SidePanel::Payload {
         let text = json::pretty(&payload::write(
             &recording.step(asked.unwrap_or(step)).event,
         ));
@@ -118,7 +126,7 @@ fn noun(kind: EventKind) -> &'static str {
 }
 
 fn not_asked(rule: &Rule, view: &View, row: Row) -> Line {
-    let step = view.recording(row.at().0).step(row.step);
+    let step = view.recording(row.at().recording).step(row.step);
     let events = rule
         .events
         .iter()
@@ -172,10 +180,13 @@ fn not_asked(rule: &Rule, view: &View, row: Row) -> Line {
 }
 
 fn explanation(view: &View, current: usize, row: Row, step: u32) -> Vec<Line> {
-    let (subject, recording) = (&view.request.subjects[current], view.recording(row.at().0));
+    let (subject, recording) = (
+        &view.request.subjects[current],
+        view.recording(row.at().recording),
+    );
     let (rule, result, event) = (
         &subject.rule,
-        &view.results[row.at().0][current],
+        &view.results[row.at().recording][current],
         &recording.step(step).event,
     );
     let firing = result.replay.firing_at(step);

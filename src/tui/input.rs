@@ -7,6 +7,7 @@ use crossterm::event::{
 use ratatui::layout::{Position, Rect};
 
 use super::actions::{draft, navigate};
+use super::buffer::EditKind;
 use super::complete::{Completion, completions};
 use super::draw::{EDITOR_GUTTER, minimap_area, rows_area};
 use super::keys::{self, Place};
@@ -219,10 +220,12 @@ impl App {
             !key.modifiers
                 .intersects(KeyModifiers::CONTROL | KeyModifiers::ALT)
         });
-        buffer.change(
-            typed.is_some_and(|c| c != ' ') || key.code == KeyCode::Backspace,
-            |area| _ = area.input(key),
-        );
+        let kind = if typed.is_some_and(|c| c != ' ') || key.code == KeyCode::Backspace {
+            EditKind::Typing
+        } else {
+            EditKind::Other
+        };
+        buffer.change(kind, |area| _ = area.input(key));
         self.completion = typed.map(|_| 0);
         Ok(())
     }
@@ -237,9 +240,9 @@ impl App {
                 .entries
                 .get_mut(self.current)
                 .and_then(Entry::buffer_mut);
-            buffer
-                .into_iter()
-                .for_each(|buffer| buffer.change(false, |area| _ = area.insert_str(text)));
+            buffer.into_iter().for_each(|buffer| {
+                buffer.change(EditKind::Other, |area| _ = area.insert_str(text))
+            });
         }
     }
 

@@ -143,12 +143,10 @@ pub const BINDINGS: &[Binding] = &[
         "save the draft; nothing is installed",
         draft::save,
     ),
-    bind("u", Session, "undo an edit, a mark or a fix", |app| {
-        draft::travel(app, true)
-    }),
-    bind("U", Session, "redo", |app| draft::travel(app, false)),
-    bind("Ctrl-Z", Editor, "undo", |app| draft::travel(app, true)),
-    bind("Ctrl-Y", Editor, "redo", |app| draft::travel(app, false)),
+    bind("u", Session, "undo an edit, a mark or a fix", draft::undo),
+    bind("U", Session, "redo", draft::redo),
+    bind("Ctrl-Z", Editor, "undo", draft::undo),
+    bind("Ctrl-Y", Editor, "redo", draft::redo),
     bind("Ctrl-K", Editor, "delete the line", draft::delete_line),
     bind(
         "Ctrl-O",

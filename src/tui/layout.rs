@@ -1,8 +1,8 @@
 //! Where each pane goes: a pure function of the size and the focus.
 
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::{Constraint, Layout, Rect, Size};
 
-pub const SMALLEST: (u16, u16) = (36, 9);
+pub const SMALLEST: Size = Size::new(36, 9);
 /// Below this, one pane is shown at a time.
 const SEVERAL: (u16, u16) = (60, 16);
 /// Below this, the editor and the detail take turns, and there is no minimap.
@@ -31,8 +31,22 @@ pub struct Areas {
     pub footer: Rect,
 }
 
-pub fn areas(screen: Rect, focus: Pane, is_enlarged: bool, has_tour: bool) -> Areas {
+/// What the layout depends on, besides the size of the screen.
+#[derive(Clone, Copy, Default)]
+pub struct Arrangement {
+    pub focus: Pane,
+    /// The pane with the focus has the whole body to itself.
+    pub is_enlarged: bool,
+    pub has_tour: bool,
+}
+
+pub fn areas(screen: Rect, arrangement: Arrangement) -> Areas {
     use Constraint::*;
+    let Arrangement {
+        focus,
+        is_enlarged,
+        has_tour,
+    } = arrangement;
     let is_small = screen.width < SEVERAL.0 || screen.height < SEVERAL.1;
     let tour_rows = if has_tour && !is_small {
         1 + u16::from(screen.width < WIDE)
@@ -89,7 +103,13 @@ mod tests {
     #[test]
     fn panes_are_shed_in_steps() {
         let shown = |width, height, focus| {
-            let areas = areas(Rect::new(0, 0, width, height), focus, false, false);
+            let areas = areas(
+                Rect::new(0, 0, width, height),
+                Arrangement {
+                    focus,
+                    ..Arrangement::default()
+                },
+            );
             [areas.timeline, areas.editor, areas.detail].map(|area| !area.is_empty())
         };
         assert_eq!(shown(120, 32, Pane::Timeline), [true, true, true]);

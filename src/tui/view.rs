@@ -1,10 +1,11 @@
 //! The rows of the timeline with their verdicts, worked out off the drawing thread.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::cache::{Cache, Results};
+use super::cache::{ResultCache, SummaryCache};
 use super::entry::Subject;
 use crate::base::{hash, parallel};
 use crate::protocol::{EventKind, Verdict};
@@ -17,29 +18,60 @@ use crate::review::{self, Reviewed};
 
 /// A recording, with what never changes about its rows.
 #[derive(Clone)]
-pub struct Loaded {
+pub struct TimelineSession {
     pub recording: Arc<Recording>,
     pub calls: usize,
     pub tools: Arc<[String]>,
-    pub results: Results,
+    pub results: ResultCache,
     rows: Arc<[Row]>,
     /// Differs each time that a session is read.
     serial: u64,
 }
 
-/// A recording's index and a step.
-pub type At = (usize, u32);
+/// One step of one of the loaded recordings. The order is that of the timeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StepRef {
+    pub recording: usize,
+    pub step: u32,
+}
+
+impl StepRef {
+    pub fn start_of(recording: usize) -> Self {
+        Self { recording, step: 0 }
+    }
+}
+
+/// A firing of a rule that is not the one in the editor.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OtherFiring {
+    pub verdict: Verdict,
+    /// An index into `ViewRequest::subjects`.
+    pub subject: u16,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct FiringCounts {
+    pub firings: usize,
+    pub suspects: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ChangeCounts {
+    pub caught: usize,
+    pub released: usize,
+    pub changed: usize,
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Row {
     pub recording: u32,
     pub step: u32,
     pub tokens: u32,
-    /// The call's number in its session; 0 for other rows.
-    pub number: u32,
+    /// The call's number in its session, if the row is a call.
+    pub number: Option<NonZeroU32>,
     /// The verdict of the rule in the editor, and the weightiest of any other with that rule's index.
     pub own: Option<Verdict>,
-    pub other: Option<(Verdict, u16)>,
+    pub other: Option<OtherFiring>,
     pub is_suspect: bool,
     pub change: Option<Change>,
     /// Whether its mark says that the rule should fire.
@@ -50,12 +82,15 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn at(&self) -> At {
-        (self.recording as usize, self.step)
+    pub fn at(&self) -> StepRef {
+        StepRef {
+            recording: self.recording as usize,
+            step: self.step,
+        }
     }
 }
 
-impl Loaded {
+impl TimelineSession {
     pub fn new(recording: Recording, serial: u64) -> Self {
         let (mut rows, mut tools) = (Vec::new(), HashSet::default());
         for (index, step) in recording
@@ -67,7 +102,10 @@ impl Loaded {
             rows.push(Row {
                 step: index,
                 tokens: step.tokens,
-                number: step.event.call().map_or(0, |call| call.index as u32 + 1),
+                number: step
+                    .event
+                    .call()
+                    .and_then(|call| NonZeroU32::new(call.index as u32 + 1)),
                 is_minor: matches!(
                     step.event.kind,
                     SessionStart | SessionEnd | SubagentStart | PostCompact
@@ -80,7 +118,7 @@ impl Loaded {
         Self {
             calls: recording.own_calls(),
             tools,
-            results: Results::default(),
+            results: ResultCache::default(),
             rows: rows.into(),
             recording: recording.into(),
             serial,
@@ -90,7 +128,7 @@ impl Loaded {
 
 /// Which rows are listed.
 #[derive(Clone, Default, PartialEq)]
-pub enum Show {
+pub enum ShownRows {
     #[default]
     All,
     Firings,
@@ -98,10 +136,10 @@ pub enum Show {
     Changes,
     NearMisses,
     Marks,
-    Group(String, Arc<HashSet<At>>),
+    Group(String, Arc<HashSet<StepRef>>),
 }
 
-impl Show {
+impl ShownRows {
     pub fn name(&self) -> &str {
         match self {
             Self::All => "everything",
@@ -117,15 +155,15 @@ impl Show {
 
 /// All that a view depends on.
 #[derive(Clone, Default)]
-pub struct Request {
-    pub loaded: Vec<Loaded>,
+pub struct ViewRequest {
+    pub loaded: Vec<TimelineSession>,
     pub subjects: Vec<Subject>,
     /// The index of the subject in the editor, and what it is compared with.
     pub current: Option<usize>,
     pub baseline: Option<Subject>,
     /// One recording, or all of them.
     pub session: Option<usize>,
-    pub show: Show,
+    pub show: ShownRows,
     /// Words that a row must have; after `!`, must not.
     pub filter: String,
     pub wrappers: Arc<[String]>,
@@ -133,7 +171,7 @@ pub struct Request {
 
 #[derive(Default)]
 pub struct View {
-    pub request: Request,
+    pub request: ViewRequest,
     /// By recording, then by subject.
     pub results: Vec<Vec<Reviewed>>,
     pub rows: Vec<Row>,
@@ -143,12 +181,12 @@ pub struct View {
     pub tallies: Vec<Tally>,
     pub firings_everywhere: Vec<usize>,
     /// By recording: its firings and its suspects.
-    pub counts: Vec<(usize, usize)>,
-    pub changes: [usize; 3],
+    pub counts: Vec<FiringCounts>,
+    pub changes: ChangeCounts,
     pub tests: Vec<Vec<TestResult>>,
 }
 
-impl Request {
+impl ViewRequest {
     pub fn is_in_view(&self, recording: usize) -> bool {
         self.session.is_none_or(|session| session == recording)
     }
@@ -157,7 +195,7 @@ impl Request {
         self.subjects.get(self.current?)
     }
 
-    pub fn view(self, cache: &Cache) -> View {
+    pub fn view(self, cache: &SummaryCache) -> View {
         let rules: Vec<_> = self
             .subjects
             .iter()
@@ -177,7 +215,7 @@ impl Request {
         };
         // By subject: a hash of its results in view, unless another rule has changed one of them.
         let mut counted = vec![Some(0); rules.len()];
-        let work = |(index, loaded): &(usize, &Loaded)| {
+        let work = |(index, loaded): &(usize, &TimelineSession)| {
             loaded.results.keep_only(&wanted);
             let mut alone = loaded.results.of(&wanted, &loaded.recording);
             let before = alone.drain(rules.len()..).next().unwrap_or_default().replay;
@@ -223,11 +261,18 @@ impl Request {
             if let Some((mut rows, all, changes)) = rows {
                 view.rows.append(&mut rows);
                 view.all_rows += all;
-                changes
-                    .into_iter()
-                    .for_each(|change| view.changes[change as usize] += 1);
+                for change in changes {
+                    match change {
+                        Change::Caught => view.changes.caught += 1,
+                        Change::Released => view.changes.released += 1,
+                        Change::Changed => view.changes.changed += 1,
+                    }
+                }
             }
-            view.counts.push(counts);
+            view.counts.push(FiringCounts {
+                firings: counts.0,
+                suspects: counts.1,
+            });
             view.results.push(results);
         }
         for (index, subject) in self.subjects.iter().enumerate() {
@@ -287,7 +332,12 @@ impl Request {
                             row.is_suspect || suspect.is_some(),
                         )
                     }
-                    false => row.other = row.other.max(Some((firing.verdict, rule as u16))),
+                    false => {
+                        row.other = row.other.max(Some(OtherFiring {
+                            verdict: firing.verdict,
+                            subject: rule as u16,
+                        }))
+                    }
                 });
             }
         }
@@ -326,7 +376,7 @@ impl Request {
                     row.should_fire = marks.get(&step.key).copied().or(row.should_fire)
                 });
             }
-            if self.show == Show::NearMisses {
+            if self.show == ShownRows::NearMisses {
                 near.extend(
                     NearMissFinder::of(&subject.rule)
                         .near_misses(own, recording)
@@ -342,13 +392,13 @@ impl Request {
         });
         let all = rows.len();
         rows.retain(|row| match &self.show {
-            Show::All => true,
-            Show::Firings => row.own.is_some() || row.change.is_some(),
-            Show::Suspects => row.is_suspect,
-            Show::Changes => row.change.is_some(),
-            Show::NearMisses => near.contains(&row.step),
-            Show::Marks => row.should_fire.is_some(),
-            Show::Group(_, members) => members.contains(&row.at()),
+            ShownRows::All => true,
+            ShownRows::Firings => row.own.is_some() || row.change.is_some(),
+            ShownRows::Suspects => row.is_suspect,
+            ShownRows::Changes => row.change.is_some(),
+            ShownRows::NearMisses => near.contains(&row.step),
+            ShownRows::Marks => row.should_fire.is_some(),
+            ShownRows::Group(_, members) => members.contains(&row.at()),
         });
         let (wanted, words) = self
             .filter
@@ -376,7 +426,7 @@ impl View {
     }
 
     /// Where a step of an earlier view is now. A subagent's new calls can land in the middle of a session.
-    pub fn same_step(&self, old: &Self, (recording, step): At) -> Option<At> {
+    pub fn same_step(&self, old: &Self, StepRef { recording, step }: StepRef) -> Option<StepRef> {
         let [before, now] =
             [old, self].map(|view| Some(&view.request.loaded.get(recording)?.recording));
         let (before, now) = before
@@ -385,18 +435,25 @@ impl View {
         let key = before.session.steps.get(step as usize)?.key;
         now.steps()
             .find(|(_, step)| step.key == key)
-            .map(|(index, _)| (recording, index))
+            .map(|(step, _)| StepRef { recording, step })
     }
 
     /// The index of the row, or of the next one if it is not listed.
-    pub fn position(&self, at: At) -> usize {
+    pub fn position(&self, at: StepRef) -> usize {
         self.rows
             .partition_point(|row| row.at() < at)
             .min(self.rows.len().saturating_sub(1))
     }
 
     /// The step at which the subject was asked about the row: the one at which it fired, if it did.
-    pub fn asked_step(&self, subject: usize, (recording, anchor): At) -> Option<u32> {
+    pub fn asked_step(
+        &self,
+        subject: usize,
+        StepRef {
+            recording,
+            step: anchor,
+        }: StepRef,
+    ) -> Option<u32> {
         /// How far an after-event can be from its call, in events that the rule was asked about.
         const REACH: usize = 2000;
         let (pass, recording) = (

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::view::Loaded;
+use super::view::TimelineSession;
 use super::worker::Post;
 use crate::base::parallel;
 use crate::places::Places;
@@ -54,8 +54,10 @@ pub fn sessions(
                 sources.as_deref().unwrap_or_default(),
                 |_| (),
                 |session, ()| {
-                    let loaded =
-                        Loaded::new(session.recording, SERIAL.fetch_add(1, Ordering::Relaxed));
+                    let loaded = TimelineSession::new(
+                        session.recording,
+                        SERIAL.fetch_add(1, Ordering::Relaxed),
+                    );
                     let is_open =
                         post.send(move |app| app.add_session(load, session.number, loaded, total));
                     if is_open {

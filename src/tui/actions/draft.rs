@@ -14,17 +14,18 @@ use crate::script::consent;
 use crate::styled;
 use crate::tui::App;
 use crate::tui::buffer::Buffer;
+use crate::tui::buffer::EditKind;
 use crate::tui::entry::Entry;
 use crate::tui::layout::Pane;
 use crate::tui::overlay::{Item, Menu, Overlay, Typing, choice};
 use crate::tui::terminal::Handover;
-use crate::tui::view::Show;
+use crate::tui::view::{OtherFiring, ShownRows};
 
 impl App {
     pub fn select_entry(&mut self, index: usize) {
         (self.current, self.outdated.view) = (index, true);
-        if matches!(self.show, Show::Group(..)) {
-            self.show = Show::All;
+        if matches!(self.show, ShownRows::Group(..)) {
+            self.show = ShownRows::All;
         }
     }
 
@@ -126,12 +127,12 @@ impl App {
 
 pub fn from_row(app: &mut App) -> Result<()> {
     let row = app.selected_row()?;
-    let (id, text) = seed::from_step(app.view.recording(row.at().0), row.step);
+    let (id, text) = seed::from_step(app.view.recording(row.at().recording), row.step);
     app.add_draft(&id, &text)
 }
 
 pub fn open_firing(app: &mut App) -> Result<()> {
-    let Some((_, subject)) = app.selected_row()?.other else {
+    let Some(OtherFiring { subject, .. }) = app.selected_row()?.other else {
         return super::navigate::focus(app, Pane::Editor);
     };
     let with_subject = app
@@ -330,17 +331,18 @@ pub fn save(app: &mut App) -> Result<()> {
     Ok(())
 }
 
-pub fn travel(app: &mut App, back: bool) -> Result<()> {
-    ensure!(
-        app.buffer_mut()?.travel(back)?,
-        "There is nothing to {}.",
-        if back { "undo" } else { "redo" }
-    );
+pub fn undo(app: &mut App) -> Result<()> {
+    ensure!(app.buffer_mut()?.undo()?, "There is nothing to undo.");
+    Ok(())
+}
+
+pub fn redo(app: &mut App) -> Result<()> {
+    ensure!(app.buffer_mut()?.redo()?, "There is nothing to redo.");
     Ok(())
 }
 
 pub fn delete_line(app: &mut App) -> Result<()> {
-    app.buffer_mut()?.change(false, |area| {
+    app.buffer_mut()?.change(EditKind::Other, |area| {
         area.move_cursor(CursorMove::Jump(
             area.cursor().0.try_into().unwrap_or(u16::MAX),
             0,

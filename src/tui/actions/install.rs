@@ -17,7 +17,7 @@ use crate::settings::{LockedRule, Plan, Scope, doctor, hooks};
 use crate::tui::App;
 use crate::tui::entry::{Entry, Subject};
 use crate::tui::overlay::{Choice, Item, Menu, Overlay, choice};
-use crate::tui::view::Request;
+use crate::tui::view::ViewRequest;
 use crate::{live, styled};
 
 impl App {
@@ -73,7 +73,7 @@ impl App {
     }
 
     /// Runs the agreed scripts on the sessions in view that they have not seen.
-    pub fn run_scripts(&mut self, request: &Request) -> Result<()> {
+    pub fn run_scripts(&mut self, request: &ViewRequest) -> Result<()> {
         let subjects: Vec<Subject> = request
             .subjects
             .iter()

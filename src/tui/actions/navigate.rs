@@ -13,7 +13,7 @@ use crate::tui::layout::Pane;
 use crate::tui::overlay::{Item, Menu, Overlay, Typing, choice, fuzzy};
 use crate::tui::terminal::Handover;
 use crate::tui::theme::{self, Theme};
-use crate::tui::view::{Row, Show, has_words};
+use crate::tui::view::{Row, ShownRows, has_words};
 
 impl App {
     /// The picker's rows, newest first. `None` is "all sessions".
@@ -144,7 +144,7 @@ pub fn next_match(app: &mut App) -> Result<()> {
     ensure!(!words.is_empty(), "Ctrl-F starts a search.");
     ensure!(
         app.seek(true, |row| has_words(
-            view.recording(row.at().0),
+            view.recording(row.at().recording),
             row.step,
             &words
         )),
@@ -154,13 +154,13 @@ pub fn next_match(app: &mut App) -> Result<()> {
     Ok(())
 }
 
-pub fn show_only(app: &mut App, show: Show) -> Result<()> {
+pub fn show_only(app: &mut App, show: ShownRows) -> Result<()> {
     (app.show, app.outdated.view) = (show, true);
     Ok(())
 }
 
 pub fn show(app: &mut App) -> Result<()> {
-    let item = |(show, about): (Show, &str)| Item {
+    let item = |(show, about): (ShownRows, &str)| Item {
         label: styled!(Strong => pad(show.name(), 14), Muted => about),
         preview: Vec::new(),
         choices: vec![choice('\n', "show", move |app| {
@@ -168,15 +168,15 @@ pub fn show(app: &mut App) -> Result<()> {
         })],
     };
     let kinds = [
-        (Show::Firings, "where this rule fires"),
-        (Show::Suspects, "firings that look wrong"),
+        (ShownRows::Firings, "where this rule fires"),
+        (ShownRows::Suspects, "firings that look wrong"),
         (
-            Show::NearMisses,
+            ShownRows::NearMisses,
             "passes that look like what the rule is after",
         ),
-        (Show::Changes, "what the edit newly caught or released"),
-        (Show::Marks, "what you have marked"),
-        (Show::All, "every prompt, call and stop"),
+        (ShownRows::Changes, "what the edit newly caught or released"),
+        (ShownRows::Marks, "what you have marked"),
+        (ShownRows::All, "every prompt, call and stop"),
     ];
     app.overlay = Some(Overlay::Menu(Menu::new("Show", "", kinds.map(item).into())));
     Ok(())
@@ -206,7 +206,7 @@ pub fn all_sessions(app: &mut App) -> Result<()> {
     app.session = if app.session.is_some() {
         None
     } else {
-        Some(app.selected_row()?.at().0)
+        Some(app.selected_row()?.at().recording)
     };
     app.outdated.view = true;
     Ok(())
@@ -254,7 +254,7 @@ pub fn back(app: &mut App) -> Result<()> {
         }
         _ if app.running.is_some() => return super::install::run_script(app),
         _ if !app.filter.is_empty() => (app.filter, app.outdated.view) = (String::new(), true),
-        _ if app.show != Show::All => return show_only(app, Show::All),
+        _ if app.show != ShownRows::All => return show_only(app, ShownRows::All),
         _ => return picker(app),
     }
     Ok(())
@@ -303,7 +303,7 @@ fn copy(app: &mut App, what: &str, text: String) -> Result<()> {
 
 pub fn copy_row(app: &mut App) -> Result<()> {
     let row = app.selected_row()?;
-    let recording = app.view.recording(row.at().0);
+    let recording = app.view.recording(row.at().recording);
     match app.shows_payload {
         true => copy(
             app,

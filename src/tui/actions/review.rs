@@ -22,7 +22,7 @@ use crate::styled;
 use crate::tui::App;
 use crate::tui::entry::Subject;
 use crate::tui::overlay::{Item, Menu, Overlay, choice};
-use crate::tui::view::{Loaded, Show};
+use crate::tui::view::{ShownRows, StepRef, TimelineSession};
 
 const GROUP_EXAMPLES: usize = 30;
 
@@ -31,7 +31,7 @@ const GROUP_EXAMPLES: usize = 30;
 struct Study {
     subject: Subject,
     draft: Option<Draft>,
-    loaded: Vec<Loaded>,
+    loaded: Vec<TimelineSession>,
     places: Places,
     wrappers: Arc<[String]>,
     scripts: ScriptPolicy,
@@ -56,7 +56,7 @@ impl Study {
     }
 
     fn replay(&self) -> (Vec<Arc<Recording>>, Vec<Reviewed>) {
-        let result = |loaded: &Loaded| {
+        let result = |loaded: &TimelineSession| {
             if self.subject.may_run && !loaded.results.has_run(&self.subject) {
                 loaded
                     .results
@@ -128,7 +128,7 @@ pub fn mark(app: &mut App, is_right: Option<bool>) -> Result<()> {
     toml.replace_and_keep_saved(&marks::apply(
         &toml.text(),
         &subject.rule,
-        view.recording(row.at().0),
+        view.recording(row.at().recording),
         step,
         mark,
         fires,
@@ -146,7 +146,7 @@ pub fn mark(app: &mut App, is_right: Option<bool>) -> Result<()> {
             mark.name()
         )),
     }
-    let lists_passes = app.show != Show::All;
+    let lists_passes = app.show != ShownRows::All;
     if mark.is_some() {
         app.seek(true, |next| {
             next.should_fire.is_none() && (next.own.is_some() || lists_passes)
@@ -225,12 +225,12 @@ pub fn groups(app: &mut App) -> Result<()> {
                     GROUP_EXAMPLES,
                 ),
             );
-            let rows = group
-                .members
-                .iter()
-                .map(|(recording, step)| (*recording, recordings[*recording].step(*step).anchor));
+            let rows = group.members.iter().map(|(recording, step)| StepRef {
+                recording: *recording,
+                step: recordings[*recording].step(*step).anchor,
+            });
             let (show, study, group) = (
-                Show::Group(group.shape.text.clone(), Arc::new(rows.collect())),
+                ShownRows::Group(group.shape.text.clone(), Arc::new(rows.collect())),
                 study.clone(),
                 Arc::new(group),
             );
@@ -276,7 +276,7 @@ fn exempt(app: &mut App, study: Arc<Study>, group: Arc<Group>) -> Result<()> {
 
 pub fn respell(app: &mut App) -> Result<()> {
     let (study, row) = (Study::of(app)?, app.selected_row()?);
-    let recording = app.view.recording(row.at().0).clone();
+    let recording = app.view.recording(row.at().recording).clone();
     let step = app
         .view
         .request

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 
-use super::paint::{Painter, Titles};
+use super::paint::{BorderTitles, FrameStyle, Painter};
 use crate::report::Line;
 use crate::styled;
 use crate::tui::App;
@@ -30,8 +30,11 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         ),
     };
     let mut deepest = 0;
-    let mut part = |area: Rect, titles: Titles, lines: &[Line]| {
-        let (inside, mut scroll) = (painter.frame(area, has_focus, titles), app.scroll.detail);
+    let mut part = |area: Rect, titles: BorderTitles, lines: &[Line]| {
+        let (inside, mut scroll) = (
+            painter.frame(area, FrameStyle::of(Pane::Detail, app.focus), titles),
+            app.scroll.detail,
+        );
         if painter.paragraph(inside.inner(Margin::new(1, 0)), lines, &mut scroll) {
             let more = if has_focus {
                 styled!(Muted => "↓ more")
@@ -40,9 +43,9 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
             };
             painter.titles(
                 area,
-                Titles {
+                BorderTitles {
                     bottom_right: more,
-                    ..Titles::default()
+                    ..BorderTitles::default()
                 },
             );
         }
@@ -52,17 +55,17 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(pane);
         part(
             left,
-            Titles {
+            BorderTitles {
                 left: why,
-                ..Titles::default()
+                ..BorderTitles::default()
             },
             &detail.why,
         );
         part(
             right,
-            Titles {
+            BorderTitles {
                 left: title,
-                ..Titles::default()
+                ..BorderTitles::default()
             },
             lines,
         );
@@ -71,10 +74,10 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         let first: &[Line] = if app.shows_payload { &[] } else { &detail.why };
         part(
             pane,
-            Titles {
+            BorderTitles {
                 left: why,
                 right: rule,
-                ..Titles::default()
+                ..BorderTitles::default()
             },
             &[first, &[title], lines].concat(),
         );

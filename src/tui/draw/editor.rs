@@ -5,7 +5,7 @@ use ratatui::style::{Modifier, Style};
 use ratatui::widgets::Widget;
 use similar::{DiffTag, TextDiff};
 
-use super::paint::{Painter, Titles, row};
+use super::paint::{BorderTitles, FrameStyle, Painter, row};
 use crate::base::files;
 use crate::base::words::number;
 use crate::replay::check::TestResult;
@@ -28,11 +28,11 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
     let Some(entry) = app.entry() else {
         let inside = painter.frame(
             pane,
-            false,
-            Titles {
+            FrameStyle::Unfocused,
+            BorderTitles {
                 left: styled!(Accent => "2 ", Strong => "Rule"),
                 right: styled!(Muted => "empty"),
-                ..Titles::default()
+                ..BorderTitles::default()
             },
         );
         let ways = [
@@ -60,7 +60,11 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         .map(|problem| (Role::Bad, problem))
         .or(warning.map(|warning| (Role::Warn, warning)))
         .filter(|_| shows_toml);
-    let inside = painter.frame(pane, app.focus == Pane::Editor, titles(app, entry, problem));
+    let inside = painter.frame(
+        pane,
+        FrameStyle::of(Pane::Editor, app.focus),
+        titles(app, entry, problem),
+    );
     let notes = notes(app, entry, problem);
     let Some(buffer) = entry.buffer() else {
         painter.paragraph(inside.inner(Margin::new(1, 0)), &notes, &mut 0);
@@ -150,7 +154,7 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
     }
 }
 
-fn titles(app: &App, entry: &Entry, problem: Option<(Role, &Problem)>) -> Titles {
+fn titles(app: &App, entry: &Entry, problem: Option<(Role, &Problem)>) -> BorderTitles {
     let name = entry
         .buffer()
         .and_then(|buffer| buffer.path.file_name())
@@ -172,7 +176,7 @@ fn titles(app: &App, entry: &Entry, problem: Option<(Role, &Problem)>) -> Titles
         format!("← {} of {} →", app.current + 1, app.entries.len()),
         |cursor| format!("{}:{}", cursor.0 + 1, cursor.1 + 1),
     );
-    Titles {
+    BorderTitles {
         left: styled!(Accent => "2 ", Strong => name, Warn => if is_unsaved { " [unsaved]" } else { "" }),
         right,
         bottom_left: styled!(Muted => app.standing(entry)),

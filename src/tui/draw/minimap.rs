@@ -40,7 +40,7 @@ pub fn draw(rows: &[Row], selected: usize, painter: &mut Painter, area: Rect) {
             Some(verdict) => styled!(Role::of(verdict) => glyph(verdict)),
             None if stretch.iter().any(|row| row.change.is_some()) => styled!(Removed => "-"),
             None => {
-                styled!(Muted => stretch.iter().filter_map(|row| row.other).max().map_or(' ', |(verdict, _)| glyph(verdict)))
+                styled!(Muted => stretch.iter().filter_map(|row| row.other).max().map_or(' ', |other| glyph(other.verdict)))
             }
         };
         let is_here = range.contains(&selected) && !rows.is_empty();

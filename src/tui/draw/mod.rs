@@ -15,7 +15,7 @@ pub use editor::EDITOR_GUTTER;
 pub use timeline::{minimap_area, rows_area};
 
 use super::App;
-use super::layout::{self, SMALLEST};
+use super::layout::{self, Arrangement, SMALLEST};
 use crate::report::Role;
 use crate::styled;
 use paint::Painter;
@@ -32,12 +32,19 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
         is_private: app.is_private,
         cursor: None,
     };
-    app.areas = layout::areas(screen, app.focus, app.is_enlarged, app.options.is_demo);
+    app.areas = layout::areas(
+        screen,
+        Arrangement {
+            focus: app.focus,
+            is_enlarged: app.is_enlarged,
+            has_tour: app.options.is_demo,
+        },
+    );
     let areas = app.areas;
-    if screen.width < SMALLEST.0 || screen.height < SMALLEST.1 {
+    if screen.width < SMALLEST.width || screen.height < SMALLEST.height {
         painter.paragraph(
             screen,
-            &[styled!(Warn => format!("dryhook needs {} by {} cells.", SMALLEST.0, SMALLEST.1))],
+            &[styled!(Warn => format!("dryhook needs {} by {} cells.", SMALLEST.width, SMALLEST.height))],
             &mut 0,
         );
         return;
@@ -56,7 +63,10 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
     overlay::draw(app, painter, areas.body);
     status::status(app, painter, areas.status);
     status::footer(app, painter, areas.footer);
-    painter.finish(app.options.ascii);
+    if app.options.ascii {
+        painter.reduce_to_ascii();
+    }
+    painter.finish();
     if let Some(cursor) = painter.cursor {
         frame.set_cursor_position(cursor);
     }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::{Constraint, Margin, Rect};
 
-use super::paint::{Painter, Titles, keep_in_view, row};
+use super::paint::{BorderTitles, FrameStyle, Painter, keep_in_view, row};
 use crate::report::Line;
 use crate::styled;
 use crate::tui::App;
@@ -46,11 +46,11 @@ pub fn draw(app: &mut App, painter: &mut Painter, body: Rect) {
             area,
             painter.frame(
                 area,
-                true,
-                Titles {
+                FrameStyle::Focused,
+                BorderTitles {
                     left: styled!(Strong => title),
                     right,
-                    ..Titles::default()
+                    ..BorderTitles::default()
                 },
             ),
         )
@@ -65,9 +65,9 @@ pub fn draw(app: &mut App, painter: &mut Painter, body: Rect) {
             ) {
                 painter.titles(
                     area,
-                    Titles {
+                    BorderTitles {
                         bottom_right: styled!(Muted => "↓ more: ", Accent => "j"),
-                        ..Titles::default()
+                        ..BorderTitles::default()
                     },
                 );
             }

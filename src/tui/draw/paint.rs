@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
@@ -12,6 +12,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use crate::base::secrets;
 use crate::report::{self, Line, Role};
 use crate::styled;
+use crate::tui::layout::Pane;
 use crate::tui::theme::Theme;
 
 /// Each glyph, and what stands for it on a terminal that has only ASCII.
@@ -41,9 +42,26 @@ pub struct Painter<'a> {
     pub cursor: Option<Position>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum FrameStyle {
+    Focused,
+    Unfocused,
+}
+
+impl FrameStyle {
+    /// The frame of `pane` while `focus` is the pane that has the focus.
+    pub fn of(pane: Pane, focus: Pane) -> Self {
+        if pane == focus {
+            Self::Focused
+        } else {
+            Self::Unfocused
+        }
+    }
+}
+
 /// The texts on a pane's border.
 #[derive(Default)]
-pub struct Titles {
+pub struct BorderTitles {
     pub left: Line,
     pub right: Line,
     pub bottom_left: Line,
@@ -157,8 +175,8 @@ impl Painter<'_> {
     }
 
     /// A pane's border, heavy if it has the focus. Returns the inside.
-    pub fn frame(&mut self, area: Rect, has_focus: bool, titles: Titles) -> Rect {
-        let (kind, role) = if has_focus {
+    pub fn frame(&mut self, area: Rect, style: FrameStyle, titles: BorderTitles) -> Rect {
+        let (kind, role) = if style == FrameStyle::Focused {
             (BorderType::Thick, Role::Accent)
         } else {
             (BorderType::Rounded, Role::Border)
@@ -172,7 +190,7 @@ impl Painter<'_> {
         inside
     }
 
-    pub fn titles(&mut self, area: Rect, titles: Titles) {
+    pub fn titles(&mut self, area: Rect, titles: BorderTitles) {
         let edge = Rect {
             x: area.x + 2,
             width: area.width.saturating_sub(4),
@@ -230,21 +248,32 @@ impl Painter<'_> {
         self.buffer.set_style(area, style);
     }
 
+    /// Replaces the glyphs drawn so far with what a terminal that has only ASCII can show.
+    pub fn reduce_to_ascii(&mut self) {
+        for cell in self.unusual_cells() {
+            if let Some((_, plain)) = ASCII
+                .iter()
+                .find(|(glyphs, _)| glyphs.contains(cell.symbol()))
+            {
+                cell.set_char(*plain);
+            }
+        }
+    }
+
     /// The last look at every cell, which also covers what the editor's widget drew.
-    pub fn finish(&mut self, ascii: bool) {
-        for cell in self
-            .buffer
+    pub fn finish(&mut self) {
+        for cell in self.unusual_cells() {
+            let symbol = report::visible(cell.symbol()).into_owned();
+            cell.set_symbol(&symbol);
+        }
+    }
+
+    /// The cells that hold anything but one printable ASCII character.
+    fn unusual_cells(&mut self) -> impl Iterator<Item = &mut Cell> {
+        self.buffer
             .content
             .iter_mut()
             .filter(|cell| !matches!(cell.symbol().as_bytes(), [b' '..=b'~']))
-        {
-            let plain = ASCII
-                .iter()
-                .find(|(glyphs, _)| ascii && glyphs.contains(cell.symbol()))
-                .map(|(_, plain)| plain.to_string());
-            let symbol = plain.unwrap_or_else(|| report::visible(cell.symbol()).into_owned());
-            cell.set_symbol(&symbol);
-        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 
-use super::paint::{Painter, Titles, keep_in_view, row};
+use super::paint::{BorderTitles, FrameStyle, Painter, keep_in_view, row};
 use crate::base::path;
 use crate::base::words::{brief, count, number};
 use crate::replay::Recording;
@@ -42,11 +42,11 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
     }
     let inside = painter.frame(
         pane,
-        true,
-        Titles {
+        FrameStyle::Focused,
+        BorderTitles {
             left: styled!(Strong => "Sessions"),
             right,
-            ..Titles::default()
+            ..BorderTitles::default()
         },
     );
     if rows.is_empty() {
@@ -107,8 +107,9 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
     {
         let range = listed.map_or(0..app.loaded.len(), |one| one..one + 1);
         let counts = app.view.counts.iter().take(range.end).skip(range.start);
-        let (firings, suspects) =
-            counts.fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
+        let (firings, suspects) = counts.fold((0, 0), |sum, count| {
+            (sum.0 + count.firings, sum.1 + count.suspects)
+        });
         let calls = number(app.loaded[range].iter().map(|loaded| loaded.calls).sum());
         let [firings, suspects] =
             [firings, suspects].map(|n| if n == 0 { String::new() } else { number(n) });
@@ -210,10 +211,10 @@ fn preview(app: &App, session: Option<usize>, painter: &mut Painter, area: Rect)
     ] {
         let inside = painter.frame(
             area,
-            false,
-            Titles {
+            FrameStyle::Unfocused,
+            BorderTitles {
                 left: styled!(Strong => title),
-                ..Titles::default()
+                ..BorderTitles::default()
             },
         );
         lines.iter().enumerate().for_each(|(index, line)| {

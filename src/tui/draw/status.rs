@@ -13,6 +13,7 @@ use crate::tui::App;
 use crate::tui::keys::{self, Place};
 use crate::tui::layout::Pane;
 use crate::tui::overlay::{Overlay, Typing};
+use crate::tui::view::ChangeCounts;
 
 pub fn header(app: &App, painter: &mut Painter, area: Rect) {
     let mut left = styled!(Accent => " dryhook");
@@ -23,18 +24,18 @@ pub fn header(app: &App, painter: &mut Painter, area: Rect) {
             path::name(&app.options.places.project.to_string_lossy()).into(),
         ),
         Some(row) => {
-            let session = &app.view.recording(row.at().0).session;
+            let session = &app.view.recording(row.at().recording).session;
             crumb(Role::Plain, path::name(&session.root).into());
             crumb(
                 Role::Strong,
                 words::brief(&session.title, (usize::from(area.width) / 3).max(12)),
             );
-            if row.number > 0 {
+            if let Some(call) = row.number {
                 crumb(
                     Role::Plain,
                     format!(
                         "call {} of {}",
-                        number(row.number as usize),
+                        number(call.get() as usize),
                         number(session.calls)
                     ),
                 );
@@ -111,14 +112,14 @@ pub fn status(app: &mut App, painter: &mut Painter, area: Rect) {
     };
     let mut changes = styled!(Muted => if app.compares_installed { "Δ to installed: " } else { "Δ since save: " });
     let kinds = [
-        (Role::Added, '+', "caught"),
-        (Role::Removed, '-', "released"),
-        (Role::Warn, '~', "changed"),
+        (Role::Added, '+', "caught", view.changes.caught),
+        (Role::Removed, '-', "released", view.changes.released),
+        (Role::Warn, '~', "changed", view.changes.changed),
     ];
-    for ((role, sign, word), n) in kinds.into_iter().zip(view.changes).filter(|(_, n)| *n > 0) {
+    for (role, sign, word, n) in kinds.into_iter().filter(|(.., n)| *n > 0) {
         changes.add(role, format!("{sign}{} {word} ", number(n)));
     }
-    if view.changes == [0; 3] {
+    if view.changes == ChangeCounts::default() {
         changes = if app.compares_installed {
             changes.then(styled!(Muted => "none "))
         } else {

@@ -3,7 +3,7 @@
 use ratatui::layout::{Margin, Rect};
 
 use super::minimap;
-use super::paint::{Painter, Titles, keep_in_view, row};
+use super::paint::{BorderTitles, FrameStyle, Painter, keep_in_view, row};
 use crate::base::words::{self, number};
 use crate::protocol::{Body, CallStatus, EventKind};
 use crate::replay::diff::Change;
@@ -13,7 +13,7 @@ use crate::review::groups;
 use crate::styled;
 use crate::tui::App;
 use crate::tui::layout::{Pane, WIDE};
-use crate::tui::view::{Row, Show, View};
+use crate::tui::view::{OtherFiring, Row, ShownRows, View};
 
 const MINIMAP_WIDTH: u16 = 8;
 const DEPTH_WIDTH: u16 = 5;
@@ -70,7 +70,7 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
     let shown = &view.rows[top..view.rows.len().min(top + usize::from(list.height))];
     let mut right = styled!(Warn => if is_stale { "stale  " } else { "" });
     match (&view.request.show, view.request.filter.as_str()) {
-        (Show::All, "") => right.add(
+        (ShownRows::All, "") => right.add(
             Role::Muted,
             if view.request.session.is_some() {
                 "one session"
@@ -80,7 +80,11 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         ),
         (show, filter) => {
             let what = [
-                if *show == Show::All { "" } else { show.name() },
+                if *show == ShownRows::All {
+                    ""
+                } else {
+                    show.name()
+                },
                 if filter.is_empty() { "" } else { "/" },
                 filter,
             ]
@@ -97,16 +101,17 @@ pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
         number(top + shown.len()),
         number(view.rows.len())
     );
-    let titles = Titles {
+    let titles = BorderTitles {
         left: styled!(Accent => "1 ", Strong => "Timeline"),
         right,
         bottom_right: styled!(Muted => place),
-        ..Titles::default()
+        ..BorderTitles::default()
     };
-    let inside = painter.frame(pane, app.focus == Pane::Timeline, titles);
+    let inside = painter.frame(pane, FrameStyle::of(Pane::Timeline, app.focus), titles);
     let digits = shown
         .iter()
-        .map(|row| row.number.to_string().len())
+        .filter_map(|row| row.number)
+        .map(|number| number.to_string().len())
         .max()
         .unwrap_or(0)
         .max(3);
@@ -158,7 +163,7 @@ fn nothing_listed(app: &App, view: &View) -> Vec<Line> {
         .zip(view.request.subject())
         .and_then(|(index, subject)| view.tallies[index].remark(&subject.rule));
     let remark = remark
-        .filter(|_| view.request.show == Show::Firings)
+        .filter(|_| view.request.show == ShownRows::Firings)
         .map(|remark| styled!(Warn => remark));
     let back = styled!(Accent => "Esc", Muted => " shows every row again.");
     [styled!(Plain => "No row is left.")]
@@ -177,7 +182,7 @@ fn verdict(entry: &Row) -> Line {
             word(Role::of(verdict), glyph(verdict), verdict.name()),
             mark,
         ),
-        (None, None, Some((verdict, _))) => (
+        (None, None, Some(OtherFiring { verdict, .. })) => (
             styled!(Muted => pad(&format!("({})", verdict.name()), 9)),
             None,
         ),
@@ -199,7 +204,7 @@ fn verdict(entry: &Row) -> Line {
 }
 
 fn line(view: &View, entry: &Row, is_selected: bool, digits: usize) -> Line {
-    let recording = view.recording(entry.at().0);
+    let recording = view.recording(entry.at().recording);
     let event = &recording.step(entry.step).event;
     let mut line =
         styled!(Accent => if is_selected { ">" } else { " " }).then(match entry.change {
@@ -213,8 +218,8 @@ fn line(view: &View, entry: &Row, is_selected: bool, digits: usize) -> Line {
         Role::Muted,
         format!(
             "{:>digits$} ",
-            if entry.number > 0 {
-                entry.number.to_string()
+            if let Some(number) = entry.number {
+                number.to_string()
             } else {
                 String::new()
             }
