@@ -1,5 +1,7 @@
 //! Journeys through the real binary in a pseudo-terminal.
 
+mod screens;
+
 use serde_json::json;
 
 use crate::pty::Pty;
