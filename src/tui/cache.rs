@@ -1,4 +1,7 @@
 //! Results that are kept between keystrokes, so that only the rule being edited is replayed again.
+//!
+//! Several threads share these caches. None holds a lock while it replays or counts, because the
+//! drawing thread takes the same locks and must not wait.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -10,131 +13,161 @@ use crate::replay::{Recording, ScriptPolicy};
 use crate::report::replay::Tally;
 use crate::review::Reviewed;
 
+/// A panic on another thread leaves a cache usable, since each item is stored whole or not at all.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Each subject's result alone on one recording.
+/// Each subject's result alone on one recording. Clones share their contents.
+///
+/// Of two results for one subject the later in the list counts. Those of real runs are added at the
+/// end and the others at the start, so a run wins whichever thread finishes first.
 #[derive(Clone, Default)]
 pub struct ResultCache(Arc<Mutex<Vec<CachedResult>>>);
 
 struct CachedResult {
-    key: u64,
+    subject_key: u64,
     result: Reviewed,
     /// A script really ran for it, so it stays for as long as the recording does.
     has_run: bool,
 }
 
 impl ResultCache {
+    /// Forgets the results of all other subjects, except where a script ran.
     pub fn keep_only(&self, subjects: &[&Subject]) {
-        lock(&self.0)
-            .retain(|kept| kept.has_run || subjects.iter().any(|subject| subject.key == kept.key));
+        lock(&self.0).retain(|cached| cached.has_run || has_key(subjects, cached.subject_key));
     }
 
-    /// The results of these subjects. No script is run for them.
+    /// The results of these subjects, replayed if they are missing. No script is run for them.
     pub fn of(&self, subjects: &[&Subject], recording: &Recording) -> Vec<Reviewed> {
-        let all = lock(&self.0);
-        let known: Vec<_> = subjects
-            .iter()
-            .map(|subject| {
-                all.iter()
-                    .rfind(|kept| kept.key == subject.key)
-                    .map(|kept| kept.result.clone())
-            })
-            .collect();
-        // The drawing thread asks `has_run`, and must not wait for a replay.
-        drop(all);
-        let replay = |subject: &Subject| {
-            let result = Reviewed::alone(&subject.rule, recording, &ScriptPolicy::default());
-            lock(&self.0).insert(
-                0,
-                CachedResult {
-                    key: subject.key,
-                    result: result.clone(),
-                    has_run: false,
-                },
-            );
-            result
-        };
+        let known = self.known(subjects);
         known
             .into_iter()
             .zip(subjects)
-            .map(|(known, subject)| known.unwrap_or_else(|| replay(subject)))
+            .map(|(known, subject)| known.unwrap_or_else(|| self.replay(subject, recording)))
             .collect()
     }
 
     pub fn has_run(&self, subject: &Subject) -> bool {
         lock(&self.0)
             .iter()
-            .any(|kept| kept.has_run && kept.key == subject.key)
+            .any(|cached| cached.has_run && cached.subject_key == subject.key)
     }
 
-    pub fn run(&self, subject: &Subject, recording: &Recording, scripts: &ScriptPolicy) {
-        let result = Reviewed::alone(&subject.rule, recording, scripts);
-        if !scripts.is_cancelled() {
+    /// Replays the subject with its script, and keeps the result unless the user stopped it.
+    pub fn run(&self, subject: &Subject, recording: &Recording, policy: &ScriptPolicy) {
+        let result = Reviewed::alone(&subject.rule, recording, policy);
+        if !policy.is_cancelled() {
             lock(&self.0).push(CachedResult {
-                key: subject.key,
+                subject_key: subject.key,
                 result,
                 has_run: true,
             });
         }
     }
+
+    /// All subjects are looked up under one lock, so that a rule and an equal baseline get the same
+    /// result even if a run ends meanwhile.
+    fn known(&self, subjects: &[&Subject]) -> Vec<Option<Reviewed>> {
+        let all = lock(&self.0);
+        subjects
+            .iter()
+            .map(|subject| all.iter().rfind(|cached| cached.subject_key == subject.key))
+            .map(|cached| Some(cached?.result.clone()))
+            .collect()
+    }
+
+    fn replay(&self, subject: &Subject, recording: &Recording) -> Reviewed {
+        let result = Reviewed::alone(&subject.rule, recording, &ScriptPolicy::default());
+        let cached = CachedResult {
+            subject_key: subject.key,
+            result: result.clone(),
+            has_run: false,
+        };
+        lock(&self.0).insert(0, cached);
+        result
+    }
 }
 
-/// What belongs to a subject, and to no one recording.
+/// What belongs to a subject, and to no one recording. Clones share their contents.
 #[derive(Clone, Default)]
-pub struct SummaryCache(Arc<Mutex<Summaries>>);
+pub struct SummaryCache(Arc<Mutex<CachedSummaries>>);
 
 #[derive(Default)]
-struct Summaries {
-    tested: HashMap<Arc<str>, (u64, Vec<TestResult>)>,
-    /// Each with a hash of the results that it counts.
-    tallies: HashMap<u64, (u64, Tally)>,
+struct CachedSummaries {
+    /// By the rule's text, since a subject's key stays the same when only its tests are edited.
+    tests: HashMap<Arc<str>, CachedTests>,
+    /// By the subject's key.
+    tallies: HashMap<u64, CachedTally>,
+}
+
+struct CachedTests {
+    /// The key changes with the rule's script, which the text only names.
+    subject_key: u64,
+    results: Vec<TestResult>,
+}
+
+struct CachedTally {
+    version: u64,
+    tally: Tally,
 }
 
 impl SummaryCache {
-    /// The tally of results that hash to `counted`. Without a hash, it is counted afresh.
+    /// The subject's tally. `version` stands for the results that it adds up: `count` is called
+    /// unless the last call had the same one.
     pub fn tally(
         &self,
         subject: &Subject,
-        counted: Option<u64>,
+        version: Option<u64>,
         count: impl FnOnce() -> Tally,
     ) -> Tally {
-        let known = lock(&self.0)
-            .tallies
-            .remove(&subject.key)
-            .filter(|(hash, _)| Some(*hash) == counted);
-        let tally = known.map_or_else(count, |(_, tally)| tally);
-        lock(&self.0)
-            .tallies
-            .extend(counted.map(|hash| (subject.key, (hash, tally.clone()))));
+        let cached = lock(&self.0).tallies.remove(&subject.key);
+        let tally = match cached {
+            Some(cached) if Some(cached.version) == version => cached.tally,
+            _ => count(),
+        };
+
+        if let Some(version) = version {
+            let cached = CachedTally {
+                version,
+                tally: tally.clone(),
+            };
+            lock(&self.0).tallies.insert(subject.key, cached);
+        }
         tally
     }
 
+    /// The results of the subject's tests, if they have been run.
     pub fn tests(&self, subject: &Subject) -> Option<Vec<TestResult>> {
         lock(&self.0)
-            .tested
+            .tests
             .get(&subject.text)
-            .filter(|(key, _)| *key == subject.key)
-            .map(|(_, results)| results.clone())
+            .filter(|cached| cached.subject_key == subject.key)
+            .map(|cached| cached.results.clone())
     }
 
-    pub fn test(&self, subject: &Subject, wrappers: &Arc<[String]>, scripts: &ScriptPolicy) {
-        let results = run_tests(&subject.rule, wrappers, scripts);
-        if !scripts.is_cancelled() {
-            lock(&self.0)
-                .tested
-                .insert(subject.text.clone(), (subject.key, results));
+    /// Runs the subject's tests, and keeps the results unless the user stopped them.
+    pub fn test(&self, subject: &Subject, wrappers: &Arc<[String]>, policy: &ScriptPolicy) {
+        let results = run_tests(&subject.rule, wrappers, policy);
+        if !policy.is_cancelled() {
+            let cached = CachedTests {
+                subject_key: subject.key,
+                results,
+            };
+            lock(&self.0).tests.insert(subject.text.clone(), cached);
         }
     }
 
+    /// Forgets all other subjects.
     pub fn keep_only(&self, subjects: &[&Subject]) {
         let mut summaries = lock(&self.0);
+        summaries.tallies.retain(|key, _| has_key(subjects, *key));
         summaries
-            .tallies
-            .retain(|key, _| subjects.iter().any(|subject| subject.key == *key));
-        summaries
-            .tested
+            .tests
             .retain(|text, _| subjects.iter().any(|subject| subject.text == *text));
     }
+}
+
+fn has_key(subjects: &[&Subject], key: u64) -> bool {
+    subjects.iter().any(|subject| subject.key == key)
 }

@@ -1,0 +1,274 @@
+//! One session's rows: puts verdicts, changes and marks on them, and picks those that are listed.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::request::{ShownRows, ViewRequest};
+use super::row::{ChangeCounts, OtherFiring, Row};
+use crate::replay::{Recording, Replay, diff};
+use crate::report::replay::actor;
+use crate::review::Reviewed;
+use crate::review::near::NearMissFinder;
+use crate::rule::Rule;
+
+/// For the key of each marked step, whether the rule should fire on it.
+pub type MarksByStep = HashMap<u64, bool>;
+
+pub fn marks_of(rule: &Rule) -> MarksByStep {
+    let mut marks = MarksByStep::default();
+    for test in &rule.tests {
+        if let Some((_, step_key)) = test.mark {
+            marks.insert(step_key, test.expects_firing);
+        }
+    }
+    marks
+}
+
+/// The rule in the editor, on one session. Both replays are of a rule alone, so that what other
+/// rules do never shows up as an effect of the edit.
+#[derive(Clone, Copy)]
+pub struct EditedRule<'a> {
+    pub rule: &'a Rule,
+    pub replay: &'a Arc<Replay>,
+    pub baseline: &'a Arc<Replay>,
+    pub marks: &'a MarksByStep,
+}
+
+impl EditedRule<'_> {
+    fn may_differ_from_baseline(&self) -> bool {
+        if Arc::ptr_eq(self.replay, self.baseline) {
+            return false;
+        }
+        // A script that has not run has neither caught nor released anything.
+        let has_run = self.replay.undecided.is_empty() && self.baseline.undecided.is_empty();
+        has_run || self.rule.script().is_none()
+    }
+
+    /// Whether the rule is on an event whose rows may be minor ones.
+    fn is_about_starts_or_ends(&self) -> bool {
+        let mut events = self.rule.events.iter();
+        events.any(|kind| !kind.has_calls() && !kind.is_stop())
+    }
+
+    /// The steps of the rows on which the rule nearly fires.
+    fn near_misses(&self, recording: &Recording) -> HashSet<u32> {
+        NearMissFinder::of(self.rule)
+            .near_misses(self.replay, recording)
+            .iter()
+            .map(|miss| recording.step(miss.step).anchor)
+            .collect()
+    }
+}
+
+pub struct SessionListing {
+    pub rows: Vec<Row>,
+    /// How many rows there were before the request's `show` and `filter` hid some.
+    pub all_rows: usize,
+    pub changes: ChangeCounts,
+}
+
+impl SessionListing {
+    /// Lists the request's recording of that index. `results` has one result for each subject.
+    pub fn of(
+        request: &ViewRequest,
+        index: usize,
+        results: &[Reviewed],
+        edited: Option<EditedRule>,
+    ) -> Self {
+        let recording = &*request.loaded[index].recording;
+        let mut listing = Self::blank(request, index);
+
+        for (subject, result) in results.iter().enumerate() {
+            if request.current == Some(subject) {
+                listing.add_own_firings(result);
+            } else {
+                listing.add_other_firings(subject, result);
+            }
+        }
+        if let Some(edited) = edited {
+            listing.add_changes(edited, recording);
+            listing.add_marks(edited, recording);
+        }
+
+        listing.rows.retain(|row| is_listable(row, request));
+        listing.all_rows = listing.rows.len();
+        listing.keep_shown(&request.show, edited, recording);
+        if let Some(filter) = WordFilter::parse(&request.filter) {
+            listing
+                .rows
+                .retain(|row| filter.admits(&row_text(recording, row.step)));
+        }
+        listing
+    }
+
+    fn blank(request: &ViewRequest, index: usize) -> Self {
+        let rows = request.loaded[index].blank_rows.iter();
+        let recording = index as u32;
+        Self {
+            rows: rows.map(|row| Row { recording, ..*row }).collect(),
+            all_rows: 0,
+            changes: ChangeCounts::default(),
+        }
+    }
+
+    /// The row that starts at `anchor`. A rule has something to say of it, so it is minor no more.
+    fn reveal(&mut self, anchor: u32) -> Option<&mut Row> {
+        let position = self
+            .rows
+            .binary_search_by_key(&anchor, |row| row.step)
+            .ok()?;
+        let row = &mut self.rows[position];
+        row.is_minor = false;
+        Some(row)
+    }
+
+    fn add_own_firings(&mut self, result: &Reviewed) {
+        for (firing, suspect) in result.replay.firings.iter().zip(result.suspects.iter()) {
+            if let Some(row) = self.reveal(firing.anchor) {
+                row.own = row.own.max(Some(firing.verdict));
+                row.is_suspect |= suspect.is_some();
+            }
+        }
+    }
+
+    fn add_other_firings(&mut self, subject: usize, result: &Reviewed) {
+        for firing in &result.replay.firings {
+            if let Some(row) = self.reveal(firing.anchor) {
+                let other = OtherFiring {
+                    verdict: firing.verdict,
+                    subject: subject as u16,
+                };
+                row.other = row.other.max(Some(other));
+            }
+        }
+    }
+
+    fn add_changes(&mut self, edited: EditedRule, recording: &Recording) {
+        if !edited.may_differ_from_baseline() {
+            return;
+        }
+        for difference in diff::between([&**edited.baseline], [&**edited.replay]) {
+            if let Some(row) = self.reveal(difference.firing.anchor) {
+                row.change = Some(difference.change);
+            }
+            // An event that an earlier session has too is counted there.
+            if recording.is_own(difference.firing.step) {
+                self.changes.count(difference.change);
+            }
+        }
+    }
+
+    /// Reveals each row that the rule was asked about, and gives it its mark.
+    fn add_marks(&mut self, edited: EditedRule, recording: &Recording) {
+        // Most rules have nothing to mark or reveal, which saves a search for each call.
+        if edited.marks.is_empty() && !edited.is_about_starts_or_ends() {
+            return;
+        }
+        for index in edited.replay.asked_steps() {
+            let step = recording.step(index);
+            if let Some(row) = self.reveal(step.anchor)
+                && let Some(should_fire) = edited.marks.get(&step.key)
+            {
+                row.should_fire = Some(*should_fire);
+            }
+        }
+    }
+
+    fn keep_shown(&mut self, show: &ShownRows, edited: Option<EditedRule>, recording: &Recording) {
+        let rows = &mut self.rows;
+        match show {
+            ShownRows::All => {}
+            // A released row stays among the firings, so that an edit's effect can be seen.
+            ShownRows::Firings => rows.retain(|row| row.own.is_some() || row.change.is_some()),
+            ShownRows::Suspects => rows.retain(|row| row.is_suspect),
+            ShownRows::Changes => rows.retain(|row| row.change.is_some()),
+            ShownRows::NearMisses => {
+                let near = edited
+                    .map(|edited| edited.near_misses(recording))
+                    .unwrap_or_default();
+                rows.retain(|row| near.contains(&row.step));
+            }
+            ShownRows::Marks => rows.retain(|row| row.should_fire.is_some()),
+            ShownRows::Group(_, members) => rows.retain(|row| members.contains(&row.at())),
+        }
+    }
+}
+
+/// Whether the row is listed when the user hides nothing.
+fn is_listable(row: &Row, request: &ViewRequest) -> bool {
+    if request.session.is_some() {
+        return !row.is_minor;
+    }
+    // Among all sessions, each one's start is its heading, and a shared event is listed once.
+    row.step == 0 || !(row.is_minor || row.is_repeat)
+}
+
+/// What the user has typed to narrow the rows down.
+struct WordFilter<'a> {
+    words: &'a str,
+    is_inverted: bool,
+}
+
+impl<'a> WordFilter<'a> {
+    /// `None` if there are no words, so that no row's text has to be made.
+    fn parse(typed: &'a str) -> Option<Self> {
+        let words = typed.strip_prefix('!').unwrap_or(typed);
+        if words.trim().is_empty() {
+            return None;
+        }
+        Some(Self {
+            words,
+            is_inverted: typed.starts_with('!'),
+        })
+    }
+
+    fn admits(&self, text: &str) -> bool {
+        contains_words(text, self.words) != self.is_inverted
+    }
+}
+
+/// Whether the row's tool and text have all of the words, in any letter case.
+pub fn has_words(recording: &Recording, step: u32, words: &str) -> bool {
+    contains_words(&row_text(recording, step), words)
+}
+
+fn row_text(recording: &Recording, step: u32) -> String {
+    format!("{} {}", actor(recording, step), recording.summary(step))
+}
+
+fn contains_words(text: &str, words: &str) -> bool {
+    let text = text.to_lowercase();
+    words
+        .to_lowercase()
+        .split_whitespace()
+        .all(|word| text.contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(typed: &str, is_listed: bool) {
+        let filter = WordFilter::parse(typed);
+        let is_admitted = filter.is_none_or(|filter| filter.admits("Bash go build ./API"));
+        assert_eq!(is_admitted, is_listed);
+    }
+
+    #[test]
+    fn a_filter_wants_all_of_its_words_in_any_order_and_case() {
+        check("build", true);
+        check("api BASH", true);
+        check("go vet", false);
+        check("!build", false);
+        check("!go vet", true);
+    }
+
+    #[test]
+    fn a_filter_without_words_hides_nothing() {
+        check("", true);
+        check(" ", true);
+        check("!", true);
+    }
+}

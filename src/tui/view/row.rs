@@ -1,0 +1,105 @@
+//! One row of the timeline, and the counts that sum rows up.
+
+use std::num::NonZeroU32;
+use std::ops::AddAssign;
+
+use crate::protocol::Verdict;
+use crate::replay::diff::Change;
+
+/// One step of one of the loaded recordings. The order is that of the timeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StepRef {
+    pub recording: usize,
+    pub step: u32,
+}
+
+impl StepRef {
+    pub fn start_of(recording: usize) -> Self {
+        Self { recording, step: 0 }
+    }
+}
+
+/// A prompt, a stop, another event, or a call together with the events that follow from it.
+///
+/// Every row in view is copied on each keystroke, which is why its numbers are narrow.
+#[derive(Clone, Copy, Default)]
+pub struct Row {
+    pub recording: u32,
+    /// The row's first step, which is the `anchor` of its others.
+    pub step: u32,
+    /// The depth of the context.
+    pub tokens: u32,
+    /// The call's number in its session, if the row is a call.
+    pub number: Option<NonZeroU32>,
+    /// The weightiest verdict of the rule in the editor.
+    pub own: Option<Verdict>,
+    /// The weightiest firing of any other rule.
+    pub other: Option<OtherFiring>,
+    /// A firing of the rule in the editor looks wrong.
+    pub is_suspect: bool,
+    /// How the rule in the editor differs here from its baseline.
+    pub change: Option<Change>,
+    /// Whether the row's mark, if it has one, says that the rule should fire.
+    pub should_fire: Option<bool>,
+    /// A start or an end, which is listed only if a rule is about it.
+    pub(super) is_minor: bool,
+    /// An earlier session has this event too, as after a fork or a resume.
+    pub(super) is_repeat: bool,
+}
+
+impl Row {
+    pub fn at(&self) -> StepRef {
+        StepRef {
+            recording: self.recording as usize,
+            step: self.step,
+        }
+    }
+}
+
+/// A firing of a rule that is not the one in the editor. The greater has the weightier verdict.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OtherFiring {
+    pub verdict: Verdict,
+    /// An index into `ViewRequest::subjects`.
+    pub subject: u16,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct FiringCounts {
+    pub firings: usize,
+    /// Those of the firings that look wrong.
+    pub suspects: usize,
+}
+
+impl AddAssign for FiringCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.firings += other.firings;
+        self.suspects += other.suspects;
+    }
+}
+
+/// How many events there are of each kind of [`Change`].
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ChangeCounts {
+    pub caught: usize,
+    pub released: usize,
+    pub changed: usize,
+}
+
+impl ChangeCounts {
+    pub(super) fn count(&mut self, change: Change) {
+        match change {
+            Change::Caught => self.caught += 1,
+            Change::Released => self.released += 1,
+            Change::Changed => self.changed += 1,
+        }
+    }
+}
+
+impl AddAssign for ChangeCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.caught += other.caught;
+        self.released += other.released;
+        self.changed += other.changed;
+    }
+}

@@ -1,0 +1,70 @@
+//! A session as the timeline keeps it from one view to the next.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::row::Row;
+use crate::protocol::EventKind;
+use crate::replay::Recording;
+use crate::tui::cache::ResultCache;
+
+/// A recording, with what is worked out once for it. Clones are cheap, and share their results.
+#[derive(Clone)]
+pub struct TimelineSession {
+    pub recording: Arc<Recording>,
+    /// How many of its calls no earlier session has.
+    pub calls: usize,
+    /// The names of the tools that it calls, each once.
+    pub tools: Arc<[String]>,
+    pub results: ResultCache,
+    /// Its rows, with nothing yet that depends on a rule.
+    pub(super) blank_rows: Arc<[Row]>,
+    /// Differs each time that a session is read.
+    pub(super) serial: u64,
+}
+
+impl TimelineSession {
+    pub fn new(recording: Recording, serial: u64) -> Self {
+        let mut rows = Vec::new();
+        let mut tools = HashSet::default();
+        for (index, step) in recording.steps() {
+            // An event that follows from a call is shown on the row of that call.
+            if step.anchor != index {
+                continue;
+            }
+            if let Some(call) = step.event.call() {
+                tools.insert(&call.tool);
+            }
+            rows.push(blank_row(&recording, index));
+        }
+
+        Self {
+            calls: recording.own_calls(),
+            tools: tools.into_iter().cloned().collect(),
+            results: ResultCache::default(),
+            blank_rows: rows.into(),
+            recording: recording.into(),
+            serial,
+        }
+    }
+}
+
+fn blank_row(recording: &Recording, index: u32) -> Row {
+    use EventKind::{PostCompact, SessionEnd, SessionStart, SubagentStart};
+
+    let step = recording.step(index);
+    let call = step.event.call();
+    Row {
+        step: index,
+        tokens: step.tokens,
+        number: call.and_then(|call| NonZeroU32::new(call.index as u32 + 1)),
+        is_minor: matches!(
+            step.event.kind,
+            SessionStart | SessionEnd | SubagentStart | PostCompact
+        ),
+        is_repeat: !recording.is_own(index),
+        ..Row::default()
+    }
+}
