@@ -1,25 +1,30 @@
 //! The selected row in words: why, the outcome, and the payload.
 
+mod reasons;
+
 use super::view::{Row, StepRef, View};
 use crate::base::json;
-use crate::protocol::{Answer, EventKind, payload};
-use crate::replay::diff::Change;
-use crate::replay::{self};
+use crate::protocol::{Event, EventKind, payload};
+use crate::replay::{self, Firing, Recording};
 use crate::report::{self, Line, Role, why};
-use crate::review::near::NearMissFinder;
 use crate::rule::Rule;
 use crate::styled;
 
+/// A payload can hold a whole file, and is wrapped again for every frame.
 const MAX_PAYLOAD_LINES: usize = 2000;
+const MAX_PAYLOAD_COLUMNS: usize = 4000;
 
+/// The contents of the detail pane.
 #[derive(Default)]
 pub struct Detail {
+    /// The row that it is about.
     pub at: Option<StepRef>,
     pub title: String,
     pub why: Vec<Line>,
     pub outcome: Vec<Line>,
     /// The outcome shows something that a rule would change.
     pub is_changed: bool,
+    /// Empty unless it was asked for.
     pub payload: Vec<Line>,
 }
 
@@ -32,89 +37,159 @@ pub enum SidePanel {
 }
 
 pub fn of(view: &View, row: Row, side: SidePanel) -> Detail {
-    let (at, recording) = (row.at(), view.recording(row.at().recording));
-    let subjects = &view.request.subjects;
-    let fired = |subject: usize| {
-        let pass = &view.results[at.recording][subject].replay;
-        Some((
-            &*subjects[subject].rule,
-            &pass.firings[pass.firing_at(view.asked_step(subject, at)?)?],
-        ))
-    };
-    let asked = view
-        .request
-        .current
-        .and_then(|current| view.asked_step(current, at));
-    let firings: Vec<_> = (0..subjects.len()).filter_map(fired).collect();
-    let own = view.request.current.and_then(fired);
-    let step = own
-        .or(firings.first().copied())
-        .map_or(asked.unwrap_or(row.step), |(_, firing)| firing.step);
-    let together: Vec<_> = firings
-        .iter()
-        .copied()
-        .filter(|(_, firing)| firing.step == step)
-        .collect();
-    let event = &recording.step(step).event;
-    let answer: Answer = replay::combined(event, together.iter().copied());
-    let blocks = together
-        .iter()
-        .map(|(_, firing)| firing.blocks_in_a_row)
-        .max()
-        .unwrap_or(0);
-    let name = if let Some(number) = row.number {
-        format!("#{number}")
-    } else {
-        format!("this {}", noun(recording.step(row.step).event.kind))
-    };
-    let mut detail = Detail {
-        at: Some(at),
-        title: format!(
-            "Why {name} {}",
-            if own.is_some() { "fires" } else { "passes" }
-        ),
-        ..Detail::default()
-    };
-    detail.is_changed = !together.is_empty();
-    detail.outcome = why::outcome(
-        recording,
-        step,
-        detail.is_changed.then_some((&answer, blocks)),
-    );
-    detail.why = match (view.request.current, asked) {
-        (Some(current), Some(asked)) => explanation(view, current, row, asked),
-        (Some(current), None) => vec![not_asked(&subjects[current].rule, view, row)],
-        (None, _) => {
-            vec![
-                styled!(Muted => "No rule is being replayed. ", Accent => "c", Muted => " starts one from this row."),
-            ]
+    let selected = SelectedRow::new(view, row);
+    Detail {
+        at: Some(row.at()),
+        title: selected.title(),
+        why: selected.why(),
+        outcome: selected.outcome(),
+        is_changed: selected.shown_firings().next().is_some(),
+        payload: match side {
+            SidePanel::Outcome => Vec::new(),
+            SidePanel::Payload => selected.payload(),
+        },
+    }
+}
+
+/// A row, with what every rule did on it.
+struct SelectedRow<'a> {
+    view: &'a View,
+    row: Row,
+    recording: &'a Recording,
+    /// The step at which the rule in the editor was asked about the row.
+    asked_step: Option<u32>,
+    /// At most one for each subject.
+    firings: Vec<SubjectFiring<'a>>,
+}
+
+struct SubjectFiring<'a> {
+    rule: &'a Rule,
+    firing: &'a Firing,
+    /// The rule is the one in the editor.
+    is_own: bool,
+}
+
+impl<'a> SubjectFiring<'a> {
+    fn find(view: &'a View, subject: usize, row: StepRef) -> Option<Self> {
+        let replay = &view.results[row.recording][subject].replay;
+        let index = replay.firing_at(view.asked_step(subject, row)?)?;
+        Some(Self {
+            rule: &view.request.subjects[subject].rule,
+            firing: &replay.firings[index],
+            is_own: view.request.current == Some(subject),
+        })
+    }
+
+    /// The line that points to a rule which is not in the editor.
+    fn pointer(&self) -> Line {
+        let verdict = self.firing.verdict;
+        styled!(
+            Role::of(verdict) => format!("{} ", report::replay::glyph(verdict)),
+            Strong => &self.rule.id,
+            Muted => format!(" fires here ({}); ", verdict.name()),
+            Accent => "Enter",
+            Muted => " opens it",
+        )
+    }
+}
+
+impl<'a> SelectedRow<'a> {
+    fn new(view: &'a View, row: Row) -> Self {
+        let at = row.at();
+        let request = &view.request;
+        Self {
+            view,
+            row,
+            recording: view.recording(at.recording),
+            asked_step: request
+                .current
+                .and_then(|current| view.asked_step(current, at)),
+            firings: (0..request.subjects.len())
+                .filter_map(|subject| SubjectFiring::find(view, subject, at))
+                .collect(),
         }
-    };
-    for (rule, firing) in firings
-        .iter()
-        .filter(|(rule, _)| own.is_none_or(|(own, _)| !std::ptr::eq(own, *rule)))
-    {
-        let lead = styled!(Role::of(firing.verdict) => format!("{} ", report::replay::glyph(firing.verdict)));
-        detail.why.push(lead.then(styled!(Strong => &rule.id, Muted => format!(" fires here ({}); ", firing.verdict.name()), Accent => "Enter", Muted => " opens it")));
     }
-    if !recording.is_own(row.step) {
-        detail.why.push(
-            styled!(Muted => "An earlier session has this event too, and it is counted there."),
-        );
+
+    fn own_firing(&self) -> Option<&SubjectFiring<'a>> {
+        self.firings.iter().find(|fired| fired.is_own)
     }
-    if side == SidePanel::Payload {
-        let text = json::pretty(&payload::write(
-            &recording.step(asked.unwrap_or(step)).event,
-        ));
-        let line = |line: &str| match line.split_once("\": ") {
-            Some((key, value)) => {
-                styled!(Keyword => format!("{key}\""), Muted => ": ", Quoted => report::cut(value, 4000))
-            }
-            None => styled!(Muted => report::cut(line, 4000)),
+
+    /// The step whose outcome is shown. A call's row has several, so one with a firing is taken,
+    /// and the rule in the editor has the first claim.
+    fn shown_step(&self) -> u32 {
+        match self.own_firing().or(self.firings.first()) {
+            Some(fired) => fired.firing.step,
+            None => self.asked_step.unwrap_or(self.row.step),
+        }
+    }
+
+    fn shown_firings(&self) -> impl Iterator<Item = &SubjectFiring<'a>> {
+        let step = self.shown_step();
+        self.firings
+            .iter()
+            .filter(move |fired| fired.firing.step == step)
+    }
+
+    fn event(&self, step: u32) -> &'a Event {
+        &self.recording.step(step).event
+    }
+
+    fn title(&self) -> String {
+        let verb = if self.own_firing().is_some() {
+            "fires"
+        } else {
+            "passes"
         };
-        detail.payload = text.lines().take(MAX_PAYLOAD_LINES).map(line).collect();
+        match self.row.number {
+            Some(number) => format!("Why #{number} {verb}"),
+            None => format!("Why this {} {verb}", noun(self.event(self.row.step).kind)),
+        }
     }
-    detail
+
+    fn why(&self) -> Vec<Line> {
+        let mut lines = match (self.view.request.current, self.asked_step) {
+            (Some(current), Some(step)) => reasons::asked(self.view, current, self.row, step),
+            (Some(current), None) => vec![reasons::not_asked(self.view, current, self.row)],
+            (None, _) => vec![styled!(
+                Muted => "No rule is being replayed. ",
+                Accent => "c",
+                Muted => " starts one from this row.",
+            )],
+        };
+
+        let others = self.firings.iter().filter(|fired| !fired.is_own);
+        lines.extend(others.map(SubjectFiring::pointer));
+        if !self.recording.is_own(self.row.step) {
+            let note = "An earlier session has this event too, and it is counted there.";
+            lines.push(styled!(Muted => note));
+        }
+        lines
+    }
+
+    fn outcome(&self) -> Vec<Line> {
+        let step = self.shown_step();
+        let blocks_in_a_row = self
+            .shown_firings()
+            .map(|fired| fired.firing.blocks_in_a_row)
+            .max();
+        let Some(blocks_in_a_row) = blocks_in_a_row else {
+            return why::outcome(self.recording, step, None);
+        };
+
+        let firings = self.shown_firings().map(|fired| (fired.rule, fired.firing));
+        let answer = replay::combined(self.event(step), firings);
+        why::outcome(self.recording, step, Some((&answer, blocks_in_a_row)))
+    }
+
+    /// What the rule in the editor gets on stdin, or else what the rule that fired gets.
+    fn payload(&self) -> Vec<Line> {
+        let step = self.asked_step.unwrap_or(self.shown_step());
+        let text = json::pretty(&payload::write(self.event(step)));
+        text.lines()
+            .take(MAX_PAYLOAD_LINES)
+            .map(payload_line)
+            .collect()
+    }
 }
 
 fn noun(kind: EventKind) -> &'static str {
@@ -125,132 +200,35 @@ fn noun(kind: EventKind) -> &'static str {
     }
 }
 
-fn not_asked(rule: &Rule, view: &View, row: Row) -> Line {
-    let step = view.recording(row.at().recording).step(row.step);
-    let events = rule
-        .events
-        .iter()
-        .map(|kind| kind.name())
-        .collect::<Vec<_>>()
-        .join(", ");
-    let (key, text) = match step
-        .event
-        .call()
-        .filter(|_| rule.events.iter().any(|kind| kind.has_calls()))
-    {
-        _ if !step.reached_hooks => (
-            "on",
-            "the call was invalid, so only PostToolBatch hears of it".into(),
+/// Colours one line of pretty JSON.
+fn payload_line(line: &str) -> Line {
+    match line.split_once("\": ") {
+        Some((key, value)) => styled!(
+            Keyword => format!("{key}\""),
+            Muted => ": ",
+            Quoted => report::cut(value, MAX_PAYLOAD_COLUMNS),
         ),
-        Some(call) if !rule.tools.matches(&call.tool) => (
-            "tool",
-            format!(
-                "the rule is about {}, and this is {}",
-                rule.tools.text().unwrap_or_default().replace('|', ", "),
-                call.tool
-            ),
-        ),
-        Some(_)
-            if rule
-                .script()
-                .is_some_and(|handler| handler.filter.is_some()) =>
-        {
-            ("if", "the hook's `if` does not hold".into())
-        }
-        Some(call) => (
-            "on",
-            format!(
-                "no {events} follows this call ({})",
-                if row.other.is_some() {
-                    "another rule has it"
-                } else {
-                    call.status.name()
-                }
-            ),
-        ),
-        None if rule.events.contains(&step.event.kind) => {
-            ("source", "the rule is about other sources".into())
-        }
-        None => (
-            "on",
-            format!("the rule is on {events}, and this is {}", step.event.kind),
-        ),
-    };
-    styled!(Bad => "✗ ", Strong => why::label(key), Plain => text)
+        None => styled!(Muted => report::cut(line, MAX_PAYLOAD_COLUMNS)),
+    }
 }
 
-fn explanation(view: &View, current: usize, row: Row, step: u32) -> Vec<Line> {
-    let (subject, recording) = (
-        &view.request.subjects[current],
-        view.recording(row.at().recording),
-    );
-    let (rule, result, event) = (
-        &subject.rule,
-        &view.results[row.at().recording][current],
-        &recording.step(step).event,
-    );
-    let firing = result.replay.firing_at(step);
-    let mut lines = Vec::new();
-    // What matters most comes first, since the pane is short.
-    match (row.should_fire, firing) {
-        (Some(false), Some(_)) => {
-            lines.push(styled!(Wrong => "≠ You marked this wrong. ", Accent => "F", Muted => " proposes fixes."))
-        }
-        (Some(true), None) => {
-            lines.push(styled!(Wrong => "○ You marked this missed. ", Accent => "F", Muted => " proposes fixes."))
-        }
-        (Some(_), _) => lines.push(styled!(Good => "✓ This meets your mark.")),
-        (None, _) => {}
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(json: &str, roles: &[Role]) {
+        let line = payload_line(json);
+        let found: Vec<Role> = line.0.iter().map(|(role, _)| *role).collect();
+        assert_eq!(found, roles);
+        assert_eq!(line.plain(), json);
     }
-    if let Some(suspect) = firing.and_then(|at| result.suspects[at].as_ref()) {
-        lines.push(styled!(Suspect => format!("? {}: {}", suspect.kind.name(), suspect.reason)));
+
+    #[test]
+    fn a_payload_keeps_its_text_and_has_its_keys_coloured() {
+        let key_and_value = [Role::Keyword, Role::Muted, Role::Quoted];
+        check(r#"  "cwd": "/shop","#, &key_and_value);
+        check(r#"  "command": "echo \"a\": b""#, &key_and_value);
+        check("  },", &[Role::Muted]);
     }
-    if let Some(reason) = firing
-        .is_none()
-        .then(|| NearMissFinder::of(rule).reason(recording, step))
-        .flatten()
-    {
-        lines.push(styled!(Suspect => format!("≈ near miss: {reason}")));
-    }
-    let about = event
-        .subject()
-        .map(|subject| format!(" for {subject}"))
-        .unwrap_or_default();
-    lines.push(styled!(Good => "✓ ", Strong => why::label("on"), Quoted => format!("{}{about}", event.kind)));
-    lines.extend(why::conditions(
-        &replay::explain(rule, recording, &result.replay, step),
-        &subject.text,
-    ));
-    if let Some((run, handler)) = result.replay.run_at(step).zip(rule.script()) {
-        lines.extend(why::run(run));
-        if firing.is_none() {
-            let outcome = crate::protocol::Outcome::of(
-                event,
-                &Answer::read(event.kind, &run.output, handler),
-            );
-            let unread = if run.output.stdout.trim().is_empty() {
-                ""
-            } else {
-                "; nobody reads this stdout"
-            };
-            lines.push(
-                styled!(Plain => format!("It decides nothing: {}{unread}.", outcome.summary)),
-            );
-        }
-        lines.push(styled!(Muted => "Its stdin is the payload: ", Accent => "v"));
-    } else if result.replay.was_not_run(step) {
-        lines.push(styled!(Warn => "The script would run here. ", Accent => "!", Muted => " runs it in the sandbox."));
-    }
-    match row.change {
-        Some(Change::Caught) => lines.push(styled!(Added => "+ Newly caught: it passed before.")),
-        Some(Change::Released) => lines.push(styled!(Removed => "- Released: it fired before.")),
-        Some(Change::Changed) => {
-            lines.push(styled!(Warn => "~ Changed: it got another answer before."))
-        }
-        None => {}
-    }
-    lines.extend(
-        report::replay::caveats(rule).map(|caveat| styled!(Muted => format!("Note: {caveat}."))),
-    );
-    lines
 }

@@ -1,0 +1,174 @@
+//! Why the rule in the editor fires or passes on a row.
+
+use crate::protocol::{Answer, Call, Event, Outcome};
+use crate::replay::diff::Change;
+use crate::replay::{self, Recording, Replay};
+use crate::report::{self, Line, why};
+use crate::review::Reviewed;
+use crate::review::near::NearMissFinder;
+use crate::rule::Rule;
+use crate::styled;
+use crate::tui::view::{Row, View};
+
+/// The reasons of a subject that was asked about the row, at `step`.
+pub fn asked(view: &View, subject: usize, row: Row, step: u32) -> Vec<Line> {
+    let recording = view.recording(row.at().recording);
+    let result = &view.results[row.at().recording][subject];
+    let subject = &view.request.subjects[subject];
+    let rule = &*subject.rule;
+    let event = &recording.step(step).event;
+
+    // What matters most comes first, since the pane is short.
+    let mut lines = Vec::new();
+    lines.extend(mark_line(row, &result.replay, step));
+    lines.extend(doubt_line(rule, result, recording, step));
+
+    lines.push(event_line(event));
+    let explanation = replay::explain(rule, recording, &result.replay, step);
+    lines.extend(why::conditions(&explanation, &subject.text));
+    lines.extend(script_lines(rule, &result.replay, event, step));
+
+    lines.extend(row.change.map(change_line));
+    for caveat in report::replay::caveats(rule) {
+        lines.push(styled!(Muted => format!("Note: {caveat}.")));
+    }
+    lines
+}
+
+/// Whether the rule does what the row's mark says, if there is one.
+fn mark_line(row: Row, replay: &Replay, step: u32) -> Option<Line> {
+    let should_fire = row.should_fire?;
+    let fires = replay.firing_at(step).is_some();
+    if fires == should_fire {
+        return Some(styled!(Good => "✓ This meets your mark."));
+    }
+
+    let complaint = if fires {
+        "≠ You marked this wrong. "
+    } else {
+        "○ You marked this missed. "
+    };
+    Some(styled!(Wrong => complaint, Accent => "F", Muted => " proposes fixes."))
+}
+
+/// What makes a firing look wrong, or a pass look like a miss.
+fn doubt_line(rule: &Rule, result: &Reviewed, recording: &Recording, step: u32) -> Option<Line> {
+    let text = match result.replay.firing_at(step) {
+        Some(firing) => {
+            let suspect = result.suspects[firing].as_ref()?;
+            format!("? {}: {}", suspect.kind.name(), suspect.reason)
+        }
+        None => {
+            let reason = NearMissFinder::of(rule).reason(recording, step)?;
+            format!("≈ near miss: {reason}")
+        }
+    };
+    Some(styled!(Suspect => text))
+}
+
+fn event_line(event: &Event) -> Line {
+    let text = match event.subject() {
+        Some(subject) => format!("{} for {subject}", event.kind),
+        None => event.kind.to_string(),
+    };
+    styled!(Good => "✓ ", Strong => why::label("on"), Quoted => text)
+}
+
+/// What the rule's script did at the step, or that it is still to be run.
+fn script_lines(rule: &Rule, replay: &Replay, event: &Event, step: u32) -> Vec<Line> {
+    let mut lines = Vec::new();
+    if let Some(run) = replay.run_at(step)
+        && let Some(handler) = rule.script()
+    {
+        lines.extend(why::run(run));
+        if replay.firing_at(step).is_none() {
+            let answer = Answer::read(event.kind, &run.output, handler);
+            lines.push(no_decision_line(event, &answer, &run.output.stdout));
+        }
+        lines.push(styled!(Muted => "Its stdin is the payload: ", Accent => "v"));
+    } else if replay.was_not_run(step) {
+        lines.push(styled!(
+            Warn => "The script would run here. ",
+            Accent => "!",
+            Muted => " runs it in the sandbox.",
+        ));
+    }
+    lines
+}
+
+fn no_decision_line(event: &Event, answer: &Answer, stdout: &str) -> Line {
+    let summary = Outcome::of(event, answer).summary;
+    let unread = if stdout.trim().is_empty() {
+        ""
+    } else {
+        "; nobody reads this stdout"
+    };
+    styled!(Plain => format!("It decides nothing: {summary}{unread}."))
+}
+
+fn change_line(change: Change) -> Line {
+    match change {
+        Change::Caught => styled!(Added => "+ Newly caught: it passed before."),
+        Change::Released => styled!(Removed => "- Released: it fired before."),
+        Change::Changed => styled!(Warn => "~ Changed: it got another answer before."),
+    }
+}
+
+/// Which key of the subject's rule keeps it from being asked about the row.
+pub fn not_asked(view: &View, subject: usize, row: Row) -> Line {
+    let rule = &view.request.subjects[subject].rule;
+    let step = view.recording(row.at().recording).step(row.step);
+    if !step.reached_hooks {
+        return unmet(
+            "on",
+            "the call was invalid, so only PostToolBatch hears of it",
+        );
+    }
+
+    let is_about_calls = rule.events.iter().any(|kind| kind.has_calls());
+    if is_about_calls && let Some(call) = step.event.call() {
+        return call_not_asked(rule, call, row);
+    }
+
+    let kind = step.event.kind;
+    if rule.events.contains(&kind) {
+        return unmet("source", "the rule is about other sources");
+    }
+    let events = event_names(rule);
+    unmet(
+        "on",
+        &format!("the rule is on {events}, and this is {kind}"),
+    )
+}
+
+fn call_not_asked(rule: &Rule, call: &Call, row: Row) -> Line {
+    if !rule.tools.matches(&call.tool) {
+        let tools = rule.tools.text().unwrap_or_default().replace('|', ", ");
+        let reason = format!("the rule is about {tools}, and this is {}", call.tool);
+        return unmet("tool", &reason);
+    }
+    if rule
+        .script()
+        .is_some_and(|handler| handler.filter.is_some())
+    {
+        return unmet("if", "the hook's `if` does not hold");
+    }
+
+    // The call fits the rule, so what is missing is the event after it that the rule is on.
+    let cause = if row.other.is_some() {
+        "another rule has it"
+    } else {
+        call.status.name()
+    };
+    let events = event_names(rule);
+    unmet("on", &format!("no {events} follows this call ({cause})"))
+}
+
+fn unmet(key: &str, reason: &str) -> Line {
+    styled!(Bad => "✗ ", Strong => why::label(key), Plain => reason)
+}
+
+fn event_names(rule: &Rule) -> String {
+    let names: Vec<&str> = rule.events.iter().map(|kind| kind.name()).collect();
+    names.join(", ")
+}
