@@ -1,25 +1,22 @@
 //! A file being edited: its text, its undo history, and what is on disk.
 
+mod backup;
+mod history;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ratatui::style::Style;
-use ratatui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
-use serde::{Deserialize, Serialize};
+use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
-use crate::base::{files, hash};
+pub use history::EditKind;
+
+use crate::base::files;
 use crate::places::Places;
 use crate::report::Role;
-
-const MAX_UNDO: usize = 500;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum EditKind {
-    /// A key within a word. A run of these is undone as one.
-    Typing,
-    Other,
-}
+use backup::{EditBackup, UnsavedText};
+use history::{TextSnapshot, UndoDirection, UndoHistory};
 
 pub struct Buffer {
     pub path: PathBuf,
@@ -28,66 +25,33 @@ pub struct Buffer {
     pub saved: Option<String>,
     /// The file was there, and has gone.
     pub was_deleted: bool,
-    /// The highlighting, and the text that it was last asked for.
+    /// The highlighting: for each line, the role of each character.
     pub roles: Vec<Vec<Role>>,
+    /// The text for which highlighting was last asked. `roles` can lag behind it.
     pub highlighted: Option<String>,
-    undo: Vec<Snapshot>,
-    redo: Vec<Snapshot>,
-    /// The last change was typing, which more typing is undone with.
-    is_typing: bool,
-    /// Where an unsaved text waits in case the TUI is killed, and what is there now.
-    aside: (PathBuf, Option<Unsaved>),
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Unsaved {
-    path: PathBuf,
-    /// What the file held, so that a change made meanwhile is noticed.
-    saved: Option<String>,
-    text: String,
-}
-
-impl Unsaved {
-    fn place(path: &Path, places: &Places) -> PathBuf {
-        places
-            .state
-            .join("unsaved")
-            .join(format!("{:016x}", hash::of(&[&path.to_string_lossy()])))
-    }
-
-    fn read(place: &Path) -> Option<Self> {
-        serde_json::from_str(&files::read(place).ok()??).ok()
-    }
-}
-
-struct Snapshot {
-    text: String,
-    cursor: DataCursor,
-    /// The change that followed was saved as it was made, so its undoing is too.
-    saves: bool,
+    history: UndoHistory,
+    backup: EditBackup,
 }
 
 impl Buffer {
     /// The file's text, or the unsaved one that an earlier run left.
     pub fn open(path: PathBuf, places: &Places) -> Result<Self> {
-        let saved = files::read(&path)?.map(|text| files::plain(&text));
-        let aside = Unsaved::place(&path, places);
-        let left = Unsaved::read(&aside);
-        let (roles, undo, redo) = Default::default();
-        let area = area(saved.as_deref().unwrap_or_default());
+        let saved = read_plain(&path)?;
         let mut buffer = Self {
+            area: text_area(saved.as_deref().unwrap_or_default()),
+            backup: EditBackup::open(&path, places),
             path,
-            area,
             saved,
             was_deleted: false,
-            roles,
+            roles: Vec::new(),
             highlighted: None,
-            undo,
-            redo,
-            is_typing: false,
-            aside: (aside, left.clone()),
+            history: UndoHistory::default(),
         };
-        if let Some(left) = left.filter(|left| buffer.saved.as_ref() != Some(&left.text)) {
+
+        // The unsaved text comes in as an edit, so that undo leads to what the file has.
+        if let Some(left) = buffer.backup.stored().cloned()
+            && buffer.saved.as_ref() != Some(&left.text)
+        {
             buffer.replace(&left.text);
             buffer.saved = left.saved;
         }
@@ -96,18 +60,15 @@ impl Buffer {
 
     /// The files whose unsaved texts earlier runs left.
     pub fn left_unsaved(places: &Places) -> Vec<PathBuf> {
-        files::entries(&places.state.join("unsaved"))
-            .iter()
-            .filter_map(|file| Some(Unsaved::read(file)?.path))
-            .collect()
+        backup::backed_up_files(places)
     }
 
     pub fn rename(&mut self, path: PathBuf, places: &Places) -> Result<()> {
         if self.path.exists() {
             fs::rename(&self.path, &path)?;
         }
-        self.set_aside(None)?;
-        (self.aside.0, self.path) = (Unsaved::place(&path, places), path);
+        self.backup.move_to(&path, places)?;
+        self.path = path;
         Ok(())
     }
 
@@ -121,106 +82,109 @@ impl Buffer {
             .is_none_or(|saved| !saved.split('\n').eq(self.area.lines()))
     }
 
-    fn snapshot(&self, saves: bool) -> Snapshot {
-        Snapshot {
-            text: self.text(),
-            cursor: self.area.cursor(),
-            saves,
-        }
+    pub fn jump(&mut self, row: usize, column: usize) {
+        let row = row.try_into().unwrap_or(u16::MAX);
+        let column = column.try_into().unwrap_or(u16::MAX);
+        self.area.move_cursor(CursorMove::Jump(row, column));
     }
 
     /// Lets `edit` work on the text, as one step of undo.
     pub fn change(&mut self, kind: EditKind, edit: impl FnOnce(&mut TextArea<'static>)) {
-        let is_typing = kind == EditKind::Typing;
-        let before = self.snapshot(false);
+        let before = self.snapshot();
         edit(&mut self.area);
-        let has_changed = before.text != self.text();
-        if has_changed && !(is_typing && self.is_typing) {
-            self.undo.push(before);
-            self.undo.drain(..self.undo.len().saturating_sub(MAX_UNDO));
+
+        if before.text == self.text() {
+            // What is typed after a move of the cursor is undone by itself.
+            self.history.end_typing();
+        } else {
+            self.history.record(before, kind);
         }
-        if has_changed {
-            self.redo.clear();
-        }
-        self.is_typing = is_typing && has_changed;
     }
 
     /// Puts another text in, with the cursor where it was.
     pub fn replace(&mut self, text: &str) {
         let cursor = self.area.cursor();
-        self.change(EditKind::Other, |own| *own = area(text));
+        self.change(EditKind::Other, |area| *area = text_area(text));
         self.jump(cursor.0, cursor.1);
     }
 
     /// Like `replace`, but saved at once if nothing else is unsaved.
     pub fn replace_and_keep_saved(&mut self, text: &str) -> Result<()> {
-        let (saves, steps) = (
-            !self.is_unsaved() && !self.has_changed_on_disk()?,
-            self.undo.len(),
-        );
+        let was_saved = self.agrees_with_disk()?;
+        let depth = self.history.depth();
         self.replace(text);
-        self.undo
-            .iter_mut()
-            .skip(steps)
-            .for_each(|step| step.saves = saves);
-        if saves { self.save() } else { Ok(()) }
-    }
 
-    pub fn jump(&mut self, row: usize, column: usize) {
-        let short = |n: usize| n.try_into().unwrap_or(u16::MAX);
-        self.area
-            .move_cursor(CursorMove::Jump(short(row), short(column)));
+        if was_saved {
+            self.history.note_saved_since(depth);
+            self.save()?;
+        }
+        Ok(())
     }
 
     /// False if there is nothing to undo.
     pub fn undo(&mut self) -> Result<bool> {
-        self.travel(true)
+        self.restore(UndoDirection::Back)
     }
 
     /// False if there is nothing to redo.
     pub fn redo(&mut self) -> Result<bool> {
-        self.travel(false)
+        self.restore(UndoDirection::Forward)
     }
 
-    fn travel(&mut self, back: bool) -> Result<bool> {
-        let Some(step) = (if back { &mut self.undo } else { &mut self.redo }).pop() else {
+    fn restore(&mut self, direction: UndoDirection) -> Result<bool> {
+        let Some(target) = self.history.take(direction) else {
             return Ok(false);
         };
-        let (now, saves) = (
-            self.snapshot(step.saves),
-            step.saves && !self.is_unsaved() && !self.has_changed_on_disk()?,
-        );
-        if back { &mut self.redo } else { &mut self.undo }.push(now);
-        (self.area, self.is_typing) = (area(&step.text), false);
-        self.jump(step.cursor.0, step.cursor.1);
-        if saves {
-            self.save().map(|()| true)
-        } else {
-            Ok(true)
+        let must_save = target.is_saved_at_once && self.agrees_with_disk()?;
+
+        let way_back = TextSnapshot {
+            is_saved_at_once: target.is_saved_at_once,
+            ..self.snapshot()
+        };
+        self.history.note_left(direction, way_back);
+        self.area = text_area(&target.text);
+        self.jump(target.cursor.0, target.cursor.1);
+
+        if must_save {
+            self.save()?;
         }
+        Ok(true)
     }
 
-    fn on_disk(&self) -> Result<Option<String>> {
-        Ok(files::read(&self.path)?.map(|text| files::plain(&text)))
+    fn snapshot(&self) -> TextSnapshot {
+        TextSnapshot {
+            text: self.text(),
+            cursor: self.area.cursor(),
+            is_saved_at_once: false,
+        }
     }
 
     /// Whether saving would overwrite somebody else's change.
     pub fn has_changed_on_disk(&self) -> Result<bool> {
-        Ok(self
-            .on_disk()?
-            .is_some_and(|text| Some(&text) != self.saved.as_ref() && text != self.text()))
+        let Some(on_disk) = read_plain(&self.path)? else {
+            return Ok(false);
+        };
+        Ok(Some(&on_disk) != self.saved.as_ref() && on_disk != self.text())
+    }
+
+    /// Whether a change can be saved unasked: that stores no other edit, and overwrites none.
+    fn agrees_with_disk(&self) -> Result<bool> {
+        Ok(!self.is_unsaved() && !self.has_changed_on_disk()?)
     }
 
     /// Takes the file's text in place of this one. Undo brings this one back.
     pub fn revert(&mut self) -> Result<()> {
-        self.saved = self.on_disk()?;
+        self.saved = read_plain(&self.path)?;
         self.was_deleted = self.saved.is_none();
-        if let Some(text) = self.saved.clone().filter(|_| self.is_unsaved()) {
+        if self.is_unsaved()
+            && let Some(text) = self.saved.clone()
+        {
             self.replace(&text);
         }
         Ok(())
     }
 
+    /// Writes the text, with the line ends that the file has.
     pub fn save(&mut self) -> Result<()> {
         let text = self.text();
         match files::read(&self.path)? {
@@ -228,47 +192,148 @@ impl Buffer {
             None => files::create(&self.path, &text)?,
         }
         self.saved = Some(text);
-        self.set_aside(None)
+        self.backup.store(None)
     }
 
-    /// What has to be set aside now; `None` if all is saved.
-    fn to_set_aside(&self) -> Option<Unsaved> {
-        self.is_unsaved().then(|| Unsaved {
+    /// Whether the backup is behind the editor, so that a kill would cost something.
+    pub fn is_at_risk(&self) -> bool {
+        self.unsaved_text().as_ref() != self.backup.stored()
+    }
+
+    /// Brings the backup up to date.
+    pub fn keep_unsaved(&mut self) -> Result<()> {
+        self.backup.store(self.unsaved_text())
+    }
+
+    /// Gives the unsaved text up for good.
+    pub fn discard(&mut self) -> Result<()> {
+        // A text that counts as saved is not backed up again when the TUI ends.
+        self.saved = Some(self.text());
+        self.backup.store(None)
+    }
+
+    fn unsaved_text(&self) -> Option<UnsavedText> {
+        self.is_unsaved().then(|| UnsavedText {
             path: self.path.clone(),
             saved: self.saved.clone(),
             text: self.text(),
         })
     }
-
-    pub fn is_at_risk(&self) -> bool {
-        self.to_set_aside() != self.aside.1
-    }
-
-    pub fn keep_unsaved(&mut self) -> Result<()> {
-        self.set_aside(self.to_set_aside())
-    }
-
-    /// Gives the unsaved text up for good.
-    pub fn discard(&mut self) -> Result<()> {
-        self.saved = Some(self.text());
-        self.set_aside(None)
-    }
-
-    fn set_aside(&mut self, unsaved: Option<Unsaved>) -> Result<()> {
-        match (std::mem::replace(&mut self.aside.1, unsaved), &self.aside.1) {
-            (old, Some(new)) if old.as_ref() != Some(new) => {
-                files::write(&self.aside.0, &serde_json::to_string(new)?)
-            }
-            (Some(_), None) if self.aside.0.exists() => Ok(fs::remove_file(&self.aside.0)?),
-            _ => Ok(()),
-        }
-    }
 }
 
-fn area(text: &str) -> TextArea<'static> {
+/// The file's text as the editor holds it; `None` if there is no file.
+fn read_plain(path: &Path) -> Result<Option<String>> {
+    Ok(files::read(path)?.map(|text| files::plain(&text)))
+}
+
+fn text_area(text: &str) -> TextArea<'static> {
+    // Unlike `lines`, `split` keeps a final newline, as an empty last line.
     let mut area = TextArea::from(text.split('\n'));
     area.set_wrap_mode(WrapMode::WordOrGlyph);
     area.set_cursor_line_style(Style::new());
+    // The widget's own history would be lost whenever the whole text is replaced.
     area.set_max_histories(0);
     area
+}
+
+#[cfg(test)]
+mod tests {
+    use tempfile::TempDir;
+
+    use super::*;
+
+    /// A file that holds `old`.
+    struct FileOnDisk {
+        path: PathBuf,
+        places: Places,
+        _folder: TempDir,
+    }
+
+    impl FileOnDisk {
+        fn new() -> Self {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("rule.toml");
+            fs::write(&path, "old").unwrap();
+            let places = Places::scratch(folder.path(), "shop");
+            Self {
+                path,
+                places,
+                _folder: folder,
+            }
+        }
+
+        fn open(&self) -> Buffer {
+            Buffer::open(self.path.clone(), &self.places).unwrap()
+        }
+    }
+
+    fn insert(buffer: &mut Buffer, kind: EditKind, text: &str) {
+        buffer.change(kind, |area| {
+            area.insert_str(text);
+        });
+    }
+
+    #[track_caller]
+    fn check(buffer: &Buffer, in_editor: &str, on_disk: &str) {
+        assert_eq!(buffer.text(), in_editor);
+        assert_eq!(fs::read_to_string(&buffer.path).unwrap(), on_disk);
+    }
+
+    #[test]
+    fn a_run_of_typing_is_undone_as_one() {
+        let file = FileOnDisk::new();
+        let mut buffer = file.open();
+        insert(&mut buffer, EditKind::Typing, "a");
+        insert(&mut buffer, EditKind::Typing, "b");
+        insert(&mut buffer, EditKind::Other, " ");
+
+        for text in ["abold", "old"] {
+            assert!(buffer.undo().unwrap());
+            check(&buffer, text, "old");
+        }
+        assert!(!buffer.undo().unwrap());
+        assert!(buffer.redo().unwrap());
+        check(&buffer, "abold", "old");
+
+        insert(&mut buffer, EditKind::Typing, "c");
+        assert!(!buffer.redo().unwrap());
+    }
+
+    #[test]
+    fn a_change_that_was_saved_at_once_is_undone_and_redone_on_disk() {
+        let file = FileOnDisk::new();
+        let mut buffer = file.open();
+
+        buffer.replace_and_keep_saved("new").unwrap();
+        check(&buffer, "new", "new");
+        buffer.undo().unwrap();
+        check(&buffer, "old", "old");
+        buffer.redo().unwrap();
+        check(&buffer, "new", "new");
+    }
+
+    #[test]
+    fn nothing_is_saved_unasked_over_a_change_on_disk() {
+        let file = FileOnDisk::new();
+        let mut buffer = file.open();
+        fs::write(&file.path, "theirs").unwrap();
+
+        buffer.replace_and_keep_saved("new").unwrap();
+        check(&buffer, "new", "theirs");
+    }
+
+    #[test]
+    fn an_unsaved_text_comes_back_until_it_is_discarded() {
+        let file = FileOnDisk::new();
+        let mut buffer = file.open();
+        buffer.replace("new");
+        assert!(buffer.is_at_risk());
+        buffer.keep_unsaved().unwrap();
+        assert!(!buffer.is_at_risk());
+
+        let mut reopened = file.open();
+        check(&reopened, "new", "old");
+        reopened.discard().unwrap();
+        check(&file.open(), "old", "old");
+    }
 }
