@@ -1,16 +1,19 @@
 //! Syntax highlighting as roles, so that the theme also colours the code.
 
+use std::iter;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use syntect::parsing::{ParseState, ScopeStack, SyntaxSet};
+use syntect::parsing::{ParseState, ScopeStack, SyntaxReference, SyntaxSet};
 
 use crate::report::Role;
 
+/// The whole text is highlighted again after each key, so a huge one is left plain in part.
 const MAX_LINES: usize = 3000;
 const MAX_LINE_BYTES: usize = 2000;
-/// The first that fits the innermost scope decides.
-const SCOPES: [(&str, Role); 12] = [
+
+/// The starts of the grammars' scope names, each with its role. The first that fits decides.
+const SCOPE_ROLES: [(&str, Role); 12] = [
     ("comment", Role::Comment),
     ("punctuation.definition.comment", Role::Comment),
     ("meta.mapping.key", Role::Keyword),
@@ -25,57 +28,94 @@ const SCOPES: [(&str, Role); 12] = [
     ("variable.other", Role::Constant),
 ];
 
-/// For each line, the role of each character.
+static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
+
+/// For each line, the role of each character. The list ends early where the grammar fails, and is
+/// empty for an unknown language.
 pub fn roles(path: &Path, text: &str) -> Vec<Vec<Role>> {
-    static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
-    let by_extension = path
-        .extension()
-        .and_then(|end| SYNTAXES.find_syntax_by_extension(&end.to_string_lossy()));
-    let Some(syntax) =
-        by_extension.or_else(|| SYNTAXES.find_syntax_by_first_line(text.lines().next()?))
-    else {
+    let Some(syntax) = syntax_of(path, text) else {
         return Vec::new();
     };
-    let (mut state, mut scopes) = (ParseState::new(syntax), ScopeStack::new());
-    let role = |scopes: &ScopeStack| {
-        let mut names = scopes
-            .as_slice()
-            .iter()
-            .rev()
-            .map(|scope| scope.build_string());
-        let role = names.find_map(|name| {
-            SCOPES
-                .iter()
-                .find(|(start, _)| name.starts_with(start))
-                .map(|(_, role)| *role)
-        });
-        role.unwrap_or(Role::Plain)
+
+    let mut highlighter = Highlighter {
+        state: ParseState::new(syntax),
+        scopes: ScopeStack::new(),
     };
-    let line_roles = |line: &str| {
-        let (mut roles, mut done) = (Vec::new(), 0);
-        let changes = if line.len() <= MAX_LINE_BYTES {
-            state.parse_line(line, &SYNTAXES).ok()?
+    // These grammars expect each line with its newline.
+    text.split_inclusive('\n')
+        .take(MAX_LINES)
+        .map_while(|line| highlighter.next_line(line))
+        .collect()
+}
+
+/// By the file's extension, or else by a first line such as `#!/bin/sh`.
+fn syntax_of(path: &Path, text: &str) -> Option<&'static SyntaxReference> {
+    path.extension()
+        .and_then(|extension| SYNTAXES.find_syntax_by_extension(&extension.to_string_lossy()))
+        .or_else(|| SYNTAXES.find_syntax_by_first_line(text.lines().next()?))
+}
+
+/// What carries over from line to line, such as a string that is still open.
+struct Highlighter {
+    state: ParseState,
+    scopes: ScopeStack,
+}
+
+impl Highlighter {
+    fn next_line(&mut self, line: &str) -> Option<Vec<Role>> {
+        let scope_changes = if line.len() <= MAX_LINE_BYTES {
+            self.state.parse_line(line, &SYNTAXES).ok()?
         } else {
             Vec::new()
         };
-        for (at, change) in changes {
-            if at > done {
-                roles.extend(std::iter::repeat_n(
-                    role(&scopes),
-                    line.get(done..at)?.chars().count(),
-                ));
+
+        let mut roles = Vec::new();
+        let mut start = 0;
+        for (offset, change) in scope_changes {
+            if offset > start {
+                roles.extend(self.roles_of(line.get(start..offset)?));
             }
-            done = at;
-            scopes.apply(&change).ok()?;
+            start = offset;
+            self.scopes.apply(&change).ok()?;
         }
-        roles.extend(std::iter::repeat_n(
-            role(&scopes),
-            line[done..].chars().count(),
-        ));
+        roles.extend(self.roles_of(&line[start..]));
         Some(roles)
-    };
-    text.split_inclusive('\n')
-        .take(MAX_LINES)
-        .map_while(line_roles)
-        .collect()
+    }
+
+    /// For each character of a piece, the role of the innermost open scope that has one.
+    fn roles_of(&self, piece: &str) -> impl Iterator<Item = Role> {
+        let mut innermost_first = self.scopes.as_slice().iter().rev();
+        let role = innermost_first.find_map(|scope| role_of_scope(&scope.build_string()));
+        iter::repeat_n(role.unwrap_or(Role::Plain), piece.chars().count())
+    }
+}
+
+fn role_of_scope(name: &str) -> Option<Role> {
+    let (_, role) = SCOPE_ROLES
+        .iter()
+        .find(|(start, _)| name.starts_with(start))?;
+    Some(*role)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks the role of the text's last `x`.
+    #[track_caller]
+    fn check(file: &str, text: &str, expected: Option<Role>) {
+        let characters_before = text[..text.rfind('x').unwrap()].chars().count();
+        let roles = roles(file.as_ref(), text).concat();
+        assert_eq!(roles.get(characters_before).copied(), expected);
+    }
+
+    #[test]
+    fn roles_follow_the_language_of_the_file() {
+        check("rule.toml", "x = 1", Some(Role::Keyword));
+        check("rule.toml", "[x]", Some(Role::Accent));
+        check("rule.toml", "a = '日本語' # x", Some(Role::Comment));
+        check("rule.toml", "a = '''\nx\n'''", Some(Role::Quoted));
+        check("hook", "#!/bin/sh\necho 'x'", Some(Role::Quoted));
+        check("hook", "x", None);
+    }
 }
