@@ -1,11 +1,13 @@
 //! Where each pane goes: a pure function of the size and the focus.
 
-use ratatui::layout::{Constraint, Layout, Rect, Size};
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect, Size};
 
+/// Below this, there is only a request for more room.
 pub const SMALLEST: Size = Size::new(36, 9);
 /// Below this, one pane is shown at a time.
-const SEVERAL: (u16, u16) = (60, 16);
-/// Below this, the editor and the detail take turns, and there is no minimap.
+const SEVERAL_PANES: Size = Size::new(60, 16);
+/// Below this width, the editor and the detail take turns, and there is no minimap.
 pub const WIDE: u16 = 100;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,11 +18,22 @@ pub enum Pane {
     Detail,
 }
 
-/// A pane that is not shown is empty.
+/// What the layout depends on, besides the size of the screen.
+#[derive(Clone, Copy, Default)]
+pub struct Arrangement {
+    pub focus: Pane,
+    /// The pane with the focus has the whole body to itself.
+    pub is_enlarged: bool,
+    /// There is a line that says what to try next, as in the demo.
+    pub has_tour: bool,
+}
+
+/// The regions of the screen. One that is not shown is empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Areas {
     pub header: Rect,
     pub tour: Rect,
+    /// The room that the three panes share.
     pub body: Rect,
     pub timeline: Rect,
     pub editor: Rect,
@@ -31,31 +44,19 @@ pub struct Areas {
     pub footer: Rect,
 }
 
-/// What the layout depends on, besides the size of the screen.
-#[derive(Clone, Copy, Default)]
-pub struct Arrangement {
-    pub focus: Pane,
-    /// The pane with the focus has the whole body to itself.
-    pub is_enlarged: bool,
-    pub has_tour: bool,
-}
-
 pub fn areas(screen: Rect, arrangement: Arrangement) -> Areas {
-    use Constraint::*;
-    let Arrangement {
-        focus,
-        is_enlarged,
-        has_tour,
-    } = arrangement;
-    let is_small = screen.width < SEVERAL.0 || screen.height < SEVERAL.1;
-    let tour_rows = if has_tour && !is_small {
-        1 + u16::from(screen.width < WIDE)
-    } else {
+    let is_small = screen.width < SEVERAL_PANES.width || screen.height < SEVERAL_PANES.height;
+    let is_wide = screen.width >= WIDE;
+    let tour_rows = if !arrangement.has_tour || is_small {
         0
+    } else if is_wide {
+        1
+    } else {
+        2
     };
-    let [header, tour, body, status, footer] =
-        Layout::vertical([Length(1), Length(tour_rows), Fill(1), Length(1), Length(1)])
-            .areas(screen);
+
+    let rows = [Length(1), Length(tour_rows), Fill(1), Length(1), Length(1)];
+    let [header, tour, body, status, footer] = Layout::vertical(rows).areas(screen);
     let mut areas = Areas {
         header,
         tour,
@@ -64,57 +65,76 @@ pub fn areas(screen: Rect, arrangement: Arrangement) -> Areas {
         footer,
         ..Areas::default()
     };
-    let mut place = |pane, area| match pane {
-        Pane::Timeline => areas.timeline = area,
-        Pane::Editor => areas.editor = area,
-        Pane::Detail => areas.detail = area,
-    };
-    if is_enlarged || is_small {
-        place(focus, body);
-    } else if screen.width < WIDE {
-        let [top, bottom] = Layout::vertical([Fill(9), Fill(11)]).areas(body);
-        place(Pane::Timeline, top);
-        place(
-            if focus == Pane::Editor {
-                focus
-            } else {
-                Pane::Detail
-            },
-            bottom,
-        );
+
+    if arrangement.is_enlarged || is_small {
+        areas.place_one_pane(arrangement.focus);
+    } else if is_wide {
+        areas.place_three_panes();
     } else {
-        let [top, bottom] = Layout::vertical([Fill(3), Fill(2)]).areas(body);
-        let [left, right] = Layout::horizontal([Fill(17), Fill(13)]).areas(top);
-        [
-            (Pane::Timeline, left),
-            (Pane::Editor, right),
-            (Pane::Detail, bottom),
-        ]
-        .into_iter()
-        .for_each(|(pane, area)| place(pane, area));
+        areas.place_two_panes(arrangement.focus);
     }
     areas
 }
 
+impl Areas {
+    fn place_one_pane(&mut self, focus: Pane) {
+        match focus {
+            Pane::Timeline => self.timeline = self.body,
+            Pane::Editor => self.editor = self.body,
+            Pane::Detail => self.detail = self.body,
+        }
+    }
+
+    /// The timeline always stays, since its verdicts follow what is typed in the editor.
+    fn place_two_panes(&mut self, focus: Pane) {
+        let [top, bottom] = Layout::vertical([Fill(9), Fill(11)]).areas(self.body);
+        self.timeline = top;
+        match focus {
+            Pane::Editor => self.editor = bottom,
+            Pane::Timeline | Pane::Detail => self.detail = bottom,
+        }
+    }
+
+    fn place_three_panes(&mut self) {
+        let [top, bottom] = Layout::vertical([Fill(3), Fill(2)]).areas(self.body);
+        let [left, right] = Layout::horizontal([Fill(17), Fill(13)]).areas(top);
+        self.timeline = left;
+        self.editor = right;
+        self.detail = bottom;
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use super::Pane::{Detail, Editor, Timeline};
     use super::*;
+
+    #[track_caller]
+    fn check(width: u16, height: u16, focus: Pane, expected: &[Pane]) {
+        let arrangement = Arrangement {
+            focus,
+            ..Arrangement::default()
+        };
+        let areas = areas(Rect::new(0, 0, width, height), arrangement);
+        let panes = [
+            (Timeline, areas.timeline),
+            (Editor, areas.editor),
+            (Detail, areas.detail),
+        ];
+        let shown: Vec<Pane> = panes
+            .into_iter()
+            .filter(|(_, area)| !area.is_empty())
+            .map(|(pane, _)| pane)
+            .collect();
+        assert_eq!(shown, expected);
+    }
 
     #[test]
     fn panes_are_shed_in_steps() {
-        let shown = |width, height, focus| {
-            let areas = areas(
-                Rect::new(0, 0, width, height),
-                Arrangement {
-                    focus,
-                    ..Arrangement::default()
-                },
-            );
-            [areas.timeline, areas.editor, areas.detail].map(|area| !area.is_empty())
-        };
-        assert_eq!(shown(120, 32, Pane::Timeline), [true, true, true]);
-        assert_eq!(shown(80, 24, Pane::Timeline), [true, false, true]);
-        assert_eq!(shown(80, 24, Pane::Editor), [true, true, false]);
-        assert_eq!(shown(50, 14, Pane::Detail), [false, false, true]);
+        check(100, 16, Timeline, &[Timeline, Editor, Detail]);
+        check(99, 16, Timeline, &[Timeline, Detail]);
+        check(60, 16, Editor, &[Timeline, Editor]);
+        check(59, 16, Detail, &[Detail]);
+        check(120, 15, Editor, &[Editor]);
     }
 }

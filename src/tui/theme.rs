@@ -1,12 +1,15 @@
 //! The look of each role. No widget names a colour.
+//!
+//! A theme is a TOML file with a line such as `block = "red bold"` for each role that it sets.
 
 use std::env;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
 use foldhash::HashMap;
 use include_dir::{Dir, include_dir};
-use ratatui::style::{Modifier, Style};
+use ratatui::style::{Color, Modifier, Style};
+use toml_edit::DocumentMut;
 
 use crate::base::files;
 use crate::places::Places;
@@ -15,8 +18,10 @@ use crate::rule::Problem;
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/themes");
 
-const DEFAULT: &str = "terminal";
-const BACKGROUND: &str = "background";
+const DEFAULT_THEME: &str = "terminal";
+const NO_COLOR_THEME: &str = "colourless";
+/// The one key of a theme file that is not a role.
+const BACKGROUND_KEY: &str = "background";
 const ROLES: [Role; 23] = [
     Plain, Muted, Strong, Accent, Good, Bad, Suspect, Wrong, Added, Removed, Match, Block, Ask,
     Remind, Rewrite, Warn, Prompt, Border, Selection, Keyword, Quoted, Constant, Comment,
@@ -29,128 +34,163 @@ pub struct Theme {
     styles: HashMap<Role, Style>,
 }
 
-/// The bundled themes, and the user's own.
-pub fn names(places: &Places) -> Vec<String> {
-    let own = files::entries(&places.config.join("themes"));
-    let paths = BUNDLED
-        .files()
-        .map(|file| file.path())
-        .chain(own.iter().map(|path| path.as_path()));
-    let mut names: Vec<String> = paths
-        .filter(|path| path.extension().is_some_and(|end| end == "toml"))
-        .map(files::stem)
-        .collect();
-    names.sort();
-    names.dedup();
-    names
-}
-
 impl Theme {
-    /// The named theme; without a name, the one that the environment asks for.
+    /// The theme of that name or path; without one, the one that the environment asks for.
     pub fn load(name: Option<&str>, places: &Places) -> Result<Self> {
-        let set = |variable| env::var(variable).ok().filter(|value| !value.is_empty());
-        let name = name
-            .map(String::from)
-            .or(set("NO_COLOR").map(|_| "colourless".into()))
-            .or(set("DRYHOOK_THEME"));
-        let name = name.unwrap_or(DEFAULT.into());
-        let bundled = |name: &str| {
-            BUNDLED
-                .get_file(format!("{name}.toml"))
-                .and_then(|file| file.contents_utf8())
+        let name = name.map_or_else(name_from_environment, String::from);
+        let own_file = own_file(&name, places);
+        let own_text = files::read(&own_file)?;
+        let Some(text) = own_text.as_deref().or(bundled_text(&name)) else {
+            bail!(unknown_name("theme", &name, &names(places)));
         };
-        let own = if name.ends_with(".toml") {
-            Path::new(&name).into()
-        } else {
-            places.config.join(format!("themes/{name}.toml"))
-        };
-        let Some(text) = files::read(&own)?.or(bundled(&name).map(String::from)) else {
-            bail!(
-                Problem::unknown(
-                    &(0..0),
-                    "theme",
-                    &name,
-                    names(places).iter().map(String::as_str)
-                )
-                .sentence()
-            );
-        };
+
+        // The default theme lies underneath, so that a theme need not set every role.
         let mut theme = Self {
             name,
             ..Self::default()
         };
-        theme.add(bundled(DEFAULT).unwrap_or_default())?;
+        theme.apply(bundled_text(DEFAULT_THEME).unwrap_or_default())?;
         theme
-            .add(&files::plain(&text))
-            .with_context(|| format!("theme {}", own.display()))?;
+            .apply(&files::plain(text))
+            .with_context(|| format!("theme {}", own_file.display()))?;
         Ok(theme)
-    }
-
-    fn add(&mut self, text: &str) -> Result<()> {
-        let names = ROLES.map(|role| format!("{role:?}").to_lowercase());
-        for (key, value) in text.parse::<toml_edit::DocumentMut>()?.iter() {
-            let style = style(
-                value
-                    .as_str()
-                    .with_context(|| format!("`{key}` is not a string"))?,
-            )?;
-            match names.iter().position(|name| name == key) {
-                Some(at) => drop(self.styles.insert(ROLES[at], style)),
-                None if key == BACKGROUND => self.background = style,
-                None => bail!(
-                    Problem::unknown(
-                        &(0..0),
-                        "key",
-                        key,
-                        names.iter().map(String::as_str).chain([BACKGROUND])
-                    )
-                    .sentence()
-                ),
-            }
-        }
-        Ok(())
     }
 
     pub fn style(&self, role: Role) -> Style {
         self.styles.get(&role).copied().unwrap_or_default()
     }
+
+    /// Takes over the styles that a theme file sets.
+    fn apply(&mut self, text: &str) -> Result<()> {
+        for (key, value) in text.parse::<DocumentMut>()?.iter() {
+            let words = value
+                .as_str()
+                .with_context(|| format!("`{key}` is not a string"))?;
+            self.set(key, parse_style(words)?)?;
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, key: &str, style: Style) -> Result<()> {
+        if key == BACKGROUND_KEY {
+            self.background = style;
+            return Ok(());
+        }
+
+        let Some(role) = ROLES.into_iter().find(|role| key_of(*role) == key) else {
+            let mut keys = ROLES.map(key_of).to_vec();
+            keys.push(BACKGROUND_KEY.into());
+            bail!(unknown_name("key", key, &keys));
+        };
+        self.styles.insert(role, style);
+        Ok(())
+    }
+}
+
+/// The names of the bundled themes and of the user's own, sorted.
+pub fn names(places: &Places) -> Vec<String> {
+    let own = files::entries(&places.config.join("themes"));
+    let bundled = BUNDLED.files().map(|file| file.path());
+    let mut names: Vec<String> = bundled
+        .chain(own.iter().map(PathBuf::as_path))
+        .filter(|path| path.extension().is_some_and(|end| end == "toml"))
+        .map(files::stem)
+        .collect();
+
+    names.sort();
+    names.dedup();
+    names
+}
+
+fn name_from_environment() -> String {
+    if filled_variable("NO_COLOR").is_some() {
+        return NO_COLOR_THEME.into();
+    }
+    filled_variable("DRYHOOK_THEME").unwrap_or_else(|| DEFAULT_THEME.into())
+}
+
+/// An empty variable counts as unset, as the convention of `NO_COLOR` has it.
+fn filled_variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Where the user would keep this theme. A file there wins over a bundled theme of the same name.
+fn own_file(name: &str, places: &Places) -> PathBuf {
+    if name.ends_with(".toml") {
+        name.into()
+    } else {
+        places.config.join(format!("themes/{name}.toml"))
+    }
+}
+
+fn bundled_text(name: &str) -> Option<&'static str> {
+    BUNDLED.get_file(format!("{name}.toml"))?.contents_utf8()
+}
+
+/// A role's key in a theme file.
+fn key_of(role: Role) -> String {
+    format!("{role:?}").to_lowercase()
+}
+
+/// The sentence that a rule file would get for a misspelt name, with its suggestion.
+fn unknown_name(what: &str, name: &str, known: &[String]) -> String {
+    Problem::unknown(&(0..0), what, name, known.iter().map(String::as_str)).sentence()
 }
 
 /// Reads words such as `#ff0000 on black bold`.
-fn style(text: &str) -> Result<Style> {
-    let colour = |word: &str| {
-        word.parse()
-            .map_err(|_| anyhow!("`{word}` is no colour and no effect"))
-    };
-    let (mut style, mut words) = (Style::new(), text.split_whitespace());
+fn parse_style(text: &str) -> Result<Style> {
+    let mut style = Style::new();
+    let mut words = text.split_whitespace();
     while let Some(word) = words.next() {
-        style = match Modifier::from_name(&word.to_uppercase()) {
-            Some(effect) => style.add_modifier(effect),
-            None if word == "on" => style.bg(colour(words.next().unwrap_or_default())?),
-            None => style.fg(colour(word)?),
+        style = if let Some(effect) = Modifier::from_name(&word.to_uppercase()) {
+            style.add_modifier(effect)
+        } else if word == "on" {
+            style.bg(parse_colour(words.next().unwrap_or_default())?)
+        } else {
+            style.fg(parse_colour(word)?)
         };
     }
     Ok(style)
+}
+
+fn parse_colour(word: &str) -> Result<Color> {
+    word.parse()
+        .map_err(|_| anyhow!("`{word}` is no colour and no effect"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    #[track_caller]
+    fn check(text: &str, expected: Option<Style>) {
+        assert_eq!(parse_style(text).ok(), expected);
+    }
+
+    #[test]
+    fn a_style_is_colours_and_effects_in_any_order() {
+        let plain = Style::new();
+        check("", Some(plain));
+        check("#ff0000", Some(plain.fg(Color::Rgb(255, 0, 0))));
+        check("bold on black red", Some(plain.red().on_black().bold()));
+        check("red on", None);
+        check("shiny", None);
+    }
+
     #[test]
     fn every_bundled_theme_loads_and_one_has_no_colour() {
         let places = Places::scratch("/nowhere".as_ref(), "shop");
+        let names = names(&places);
         assert_eq!(
-            names(&places),
+            names,
             ["colourless", "dark", "high-contrast", "light", "terminal"]
         );
-        for name in names(&places) {
+
+        for name in names {
             let theme = Theme::load(Some(&name), &places).unwrap();
-            let has_colour = ROLES
-                .iter()
-                .map(|role| theme.style(*role))
-                .any(|style| style.fg.or(style.bg).is_some());
-            assert_eq!(has_colour, name != "colourless");
+            let styles = ROLES.map(|role| theme.style(role));
+            let has_colour = styles.iter().any(|style| style.fg.or(style.bg).is_some());
+            assert_eq!(has_colour, name != NO_COLOR_THEME);
         }
     }
 }

@@ -1,5 +1,9 @@
 //! Puts lines on the screen in the theme's colours. All text passes through here.
 
+mod ascii;
+mod wrap;
+
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use ratatui::buffer::{Buffer, Cell};
@@ -7,7 +11,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use regex::Regex;
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthStr;
 
 use crate::base::secrets;
 use crate::report::{self, Line, Role};
@@ -15,30 +19,18 @@ use crate::styled;
 use crate::tui::layout::Pane;
 use crate::tui::theme::Theme;
 
-/// Each glyph, and what stands for it on a terminal that has only ASCII.
-const ASCII: [(&str, char); 16] = [
-    ("─━·", '-'),
-    ("│┃", '|'),
-    ("╭╮╰╯┏┓┗┛├└", '+'),
-    ("✗×", 'x'),
-    ("✓", 'v'),
-    ("█▉▊▋▌▍▎▏■▁▂▃▄▅▆▇", '#'),
-    ("◆•", '*'),
-    ("▲", '^'),
-    ("∅○", 'o'),
-    ("≠", '/'),
-    ("≈", '~'),
-    ("…⋯", '.'),
-    ("›▸→", '>'),
-    ("←↵", '<'),
-    ("Δ", 'd'),
-    ("↕↓", 'v'),
-];
+/// How many rows stay in view above and below the selected one, where there is room.
+const SCROLL_MARGIN: usize = 2;
+/// The corner and one cell of the border, which a title leaves free at each end.
+const TITLE_INSET: u16 = 2;
 
+/// Draws one frame.
 pub struct Painter<'a> {
     pub buffer: &'a mut Buffer,
     pub theme: &'a Theme,
+    /// Secrets and home folders are masked.
     pub is_private: bool,
+    /// Where the terminal's cursor goes; without a place, it is hidden.
     pub cursor: Option<Position>,
 }
 
@@ -68,182 +60,109 @@ pub struct BorderTitles {
     pub bottom_right: Line,
 }
 
-pub fn row(area: Rect, index: usize) -> Rect {
-    Rect {
-        y: area.y.saturating_add(index as u16),
-        height: 1,
-        ..area
-    }
-    .intersection(area)
-}
-
-/// Moves the first row shown so that the selected one is in view, with a little room around it.
-pub fn keep_in_view(top: &mut usize, selected: usize, count: usize, height: usize) {
-    let margin = (height.saturating_sub(1) / 2).min(2);
-    let is_far = selected + height < *top || selected > *top + height + height / 2;
-    let wanted = if is_far {
-        selected.saturating_sub(height / 2)
-    } else {
-        *top
-    };
-    *top = wanted
-        .min(selected.saturating_sub(margin))
-        .max((selected + margin + 1).saturating_sub(height))
-        .min(count.saturating_sub(height));
-}
-
 impl Painter<'_> {
-    fn shown(&self, text: &str) -> String {
-        static HOME: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r"(?:[A-Z]:)?[/\\](?:Users|home)[/\\][^/\\\s]+").ok());
-        match HOME.as_ref().filter(|_| self.is_private) {
-            Some(home) => home.replace_all(&secrets::mask(text), "~").into_owned(),
-            None => text.into(),
-        }
-    }
-
     /// One line, cut with `…` where the area ends.
     pub fn line(&mut self, area: Rect, line: &Line) {
+        if area.is_empty() {
+            return;
+        }
+
         let mut x = area.x;
-        for (role, text) in line.0.iter().filter(|_| !area.is_empty()) {
+        for (role, text) in &line.0 {
             let room = usize::from(area.right().saturating_sub(x));
-            let text = report::cut(
-                &if self.is_private {
-                    self.shown(text)
-                } else {
-                    text.clone()
-                },
-                room,
-            );
-            x = self
-                .buffer
-                .set_stringn(x, area.y, text, room, self.theme.style(*role))
-                .0;
+            let text = report::cut(&self.masked(text), room);
+            let style = self.theme.style(*role);
+            (x, _) = self.buffer.set_stringn(x, area.y, text, room, style);
         }
     }
 
-    /// One line on the left and one on the right. The left one has the first claim on the room.
+    /// One line on the left and one on the right. The right one is left out unless both fit.
     pub fn split(&mut self, area: Rect, left: &Line, right: &Line) {
         self.line(area, left);
-        if let Some(x) = usize::from(area.width)
-            .checked_sub(right.width())
-            .filter(|x| *x > left.width())
-        {
-            self.line(
-                Rect {
-                    x: area.x + x as u16,
-                    width: right.width() as u16,
-                    ..area
-                },
-                right,
-            );
+        if let Some(right_area) = room_on_the_right(area, left, right) {
+            self.line(right_area, right);
         }
     }
 
     /// Wrapped lines from `scroll` on, which is kept within them. True if there are more below.
     pub fn paragraph(&mut self, area: Rect, lines: &[Line], scroll: &mut usize) -> bool {
-        let (width, height) = (usize::from(area.width), usize::from(area.height));
-        let masked = |line: &Line| {
-            Line(
-                line.0
-                    .iter()
-                    .map(|(role, text)| {
-                        (
-                            *role,
-                            if self.is_private {
-                                self.shown(text)
-                            } else {
-                                text.clone()
-                            },
-                        )
-                    })
-                    .collect(),
-            )
-        };
+        let height = usize::from(area.height);
+        // Masking comes before wrapping, since half of a secret would not be recognised. Wrapping
+        // stops one row below the area, which is enough to tell that there is more.
         let rows: Vec<Line> = lines
             .iter()
-            .flat_map(|line| wrap(&masked(line), width))
+            .flat_map(|line| wrap::wrap(&self.masked_line(line), area.width.into()))
             .take(scroll.saturating_add(height + 1))
             .collect();
+
         *scroll = (*scroll).min(rows.len().saturating_sub(height));
-        rows.iter()
-            .skip(*scroll)
-            .take(height)
-            .enumerate()
-            .for_each(|(index, line)| self.line(row(area, index), line));
+        for (index, line) in rows.iter().skip(*scroll).take(height).enumerate() {
+            self.line(row(area, index), line);
+        }
         rows.len() > *scroll + height
     }
 
-    /// A pane's border, heavy if it has the focus. Returns the inside.
+    /// Draws a pane's border, and returns the inside.
     pub fn frame(&mut self, area: Rect, style: FrameStyle, titles: BorderTitles) -> Rect {
-        let (kind, role) = if style == FrameStyle::Focused {
-            (BorderType::Thick, Role::Accent)
-        } else {
-            (BorderType::Rounded, Role::Border)
+        // The weight of the line shows the focus also where there is no colour.
+        let (border_type, role) = match style {
+            FrameStyle::Focused => (BorderType::Thick, Role::Accent),
+            FrameStyle::Unfocused => (BorderType::Rounded, Role::Border),
         };
         let block = Block::bordered()
-            .border_type(kind)
+            .border_type(border_type)
             .border_style(self.theme.style(role));
         let inside = block.inner(area);
+
         block.render(area, self.buffer);
         self.titles(area, titles);
         inside
     }
 
+    /// Writes titles over the border of `area`. Where a title is empty, the border stays as it is.
     pub fn titles(&mut self, area: Rect, titles: BorderTitles) {
-        let edge = Rect {
-            x: area.x + 2,
-            width: area.width.saturating_sub(4),
+        let between_corners = Rect {
+            x: area.x + TITLE_INSET,
+            width: area.width.saturating_sub(2 * TITLE_INSET),
             ..area
         };
-        let spaced = |line: Line| {
-            if line.width() == 0 {
-                line
-            } else {
-                styled!(Plain => " ").then(line).then(styled!(Plain => " "))
-            }
-        };
-        for (index, left, right) in [
-            (0, titles.left, titles.right),
-            (
-                area.height.saturating_sub(1),
-                titles.bottom_left,
-                titles.bottom_right,
-            ),
-        ] {
-            let (area, left, right) = (row(edge, index.into()), spaced(left), spaced(right));
-            let has_room = left.width() + right.width() < area.width.into();
-            self.clear(
-                Rect {
-                    width: left.width() as u16,
-                    ..area
-                }
-                .intersection(area),
-            );
-            self.clear(Rect {
-                x: area.right().saturating_sub(right.width() as u16),
-                width: if has_room { right.width() as u16 } else { 0 },
-                ..area
-            });
-            self.split(area, &left, &right);
-        }
+        let top = row(between_corners, 0);
+        let bottom = row(between_corners, area.height.saturating_sub(1).into());
+
+        self.title_row(top, titles.left, titles.right);
+        self.title_row(bottom, titles.bottom_left, titles.bottom_right);
     }
 
+    fn title_row(&mut self, area: Rect, left: Line, right: Line) {
+        let left = spaced(left);
+        let right = spaced(right);
+
+        // Text keeps the style of the cells that it lands on, which here is the border's.
+        let left_area = Rect {
+            width: left.width() as u16,
+            ..area
+        };
+        self.clear(left_area.intersection(area));
+        if let Some(right_area) = room_on_the_right(area, &left, &right) {
+            self.clear(right_area);
+        }
+        self.split(area, &left, &right);
+    }
+
+    /// Blanks the area, in the theme's background.
     pub fn clear(&mut self, area: Rect) {
         Clear.render(area, self.buffer);
-        self.buffer.set_style(
-            area,
-            self.theme.background.patch(self.theme.style(Role::Plain)),
-        );
+        let style = self.theme.background.patch(self.theme.style(Role::Plain));
+        self.buffer.set_style(area, style);
     }
 
+    /// Shows what has been drawn in the area as selected.
     pub fn select(&mut self, area: Rect) {
         let mut style = self.theme.style(Role::Selection);
         // Reversed, each colour of the row would become a patch of its own.
         if style.add_modifier.contains(Modifier::REVERSED) {
-            style = style
-                .fg(self.theme.style(Role::Plain).fg.unwrap_or(Color::Reset))
-                .remove_modifier(Modifier::DIM);
+            let plain = self.theme.style(Role::Plain).fg.unwrap_or(Color::Reset);
+            style = style.fg(plain).remove_modifier(Modifier::DIM);
         }
         self.buffer.set_style(area, style);
     }
@@ -251,16 +170,13 @@ impl Painter<'_> {
     /// Replaces the glyphs drawn so far with what a terminal that has only ASCII can show.
     pub fn reduce_to_ascii(&mut self) {
         for cell in self.unusual_cells() {
-            if let Some((_, plain)) = ASCII
-                .iter()
-                .find(|(glyphs, _)| glyphs.contains(cell.symbol()))
-            {
-                cell.set_char(*plain);
+            if let Some(stand_in) = ascii::stand_in(cell.symbol()) {
+                cell.set_char(stand_in);
             }
         }
     }
 
-    /// The last look at every cell, which also covers what the editor's widget drew.
+    /// Disarms control characters in every cell, which also covers what the editor's widget drew.
     pub fn finish(&mut self) {
         for cell in self.unusual_cells() {
             let symbol = report::visible(cell.symbol()).into_owned();
@@ -270,75 +186,97 @@ impl Painter<'_> {
 
     /// The cells that hold anything but one printable ASCII character.
     fn unusual_cells(&mut self) -> impl Iterator<Item = &mut Cell> {
-        self.buffer
-            .content
-            .iter_mut()
-            .filter(|cell| !matches!(cell.symbol().as_bytes(), [b' '..=b'~']))
+        let cells = self.buffer.content.iter_mut();
+        cells.filter(|cell| !matches!(cell.symbol().as_bytes(), [b' '..=b'~']))
+    }
+
+    /// The text as it may be shown.
+    fn masked<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        // Any user's home is matched, since a transcript may come from another machine.
+        static HOME: LazyLock<Option<Regex>> =
+            LazyLock::new(|| Regex::new(r"(?:[A-Z]:)?[/\\](?:Users|home)[/\\][^/\\\s]+").ok());
+
+        if self.is_private
+            && let Some(home) = &*HOME
+        {
+            return home
+                .replace_all(&secrets::mask(text), "~")
+                .into_owned()
+                .into();
+        }
+        text.into()
+    }
+
+    fn masked_line(&self, line: &Line) -> Line {
+        let mut masked = Line::default();
+        for (role, text) in &line.0 {
+            masked.add(*role, self.masked(text));
+        }
+        masked
     }
 }
 
-/// Breaks at spaces where it can. Later rows are indented like the first, and keep a diff's sign.
-fn wrap(line: &Line, width: usize) -> Vec<Line> {
-    let cells: Vec<(Role, char)> = line
-        .0
-        .iter()
-        .flat_map(|(role, text)| {
-            report::visible(text)
-                .chars()
-                .map(|c| (*role, c))
-                .collect::<Vec<_>>()
-        })
-        .collect();
-    let is_lead =
-        |(at, (_, c)): &(usize, &(Role, char))| *c == ' ' || (*at == 0 && "+-✓✗?≈≠○".contains(*c));
-    let lead = cells
-        .iter()
-        .enumerate()
-        .take_while(is_lead)
-        .count()
-        .min(width / 3);
-    let indent: Vec<(Role, char)> = cells[..lead]
-        .iter()
-        .map(|(role, c)| (*role, if "+-".contains(*c) { *c } else { ' ' }))
-        .collect();
-    let (mut rows, mut rest) = (Vec::new(), &cells[..]);
-    loop {
-        let lead = if rows.is_empty() { &[] } else { &indent[..] };
-        let mut used = lead.len();
-        let overflows = |(_, c): &(Role, char)| {
-            used += c.width().unwrap_or(0);
-            used > width
-        };
-        let end = match rest.iter().position(overflows) {
-            Some(full) => rest[..=full]
-                .iter()
-                .rposition(|(_, c)| *c == ' ')
-                .filter(|space| *space > full / 2)
-                .unwrap_or(full.max(1)),
-            None => rest.len(),
-        };
-        let pieces = [lead, &rest[..end]].concat();
-        rows.push(Line(
-            pieces
-                .chunk_by(|a, b| a.0 == b.0)
-                .map(|run| (run[0].0, run.iter().map(|(_, c)| c).collect()))
-                .collect(),
-        ));
-        rest = &rest[end..];
-        rest = &rest[rest.iter().take_while(|(_, c)| *c == ' ').count()..];
-        if rest.is_empty() || width == 0 {
-            return rows;
-        }
+/// Where `right` goes, if it fits beside `left` with a cell between them.
+fn room_on_the_right(area: Rect, left: &Line, right: &Line) -> Option<Rect> {
+    let width = right.width();
+    if left.width() + width >= area.width.into() {
+        return None;
     }
+    let width = width as u16;
+    Some(Rect {
+        x: area.right() - width,
+        width,
+        ..area
+    })
+}
+
+/// A title with a space on each side, unless it is empty.
+fn spaced(title: Line) -> Line {
+    if title.width() == 0 {
+        return title;
+    }
+    styled!(Plain => " ")
+        .then(title)
+        .then(styled!(Plain => " "))
+}
+
+/// One row of the area; empty if the area has no such row.
+pub fn row(area: Rect, index: usize) -> Rect {
+    let y = area.y.saturating_add(index as u16);
+    Rect {
+        y,
+        height: 1,
+        ..area
+    }
+    .intersection(area)
+}
+
+/// Moves `top`, the first row shown of a list of `count`, so that the selected row is in view.
+pub fn keep_in_view(top: &mut usize, selected: usize, count: usize, height: usize) {
+    // After a long jump, the rows on both sides are of interest.
+    let is_far = selected + height < *top || selected > *top + height + height / 2;
+    if is_far {
+        *top = selected.saturating_sub(height / 2);
+    }
+
+    let margin = (height.saturating_sub(1) / 2).min(SCROLL_MARGIN);
+    let with_margin_above = selected.saturating_sub(margin);
+    let with_margin_below = (selected + margin + 1).saturating_sub(height);
+    let last_page = count.saturating_sub(height);
+    *top = (*top)
+        .min(with_margin_above)
+        .max(with_margin_below)
+        .min(last_page);
 }
 
 /// `key label  key label`, with as many pairs as fit.
 pub fn hints<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>, width: usize) -> Line {
     let mut line = Line::default();
     for (key, label) in pairs {
+        // The spaces before the key and the label must fit; the one after them need not.
         if line.width() + key.width() + label.width() + 2 <= width {
-            line.add(Role::Accent, format!(" {key}"))
-                .add(Role::Muted, format!(" {label} "));
+            line.add(Role::Accent, format!(" {key}"));
+            line.add(Role::Muted, format!(" {label} "));
         }
     }
     line
@@ -348,12 +286,30 @@ pub fn hints<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>, width: usi
 mod tests {
     use super::*;
 
+    /// Checks the first row shown of a list of 100, in an area of 10.
+    #[track_caller]
+    fn check(mut top: usize, selected: usize, expected: usize) {
+        keep_in_view(&mut top, selected, 100, 10);
+        assert_eq!(top, expected);
+    }
+
     #[test]
-    fn wrapped_rows_keep_their_sign_and_fit() {
-        let rows = wrap(&styled!(Added => "+ one two three 日本語日本語"), 10);
-        assert_eq!(
-            rows.iter().map(Line::plain).collect::<Vec<_>>(),
-            ["+ one two", "+ three", "+ 日本語日", "+ 本語"]
-        );
+    fn a_list_scrolls_only_to_keep_a_margin() {
+        check(20, 25, 20);
+        check(20, 28, 21);
+        check(20, 21, 19);
+    }
+
+    #[test]
+    fn a_long_jump_centres_the_selection_within_the_list() {
+        check(20, 60, 55);
+        check(20, 99, 90);
+        check(20, 0, 0);
+    }
+
+    #[test]
+    fn a_hint_that_does_not_fit_gives_way_to_a_shorter_one() {
+        let pairs = [("j", "step"), ("p", "sessions"), ("q", "quit")];
+        assert_eq!(hints(pairs, 16).plain(), " j step  q quit ");
     }
 }
