@@ -1,115 +1,162 @@
 //! A terminal's screen as a picture, drawn by `resvg`.
 
-use std::fmt::Write as _;
+use std::fmt::{self, Write as _};
 use std::fs::{self, File};
 use std::io::Cursor;
+use std::mem;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use vt100::{Color, Screen};
+use vt100::{Cell, Color, Screen};
 
 /// A cell of DejaVu Sans Mono at 20 pixels.
-const WIDTH: usize = 12;
-const HEIGHT: usize = 23;
+const CELL_WIDTH: usize = 12;
+const CELL_HEIGHT: usize = 23;
 const BASELINE: usize = 18;
-/// Those of the dark theme.
+const UNDERLINE: usize = BASELINE + 3;
+const MARGIN: usize = CELL_WIDTH;
+/// The colours of the dark theme.
 const BACKGROUND: &str = "#14171f";
-const PLAIN: &str = "#d5dae5";
+const FOREGROUND: &str = "#d5dae5";
+/// The effort of choosing a frame's 256 colours, from 1 (best) to 30 (fastest).
+const GIF_SPEED: i32 = 3;
 
-fn colour(colour: Color, default: &str) -> String {
-    match colour {
-        Color::Rgb(red, green, blue) => format!("#{red:02x}{green:02x}{blue:02x}"),
-        _ => default.into(),
+pub struct AnimationFrame {
+    pub png: Vec<u8>,
+    /// How long it is shown.
+    pub centiseconds: u16,
+}
+
+/// Writes the screen as a PNG.
+pub fn write_still(screen: &Screen, path: &Path) -> Result<()> {
+    let source = tempfile::NamedTempFile::new()?;
+    fs::write(&source, svg(screen)?)?;
+
+    let status = Command::new("resvg")
+        .args(["--background", BACKGROUND])
+        .arg(source.path())
+        .arg(path)
+        .status()
+        .context("screenshots need resvg")?;
+    ensure!(status.success(), "resvg failed");
+    Ok(())
+}
+
+/// Writes the frames as a GIF that loops.
+pub fn write_animation(frames: &[AnimationFrame], path: &Path) -> Result<()> {
+    let frames = frames.iter().map(gif_frame).collect::<Result<Vec<_>>>()?;
+    let first = &frames[0];
+
+    let mut encoder = gif::Encoder::new(File::create(path)?, first.width, first.height, &[])?;
+    encoder.set_repeat(gif::Repeat::Infinite)?;
+    for frame in &frames {
+        encoder.write_frame(frame)?;
     }
+    Ok(())
+}
+
+fn gif_frame(frame: &AnimationFrame) -> Result<gif::Frame<'static>> {
+    let mut reader = png::Decoder::new(Cursor::new(&frame.png)).read_info()?;
+    let mut pixels = vec![0; reader.output_buffer_size().context("too large")?];
+    let info = reader.next_frame(&mut pixels)?;
+
+    let width = info.width.try_into()?;
+    let height = info.height.try_into()?;
+    Ok(gif::Frame {
+        delay: frame.centiseconds,
+        ..gif::Frame::from_rgba_speed(width, height, &mut pixels, GIF_SPEED)
+    })
 }
 
 fn svg(screen: &Screen) -> Result<String> {
-    let (rows, columns) = (screen.size().0.get(), screen.size().1.get());
-    let (mut backgrounds, mut texts) = (String::new(), String::new());
-    for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+    let rows = screen.size().0.get();
+    let columns = screen.size().1.get();
+
+    // The backgrounds all come first, so that none covers a glyph that reaches out of its cell.
+    let mut backgrounds = String::new();
+    let mut texts = String::new();
+    for row in 0..rows {
+        for column in 0..columns {
+            let cell = PaintedCell::at(screen, row, column)?;
+            cell.write_background(&mut backgrounds)?;
+            cell.write_text(&mut texts)?;
+        }
+    }
+
+    let width = usize::from(columns) * CELL_WIDTH + 2 * MARGIN;
+    let height = usize::from(rows) * CELL_HEIGHT + 2 * MARGIN;
+    Ok(format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' \
+         font-family='DejaVu Sans Mono' font-size='20'>\
+         <g transform='translate({MARGIN} {MARGIN})'>{backgrounds}{texts}</g></svg>"
+    ))
+}
+
+/// A cell of the screen, with its corner in pixels and its colours as SVG spells them.
+struct PaintedCell<'a> {
+    cell: &'a Cell,
+    x: usize,
+    y: usize,
+    ink: String,
+    paper: String,
+}
+
+impl<'a> PaintedCell<'a> {
+    fn at(screen: &'a Screen, row: u16, column: u16) -> Result<Self> {
         let cell = screen.cell(row, column).context("no such cell")?;
-        let (x, y) = (usize::from(column) * WIDTH, usize::from(row) * HEIGHT);
-        let colours = (
-            colour(cell.fgcolor(), PLAIN),
-            colour(cell.bgcolor(), BACKGROUND),
-        );
+        let mut ink = svg_colour(cell.fgcolor(), FOREGROUND);
+        let mut paper = svg_colour(cell.bgcolor(), BACKGROUND);
         let has_cursor = !screen.hide_cursor() && screen.cursor_position() == (row, column);
-        let (ink, paper) = if cell.inverse() || has_cursor {
-            (colours.1, colours.0)
-        } else {
-            colours
-        };
+        if cell.inverse() || has_cursor {
+            mem::swap(&mut ink, &mut paper);
+        }
+
+        Ok(Self {
+            cell,
+            x: usize::from(column) * CELL_WIDTH,
+            y: usize::from(row) * CELL_HEIGHT,
+            ink,
+            paper,
+        })
+    }
+
+    fn write_background(&self, svg: &mut String) -> fmt::Result {
+        let Self { x, y, paper, .. } = self;
         write!(
-            backgrounds,
-            "<rect x='{x}' y='{y}' width='{WIDTH}' height='{HEIGHT}' fill='{paper}'/>"
-        )?;
+            svg,
+            "<rect x='{x}' y='{y}' width='{CELL_WIDTH}' height='{CELL_HEIGHT}' fill='{paper}'/>"
+        )
+    }
+
+    fn write_text(&self, svg: &mut String) -> fmt::Result {
+        let Self { cell, x, ink, .. } = self;
         if cell.underline() {
+            let y = self.y + UNDERLINE;
             write!(
-                texts,
-                "<rect x='{x}' y='{}' width='{WIDTH}' height='1' fill='{ink}'/>",
-                y + BASELINE + 3
+                svg,
+                "<rect x='{x}' y='{y}' width='{CELL_WIDTH}' height='1' fill='{ink}'/>"
             )?;
         }
+
+        let y = self.y + BASELINE;
+        let weight = if cell.bold() { "bold" } else { "normal" };
         let text = cell
             .contents()
             .trim()
             .replace('&', "&amp;")
             .replace('<', "&lt;");
-        let weight = if cell.bold() { "bold" } else { "normal" };
         write!(
-            texts,
-            "<text x='{x}' y='{}' fill='{ink}' font-weight='{weight}'>{text}</text>",
-            y + BASELINE
-        )?;
+            svg,
+            "<text x='{x}' y='{y}' fill='{ink}' font-weight='{weight}'>{text}</text>"
+        )
     }
-    let (width, height) = (
-        (usize::from(columns) + 2) * WIDTH,
-        usize::from(rows) * HEIGHT + 2 * WIDTH,
-    );
-    Ok(format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' font-family='DejaVu Sans Mono' \
-         font-size='20'><g transform='translate({WIDTH} {WIDTH})'>{backgrounds}{texts}</g></svg>"
-    ))
 }
 
-pub fn still(screen: &Screen, path: &Path) -> Result<()> {
-    let source = tempfile::NamedTempFile::new()?;
-    fs::write(&source, svg(screen)?)?;
-    let status = Command::new("resvg")
-        .args(["--background", BACKGROUND])
-        .arg(source.path())
-        .arg(path)
-        .status();
-    ensure!(
-        status.context("screenshots need resvg")?.success(),
-        "resvg failed"
-    );
-    Ok(())
-}
-
-/// Joins PNGs, each shown for its hundredths of a second.
-pub fn animation(frames: &[(Vec<u8>, u16)], path: &Path) -> Result<()> {
-    let decoded = |(png, delay): &(Vec<u8>, u16)| -> Result<gif::Frame> {
-        let mut reader = png::Decoder::new(Cursor::new(png)).read_info()?;
-        let mut pixels = vec![0; reader.output_buffer_size().context("too large")?];
-        let info = reader.next_frame(&mut pixels)?;
-        let frame = gif::Frame::from_rgba_speed(
-            info.width.try_into()?,
-            info.height.try_into()?,
-            &mut pixels,
-            3,
-        );
-        Ok(gif::Frame {
-            delay: *delay,
-            ..frame
-        })
-    };
-    let frames = frames.iter().map(decoded).collect::<Result<Vec<_>>>()?;
-    let mut encoder =
-        gif::Encoder::new(File::create(path)?, frames[0].width, frames[0].height, &[])?;
-    encoder.set_repeat(gif::Repeat::Infinite)?;
-    Ok(frames
-        .iter()
-        .try_for_each(|frame| encoder.write_frame(frame))?)
+/// The dark theme gives every colour as RGB, so any other is the terminal's default.
+fn svg_colour(colour: Color, default: &str) -> String {
+    match colour {
+        Color::Rgb(red, green, blue) => format!("#{red:02x}{green:02x}{blue:02x}"),
+        _ => default.into(),
+    }
 }

@@ -6,6 +6,7 @@
 use std::time::Duration;
 use std::{env, fs, thread};
 
+use super::{edit_end_of_line, key};
 use crate::pty::{Pty, Shown};
 use crate::scratch::Scratch;
 use crate::{in_repository, scratch};
@@ -113,8 +114,8 @@ fn the_main_screen() {
 
 #[test]
 fn an_invalid_rule_keeps_its_stale_verdicts() {
-    // Five rows down and End reach the end of `skip_idle = false`, which loses its last letter.
-    let keys = format!("e{}\x1b[F\x7f", "\x1b[B".repeat(5));
+    // `skip_idle = false` loses its last letter.
+    let keys = edit_end_of_line(6) + key::BACKSPACE;
     check("invalid", &keys, "stale");
 }
 
