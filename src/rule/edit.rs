@@ -1,71 +1,174 @@
-//! Changes to a rule's text that keep its comments and layout.
+//! Changes to a rule's text that keep its comments and layout. New values are given as JSON.
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike};
 
-fn edit(text: &str, change: impl FnOnce(&mut DocumentMut)) -> Result<String> {
-    let mut document: DocumentMut = text.parse().context("the file is not valid TOML")?;
-    change(&mut document);
+/// Tables are written in the order of their positions, and this one comes after any other.
+const END_OF_FILE: isize = isize::MAX;
+
+/// Sets a top-level key.
+pub fn set(text: &str, key: &str, value: &Value) -> Result<String> {
+    let mut document = parse(text)?;
+    set_value(document.as_table_mut(), key, value);
     Ok(document.to_string())
+}
+
+/// Removes a top-level key.
+pub fn unset(text: &str, key: &str) -> Result<String> {
+    let mut document = parse(text)?;
+    document.remove(key);
+    Ok(document.to_string())
+}
+
+/// In each `[when]`, puts a condition in place of the one called `old`. Without `old`, adds it.
+/// A rule without a `[when]` gets one.
+pub fn set_when(text: &str, old: Option<&str>, key: &str, value: &Value) -> Result<String> {
+    let mut document: DocumentMut = text.parse()?;
+    let Some(when) = document.get_mut("when") else {
+        return add_table(text, "when", &json!({ key: value }));
+    };
+
+    for table in tables_mut(when) {
+        if let Some(old) = old {
+            if !table.contains_key(old) {
+                continue;
+            }
+            rename_key(table, old, key);
+        }
+        set_value(table, key, value);
+    }
+    Ok(document.to_string())
+}
+
+/// Adds one more `[when]`, `[unless]` or `[[test]]`, after those that are there.
+pub fn add_table(text: &str, key: &str, fields: &Value) -> Result<String> {
+    let mut document = parse(text)?;
+    let mut table = to_table(fields);
+    table.set_position(Some(position_for_new(&document, key)));
+
+    let item = match document.remove(key) {
+        // A first `[when]` or `[unless]` is a plain table, but tests are always a list.
+        None if key != "test" => Item::Table(table),
+        existing => {
+            let mut tables = existing.map(into_list_of_tables).unwrap_or_default();
+            tables.push(table);
+            Item::ArrayOfTables(tables)
+        }
+    };
+    document.insert(key, item);
+    Ok(document.to_string())
+}
+
+/// Removes the test that came from a mark on this event.
+pub fn remove_mark(text: &str, id: &str) -> Result<String> {
+    let mut document = parse(text)?;
+    if let Some(Item::ArrayOfTables(tests)) = document.get_mut("test") {
+        tests.retain(|test| test.get("id").and_then(Item::as_str) != Some(id));
+    }
+    Ok(document.to_string())
+}
+
+/// The text of a whole rule, from its definition and tests.
+pub fn write(rule: &Value) -> String {
+    let mut document = DocumentMut::new();
+    for (key, value) in fields_with_values(rule) {
+        document[key] = match (key, value) {
+            ("when" | "unless" | "test", Value::Array(tables)) => {
+                Item::ArrayOfTables(tables.iter().map(to_table).collect())
+            }
+            ("when" | "unless", _) => Item::Table(to_table(value)),
+            _ => Item::Value(toml(value)),
+        };
+    }
+    document.to_string()
 }
 
 /// Values as a rule file spells them: one alone, several as a list, and none as null.
 pub fn one_or_all(all: &[impl Serialize]) -> Value {
-    if all.len() > 1 {
-        json!(all)
-    } else {
-        json!(all.first())
+    match all {
+        [] => Value::Null,
+        [one] => json!(one),
+        several => json!(several),
     }
 }
 
-/// A value as TOML. A null, which TOML lacks, is left out.
+/// A value as TOML, which has no null: a null field is left out, and any other null is `""`.
 pub fn toml(value: &Value) -> toml_edit::Value {
     match value {
         Value::Null => "".into(),
         Value::Bool(flag) => (*flag).into(),
-        Value::Number(number) => number
-            .as_i64()
-            .map_or_else(|| number.as_f64().unwrap_or(0.0).into(), Into::into),
+        Value::Number(number) => match number.as_i64() {
+            Some(integer) => integer.into(),
+            None => number.as_f64().unwrap_or_default().into(),
+        },
         Value::String(text) => text.as_str().into(),
         Value::Array(items) => items.iter().map(toml).collect(),
-        Value::Object(fields) => fields
-            .iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key.as_str(), toml(value)))
+        Value::Object(_) => fields_with_values(value)
+            .map(|(key, value)| (key, toml(value)))
             .collect(),
     }
 }
 
-fn table(fields: &Value) -> Table {
-    let mut table = toml(fields)
-        .as_inline_table()
-        .cloned()
-        .unwrap_or_default()
-        .into_table();
-    if let Some(steps) = table
-        .get_mut("after")
-        .and_then(Item::as_array_mut)
-        .filter(|steps| steps.len() > 1)
+fn parse(text: &str) -> Result<DocumentMut> {
+    text.parse().context("the file is not valid TOML")
+}
+
+/// The fields of an object that are not null.
+fn fields_with_values(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let fields = object.as_object().into_iter().flatten();
+    fields
+        .filter(|(_, value)| !value.is_null())
+        .map(|(key, value)| (key.as_str(), value))
+}
+
+/// An object as a table with a header of its own.
+fn to_table(fields: &Value) -> Table {
+    let mut table = match toml(fields) {
+        toml_edit::Value::InlineTable(inline) => inline.into_table(),
+        _ => Table::new(),
+    };
+    // The history of a test is too long for one line.
+    if let Some(steps) = table.get_mut("after").and_then(Item::as_array_mut)
+        && steps.len() > 1
     {
-        steps
-            .iter_mut()
-            .for_each(|step| step.decor_mut().set_prefix("\n    "));
-        steps.set_trailing_comma(true);
-        steps.set_trailing("\n");
+        put_each_on_a_line(steps);
     }
     table
 }
 
-fn put(table: &mut dyn TableLike, key: &str, value: &Value) {
+fn put_each_on_a_line(items: &mut Array) {
+    for item in items.iter_mut() {
+        item.decor_mut().set_prefix("\n    ");
+    }
+    items.set_trailing_comma(true);
+    items.set_trailing("\n");
+}
+
+/// Sets a key, and keeps the spacing and the comment around a value that it had.
+fn set_value(table: &mut dyn TableLike, key: &str, value: &Value) {
     let mut new = toml(value);
-    match table.get_mut(key).and_then(Item::as_value_mut) {
-        Some(old) => {
-            *new.decor_mut() = old.decor().clone();
-            *old = new;
-        }
-        None => drop(table.insert(key, new.into())),
+    if let Some(old) = table.get_mut(key).and_then(Item::as_value_mut) {
+        *new.decor_mut() = old.decor().clone();
+        *old = new;
+    } else {
+        table.insert(key, new.into());
+    }
+}
+
+/// Moves a value to another key, with the comment above it.
+fn rename_key(table: &mut dyn TableLike, old: &str, new: &str) {
+    // Taking the key out would move it to the end of the table.
+    if old == new {
+        return;
+    }
+
+    let comment = table.key(old).map(|key| key.leaf_decor().clone());
+    let item = table.remove(old).unwrap_or_default();
+    table.insert(new, item);
+    if let Some(mut key) = table.key_mut(new) {
+        *key.leaf_decor_mut() = comment.unwrap_or_default();
     }
 }
 
@@ -78,110 +181,117 @@ fn tables_mut(item: &mut Item) -> Vec<&mut dyn TableLike> {
             .collect(),
         Item::Value(toml_edit::Value::Array(items)) => items
             .iter_mut()
-            .filter_map(|item| Some(item.as_inline_table_mut()? as &mut dyn TableLike))
+            .filter_map(toml_edit::Value::as_inline_table_mut)
+            .map(|table| table as &mut dyn TableLike)
             .collect(),
-        other => other.as_table_like_mut().into_iter().collect(),
+        single => single.as_table_like_mut().into_iter().collect(),
     }
 }
 
-/// Sets a top-level key.
-pub fn set(text: &str, key: &str, value: &Value) -> Result<String> {
-    edit(text, |document| put(document.as_table_mut(), key, value))
-}
+/// The table or tables under a key as `[[key]]`, which has room for one more.
+fn into_list_of_tables(item: Item) -> ArrayOfTables {
+    let single = match item.into_array_of_tables() {
+        Ok(tables) => return tables,
+        Err(single) => single,
+    };
 
-/// Removes a top-level key.
-pub fn unset(text: &str, key: &str) -> Result<String> {
-    edit(text, |document| drop(document.remove(key)))
-}
-
-/// In each `[when]`, puts a condition in place of the one called `old`. Without `old`, adds it.
-pub fn set_when(text: &str, old: Option<&str>, key: &str, value: &Value) -> Result<String> {
-    if !text.parse::<DocumentMut>()?.contains_key("when") {
-        return add_table(text, "when", &Value::from_iter([(key, value.clone())]));
+    let mut tables = ArrayOfTables::new();
+    if let Ok(table) = single.into_table() {
+        tables.push(table);
     }
-    edit(text, |document| {
-        for table in document.get_mut("when").map(tables_mut).unwrap_or_default() {
-            match old {
-                Some(old) if !table.contains_key(old) => {}
-                Some(old) if old != key => {
-                    let comment = table
-                        .key(old)
-                        .map(|old| old.leaf_decor().clone())
-                        .unwrap_or_default();
-                    let item = table.remove(old).unwrap_or_default();
-                    table.insert(key, item);
-                    put(table, key, value);
-                    table
-                        .key_mut(key)
-                        .into_iter()
-                        .for_each(|mut new| *new.leaf_decor_mut() = comment.clone());
-                }
-                _ => put(table, key, value),
-            }
+    tables
+}
+
+/// Where a new table goes, so that the file reads `when`, `unless`, `test`. Of two tables with one
+/// position, the newer is written later.
+fn position_for_new(document: &DocumentMut, key: &str) -> isize {
+    let follows: &[&str] = match key {
+        "test" => return END_OF_FILE,
+        "when" => &["when"],
+        _ => &["when", "unless"],
+    };
+    let positions = follows
+        .iter()
+        .filter_map(|key| last_position(document.get(key)?));
+    positions.max().unwrap_or(0)
+}
+
+/// The position of the last table under a key. An inline or dotted table has none.
+fn last_position(item: &Item) -> Option<isize> {
+    match item {
+        Item::Table(table) => table.position(),
+        Item::ArrayOfTables(tables) => tables.iter().last()?.position(),
+        Item::None | Item::Value(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks the edited text, leaving its blank lines aside.
+    #[track_caller]
+    fn check(edited: Result<String>, expected: &str) {
+        let edited = edited.unwrap();
+        let lines: Vec<&str> = edited.lines().filter(|line| !line.is_empty()).collect();
+        assert_eq!(lines.join("\n"), expected);
+    }
+
+    #[test]
+    fn a_top_level_key_is_set_in_place() {
+        let text = "a = 1 # why\n[when]\nb = 2\n";
+        check(set(text, "a", &json!(3)), "a = 3 # why\n[when]\nb = 2");
+        let added = "a = 1 # why\nc = true\n[when]\nb = 2";
+        check(set(text, "c", &json!(true)), added);
+        check(unset(text, "a"), "[when]\nb = 2");
+    }
+
+    #[test]
+    fn a_condition_is_set_in_each_when() {
+        for (text, old, expected) in [
+            ("a = 1", None, "a = 1\n[when]\nn = 0"),
+            ("[when]\na = 1", None, "[when]\na = 1\nn = 0"),
+            ("[when]\nn = 1\na = 1", Some("n"), "[when]\nn = 0\na = 1"),
+            (
+                "[when]\n# x\na = 1 # y",
+                Some("a"),
+                "[when]\n# x\nn = 0 # y",
+            ),
+            (
+                "[[when]]\na = 1\n[[when]]\nb = 1",
+                Some("a"),
+                "[[when]]\nn = 0\n[[when]]\nb = 1",
+            ),
+        ] {
+            check(set_when(text, old, "n", &json!(0)), expected);
         }
-    })
-}
-
-/// Adds one more `[when]`, `[unless]` or `[[test]]`, after those that are there.
-pub fn add_table(text: &str, key: &str, fields: &Value) -> Result<String> {
-    edit(text, |document| {
-        let last_position = |item: &Item| {
-            item.as_array_of_tables()
-                .and_then(|all| all.iter().last())
-                .or(item.as_table())?
-                .position()
-        };
-        let before: &[&str] = if key == "when" {
-            &["when"]
-        } else {
-            &["when", "unless"]
-        };
-        let mut new = table(fields);
-        let position = before
-            .iter()
-            .filter_map(|key| last_position(document.get(key)?))
-            .max()
-            .unwrap_or(0);
-        new.set_position(Some(if key == "test" { isize::MAX } else { position }));
-        let mut tables = match document.remove(key).map(Item::into_array_of_tables) {
-            None if key != "test" => return drop(document.insert(key, Item::Table(new))),
-            Some(Ok(tables)) => tables,
-            Some(Err(one)) => one.into_table().into_iter().collect(),
-            None => ArrayOfTables::new(),
-        };
-        tables.push(new);
-        document.insert(key, Item::ArrayOfTables(tables));
-    })
-}
-
-/// Removes the test that came from a mark on this event.
-pub fn remove_mark(text: &str, id: &str) -> Result<String> {
-    edit(text, |document| {
-        if let Some(tests) = document
-            .get_mut("test")
-            .and_then(Item::as_array_of_tables_mut)
-        {
-            tests.retain(|test| test.get("id").and_then(Item::as_str) != Some(id));
-        }
-    })
-}
-
-/// A whole rule, from its definition and tests.
-pub fn write(rule: &Value) -> String {
-    let mut document = DocumentMut::new();
-    for (key, value) in rule
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_null())
-    {
-        document[key] = match (key.as_str(), value) {
-            ("when" | "unless" | "test", Value::Array(tables)) => {
-                Item::ArrayOfTables(tables.iter().map(table).collect())
-            }
-            ("when" | "unless", _) => Item::Table(table(value)),
-            _ => toml(value).into(),
-        };
     }
-    document.to_string()
+
+    #[test]
+    fn a_new_table_follows_those_of_its_kind() {
+        for (text, key, expected) in [
+            ("a = 1", "test", "a = 1\n[[test]]\nn = 0"),
+            ("[when]\na = 1", "when", "[[when]]\na = 1\n[[when]]\nn = 0"),
+            (
+                "[when]\na = 1\n[[test]]\nb = 1",
+                "unless",
+                "[when]\na = 1\n[unless]\nn = 0\n[[test]]\nb = 1",
+            ),
+        ] {
+            check(add_table(text, key, &json!({ "n": 0 })), expected);
+        }
+    }
+
+    #[test]
+    fn only_the_marked_test_is_removed() {
+        let text = "[[test]]\nid = 'a'\n[[test]]\nid = 'b'\n";
+        check(remove_mark(text, "a"), "[[test]]\nid = 'b'");
+    }
+
+    #[test]
+    fn a_whole_rule_has_no_nulls_and_a_line_for_each_step() {
+        let rule = json!({ "a": null, "when": { "b": 1 }, "test": [{ "after": [1, 2] }] });
+        let expected = "[when]\nb = 1\n[[test]]\nafter = [\n    1,\n    2,\n]";
+        check(Ok(write(&rule)), expected);
+    }
 }
