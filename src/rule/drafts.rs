@@ -1,20 +1,21 @@
-//! Rule files on disk.
+//! Rule files on disk: finding, reading and saving them.
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
-use super::{Effect, Problem, Rule, config};
+pub use super::script_command::is_personal;
+use super::{Effect, Problem, Rule, config, script_command};
 use crate::base::{files, words};
 use crate::places::Places;
 
-/// How a hook's shell finds the project and the user's Claude folder.
-const PROJECT_VARIABLE: &str = "\"$CLAUDE_PROJECT_DIR\"";
-const CLAUDE_VARIABLE: &str = "\"${CLAUDE_CONFIG_DIR:-$HOME/.claude}\"";
+/// The folder of drafts inside a Claude folder.
+const FOLDER: &str = "dryhook";
 
 /// A rule file as it was read.
 #[derive(Clone, Debug)]
 pub struct Draft {
+    /// The file's name without its extension.
     pub id: String,
     pub path: PathBuf,
     /// With plain line ends and no byte order mark.
@@ -23,70 +24,82 @@ pub struct Draft {
 
 /// The project's folder of drafts.
 pub fn project_folder(places: &Places) -> PathBuf {
-    places.project_claude().join("dryhook")
+    places.project_claude().join(FOLDER)
 }
 
+/// The folder of the drafts that a user has in every project.
 pub fn user_folder(places: &Places) -> PathBuf {
-    places.claude.join("dryhook")
+    places.claude.join(FOLDER)
 }
 
-/// The rule files among the named files and folders; with none named, the project's drafts and then the user's.
+/// The rule files among the named files and folders, each once. With none named, the project's
+/// drafts and then the user's.
 pub fn files(named: &[PathBuf], places: &Places) -> Vec<PathBuf> {
-    let defaults = [project_folder(places), user_folder(places)];
-    let is_rule = |path: &PathBuf| {
-        let hidden = path
-            .file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        path.extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
-            && !path.ends_with(config::FILE)
-            && !hidden
-    };
-    let mut found: Vec<PathBuf> = Vec::new();
-    for root in if named.is_empty() {
-        &defaults[..]
-    } else {
-        named
-    } {
-        let root = std::path::absolute(root).unwrap_or(root.clone());
-        let is_folder = named.is_empty() || root.is_dir();
-        let paths = if is_folder {
-            files::entries(&root).into_iter().filter(is_rule).collect()
+    let mut candidates = Vec::new();
+    if named.is_empty() {
+        for folder in [project_folder(places), user_folder(places)] {
+            candidates.extend(rule_files_in(&absolute(&folder)));
+        }
+    }
+    for path in named {
+        let path = absolute(path);
+        if path.is_dir() {
+            candidates.extend(rule_files_in(&path));
         } else {
-            vec![root]
-        };
-        found.extend(
-            paths
-                .into_iter()
-                .filter(|path| !found.contains(path))
-                .collect::<Vec<_>>(),
-        );
+            // A named file counts whatever it is called, and if it is missing, reading says so.
+            candidates.push(path);
+        }
+    }
+
+    let mut found = Vec::new();
+    for path in candidates {
+        if !found.contains(&path) {
+            found.push(path);
+        }
     }
     found
 }
 
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn rule_files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = files::entries(folder).into_iter();
+    entries.filter(|path| is_rule_file(path)).collect()
+}
+
+fn is_rule_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let name = path.file_name().unwrap_or_default();
+    // Editors keep lock files and backups under hidden names with the same extension.
+    let is_hidden = name.as_encoded_bytes().starts_with(b".");
+    extension.eq_ignore_ascii_case("toml") && name != config::FILE && !is_hidden
+}
+
+/// Reads the files that [`files()`] finds.
 pub fn load(named: &[PathBuf], places: &Places) -> Result<Vec<Draft>> {
     files(named, places).into_iter().map(Draft::read).collect()
 }
 
-/// The drafts with these ids, or all of them if none is given.
-pub fn pick(drafts: Vec<Draft>, ids: &[String]) -> Result<Vec<Draft>> {
-    let is_named = |draft: &Draft, id: &String| draft.id == *id || draft.path.ends_with(id);
-    if let Some(id) = ids
-        .iter()
-        .find(|id| !drafts.iter().any(|draft| is_named(draft, id)))
-    {
-        let hint = words::closest(id, drafts.iter().map(|draft| draft.id.as_str()));
-        bail!(
-            "there is no rule `{id}`{}",
-            hint.map(|id| format!("; did you mean `{id}`?"))
-                .unwrap_or_default()
-        );
+/// The drafts with these ids or file names, or all of them if none is given.
+pub fn pick(mut drafts: Vec<Draft>, ids: &[String]) -> Result<Vec<Draft>> {
+    if ids.is_empty() {
+        return Ok(drafts);
     }
-    Ok(drafts
-        .into_iter()
-        .filter(|draft| ids.is_empty() || ids.iter().any(|id| is_named(draft, id)))
-        .collect())
+
+    for id in ids {
+        if drafts.iter().any(|draft| draft.is_called(id)) {
+            continue;
+        }
+        match words::closest(id, drafts.iter().map(|draft| draft.id.as_str())) {
+            Some(closest) => bail!("there is no rule `{id}`; did you mean `{closest}`?"),
+            None => bail!("there is no rule `{id}`"),
+        }
+    }
+
+    drafts.retain(|draft| ids.iter().any(|id| draft.is_called(id)));
+    Ok(drafts)
 }
 
 impl Draft {
@@ -101,9 +114,8 @@ impl Draft {
     /// A draft that is not on disk yet.
     pub fn new(id: &str, folder: &Path, text: String) -> Result<Self> {
         let id = id.strip_suffix(".toml").unwrap_or(id);
-        let is_plain = id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         ensure!(
-            is_plain && id.starts_with(char::is_alphanumeric) && id != "dryhook",
+            can_name_rule(id),
             "`{id}` cannot name a rule; use letters, digits and dashes"
         );
         Ok(Self {
@@ -113,6 +125,7 @@ impl Draft {
         })
     }
 
+    /// The same file with another text, which is not saved yet.
     pub fn with_text(&self, text: String) -> Self {
         Self {
             id: self.id.clone(),
@@ -121,24 +134,33 @@ impl Draft {
         }
     }
 
+    /// Whether the name is its id, or the end of its path.
+    fn is_called(&self, name: &str) -> bool {
+        self.id == name || self.path.ends_with(name)
+    }
+
     /// Writes the text, in the line ends that the file has.
     pub fn save(&self) -> Result<()> {
-        files::write(
-            &self.path,
-            &files::styled_like(&self.text, &files::read(&self.path)?.unwrap_or_default()),
-        )
+        let before = files::read(&self.path)?.unwrap_or_default();
+        files::write(&self.path, &files::styled_like(&self.text, &before))
     }
 
     /// The rule, with its script's path turned into the command that settings would hold.
     pub fn parse(&self, places: &Places) -> Result<Rule, Problem> {
         let mut rule = Rule::parse(&self.id, &self.text)?;
-        if let (Some(script), Effect::Script(handler)) = (self.script(&rule), &mut rule.effect) {
-            let at = self.text.find(&handler.command).unwrap_or(0);
-            handler.command = command_for(&script, places).map_err(|error| {
-                Problem::new(&(at..at + handler.command.len()), format!("{error:#}"))
-            })?;
+        if let Some(script) = self.script(&rule)
+            && let Effect::Script(handler) = &mut rule.effect
+        {
+            handler.command = script_command::for_script(&script, places)
+                .map_err(|error| self.problem_at(&handler.command, &error))?;
         }
         Ok(rule)
+    }
+
+    /// The error as a problem at the first place where the draft has this text.
+    fn problem_at(&self, written: &str, error: &anyhow::Error) -> Problem {
+        let start = self.text.find(written).unwrap_or(0);
+        Problem::new(&(start..start + written.len()), format!("{error:#}"))
     }
 
     /// The rule, or an error that shows the line.
@@ -149,51 +171,73 @@ impl Draft {
 
     /// The file of the rule's script.
     pub fn script(&self, rule: &Rule) -> Option<PathBuf> {
-        let mut path = self.path.parent()?.to_owned();
-        for part in Path::new(rule.definition["script"].as_str()?).components() {
-            if part != Component::ParentDir || !path.pop() {
-                path.push(part);
-            }
+        let written = rule.definition["script"].as_str()?;
+        Some(join_plainly(self.path.parent()?, Path::new(written)))
+    }
+}
+
+fn can_name_rule(id: &str) -> bool {
+    let is_plain = id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    // `dryhook.toml` is the name of the config file.
+    is_plain && id.starts_with(char::is_alphanumeric) && id != "dryhook"
+}
+
+/// Joins paths and takes out `.` and `..`, so that a prefix tells which folder the result is in.
+fn join_plainly(folder: &Path, relative: &Path) -> PathBuf {
+    let mut path = folder.to_owned();
+    for part in relative.components() {
+        if part == Component::ParentDir && path.parent().is_some() {
+            path.pop();
+        } else {
+            path.push(part);
         }
-        Some(path.components().collect())
     }
+    path.components().collect()
 }
 
-/// A command that starts the script from any folder, and on a teammate's machine if it is in the project.
-fn command_for(script: &Path, places: &Places) -> Result<String> {
-    ensure!(
-        script.is_file(),
-        "there is no script {}",
-        places.show(script)
-    );
-    let quoted = |path: &Path| {
-        shlex::try_quote(&path.to_string_lossy())
-            .map(String::from)
-            .context("bad file name")
-    };
-    let path = match (
-        script.strip_prefix(&places.claude),
-        script.strip_prefix(&places.project),
-    ) {
-        (Ok(rest), _) => format!("{CLAUDE_VARIABLE}/{}", quoted(rest)?),
-        (_, Ok(rest)) => format!("{PROJECT_VARIABLE}/{}", quoted(rest)?),
-        _ => quoted(script)?,
-    };
-    if files::is_executable(script) {
-        return Ok(path);
-    }
-    match script.extension().and_then(|end| end.to_str()) {
-        Some("sh" | "bash") => Ok(format!("bash {path}")),
-        Some("py") => Ok(format!("python3 {path}")),
-        Some("js" | "mjs" | "cjs") => Ok(format!("node {path}")),
-        _ => bail!(
-            "{} is not executable; run `chmod +x` on it",
-            places.show(script)
-        ),
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Whether a script's command works only on this machine, or only for this user.
-pub fn is_personal(command: &str) -> bool {
-    !command.contains(PROJECT_VARIABLE)
+    #[test]
+    fn a_rule_file_is_toml_but_not_hidden_and_not_the_config() {
+        for (name, expected) in [
+            ("a.toml", true),
+            ("a.TOML", true),
+            ("a.py", false),
+            (".#a.toml", false),
+            ("dryhook.toml", false),
+        ] {
+            assert_eq!(
+                is_rule_file(&Path::new("/d").join(name)),
+                expected,
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_id_is_a_plain_file_name() {
+        for (id, expected) in [
+            ("no-push_2.b", true),
+            ("", false),
+            ("-a", false),
+            ("a/b", false),
+            ("dryhook", false),
+        ] {
+            assert_eq!(can_name_rule(id), expected, "{id}");
+        }
+    }
+
+    #[test]
+    fn a_script_is_found_from_the_folder_of_its_rule() {
+        for (written, expected) in [
+            ("./a.sh", "/p/rules/a.sh"),
+            ("../hooks/a.sh", "/p/hooks/a.sh"),
+            ("/bin/a.sh", "/bin/a.sh"),
+        ] {
+            let path = join_plainly(Path::new("/p/rules"), Path::new(written));
+            assert_eq!(path.to_str(), Some(expected));
+        }
+    }
 }

@@ -18,6 +18,7 @@ mod pattern;
 mod problem;
 mod runs;
 mod sanity;
+mod script_command;
 pub mod templates;
 mod test;
 

@@ -6,9 +6,15 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::base::{files, words};
 
+/// The most known names that are offered for an unknown one.
+const MAX_NAMES_OFFERED: usize = 24;
+/// The most that is quoted of an unknown name.
+const MAX_QUOTED_WIDTH: usize = 60;
+
 /// An error or a warning about a stretch of a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
+    /// In bytes.
     pub span: Range<usize>,
     pub message: String,
     /// The likely fix.
@@ -24,37 +30,38 @@ impl Problem {
         }
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
-        Self {
-            help: Some(help.into()),
-            ..self
-        }
+    /// The same problem with this fix, in place of any that it had.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
     }
 
-    /// A name that is not one of the known ones.
+    /// A name that is not one of the known ones. `what` is its kind, such as "key" or "event".
     pub fn unknown<'a>(
         span: &Range<usize>,
         what: &str,
         typed: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
-        let known: Vec<&str> = known.into_iter().collect();
+        let mut known: Vec<&str> = known.into_iter().collect();
         let help = match words::closest(typed, known.iter().copied()) {
             Some(name) => format!("did you mean `{name}`?"),
-            None => format!("use one of: {}", known[..known.len().min(24)].join(", ")),
+            None => {
+                known.truncate(MAX_NAMES_OFFERED);
+                format!("use one of: {}", known.join(", "))
+            }
         };
-        Self::new(
-            span,
-            format!("unknown {what} `{}`", words::brief(typed, 60)),
-        )
-        .help(help)
+
+        let quoted = words::brief(typed, MAX_QUOTED_WIDTH);
+        Self::new(span, format!("unknown {what} `{quoted}`")).help(help)
     }
 
     /// The message with its fix.
     pub fn sentence(&self) -> String {
-        self.help.as_ref().map_or(self.message.clone(), |help| {
-            format!("{}; {help}", self.message)
-        })
+        match &self.help {
+            Some(help) => format!("{}; {help}", self.message),
+            None => self.message.clone(),
+        }
     }
 
     /// On one line, after `file:line:column`.
@@ -65,17 +72,18 @@ impl Problem {
 
     /// With the offending line and a caret.
     pub fn render(&self, file: &str, text: &str) -> String {
-        let span =
-            text.floor_char_boundary(self.span.start)..text.floor_char_boundary(self.span.end);
+        // The renderer panics on a span that lies beyond the text or inside a character.
+        let start = text.floor_char_boundary(self.span.start);
+        let end = text.floor_char_boundary(self.span.end);
         let snippet = Snippet::source(text)
             .path(file)
-            .annotation(AnnotationKind::Primary.span(span));
-        let help = self.help.iter().map(|help| Level::HELP.message(help));
-        let report = [Level::ERROR
-            .no_name()
-            .primary_title(&self.message)
-            .element(snippet)
-            .elements(help)];
-        Renderer::plain().render(&report)
+            .annotation(AnnotationKind::Primary.span(start..end));
+
+        let title = Level::ERROR.no_name().primary_title(&self.message);
+        let mut report = title.element(snippet);
+        if let Some(help) = &self.help {
+            report = report.element(Level::HELP.message(help));
+        }
+        Renderer::plain().render(&[report])
     }
 }

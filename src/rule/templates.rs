@@ -1,11 +1,11 @@
-//! Ready rules to start from.
+//! Ready rules to start from. They are the files of `templates/`, built into the program.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
-use include_dir::{Dir, include_dir};
+use anyhow::{Result, bail};
+use include_dir::{Dir, File, include_dir};
 
-use super::Problem;
+use super::problem::Problem;
 
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/rule/templates");
 
@@ -14,64 +14,64 @@ pub const STARTER: &str = "starter";
 
 #[derive(Clone, Copy)]
 pub struct Template {
+    /// The name of its file, without `.toml`.
     pub name: &'static str,
     pub text: &'static str,
 }
 
 pub fn all() -> Vec<Template> {
-    let template = |file: &'static include_dir::File| {
-        Some(Template {
-            name: file.path().to_str()?.strip_suffix(".toml")?,
-            text: file.contents_utf8()?,
-        })
-    };
-    FOLDER.files().filter_map(template).collect()
+    FOLDER.files().filter_map(Template::of_file).collect()
 }
 
 pub fn named(name: &str) -> Result<Template> {
-    let unknown = || {
-        anyhow!(
-            Problem::unknown(&(0..0), "template", name, all().iter().map(|t| t.name)).sentence()
-        )
-    };
-    all()
-        .into_iter()
-        .find(|template| template.name == name)
-        .ok_or_else(unknown)
+    let templates = all();
+    if let Some(template) = templates.iter().find(|template| template.name == name) {
+        return Ok(*template);
+    }
+
+    let names = templates.iter().map(|template| template.name);
+    bail!(Problem::unknown(&(0..0), "template", name, names).sentence())
 }
 
 impl Template {
-    /// Its first comment.
-    pub fn about(&self) -> &'static str {
-        self.text
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("# ")
+    /// `None` for the scripts and subagents, which lie in the same folder.
+    fn of_file(file: &'static File) -> Option<Self> {
+        Some(Self {
+            name: file.path().to_str()?.strip_suffix(".toml")?,
+            text: file.contents_utf8()?,
+        })
     }
 
-    /// The script that it cannot work without, to go beside the rule.
+    /// What it is for, from the comment on its first line.
+    pub fn about(&self) -> &'static str {
+        let first_line = self.text.lines().next().unwrap_or_default();
+        first_line.trim_start_matches("# ")
+    }
+
+    /// The path and text of the script that it cannot work without, to go into the rule's folder.
     pub fn script(&self, folder: &Path) -> Option<(PathBuf, &'static str)> {
-        let file = FOLDER.files().find(|file| {
-            self.text
-                .contains(&format!("script = \"{}\"", file.path().display()))
-        })?;
+        let file = FOLDER.files().find(|file| self.runs_script(file))?;
         Some((folder.join(file.path()), file.contents_utf8()?))
     }
 
-    /// The subagent that its message hands work to, to go into the given Claude folder.
+    fn runs_script(&self, file: &File) -> bool {
+        let line = format!("script = \"{}\"", file.path().display());
+        self.text.contains(&line)
+    }
+
+    /// The path and text of the subagent that its message hands work to, to go into the given
+    /// Claude folder.
     pub fn agent(&self, claude: &Path) -> Option<(PathBuf, &'static str)> {
-        let is_named = |file: &&include_dir::File| {
-            let name = file
-                .path()
-                .to_str()
-                .and_then(|name| name.strip_suffix(".md"));
-            name.is_some_and(|name| self.text.contains(&format!("{name} subagent")))
+        let file = FOLDER.files().find(|file| self.names_subagent(file))?;
+        let path = claude.join("agents").join(file.path());
+        Some((path, file.contents_utf8()?))
+    }
+
+    fn names_subagent(&self, file: &File) -> bool {
+        let file_name = file.path().to_str().unwrap_or_default();
+        let Some(name) = file_name.strip_suffix(".md") else {
+            return false;
         };
-        let file = FOLDER.files().find(is_named)?;
-        Some((
-            claude.join("agents").join(file.path()),
-            file.contents_utf8()?,
-        ))
+        self.text.contains(&format!("{name} subagent"))
     }
 }
