@@ -1,69 +1,45 @@
 //! The syntax of `runs`: a program, its leading operands, and flags in any order.
 
-use crate::base::{glob, path};
+use crate::base::{self, glob, path};
 use crate::shell::options::{self, Arg, Args};
 use crate::shell::{Command, QuickScan, Word, program};
 
-/// A word of the pattern, in each of its spellings.
-type Spellings = Vec<String>;
+/// Words that would make the pattern a command line rather than one command.
+const SHELL_OPERATORS: [&str; 6] = ["|", "||", "&&", ";", ">", ">>"];
 
+const NO_PROGRAM: &str =
+    "expected a program and its words, such as \"git push --force\"; for a regex use `command`";
+
+/// A pattern for one command, such as `git push --force|-f`.
 pub struct Runs {
     pub source: String,
     program: Spellings,
+    /// The command's first operands, in this order.
     operands: Vec<Spellings>,
-    /// Each with the value that it must have, if any.
-    flags: Vec<(Spellings, Option<String>)>,
+    flags: Vec<WantedFlag>,
 }
 
-fn any_matches(spellings: &Spellings, text: &str) -> bool {
-    spellings
-        .iter()
-        .any(|spelling| glob::matches(spelling, text))
+/// A word of the pattern: the globs between its `|`, of which one must match.
+struct Spellings(Vec<String>);
+
+struct WantedFlag {
+    name: Spellings,
+    /// A glob on the value that it must have.
+    value: Option<String>,
 }
 
 impl Runs {
+    /// Reads a pattern, or says what is wrong with it.
     pub fn new(source: &str) -> Result<Self, String> {
-        let spellings = |word: &str| {
-            word.split('|')
-                .filter(|part| !part.is_empty())
-                .map(String::from)
-                .collect::<Spellings>()
-        };
-        let mut words = source.split_whitespace();
-        if words
-            .clone()
-            .any(|word| matches!(word, "|" | "||" | "&&" | ";" | ">" | ">>"))
-        {
-            return Err(
-                "this takes one command; use a list for several, or `piped_from` for a pipe".into(),
-            );
+        check_is_one_command(source)?;
+        let mut words = source.split_whitespace().peekable();
+        let program = Spellings::of_program(words.next().unwrap_or_default());
+        let has_name = program.first().is_some_and(is_program_name);
+        // `\s` gives away a regex.
+        if !has_name || source.contains("\\s") {
+            return Err(NO_PROGRAM.into());
         }
-        if source.contains(['"', '\'']) {
-            return Err(
-                "commands are matched without their quotes; for an argument with spaces use `text`"
-                    .into(),
-            );
-        }
-        if words
-            .clone()
-            .next()
-            .is_some_and(|first| first.contains('='))
-        {
-            return Err(
-                "start with the program; to match a variable in front of it use `command`".into(),
-            );
-        }
-        let program = spellings(words.next().unwrap_or_default());
-        let program: Spellings = program.iter().map(|name| path::name(name).into()).collect();
-        if program
-            .first()
-            .is_none_or(|name| name.is_empty() || name.starts_with(['-', '^']))
-            || source.contains("\\s")
-        {
-            return Err(
-                "expected a program and its words, such as \"git push --force\"; for a regex use `command`".into()
-            );
-        }
+
         let mut runs = Self {
             source: source.into(),
             program,
@@ -71,128 +47,291 @@ impl Runs {
             flags: Vec::new(),
         };
         while let Some(word) = words.next() {
-            if word.len() < 2 || !word.starts_with('-') {
-                runs.operands.push(spellings(word));
+            if !is_flag(word) {
+                runs.operands.push(Spellings::new(word));
             } else if let Some((name, value)) = word.split_once('=') {
-                runs.flags.push((spellings(name), Some(value.into())));
+                runs.flags.push(WantedFlag::new(name, Some(value)));
             } else if word != "--" {
-                let subcommand = runs
-                    .operands
-                    .first()
-                    .and_then(|first| first.first())
-                    .map(String::as_str);
-                let valued = options::valued(&runs.program[0], subcommand).unwrap_or_default();
-                let has_value = word
-                    .split('|')
-                    .any(|name| crate::base::words::listed(valued, name))
-                    && words
-                        .clone()
-                        .next()
-                        .is_some_and(|next| !next.starts_with('-'));
-                runs.flags.push((
-                    spellings(word),
-                    has_value.then(|| words.next()).flatten().map(String::from),
-                ));
+                let takes_value = runs.takes_value(word);
+                let value = words.next_if(|next| takes_value && !next.starts_with('-'));
+                runs.flags.push(WantedFlag::new(word, value));
             }
         }
         Ok(runs)
     }
 
+    /// Whether this flag of the pattern is known to take the next word, going by the program and
+    /// by the subcommand if one has been read.
+    fn takes_value(&self, flag: &str) -> bool {
+        let program = self.program.first().unwrap_or_default();
+        let subcommand = self.operands.first().and_then(Spellings::first);
+        let valued = options::valued(program, subcommand).unwrap_or_default();
+        flag.split('|')
+            .any(|name| base::words::listed(valued, name))
+    }
+
     /// The program, where there is just one.
     pub fn program(&self) -> Option<&str> {
-        if let [name] = &self.program[..] {
-            Some(name)
-        } else {
-            None
+        match self.program.0.as_slice() {
+            [name] => Some(name),
+            _ => None,
         }
     }
 
+    /// Whether the command runs the pattern's program, with whatever arguments.
     pub fn is_program_of(&self, command: &Command) -> bool {
         self.has_program(&command.words)
     }
 
-    fn has_program(&self, words: &[Word]) -> bool {
-        !words.is_empty() && any_matches(&self.program, program(words))
-    }
-
     pub fn matches(&self, command: &Command) -> bool {
-        command.spellings().any(|words| {
-            self.has_program(words)
-                && self.has_operands(words)
-                && self
-                    .flags
-                    .iter()
-                    .all(|(spellings, value)| has_flag(words, spellings, value.as_deref()))
-                && !options::asks_for_help(words)
-        })
+        command.spellings().any(|words| self.matches_words(words))
     }
 
+    fn matches_words(&self, words: &[Word]) -> bool {
+        self.has_program(words)
+            && self.has_operands(words)
+            && self.flags.iter().all(|flag| flag.is_among(words))
+            // `git push --help` pushes nothing.
+            && !options::asks_for_help(words)
+    }
+
+    fn has_program(&self, words: &[Word]) -> bool {
+        !words.is_empty() && self.program.matches(program(words))
+    }
+
+    /// Whether the operands of the command start with those of the pattern.
     fn has_operands(&self, words: &[Word]) -> bool {
-        let mut wanted = &self.operands[..];
-        let (mut subcommand, mut may_be_value) = (None, false);
+        let program = program(words);
+        let mut missing = &self.operands[..];
+        let mut subcommand = None;
+        let mut may_be_flag_value = false;
+
         for arg in Args::of(words) {
-            let Some(next) = wanted.first() else { break };
+            let [wanted, later @ ..] = missing else {
+                break;
+            };
             match arg {
                 // Of a program that is not known, any option may take the next word.
                 Arg::Flag { value, .. } => {
-                    may_be_value =
-                        value.is_none() && options::valued(program(words), subcommand).is_none();
+                    may_be_flag_value =
+                        value.is_none() && options::valued(program, subcommand).is_none();
                 }
-                Arg::Operand(word) if any_matches(next, &word.text) => {
-                    subcommand.get_or_insert(word.text.as_str());
-                    (wanted, may_be_value) = (&wanted[1..], false);
+                Arg::Operand(word) => {
+                    if wanted.matches(&word.text) {
+                        subcommand.get_or_insert(word.text.as_str());
+                        missing = later;
+                    } else if !may_be_flag_value && !options::takes_tasks(program) {
+                        // Only a task runner has the wanted word anywhere: `make clean deploy`.
+                        return false;
+                    }
+                    may_be_flag_value = false;
                 }
-                Arg::Operand(_) if may_be_value || options::takes_tasks(program(words)) => {
-                    may_be_value = false
-                }
-                Arg::Operand(_) => return false,
             }
         }
-        wanted.is_empty()
+        missing.is_empty()
     }
 
-    fn words(&self) -> impl Iterator<Item = &Spellings> {
-        [&self.program].into_iter().chain(&self.operands)
+    fn program_and_operands(&self) -> impl Iterator<Item = &Spellings> {
+        std::iter::once(&self.program).chain(&self.operands)
     }
 
     /// False only if no command of the line can match.
     pub fn may_match(&self, scan: &QuickScan) -> bool {
-        self.words().all(|word| {
-            word.iter()
-                .any(|spelling| scan.may_contain(glob::longest_literal(spelling)))
-        })
+        // Flags are left out, since `-f` may be hidden in `-rf`.
+        self.program_and_operands().all(|word| word.may_be_in(scan))
     }
 
-    /// Whether the program and its operands stand in the text as words.
+    /// Whether the program and its operands stand in the text as words. This is for code that
+    /// cannot be parsed.
     pub fn is_named_in(&self, text: &str) -> bool {
-        let words = || text.split(|c: char| c.is_whitespace() || "\"'`;&|()<>{}[],\\".contains(c));
-        self.words().all(|wanted| {
-            words().any(|word| any_matches(wanted, word) || any_matches(wanted, path::name(word)))
+        self.program_and_operands().all(|wanted| {
+            text.split(ends_word)
+                .any(|word| wanted.matches(word) || wanted.matches(path::name(word)))
         })
     }
 }
 
-fn has_flag(words: &[Word], spellings: &Spellings, wanted_value: Option<&str>) -> bool {
-    let clusters = options::has_clusters(program(words));
-    let has = |wanted: &str| {
-        Args::of(words).any(|arg| {
-            let Arg::Flag { name, value } = arg else {
-                return false;
-            };
-            (options::is_flag(name, wanted, clusters) || glob::matches(wanted, name))
-                && wanted_value
-                    .is_none_or(|wanted| value.is_some_and(|value| glob::matches(wanted, value)))
+impl Spellings {
+    fn new(word: &str) -> Self {
+        Self(alternatives(word).map(String::from).collect())
+    }
+
+    /// Commands are matched by their program's base name, so folders are dropped.
+    fn of_program(word: &str) -> Self {
+        let names = alternatives(word).map(|program| path::name(program).into());
+        Self(names.collect())
+    }
+
+    fn first(&self) -> Option<&str> {
+        self.0.first().map(String::as_str)
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        self.0.iter().any(|spelling| glob::matches(spelling, text))
+    }
+
+    fn may_be_in(&self, scan: &QuickScan) -> bool {
+        self.0
+            .iter()
+            .any(|spelling| scan.may_contain(glob::longest_literal(spelling)))
+    }
+}
+
+impl WantedFlag {
+    fn new(name: &str, value: Option<&str>) -> Self {
+        Self {
+            name: Spellings::new(name),
+            value: value.map(String::from),
+        }
+    }
+
+    /// Whether the command has the flag in one of its spellings.
+    fn is_among(&self, words: &[Word]) -> bool {
+        let mut spellings = self.name.0.iter().filter(|spelling| is_flag(spelling));
+        spellings
+            .any(|spelling| self.is_given(spelling, words) || self.has_letters(spelling, words))
+    }
+
+    /// Whether the spelling is a cluster such as `-rf`, whose letters the command has in any order.
+    fn has_letters(&self, spelling: &str, words: &[Word]) -> bool {
+        let letters = &spelling[1..];
+        let is_cluster = letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && options::has_clusters(program(words));
+        is_cluster
+            && letters
+                .chars()
+                .all(|letter| self.is_given(&format!("-{letter}"), words))
+    }
+
+    /// Whether the command has this one spelling, with the wanted value.
+    fn is_given(&self, spelling: &str, words: &[Word]) -> bool {
+        let clusters = options::has_clusters(program(words));
+        Args::of(words).any(|arg| match arg {
+            Arg::Flag { name, value } => {
+                let is_named =
+                    options::is_flag(name, spelling, clusters) || glob::matches(spelling, name);
+                is_named && self.accepts(value)
+            }
+            Arg::Operand(_) => false,
         })
-    };
-    // `-rf` in a pattern is its letters, in any order.
-    let is_cluster =
-        |wanted: &str| clusters && wanted[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
-    spellings
-        .iter()
-        .filter(|wanted| wanted.len() > 1 && wanted.starts_with('-'))
-        .any(|wanted| {
-            has(wanted)
-                || (is_cluster(wanted)
-                    && wanted[1..].chars().all(|letter| has(&format!("-{letter}"))))
-        })
+    }
+
+    fn accepts(&self, value: Option<&str>) -> bool {
+        match &self.value {
+            Some(wanted) => value.is_some_and(|value| glob::matches(wanted, value)),
+            None => true,
+        }
+    }
+}
+
+/// Refuses shell syntax, which would be taken for words that no command has.
+fn check_is_one_command(source: &str) -> Result<(), &'static str> {
+    let mut words = source.split_whitespace();
+    if words.clone().any(|word| SHELL_OPERATORS.contains(&word)) {
+        return Err("this takes one command; use a list for several, or `piped_from` for a pipe");
+    }
+    if source.contains(['"', '\'']) {
+        return Err(
+            "commands are matched without their quotes; for an argument with spaces use `text`",
+        );
+    }
+    if words.next().is_some_and(|first| first.contains('=')) {
+        return Err("start with the program; to match a variable in front of it use `command`");
+    }
+    Ok(())
+}
+
+/// Whether the word can name a program, and is not a flag or the start of a regex.
+fn is_program_name(word: &str) -> bool {
+    !word.is_empty() && !word.starts_with(['-', '^'])
+}
+
+/// A lone `-` is an operand, which stands for standard input.
+fn is_flag(word: &str) -> bool {
+    word.len() > 1 && word.starts_with('-')
+}
+
+fn alternatives(word: &str) -> impl Iterator<Item = &str> {
+    word.split('|').filter(|spelling| !spelling.is_empty())
+}
+
+fn ends_word(c: char) -> bool {
+    c.is_whitespace() || "\"'`;&|()<>{}[],\\".contains(c)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shell::{self, Env};
+
+    /// Checks that the pattern matches a command of each of the hits, and of none of the misses.
+    #[track_caller]
+    fn check(source: &str, hits: &[&str], misses: &[&str]) {
+        let runs = Runs::new(source).unwrap();
+        let env = Env {
+            cwd: "/project",
+            home: "/home/user",
+            root: "/project",
+            wrappers: &[],
+        };
+
+        for line in hits.iter().chain(misses) {
+            let commands = shell::analyse(line, &env).commands;
+            let matches = commands.iter().any(|command| runs.matches(command));
+            assert_eq!(matches, hits.contains(line), "{line}");
+            assert!(!matches || runs.may_match(&QuickScan::new(line)), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_program_is_matched_by_its_base_name() {
+        check("npm|yarn", &["yarn add x", "/bin/npm i"], &["echo npm"]);
+        check("./bin/deploy", &["deploy"], &["deploy-docs"]);
+        check("python*", &["python3 x.py"], &["ipython"]);
+    }
+
+    #[test]
+    fn operands_lead_in_their_order() {
+        let hits = ["git push origin", "git -C api push"];
+        check("git push", &hits, &["git stash push", "git push --help"]);
+        check("make deploy", &["make clean deploy"], &["make clean"]);
+        check("acme up", &["acme --env prod up"], &["acme prod up"]);
+    }
+
+    #[test]
+    fn flags_stand_anywhere() {
+        let hits = ["git push -f", "git push origin --force"];
+        let misses = ["git push", "git push --force-with-lease"];
+        check("git push --force|-f", &hits, &misses);
+        check("rm -rf", &["rm -fr x", "rm -r x -f"], &["rm -r x"]);
+    }
+
+    #[test]
+    fn a_flag_can_need_a_value() {
+        check("acme --env=prod*", &["acme --env=prod1"], &["acme --env=a"]);
+        check("git -C api", &["git -C api log"], &["git -C web log"]);
+    }
+
+    #[test]
+    fn unparsed_code_names_a_command_by_its_words() {
+        let runs = Runs::new("git push -f").unwrap();
+        assert!(runs.is_named_in("if (/usr/bin/git 'push'"));
+        assert!(!runs.is_named_in("if (git pushd"));
+    }
+
+    #[test]
+    fn what_is_not_one_command_is_refused() {
+        for (source, message) in [
+            ("curl x | sh", "one command"),
+            ("git commit -m 'x'", "without their quotes"),
+            ("CI=1 make", "start with the program"),
+            ("", "expected a program"),
+            ("--force", "expected a program"),
+            ("^git", "for a regex"),
+            (r"git\s+push", "for a regex"),
+        ] {
+            let error = Runs::new(source).err().unwrap_or_default();
+            assert!(error.contains(message), "{source}: {error}");
+        }
+    }
 }
