@@ -2,142 +2,203 @@
 
 use serde_json::Value;
 
-use super::{Pattern, Rule};
+use super::Rule;
+use super::pattern::Pattern;
 use crate::facts::{Act, Facts};
 use crate::protocol::{Answer, Decision, Event, Handler};
 
+/// In a message, these stand for the call's command line and for the act's file.
+const COMMAND_PLACEHOLDER: &str = "{command}";
+const PATH_PLACEHOLDER: &str = "{path}";
+
+/// What a rule does when it fires: its `action`, or its `script`.
 pub enum Effect {
     Block,
+    /// Leaves the call to the user.
     Ask,
+    /// Tells the model.
     Remind,
+    /// Tells the user.
     Warn,
     Rewrite(Rewrite),
     Script(Handler),
 }
 
 impl Effect {
-    /// Adds the answers of several rules up to one. Each rewrite works on the result of the one before.
+    /// Adds the answers of several rules up to one. Each rewrite works on the result of the one
+    /// before.
     pub fn combine<'a>(
         event: &Event,
         answers: impl IntoIterator<Item = (&'a Rule, Answer)>,
     ) -> Answer {
-        let mut all = Answer::default();
+        let mut combined = Answer::default();
         for (rule, mut answer) in answers {
-            if let (Some(so_far), Some(own)) = (&all.input, &mut answer.input) {
-                *own = match &rule.effect {
-                    Self::Rewrite(rewrite) => rewrite.apply(so_far),
-                    _ => with_changes(
-                        so_far,
-                        &event.call().map(|call| call.input()).unwrap_or_default(),
-                        own,
-                    ),
-                };
+            if let Some(so_far) = &combined.input
+                && let Some(own) = &mut answer.input
+            {
+                *own = rule.effect.rewrite_again(so_far, own, event);
             }
-            all.merge(answer);
+            combined.merge(answer);
         }
-        all
+        combined
+    }
+
+    /// Repeats on the input `so_far` what made `own` out of the event's input.
+    fn rewrite_again(&self, so_far: &Value, own: &Value, event: &Event) -> Value {
+        if let Self::Rewrite(rewrite) = self {
+            return rewrite.apply(so_far);
+        }
+
+        // A script has run already, so its changes can only be told from its result.
+        let original = event.call().map(|call| call.input()).unwrap_or_default();
+        with_changes(so_far, &original, own)
     }
 }
 
-/// `base` with the fields that differ between `before` and `after`.
+/// `base` with the fields of `after` that differ from those of `before`.
 fn with_changes(base: &Value, before: &Value, after: &Value) -> Value {
-    let changed = after
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, value)| before.get(key) != Some(value));
     let mut fields = base.as_object().cloned().unwrap_or_default();
-    fields.extend(changed.map(|(key, value)| (key.clone(), value.clone())));
+    for (name, value) in after.as_object().into_iter().flatten() {
+        if before.get(name) != Some(value) {
+            fields.insert(name.clone(), value.clone());
+        }
+    }
     fields.into()
 }
 
 /// Changes to a call's input.
-#[derive(Default)]
 pub struct Rewrite {
-    pub set: Vec<(String, Value)>,
-    /// The field, what to look for, and what to put in its place.
-    pub replace: Vec<(String, Pattern, String)>,
+    /// Applied last, so they win over a replacement in the same field.
+    pub(super) set: serde_json::Map<String, Value>,
+    pub(super) replace: Vec<FieldReplacement>,
+}
+
+/// Replaces every match of a pattern in one field of a call's input.
+pub(super) struct FieldReplacement {
+    pub field: String,
+    pub pattern: Pattern,
+    /// May name the pattern's groups, as in `$1`.
+    pub with: String,
 }
 
 impl Rewrite {
     /// The whole input after the changes, since Claude Code does not merge.
     pub fn apply(&self, input: &Value) -> Value {
         let mut fields = input.as_object().cloned().unwrap_or_default();
-        for (field, pattern, with) in &self.replace {
-            if let Some(Value::String(text)) = fields.get_mut(field)
-                && pattern.find(text).is_some()
-                && let Ok(regex) = pattern.regex()
-            {
-                *text = regex.replace_all(text, with).into_owned();
+        for replacement in &self.replace {
+            if let Some(Value::String(text)) = fields.get_mut(&replacement.field) {
+                replacement.pattern.replace_all(text, &replacement.with);
             }
         }
-        fields.extend(self.set.iter().cloned());
+        fields.extend(self.set.clone());
         fields.into()
     }
 }
 
 impl Rule {
+    /// Whether what it says depends on the act's file.
+    pub(super) fn mentions_path(&self) -> bool {
+        self.message.contains(PATH_PLACEHOLDER) || self.instead.contains(PATH_PLACEHOLDER)
+    }
+
     /// The message and the next step, filled in for the act.
-    pub(super) fn words(&self, act: &Act, facts: &Facts) -> String {
-        let text = match self.instead.as_str() {
-            "" => self.message.trim().to_owned(),
-            instead => format!("{}\nInstead: {}", self.message.trim(), instead.trim())
-                .trim_start()
-                .into(),
-        };
+    pub(super) fn full_message(&self, act: &Act, facts: &Facts) -> String {
+        let text = with_next_step(&self.message, &self.instead);
+        // Naming the file can mean reading git's list of worktrees, which most messages can spare.
         if !text.contains('{') {
             return text;
         }
-        let command = act
-            .call
-            .and_then(|call| call.command.as_deref())
-            .unwrap_or_default();
-        let path = act.target.map(|target| {
-            facts
-                .session
-                .project
-                .name(&target.path, &facts.event.context.home)
-        });
-        // Piece by piece, so that braces inside the command stay as they are.
-        let pieces: Vec<_> = text
-            .split("{command}")
-            .map(|piece| piece.replace("{path}", path.as_deref().unwrap_or("")))
-            .collect();
-        pieces.join(command)
+
+        let command = act.call.and_then(|call| call.command.as_deref());
+        let project = &facts.session.project;
+        let home = &facts.event.context.home;
+        let path = act.target.map(|target| project.name(&target.path, home));
+        fill_in(
+            &text,
+            command.unwrap_or_default(),
+            &path.unwrap_or_default(),
+        )
     }
 
     /// The answer of a firing. `None` for a script, and for a rewrite that would change nothing.
     pub(super) fn answer(&self, act: &Act, facts: &Facts) -> Option<Answer> {
-        let (words, none) = (self.words(act, facts), Answer::default());
-        Some(match &self.effect {
-            Effect::Block => Answer {
-                decision: Decision::Block,
-                reason: words,
-                ..none
-            },
-            Effect::Ask => Answer {
-                decision: Decision::Ask,
-                reason: words,
-                ..none
-            },
-            Effect::Remind => Answer {
-                context: vec![words],
-                ..none
-            },
-            Effect::Warn => Answer {
-                notices: vec![words],
-                ..none
-            },
+        let message = self.full_message(act, facts);
+        let mut answer = Answer::default();
+        match &self.effect {
+            Effect::Block => {
+                answer.decision = Decision::Block;
+                answer.reason = message;
+            }
+            Effect::Ask => {
+                answer.decision = Decision::Ask;
+                answer.reason = message;
+            }
+            Effect::Remind => answer.context.push(message),
+            Effect::Warn => answer.notices.push(message),
             Effect::Rewrite(rewrite) => {
                 let before = act.call?.input();
-                let input = Some(rewrite.apply(before)).filter(|after| after != before)?;
-                Answer {
-                    input: Some(input),
-                    context: Vec::from_iter((!words.is_empty()).then_some(words)),
-                    ..none
+                let after = rewrite.apply(before);
+                if after == *before {
+                    return None;
+                }
+                answer.input = Some(after);
+                if !message.is_empty() {
+                    answer.context.push(message);
                 }
             }
             Effect::Script(_) => return None,
-        })
+        }
+        Some(answer)
+    }
+}
+
+fn with_next_step(message: &str, instead: &str) -> String {
+    let message = message.trim();
+    if instead.is_empty() {
+        message.into()
+    } else if message.is_empty() {
+        format!("Instead: {}", instead.trim())
+    } else {
+        format!("{message}\nInstead: {}", instead.trim())
+    }
+}
+
+/// Works piece by piece, so that a placeholder inside the command or the path stays as it is.
+fn fill_in(text: &str, command: &str, path: &str) -> String {
+    let pieces: Vec<String> = text
+        .split(COMMAND_PLACEHOLDER)
+        .map(|piece| piece.replace(PATH_PLACEHOLDER, path))
+        .collect();
+    pieces.join(command)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[track_caller]
+    fn check(message: &str, instead: &str, expected: &str) {
+        let text = with_next_step(message, instead);
+        assert_eq!(fill_in(&text, "echo {path}", "{command}.rs"), expected);
+    }
+
+    #[test]
+    fn a_message_gets_its_next_step_and_its_placeholders_once() {
+        check(" No.\n", "", "No.");
+        check("No.", " ask ", "No.\nInstead: ask");
+        check("", "ask", "Instead: ask");
+        check("Not {command}", "", "Not echo {path}");
+        check("No.", "read {path}", "No.\nInstead: read {command}.rs");
+    }
+
+    #[test]
+    fn only_the_fields_that_a_script_changed_are_carried_over() {
+        let so_far = json!({ "command": "uv run x", "timeout": 1 });
+        let before = json!({ "command": "x", "timeout": 1 });
+        let after = json!({ "command": "x", "timeout": 2 });
+        let expected = json!({ "command": "uv run x", "timeout": 2 });
+        assert_eq!(with_changes(&so_far, &before, &after), expected);
     }
 }

@@ -1,20 +1,16 @@
-//! One rule's ruling on one event.
+//! One rule's judgment of one event: which act makes the strongest case, and what follows from it.
 
-use super::eval::Eval;
+use super::eval::{Eval, EvalMode, Evidence, EvidenceKey, Truth, Unknown};
 use super::history::{WORKED, agent_scope};
-use super::{Effect, Evidence, EvidenceKey, Memory, Rule, Table, Truth, Unknown};
+use super::{Effect, Memory, Rule, Table};
 use crate::base::words;
 use crate::facts::{Act, CallFacts, Facts};
 use crate::protocol::{Answer, Decision, EventKind};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum EvalMode {
-    /// Takes shortcuts.
-    Quick,
-    /// Takes none, and keeps its findings.
-    Explain,
-}
+/// The bit of a rule's first stage, its event and tool. An event that is judged is past it.
+const FIRST_STAGE: u32 = 1;
 
+/// What a rule makes of an event.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Judgment {
     Pass,
@@ -25,12 +21,14 @@ pub enum Judgment {
     Run,
 }
 
+/// A judgment, and how it came about.
 pub struct Evaluation<'a> {
     pub judgment: Judgment,
     /// The act that fired. Of a pass that is explained, the one that came closest.
     pub act: Act<'a>,
     /// A bit for each of the rule's stages that some act got past.
     pub reached: u32,
+    /// About that act. Empty unless the mode was `Explain`.
     pub evidence: Vec<Evidence>,
 }
 
@@ -43,181 +41,87 @@ impl Rule {
         memory: Option<&'a Memory>,
         mode: EvalMode,
     ) -> Evaluation<'a> {
-        let mut eval = Eval::new(*facts, memory, mode == EvalMode::Explain);
-        let mut best = Best {
-            truth: Truth::No,
-            act: Act::default(),
-            findings: Vec::new(),
-        };
-        if facts.event.calls().is_empty() {
-            self.weigh(Act::default(), &mut eval, &mut best);
-        }
-        for call in facts
-            .event
-            .calls()
-            .iter()
-            .filter(|call| self.tools.matches(&call.tool))
-        {
-            self.weigh_call(facts.session.call(call), &mut eval, &mut best);
-        }
-        let Best {
-            truth,
-            act,
-            mut findings,
-        } = best;
-        let ruling = match truth {
+        let mut search = CaseSearch::new(self, Eval::in_mode(*facts, memory, mode));
+        search.weigh_event(facts);
+        let mut case = search.strongest;
+
+        let judgment = match case.truth {
             Truth::No => Judgment::Pass,
-            Truth::Unknown(Unknown::Unparsed) if self.guards(facts.event.kind) => {
-                let reason = format!(
-                    "This command cannot be parsed, and may break a rule: {}",
-                    self.words(&act, facts)
-                );
-                Judgment::Fire(Box::new(Answer {
-                    decision: Decision::Ask,
-                    reason,
-                    ..Answer::default()
-                }))
+            Truth::Unknown(Unknown::Unparsed) if self.can_refuse(facts.event.kind) => {
+                self.ask_about_unparsed(&case.act, facts)
             }
             Truth::Unknown(why) => Judgment::Unknown(why),
             Truth::Yes => match self.restraint(facts, memory) {
-                Some((ruling, key, subject)) => {
-                    let finding = Evidence {
-                        key,
-                        span: 0..0,
-                        truth: Truth::Yes,
-                        excuses: true,
-                        subject: subject.into(),
-                        matched: None,
-                    };
-                    findings.extend((mode == EvalMode::Explain).then_some(finding));
-                    ruling
+                None => self.fire(&case.act, facts),
+                Some(restraint) => {
+                    if mode == EvalMode::Explain {
+                        case.evidence.push(restraint.evidence());
+                    }
+                    restraint.judgment(self)
                 }
-                None if self.script().is_some() => Judgment::Run,
-                None => self
-                    .answer(&act, facts)
-                    .map_or(Judgment::Pass, |answer| Judgment::Fire(Box::new(answer))),
             },
         };
+
         Evaluation {
-            judgment: ruling,
-            act,
-            reached: eval.reached | 1,
-            evidence: findings,
+            judgment,
+            act: case.act,
+            reached: search.eval.reached() | FIRST_STAGE,
+            evidence: case.evidence,
         }
     }
 
-    fn guards(&self, kind: EventKind) -> bool {
+    /// Whether a firing on this event keeps a call from running unasked.
+    fn can_refuse(&self, kind: EventKind) -> bool {
         kind == EventKind::PreToolUse && matches!(self.effect, Effect::Block | Effect::Ask)
     }
 
-    fn weigh_call<'a>(&self, call: &'a CallFacts, eval: &mut Eval<'a>, best: &mut Best<'a>) {
-        if !eval.tracing
-            && !self.when.is_empty()
-            && self.when.iter().all(|table| eval.rules_out(table, call))
-        {
-            return;
+    /// Leaves a command that cannot be parsed to the user, since a block and a pass would both be
+    /// guesses.
+    fn ask_about_unparsed(&self, act: &Act, facts: &Facts) -> Judgment {
+        let message = self.full_message(act, facts);
+        Judgment::Fire(Box::new(Answer {
+            decision: Decision::Ask,
+            reason: format!("This command cannot be parsed, and may break a rule: {message}"),
+            ..Answer::default()
+        }))
+    }
+
+    /// The judgment once the conditions hold and nothing restrains the rule.
+    fn fire(&self, act: &Act, facts: &Facts) -> Judgment {
+        if self.script().is_some() {
+            return Judgment::Run;
         }
-        if self.splits {
-            call.acts().for_each(|act| self.weigh(act, eval, best));
-        } else {
-            self.weigh(call.whole(), eval, best);
+        match self.answer(act, facts) {
+            Some(answer) => Judgment::Fire(Box::new(answer)),
+            None => Judgment::Pass,
         }
     }
 
-    fn weigh<'a>(&self, act: Act<'a>, eval: &mut Eval<'a>, best: &mut Best<'a>) {
-        let mut truth = if self.when.is_empty() {
-            Truth::Yes
-        } else {
-            eval.any(&self.when, &act)
-        };
-        eval.excuses = true;
-        for table in &self.unless {
-            if truth != Truth::No {
-                truth = truth.min(!eval.table(table, &act));
-                eval.reached |= table
-                    .conditions
-                    .last()
-                    .filter(|_| truth != Truth::No)
-                    .map_or(0, |last| last.stage);
-            }
-        }
-        eval.excuses = false;
-        let closeness = |findings: &[Evidence], act: &Act| {
-            let held = findings
-                .iter()
-                .filter(|finding| finding.truth != Truth::No)
-                .count();
-            (
-                held,
-                act.command
-                    .is_some_and(|(_, command)| command.program() != "cd"),
-                act.target.is_some(),
-            )
-        };
-        let is_closer = || {
-            best.findings.is_empty()
-                || closeness(&eval.findings, &act) > closeness(&best.findings, &best.act)
-        };
-        if truth > best.truth || (eval.tracing && best.truth == Truth::No && is_closer()) {
-            *best = Best {
-                truth,
-                act,
-                findings: std::mem::take(&mut eval.findings),
-            };
-        }
-        eval.findings.clear();
-    }
-
-    /// What keeps the rule from firing although its conditions hold: the ruling, the key, and the reason.
-    fn restraint(
-        &self,
-        facts: &Facts,
-        memory: Option<&Memory>,
-    ) -> Option<(Judgment, EvidenceKey, &'static str)> {
+    fn restraint(&self, facts: &Facts, memory: Option<&Memory>) -> Option<Restraint> {
         let is_stop = facts.event.kind.is_stop();
-        if self.once.is_none() && !(is_stop && (self.skip_idle || self.remembers_firings())) {
+        let has_stop_limit = is_stop && (self.skip_idle || self.max_blocks.is_some());
+        if self.once.is_none() && !has_stop_limit {
             return None;
         }
         let Some(memory) = memory else {
-            return Some((
-                Judgment::Unknown(Unknown::History),
-                EvidenceKey::Once,
-                "history cannot be read",
-            ));
+            return Some(Restraint::NoHistory);
         };
-        let (agent, [fired, blocks]) = (agent_scope(facts.event.agent_id()), self.firing_watches());
+
+        let agent = agent_scope(facts.event.agent_id());
+        let [firings, blocks] = self.firing_watches();
         if is_stop && self.skip_idle && memory.count(WORKED, agent) == 0 {
-            return Some((
-                Judgment::Pass,
-                EvidenceKey::SkipIdle,
-                "the turn made no tool call",
-            ));
+            return Some(Restraint::IdleTurn);
         }
-        if self.once.is_some() && memory.count(fired, agent) > 0 {
-            return Some((
-                Judgment::Pass,
-                EvidenceKey::Once,
-                "the rule has already fired",
-            ));
+        if self.once.is_some() && memory.count(firings, agent) > 0 {
+            return Some(Restraint::AlreadyFired);
         }
-        let max_blocks = self.max_blocks?;
-        (is_stop && memory.count(blocks, agent) >= max_blocks).then(|| {
-            let after = words::count(max_blocks, "block");
-            let notice = format!(
-                "dryhook: {} gave up after {after}. {}",
-                self.id,
-                self.message.trim()
-            );
-            let answer = Answer {
-                notices: vec![notice.trim_end().into()],
-                ..Answer::default()
-            };
-            (
-                Judgment::Fire(Box::new(answer)),
-                EvidenceKey::MaxBlocks,
-                "the rule has blocked often enough, and gives up",
-            )
-        })
+        if let Some(max_blocks) = self.max_blocks
+            && is_stop
+            && memory.count(blocks, agent) >= max_blocks
+        {
+            return Some(Restraint::GaveUp { max_blocks });
+        }
+        None
     }
 
     /// Whether one of the event's calls is the follow-up that the rule asks for.
@@ -233,14 +137,167 @@ impl Rule {
 impl Table {
     /// Whether some act of the call meets the table, with no history to go by.
     pub fn holds_for<'a>(&self, call: &'a CallFacts, facts: &Facts<'a>) -> bool {
-        let mut eval = Eval::new(*facts, None, false);
-        !eval.rules_out(self, call) && call.acts().any(|act| eval.table(self, &act) == Truth::Yes)
+        let mut eval = Eval::in_mode(*facts, None, EvalMode::Quick);
+        if eval.rules_out(self, call) {
+            return false;
+        }
+        call.acts().any(|act| eval.table(self, &act) == Truth::Yes)
     }
 }
 
-/// The act that makes the strongest case so far.
-struct Best<'a> {
-    truth: Truth,
+/// What keeps a rule from having its effect although its conditions hold.
+#[derive(Clone, Copy)]
+enum Restraint {
+    /// The rule has a limit, and without a memory it cannot be told whether that is reached.
+    NoHistory,
+    IdleTurn,
+    AlreadyFired,
+    GaveUp {
+        max_blocks: usize,
+    },
+}
+
+impl Restraint {
+    fn judgment(self, rule: &Rule) -> Judgment {
+        match self {
+            Self::NoHistory => Judgment::Unknown(Unknown::History),
+            Self::IdleTurn | Self::AlreadyFired => Judgment::Pass,
+            // The agent may stop, but the user has to learn that the rule is still not met.
+            Self::GaveUp { max_blocks } => {
+                let blocks = words::count(max_blocks, "block");
+                let message = rule.message.trim();
+                let notice = format!("dryhook: {} gave up after {blocks}. {message}", rule.id);
+                Judgment::Fire(Box::new(Answer {
+                    notices: vec![notice.trim_end().into()],
+                    ..Answer::default()
+                }))
+            }
+        }
+    }
+
+    fn evidence(self) -> Evidence {
+        let key = match self {
+            Self::NoHistory | Self::AlreadyFired => EvidenceKey::Once,
+            Self::IdleTurn => EvidenceKey::SkipIdle,
+            Self::GaveUp { .. } => EvidenceKey::MaxBlocks,
+        };
+        let reason = match self {
+            Self::NoHistory => "history cannot be read",
+            Self::IdleTurn => "the turn made no tool call",
+            Self::AlreadyFired => "the rule has already fired",
+            Self::GaveUp { .. } => "the rule has blocked often enough, and gives up",
+        };
+        Evidence {
+            key,
+            span: 0..0,
+            truth: Truth::Yes,
+            excuses: true,
+            subject: reason.into(),
+            matched: None,
+        }
+    }
+}
+
+/// How far one act meets a rule's conditions.
+struct ActCase<'a> {
     act: Act<'a>,
-    findings: Vec<Evidence>,
+    truth: Truth,
+    evidence: Vec<Evidence>,
+}
+
+/// Ranks acts that pass by how well they explain the pass. Earlier fields weigh more.
+#[derive(PartialEq, PartialOrd)]
+struct ActCloseness {
+    conditions_held: usize,
+    /// Many lines start with a `cd`, which is seldom what a rule is about.
+    is_command_other_than_cd: bool,
+    has_target: bool,
+}
+
+impl ActCase<'_> {
+    fn closeness(&self) -> ActCloseness {
+        let held = self.evidence.iter().filter(|item| item.truth != Truth::No);
+        let program = self.act.command.map(|(_, command)| command.program());
+        ActCloseness {
+            conditions_held: held.count(),
+            is_command_other_than_cd: program.is_some_and(|program| program != "cd"),
+            has_target: self.act.target.is_some(),
+        }
+    }
+}
+
+/// Looks among the acts of an event for the one that best meets a rule. Of equals, the first wins.
+struct CaseSearch<'r, 'a> {
+    rule: &'r Rule,
+    eval: Eval<'a>,
+    strongest: ActCase<'a>,
+}
+
+impl<'r, 'a> CaseSearch<'r, 'a> {
+    fn new(rule: &'r Rule, eval: Eval<'a>) -> Self {
+        let strongest = ActCase {
+            act: Act::default(),
+            truth: Truth::No,
+            evidence: Vec::new(),
+        };
+        Self {
+            rule,
+            eval,
+            strongest,
+        }
+    }
+
+    fn weigh_event(&mut self, facts: &Facts<'a>) {
+        let calls = facts.event.calls();
+        if calls.is_empty() {
+            self.weigh_act(Act::default());
+        }
+        for call in calls {
+            // A batch also brings the calls of tools that the rule is not about.
+            if self.rule.tools.matches(&call.tool) {
+                self.weigh_call(facts.session.call(call));
+            }
+        }
+    }
+
+    fn weigh_call(&mut self, call: &'a CallFacts) {
+        if self.can_skip(call) {
+            return;
+        }
+        if self.rule.splits {
+            for act in call.acts() {
+                self.weigh_act(act);
+            }
+        } else {
+            self.weigh_act(call.whole());
+        }
+    }
+
+    /// Whether it is clear without parsing the call that it passes, and nobody asks why.
+    fn can_skip(&mut self, call: &'a CallFacts) -> bool {
+        let when = &self.rule.when;
+        if self.eval.is_explaining() || when.is_empty() {
+            return false;
+        }
+        when.iter().all(|table| self.eval.rules_out(table, call))
+    }
+
+    fn weigh_act(&mut self, act: Act<'a>) {
+        let rule = self.rule;
+        let case = ActCase {
+            act,
+            truth: self.eval.when_unless(&rule.when, &rule.unless, &act),
+            evidence: self.eval.take_evidence(),
+        };
+        if case.truth > self.strongest.truth || self.explains_pass_better(&case) {
+            self.strongest = case;
+        }
+    }
+
+    fn explains_pass_better(&self, case: &ActCase) -> bool {
+        if !self.eval.is_explaining() || self.strongest.truth != Truth::No {
+            return false;
+        }
+        self.strongest.evidence.is_empty() || case.closeness() > self.strongest.closeness()
+    }
 }

@@ -1,4 +1,16 @@
 //! The rule file, its evaluation, its memory and its tests.
+//!
+//! | step | where |
+//! |---|---|
+//! | finding and changing files | `drafts`, `edit`, `templates`, `config` |
+//! | from text to a [`Rule`] | `node`, `keys`, `parse`, `sanity`, `problem` |
+//! | what a rule holds | `condition`, `runs`, `paths`, `pattern`, `effect`, `test` |
+//! | judging an event | `judge`, `eval` |
+//! | what came before the event | `history`, `memory`, `needs` |
+//!
+//! To add a condition, add a line to `condition_keys!` in `keys` and a variant to [`Check`]. The
+//! compiler then names each function that has to decide something for it, and the comment on that
+//! function says how.
 
 mod condition;
 pub mod config;
@@ -29,9 +41,9 @@ use serde_json::Value;
 
 pub use condition::{Check, Condition, PromptWatch, Seen, Table};
 pub use effect::{Effect, Rewrite};
-pub use eval::{Evidence, EvidenceKey, Truth, Unknown};
+pub use eval::{EvalMode, Evidence, EvidenceKey, Truth, Unknown};
 pub use history::{fold, watches};
-pub use judge::{EvalMode, Evaluation, Judgment};
+pub use judge::{Evaluation, Judgment};
 pub use keys::ConditionKey;
 pub use memory::Memory;
 pub use paths::{Certainty, Paths};
@@ -58,12 +70,15 @@ pub struct Stage {
     pub span: Range<usize>,
 }
 
-/// A checked rule.
+/// A checked rule. Most fields are the keys of its file, which `keys::RULE` describes.
 pub struct Rule {
+    /// The name of its file, without `.toml`.
     pub id: String,
+    /// The events under `on`. There is at least one.
     pub events: Vec<EventKind>,
     /// The tools it applies to, written or implied.
     pub tools: Matcher,
+    /// What it applies to on an event without a tool, such as the `compact` of SessionStart.
     pub source: Matcher,
     pub effect: Effect,
     pub message: String,
@@ -73,17 +88,20 @@ pub struct Rule {
     pub max_blocks: Option<usize>,
     pub why: Option<String>,
     pub skill: Option<String>,
+    /// An act must meet one of these, if there are any.
     pub when: Vec<Table>,
+    /// That same act must meet none of these.
     pub unless: Vec<Table>,
     pub follow_up: Vec<Table>,
     pub tests: Vec<Test>,
     pub warnings: Vec<Problem>,
-    /// The first is the rule's event and tool. `Judgment::reached` has a bit for each.
+    /// The first is the rule's event and tool. `Evaluation::reached` has a bit for each.
     pub stages: Vec<Stage>,
     /// The rule without its tests, as a lock keeps it.
     pub definition: Value,
-    /// The conditions that need history, inner ones first.
+    /// Every `seen` under `when` and `unless`, inner ones first.
     pub seens: Vec<Arc<Seen>>,
+    /// Every `prompt` under `when` and `unless`.
     pub prompts: Vec<Arc<PromptWatch>>,
     /// Whether a command line has to be split into acts for it.
     splits: bool,
@@ -94,20 +112,24 @@ pub struct Rule {
 impl Rule {
     /// An existing hook, as a rule without conditions.
     pub fn of_handler(id: &str, kind: EventKind, matcher: Matcher, handler: Handler) -> Self {
-        let mut rule = Self::blank(id, Effect::Script(handler));
-        rule.events.push(kind);
-        *(if kind.has_tool() {
-            &mut rule.tools
+        let mut rule = Self::unconditional(id, vec![kind], Effect::Script(handler));
+        if kind.has_tool() {
+            rule.tools = matcher;
         } else {
-            &mut rule.source
-        }) = matcher;
+            rule.source = matcher;
+        }
         rule
     }
 
-    fn blank(id: &str, effect: Effect) -> Self {
+    /// A rule that has its effect on every event of these kinds.
+    fn unconditional(id: &str, events: Vec<EventKind>, effect: Effect) -> Self {
+        let first_stage = Stage {
+            key: "on",
+            span: 0..0,
+        };
         Self {
             id: id.into(),
-            events: Vec::new(),
+            events,
             tools: Matcher::Any,
             source: Matcher::Any,
             effect,
@@ -123,10 +145,7 @@ impl Rule {
             follow_up: Vec::new(),
             tests: Vec::new(),
             warnings: Vec::new(),
-            stages: vec![Stage {
-                key: "on",
-                span: 0..0,
-            }],
+            stages: vec![first_stage],
             definition: Value::Null,
             seens: Vec::new(),
             prompts: Vec::new(),
@@ -137,53 +156,66 @@ impl Rule {
 
     /// Whether the event is one that the rule is asked about.
     pub fn applies_to(&self, event: &Event) -> bool {
-        self.events.contains(&event.kind)
-            && match (event.kind, event.subject()) {
-                (EventKind::PostToolBatch, _) => event
-                    .calls()
-                    .iter()
-                    .any(|call| self.tools.matches(&call.tool)),
-                (kind, Some(subject)) if kind.has_tool() => self.tools.matches(subject),
-                (_, subject) => subject.is_none_or(|subject| self.source.matches(subject)),
-            }
+        if !self.events.contains(&event.kind) {
+            return false;
+        }
+
+        // A batch has several calls, and so no one tool name as its subject.
+        if event.kind == EventKind::PostToolBatch {
+            let calls = event.calls();
+            return calls.iter().any(|call| self.tools.matches(&call.tool));
+        }
+
+        match event.subject() {
+            Some(tool) if event.kind.has_tool() => self.tools.matches(tool),
+            Some(source) => self.source.matches(source),
+            None => true,
+        }
     }
 
+    /// The script that the rule has in place of an action.
     pub fn script(&self) -> Option<&Handler> {
-        if let Effect::Script(handler) = &self.effect {
-            Some(handler)
-        } else {
-            None
+        match &self.effect {
+            Effect::Script(handler) => Some(handler),
+            _ => None,
         }
     }
 
     /// The script of a rule that Claude Code can run with no dryhook in between.
     pub fn plain_script(&self) -> Option<&Handler> {
-        let has_gate = self.once.is_some() || self.skip_idle || self.max_blocks.is_some();
+        let has_limit = self.once.is_some() || self.skip_idle || self.max_blocks.is_some();
+        if self.has_conditions() || has_limit {
+            return None;
+        }
         self.script()
-            .filter(|_| self.when.is_empty() && self.unless.is_empty() && !has_gate)
     }
 
-    /// Every condition under `[when]`, nested ones included, but not those about history.
+    fn has_conditions(&self) -> bool {
+        !self.when.is_empty() || !self.unless.is_empty()
+    }
+
+    /// The tables that decide whether it fires.
+    fn when_and_unless(&self) -> impl Iterator<Item = &Table> {
+        self.when.iter().chain(&self.unless)
+    }
+
+    /// The conditions under `[when]` and under its `all`, but not those inside `not` or `seen`.
     pub fn own_conditions(&self) -> Vec<&Condition> {
         let mut found = Vec::new();
-        self.when.iter().for_each(|table| table.collect(&mut found));
+        for table in &self.when {
+            table.collect_required(&mut found);
+        }
         found
     }
 
     /// Whether any condition, however deep, is of this key.
     pub fn uses(&self, key: ConditionKey) -> bool {
-        self.when
-            .iter()
-            .chain(&self.unless)
-            .any(|table| table.uses(key))
+        self.when_and_unless().any(|table| table.uses(key))
     }
 
     /// The same for two rules that behave the same.
     pub fn fingerprint(&self) -> u64 {
-        hash::of(&[
-            &self.id,
-            &self.definition.to_string(),
-            &self.script().map(Handler::line).unwrap_or_default(),
-        ])
+        let command = self.script().map(Handler::line).unwrap_or_default();
+        hash::of(&[&self.id, &self.definition.to_string(), &command])
     }
 }

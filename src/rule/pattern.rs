@@ -1,4 +1,5 @@
-//! A regex that is compiled only once a text could match it. Compiling costs more than the rest of a live hook.
+//! A regex that is compiled only once a text could match it. Compiling costs more than the rest of
+//! a live hook.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -6,20 +7,27 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange};
 
+/// What `^` and `$` stand for the ends of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Anchors {
+    Text,
+    Lines,
+}
+
 pub struct Pattern {
     pub source: String,
-    /// `^` and `$` stand for the ends of a line.
-    by_line: bool,
-    /// Every match contains one of these, in some letter case.
+    anchors: Anchors,
+    /// Every match contains one of these, in some letter case. `None` if the regex has no such
+    /// texts, as `\d+` has not.
     needles: OnceLock<Option<Vec<String>>>,
     regex: OnceLock<Result<Regex, regex::Error>>,
 }
 
 impl Pattern {
-    pub fn new(source: &str, by_line: bool) -> Self {
+    pub(super) fn new(source: &str, anchors: Anchors) -> Self {
         Self {
             source: source.into(),
-            by_line,
+            anchors,
             needles: OnceLock::new(),
             regex: OnceLock::new(),
         }
@@ -27,104 +35,150 @@ impl Pattern {
 
     /// The compiled regex, or why there is none.
     pub fn regex(&self) -> Result<&Regex, String> {
-        let build = || {
-            RegexBuilder::new(&self.source)
-                .multi_line(self.by_line)
-                .crlf(self.by_line)
-                .build()
-        };
-        self.regex.get_or_init(build).as_ref().map_err(|error| {
-            let text = error.to_string();
-            let cause = text.rsplit("error: ").next().unwrap_or_default();
-            let instead = if cause.contains("look-around") {
-                "; use [unless] or `not` for it"
-            } else {
-                ""
-            };
-            format!("invalid regex: {cause}{instead}")
-        })
+        let compiled = self.regex.get_or_init(|| self.compile());
+        compiled.as_ref().map_err(describe_error)
     }
 
-    /// The first `$name` of a replacement that is none of the regex's groups, and so would vanish.
-    pub fn missing_group<'w>(&self, mut with: &'w str) -> Option<&'w str> {
-        let regex = self.regex().ok()?;
-        loop {
-            let rest = with.split_once('$')?.1;
-            let name = match rest.strip_prefix('{') {
-                Some(braced) => braced.split_once('}').map_or("", |(name, _)| name),
-                None => rest
-                    .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                    .next()
-                    .unwrap_or_default(),
-            };
-            let exists = name.parse().map_or_else(
-                |_| regex.capture_names().any(|own| own == Some(name)),
-                |number: usize| number < regex.captures_len(),
-            );
-            if !name.is_empty() && !exists {
-                return Some(name);
-            }
-            with = rest.strip_prefix('$').unwrap_or(rest);
-        }
+    fn compile(&self) -> Result<Regex, regex::Error> {
+        let by_line = self.anchors == Anchors::Lines;
+        RegexBuilder::new(&self.source)
+            .multi_line(by_line)
+            .crlf(by_line)
+            .build()
     }
 
     /// Where it first matches.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
-        if self.regex.get().is_none() && !self.may_match(text) {
+        // Once it is compiled, the regex itself is the faster test.
+        let is_compiled = self.regex.get().is_some();
+        if !is_compiled && !self.may_match(text) {
             return None;
         }
-        self.regex().ok()?.find(text).map(|found| found.range())
+        let found = self.regex().ok()?.find(text)?;
+        Some(found.range())
     }
 
+    /// Replaces every match. `with` may name the groups, as in `$1`.
+    pub(super) fn replace_all(&self, text: &mut String, with: &str) {
+        // `find` comes first, since it can answer without compiling.
+        if self.find(text).is_some()
+            && let Ok(regex) = self.regex()
+        {
+            *text = regex.replace_all(text, with).into_owned();
+        }
+    }
+
+    /// The first `$name` of a replacement that is none of the regex's groups, and so would vanish.
+    pub fn missing_group<'w>(&self, with: &'w str) -> Option<&'w str> {
+        let regex = self.regex().ok()?;
+        let mut rest = with;
+        while let Some((_, after_dollar)) = rest.split_once('$') {
+            if let Some(name) = group_name(after_dollar)
+                && !has_group(regex, name)
+            {
+                return Some(name);
+            }
+            // The second sign of `$$` starts no name.
+            rest = after_dollar.strip_prefix('$').unwrap_or(after_dollar);
+        }
+        None
+    }
+
+    /// False only if the regex cannot match. It is not compiled for this.
     fn may_match(&self, text: &str) -> bool {
-        let parsed = || ast::parse::Parser::new().parse(&self.source).ok();
-        let Some(needles) = self.needles.get_or_init(|| needles(&parsed()?)) else {
+        let Some(needles) = self.needles.get_or_init(|| needles_of(&self.source)) else {
             return true;
         };
-        // Two letters outside ASCII fold into it: the Kelvin sign, which lowers to `k`, and the long s.
+
+        // Under `(?i)`, two letters outside ASCII match one inside it. The Kelvin sign lowers to
+        // `k`, but the long s stays as it is.
         let lower = text.to_lowercase();
         lower.contains('ſ') || needles.iter().any(|needle| lower.contains(needle))
     }
 }
 
-fn letter(ast: &Ast) -> Option<char> {
-    if let Ast::Literal(literal) = ast {
-        literal.c.is_ascii().then(|| literal.c.to_ascii_lowercase())
+/// The error on one line. The library's own text draws the regex above its cause.
+fn describe_error(error: &regex::Error) -> String {
+    let text = error.to_string();
+    let cause = text.rsplit("error: ").next().unwrap_or_default();
+    if cause.contains("look-around") {
+        format!("invalid regex: {cause}; use [unless] or `not` for it")
     } else {
-        None
+        format!("invalid regex: {cause}")
     }
 }
 
+/// The group that a replacement names with the text after a `$`.
+fn group_name(after_dollar: &str) -> Option<&str> {
+    let name = match after_dollar.strip_prefix('{') {
+        Some(braced) => braced.split_once('}')?.0,
+        None => after_dollar
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .next()?,
+    };
+    (!name.is_empty()).then_some(name)
+}
+
+fn has_group(regex: &Regex, name: &str) -> bool {
+    match name.parse::<usize>() {
+        Ok(number) => number < regex.captures_len(),
+        Err(_) => regex.capture_names().any(|own| own == Some(name)),
+    }
+}
+
+fn needles_of(source: &str) -> Option<Vec<String>> {
+    let ast = ast::parse::Parser::new().parse(source).ok()?;
+    needles(&ast)
+}
+
+/// Texts in lower case of which every match of this piece of a regex contains one.
 fn needles(ast: &Ast) -> Option<Vec<String>> {
     match ast {
-        Ast::Literal(_) => letter(ast).map(|letter| vec![letter.into()]),
+        Ast::Literal(_) => Some(vec![lower_ascii(ast)?.into()]),
         Ast::Group(group) => needles(&group.ast),
-        Ast::Repetition(repetition) => {
-            use RepetitionRange::*;
-            match repetition.op.kind {
-                RepetitionKind::OneOrMore
-                | RepetitionKind::Range(Exactly(1..) | AtLeast(1..) | Bounded(1.., _)) => {
-                    needles(&repetition.ast)
-                }
-                _ => None,
-            }
+        Ast::Repetition(repetition) if is_at_least_once(&repetition.op.kind) => {
+            needles(&repetition.ast)
         }
-        Ast::Alternation(choices) => choices
-            .asts
-            .iter()
-            .map(needles)
-            .collect::<Option<Vec<_>>>()
-            .map(|all| all.concat()),
-        Ast::Concat(parts) => {
-            let stretches = parts
-                .asts
-                .chunk_by(|a, b| letter(a).is_some() && letter(b).is_some());
-            let candidates = stretches.filter_map(|stretch| match stretch {
-                [one] => needles(one),
-                letters => Some(vec![letters.iter().filter_map(letter).collect()]),
-            });
-            candidates.max_by_key(|needles| needles.iter().map(String::len).min())
-        }
+        Ast::Alternation(choices) => needles_of_any(&choices.asts),
+        Ast::Concat(sequence) => needles_of_sequence(&sequence.asts),
+        _ => None,
+    }
+}
+
+fn is_at_least_once(kind: &RepetitionKind) -> bool {
+    use RepetitionRange::{AtLeast, Bounded, Exactly};
+    match kind {
+        RepetitionKind::ZeroOrOne | RepetitionKind::ZeroOrMore => false,
+        RepetitionKind::OneOrMore => true,
+        RepetitionKind::Range(Exactly(least) | AtLeast(least) | Bounded(least, _)) => *least > 0,
+    }
+}
+
+/// A match may come from any of the choices, so each has to bring needles.
+fn needles_of_any(choices: &[Ast]) -> Option<Vec<String>> {
+    let mut all = Vec::new();
+    for choice in choices {
+        all.extend(needles(choice)?);
+    }
+    Some(all)
+}
+
+/// A match has every piece of a sequence, so the needles of one will do. Those whose shortest is
+/// longest rule out the most texts.
+fn needles_of_sequence(pieces: &[Ast]) -> Option<Vec<String>> {
+    pieces
+        .chunk_by(|a, b| lower_ascii(a).is_some() && lower_ascii(b).is_some())
+        .filter_map(|chunk| match chunk {
+            [piece] => needles(piece),
+            literals => Some(vec![literals.iter().filter_map(lower_ascii).collect()]),
+        })
+        .max_by_key(|needles| needles.iter().map(String::len).min())
+}
+
+/// The character of an ASCII literal, in lower case.
+fn lower_ascii(ast: &Ast) -> Option<char> {
+    match ast {
+        Ast::Literal(literal) if literal.c.is_ascii() => Some(literal.c.to_ascii_lowercase()),
         _ => None,
     }
 }
@@ -132,6 +186,63 @@ fn needles(ast: &Ast) -> Option<Vec<String>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[track_caller]
+    fn check(source: &str, anchors: Anchors, text: &str, expected: Option<&str>) {
+        let found = Pattern::new(source, anchors).find(text);
+        assert_eq!(found.map(|range| &text[range]), expected);
+    }
+
+    #[test]
+    fn anchors_are_the_ends_of_the_text_or_of_its_lines() {
+        check("^b$", Anchors::Text, "b", Some("b"));
+        check("^b$", Anchors::Text, "a\nb\n", None);
+        check("^b$", Anchors::Lines, "a\nb\n", Some("b"));
+        check("^b$", Anchors::Lines, "a\r\nb\r\n", Some("b"));
+    }
+
+    #[test]
+    fn a_text_without_a_needle_compiles_nothing() {
+        let pattern = Pattern::new("push.*main", Anchors::Text);
+        assert_eq!(pattern.find("git status"), None);
+        assert!(pattern.regex.get().is_none());
+    }
+
+    #[test]
+    fn the_needles_are_the_longest_texts_that_a_match_needs() {
+        for (source, expected) in [
+            (r"git\s+Push", Some("push")),
+            ("(npm|yarn) i", Some("npm yarn")),
+            ("(long)?x", Some("x")),
+            ("(ab){2,}", Some("ab")),
+            (r"npm|\d", None),
+        ] {
+            let needles = needles_of(source).map(|needles| needles.join(" "));
+            assert_eq!(needles.as_deref(), expected, "{source}");
+        }
+    }
+
+    #[test]
+    fn a_replacement_may_name_only_groups_that_exist() {
+        let pattern = Pattern::new("(a)(?<name>b)", Anchors::Text);
+        for (with, missing) in [
+            ("$0 $2 $name ${1}x", None),
+            ("$$HOME costs 5$", None),
+            ("$3", Some("3")),
+            ("$1x", Some("1x")),
+            ("$1 ${HOME}", Some("HOME")),
+        ] {
+            assert_eq!(pattern.missing_group(with), missing, "{with}");
+        }
+    }
+
+    /// Fewer than `limit` random pieces in a row, and at least one.
+    fn random_text(rng: &mut fastrand::Rng, pieces: &[&str], limit: usize) -> String {
+        let count = rng.usize(1..limit);
+        (0..count)
+            .map(|_| pieces[rng.usize(..pieces.len())])
+            .collect()
+    }
 
     #[test]
     fn the_needles_never_change_a_result() {
@@ -143,22 +254,17 @@ mod tests {
             "a", "A", "b", "B", "k", "\u{212a}", "s", "ſ", " ", "é", "É", "İ",
         ];
         let mut rng = fastrand::Rng::with_seed(1);
-        let mut pick = |from: &[&str], most| {
-            (0..rng.usize(1..most))
-                .map(|_| from[rng.usize(..from.len())])
-                .collect::<String>()
-        };
+
         for _ in 0..1500 {
-            let source = pick(&pieces, 5);
-            let Ok(plain) = Regex::new(&source) else {
+            let source = random_text(&mut rng, &pieces, 5);
+            let Ok(regex) = Regex::new(&source) else {
                 continue;
             };
+            let pattern = Pattern::new(&source, Anchors::Text);
             for _ in 0..20 {
-                let text = pick(&letters, 6);
-                assert!(
-                    Pattern::new(&source, false).may_match(&text) || !plain.is_match(&text),
-                    "{source} on {text}"
-                );
+                let text = random_text(&mut rng, &letters, 6);
+                let is_missed = regex.is_match(&text) && !pattern.may_match(&text);
+                assert!(!is_missed, "{source} on {text}");
             }
         }
     }

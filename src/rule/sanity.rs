@@ -1,214 +1,272 @@
-//! Finds rules that are well formed, but can never do their job.
+//! Finds rules that are well formed, but can never do their job, or may surprise their author.
 
-use super::node::{Entry, Node};
-use super::{Check, Effect, Problem, Rule, Table};
-use crate::protocol::EventKind::{self, *};
-use crate::protocol::STOP_BLOCK_CAP;
-use crate::rule::ConditionKey;
+use std::ops::Range;
 
-/// Fails for a rule that can never fire or act, and adds warnings for one that may surprise.
-pub fn check(rule: &mut Rule, node: &Node) -> Result<(), Problem> {
-    let span = |key: &str| node.get(key).map_or(0..0, |entry| entry.span());
-    let on_any = |wanted: fn(EventKind) -> bool| rule.events.iter().copied().any(wanted);
-    if let Some((message, help)) = rule
-        .events
-        .iter()
-        .find_map(|kind| misplaced_effect(&rule.effect, *kind))
-    {
-        return Err(Problem::new(&span("action"), message).help(help));
+use super::condition::{Condition, NestedTables, Table};
+use super::keys::ConditionKey;
+use super::node::{Node, NodeEntry};
+use super::{Effect, Problem, Rule};
+use crate::protocol::{EventKind, STOP_BLOCK_CAP};
+
+/// Fails for a rule that can never fire or act. `file` is what it was read from.
+pub fn check(rule: &Rule, file: &Node) -> Result<(), Problem> {
+    for kind in &rule.events {
+        check_effect(&rule.effect, *kind, &span_of(file, "action"))?;
     }
-    let is_rewrite = matches!(rule.effect, Effect::Rewrite(_));
-    let has_source = |kind: EventKind| !kind.has_tool() && !kind.ignores_matcher();
-    for (key, fits, need) in [
-        (
-            "tool",
-            on_any(EventKind::has_calls),
-            "an event with a call; for earlier calls use `seen = { tool = … }`",
-        ),
-        (
-            "source",
-            on_any(has_source),
-            "an event that has a source, such as SessionStart",
-        ),
-        (
-            "skip_idle",
-            on_any(EventKind::is_stop),
-            "Stop or SubagentStop",
-        ),
-        (
-            "max_blocks",
-            on_any(EventKind::is_stop),
-            "Stop or SubagentStop",
-        ),
-        ("set", is_rewrite, "action = \"rewrite\""),
-        ("replace", is_rewrite, "action = \"rewrite\""),
-        (
-            "timeout",
-            rule.script().is_some(),
-            "a `script`; to give a call a timeout use `set`",
-        ),
-    ] {
-        if !fits && node.get(key).is_some() {
-            return Err(
-                Problem::new(&span(key), format!("`{key}` does nothing here"))
-                    .help(format!("it needs {need}")),
-            );
-        }
-    }
-    if rule.message.trim().is_empty() && !is_rewrite && rule.script().is_none() {
-        return Err(Problem::new(&span("action"), "the rule has no `message`")
-            .help("say what is wrong, and what to do next"));
-    }
-    for table in rule.when.iter().chain(&rule.unless) {
-        check_fit(table, &rule.events)?;
-    }
-    for table in rule.when.iter().filter(|_| on_any(EventKind::has_calls)) {
-        if table.tools().and(rule.tools.clone()).is_empty() {
-            let at = table
-                .conditions
-                .last()
-                .map_or(&table.span, |condition| &condition.span);
-            let problem = Problem::new(
-                at,
-                "this can never fire: no tool meets all of these conditions",
-            );
-            return Err(problem.help("`runs` and its kin need Bash; change or remove `tool`"));
-        }
-    }
-    if let Some(excuse) = blanket_excuse(node) {
-        let problem = Problem::new(
-            &excuse.span(),
-            "this can never fire: whatever meets `when` also meets `unless`",
-        );
-        return Err(problem.help("make the exception narrower than the rule"));
-    }
+    check_idle_keys(rule, file)?;
+    check_message(rule, file)?;
+    check_fit(rule.when_and_unless(), &rule.events)?;
+    check_tools(rule)?;
+    check_exceptions(file)
+}
+
+/// What may surprise in a rule that works.
+pub fn warnings(rule: &Rule, file: &Node) -> Vec<Problem> {
+    let on = span_of(file, "on");
     let mut warnings = Vec::new();
-    if on_any(|kind| kind == PostToolUseFailure)
-        && !on_any(|kind| kind == PostToolBatch)
+
+    if rule.events.contains(&EventKind::PostToolUseFailure)
+        && !rule.events.contains(&EventKind::PostToolBatch)
         && rule.uses(ConditionKey::Failed)
     {
-        let problem = Problem::new(
-            &span("on"),
-            "invalid calls, such as an Edit whose text is not found, do not come here",
-        );
-        warnings.push(problem.help("they show only in PostToolBatch"));
+        let message = "invalid calls, such as an Edit whose text is not found, do not come here";
+        warnings.push(Problem::new(&on, message).help("they show only in PostToolBatch"));
     }
+
     if let Some(kind) = rule.events.iter().find(|kind| !kind.is_replayed()) {
-        warnings.push(Problem::new(
-            &span("on"),
-            format!("transcripts do not record {kind}, so replay cannot show it"),
-        ));
+        let message = format!("transcripts do not record {kind}, so replay cannot show it");
+        warnings.push(Problem::new(&on, message));
     }
+
     if rule.max_blocks.is_some_and(|most| most > STOP_BLOCK_CAP) {
         let message =
             format!("Claude Code overrides the hook after {STOP_BLOCK_CAP} blocks in a row");
-        warnings.push(Problem::new(&span("max_blocks"), message));
+        warnings.push(Problem::new(&span_of(file, "max_blocks"), message));
     }
-    rule.warnings.extend(warnings);
+    warnings
+}
+
+/// The line of a top-level key, or the start of the file if it lacks the key.
+fn span_of(file: &Node, key: &str) -> Range<usize> {
+    file.get(key).map(NodeEntry::span).unwrap_or_default()
+}
+
+fn is_on_any(rule: &Rule, is_wanted: fn(EventKind) -> bool) -> bool {
+    rule.events.iter().copied().any(is_wanted)
+}
+
+/// Refuses an effect that Claude Code ignores on this event, or takes for another.
+fn check_effect(effect: &Effect, kind: EventKind, span: &Range<usize>) -> Result<(), Problem> {
+    use EventKind::{PermissionRequest, PostToolBatch, PreToolUse, SessionEnd};
+
+    let problem = match effect {
+        Effect::Block if kind == SessionEnd => Problem::new(span, "SessionEnd cannot block")
+            .help("use on = \"Stop\", which keeps the agent working"),
+        Effect::Block if kind == PostToolBatch => {
+            let message = "a block on PostToolBatch ends the turn without telling the model";
+            let help = "use on = \"PreToolUse\" to refuse a call, \
+                on = \"PostToolUse\" to confront the model, or action = \"remind\"";
+            Problem::new(span, message).help(help)
+        }
+        Effect::Block if !kind.can_block() && kind != PermissionRequest => {
+            Problem::new(span, format!("{kind} cannot block"))
+                .help("use PreToolUse, UserPromptSubmit or Stop")
+        }
+        Effect::Ask | Effect::Rewrite(_) if kind != PreToolUse => {
+            Problem::new(span, format!("this action does not work on {kind}"))
+                .help("use on = \"PreToolUse\"")
+        }
+        Effect::Remind if kind.is_stop() => {
+            Problem::new(span, format!("on {kind} a reminder acts as a block"))
+                .help("use action = \"block\", or action = \"warn\" to tell only the user")
+        }
+        Effect::Remind if !kind.takes_context() => {
+            Problem::new(span, format!("{kind} gives the model no context"))
+                .help("after a compaction, use on = \"SessionStart\" with source = \"compact\"")
+        }
+        Effect::Warn if kind == SessionEnd => {
+            Problem::new(span, "SessionEnd shows no message").help("use on = \"Stop\"")
+        }
+        _ => return Ok(()),
+    };
+    Err(problem)
+}
+
+/// Refuses a top-level key that has no meaning with the rule's events or its effect.
+fn check_idle_keys(rule: &Rule, file: &Node) -> Result<(), Problem> {
+    if !is_on_any(rule, EventKind::has_calls) {
+        let need = "an event with a call; for earlier calls use `seen = { tool = … }`";
+        refuse_key(file, "tool", need)?;
+    }
+    if !is_on_any(rule, |kind| !kind.has_tool() && !kind.ignores_matcher()) {
+        let need = "an event that has a source, such as SessionStart";
+        refuse_key(file, "source", need)?;
+    }
+    if !is_on_any(rule, EventKind::is_stop) {
+        let need = "Stop or SubagentStop";
+        refuse_key(file, "skip_idle", need)?;
+        refuse_key(file, "max_blocks", need)?;
+    }
+
+    if !matches!(rule.effect, Effect::Rewrite(_)) {
+        let need = "action = \"rewrite\"";
+        refuse_key(file, "set", need)?;
+        refuse_key(file, "replace", need)?;
+    }
+    if rule.script().is_none() {
+        let need = "a `script`; to give a call a timeout use `set`";
+        refuse_key(file, "timeout", need)?;
+    }
     Ok(())
 }
 
-/// A condition of an `[unless]` that only repeats its `[when]`, if every `[when]` has such an exception.
-fn blanket_excuse(node: &Node) -> Option<&Entry> {
-    let (whens, unlesses) = (
-        node.get("when")?.node.items(),
-        node.get("unless")?.node.items(),
-    );
-    let excuse = |when: &Node| {
-        let is_repeat = |entry: &Entry| {
-            when.get(&entry.key)
-                .is_some_and(|own| own.node.to_json() == entry.node.to_json())
-        };
-        unlesses
-            .iter()
-            .filter_map(|table| table.entries().ok())
-            .find(|entries| entries.iter().all(is_repeat))?
-            .first()
+/// Fails if the file has the key, and says what the key would need.
+fn refuse_key(file: &Node, key: &str, need: &str) -> Result<(), Problem> {
+    let Some(entry) = file.get(key) else {
+        return Ok(());
     };
-    whens.iter().map(excuse).collect::<Option<Vec<_>>>()?.pop()
+    let message = format!("`{key}` does nothing here");
+    Err(Problem::new(&entry.span(), message).help(format!("it needs {need}")))
 }
 
-fn misplaced_effect(effect: &Effect, kind: EventKind) -> Option<(String, &'static str)> {
-    Some(match (effect, kind) {
-        (Effect::Block, SessionEnd) => (
-            "SessionEnd cannot block".into(),
-            "use on = \"Stop\", which keeps the agent working",
-        ),
-        (Effect::Block, PostToolBatch) => (
-            "a block on PostToolBatch ends the turn without telling the model".into(),
-            "use on = \"PreToolUse\" to refuse a call, on = \"PostToolUse\" to confront the model, or action = \"remind\"",
-        ),
-        (Effect::Block, _) if !kind.can_block() && kind != PermissionRequest => (
-            format!("{kind} cannot block"),
-            "use PreToolUse, UserPromptSubmit or Stop",
-        ),
-        (Effect::Ask | Effect::Rewrite(_), _) if kind != PreToolUse => (
-            format!("this action does not work on {kind}"),
-            "use on = \"PreToolUse\"",
-        ),
-        (Effect::Remind, _) if kind.is_stop() => (
-            format!("on {kind} a reminder acts as a block"),
-            "use action = \"block\", or action = \"warn\" to tell only the user",
-        ),
-        (Effect::Remind, _) if !kind.takes_context() => (
-            format!("{kind} gives the model no context"),
-            "after a compaction, use on = \"SessionStart\" with source = \"compact\"",
-        ),
-        (Effect::Warn, SessionEnd) => ("SessionEnd shows no message".into(), "use on = \"Stop\""),
-        _ => return None,
-    })
+fn check_message(rule: &Rule, file: &Node) -> Result<(), Problem> {
+    let can_be_silent = matches!(rule.effect, Effect::Rewrite(_) | Effect::Script(_));
+    if can_be_silent || !rule.message.trim().is_empty() {
+        return Ok(());
+    }
+    let problem = Problem::new(&span_of(file, "action"), "the rule has no `message`");
+    Err(problem.help("say what is wrong, and what to do next"))
 }
 
-/// Whether each condition has anything to look at on these events.
-fn check_fit(table: &Table, events: &[EventKind]) -> Result<(), Problem> {
-    for condition in &table.conditions {
-        let (fits, help): (fn(EventKind) -> bool, _) = match &condition.check {
-            Check::All(tables) | Check::Not(tables) => {
-                tables
-                    .iter()
-                    .try_for_each(|table| check_fit(table, events))?;
-                continue;
-            }
-            Check::Seen(seens) => {
-                seens
-                    .iter()
-                    .flat_map(|seen| seen.tables())
-                    .try_for_each(|table| check_fit(table, &[PostToolBatch]))?;
-                if seens.iter().all(|seen| !seen.same_path) {
-                    continue;
-                }
-                (
-                    EventKind::has_calls,
-                    "`same_path` needs an event with a file",
-                )
-            }
-            Check::Prompt(_)
-            | Check::Cwd(_)
-            | Check::Branch(_)
-            | Check::Agent(_)
-            | Check::Mode(_) => continue,
-            Check::Reply(_) => (EventKind::is_stop, "`reply` needs Stop or SubagentStop"),
-            Check::Failed(true) => (
-                |kind| matches!(kind, PostToolUseFailure | PostToolBatch),
-                "use PostToolUseFailure or PostToolBatch, or `seen`",
-            ),
-            Check::Failed(false) => (
-                |kind| matches!(kind, PostToolUse | PostToolBatch),
-                "use PostToolUse, or `seen`",
-            ),
-            Check::Output(_) => (
-                EventKind::is_after_call,
-                "a result exists only after the call: use PostToolUse, or `seen`",
-            ),
-            _ => (
-                EventKind::has_calls,
-                "this event has no call; for earlier calls use `seen = { … }`",
-            ),
-        };
-        if !events.iter().copied().any(fits) {
-            let message = format!("`{}` can never hold on {}", condition.key.name(), events[0]);
-            return Err(Problem::new(&condition.span, message).help(help));
+/// Refuses a condition, however deep, that has nothing to look at on any of these events.
+fn check_fit<'a>(
+    tables: impl Iterator<Item = &'a Table>,
+    events: &[EventKind],
+) -> Result<(), Problem> {
+    for condition in tables.flat_map(|table| &table.conditions) {
+        check_condition_fit(condition, events)?;
+    }
+    Ok(())
+}
+
+fn check_condition_fit(condition: &Condition, events: &[EventKind]) -> Result<(), Problem> {
+    match condition.check.nested_tables() {
+        NestedTables::None => {}
+        NestedTables::Required(tables) | NestedTables::Negated(tables) => {
+            check_fit(tables.iter(), events)?;
+        }
+        // These tables see calls that are over, failed or not, which is what a batch carries.
+        NestedTables::History(seens) => {
+            let tables = seens.iter().flat_map(|seen| seen.tables());
+            check_fit(tables, &[EventKind::PostToolBatch])?;
+        }
+    }
+
+    if let Some(fitting) = condition.check.fitting_events()
+        && !events.iter().copied().any(fitting.includes)
+    {
+        let message = format!("`{}` can never hold on {}", condition.key.name(), events[0]);
+        return Err(Problem::new(&condition.span, message).help(fitting.help));
+    }
+    Ok(())
+}
+
+/// Refuses a `[when]` that no call of the rule's tools can meet.
+fn check_tools(rule: &Rule) -> Result<(), Problem> {
+    if !is_on_any(rule, EventKind::has_calls) {
+        return Ok(());
+    }
+
+    for table in &rule.when {
+        if table.tools().and(rule.tools.clone()).is_empty() {
+            let last = table.conditions.last();
+            let span = last.map_or(&table.span, |condition| &condition.span);
+            let message = "this can never fire: no tool meets all of these conditions";
+            let help = "`runs` and its kin need Bash; change or remove `tool`";
+            return Err(Problem::new(span, message).help(help));
         }
     }
     Ok(())
+}
+
+/// Refuses a rule in which every `[when]` has an `[unless]` that only repeats it.
+fn check_exceptions(file: &Node) -> Result<(), Problem> {
+    let mut last_repeat = None;
+    for when in file.items_under("when") {
+        last_repeat = repeating_exception(when, file.items_under("unless"));
+        if last_repeat.is_none() {
+            break;
+        }
+    }
+    let Some(repeat) = last_repeat else {
+        return Ok(());
+    };
+
+    let message = "this can never fire: whatever meets `when` also meets `unless`";
+    Err(Problem::new(&repeat.span(), message).help("make the exception narrower than the rule"))
+}
+
+/// The first condition of an `[unless]` whose conditions all stand in this `[when]` too.
+fn repeating_exception<'a>(when: &Node, unlesses: &'a [Node]) -> Option<&'a NodeEntry> {
+    unlesses
+        .iter()
+        .filter_map(|unless| unless.entries().ok())
+        .find(|entries| entries.iter().all(|entry| has_same_entry(when, entry)))?
+        .first()
+}
+
+fn has_same_entry(table: &Node, entry: &NodeEntry) -> bool {
+    let own = table.get(&entry.key);
+    own.is_some_and(|own| own.node.to_json() == entry.node.to_json())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks a part of the error that a warning rule gets, or with `None` that it gets none.
+    #[track_caller]
+    fn check(on: &str, lines: &str, expected: Option<&str>) {
+        let text = format!("on = '{on}'\naction = 'warn'\nmessage = 'No.'\n{lines}");
+        let problem = Rule::parse("rule", &text).err();
+        match (problem, expected) {
+            (Some(problem), Some(part)) => assert!(problem.message.contains(part), "{problem:?}"),
+            (None, None) => {}
+            (problem, _) => panic!("{lines}: {problem:?}"),
+        }
+    }
+
+    #[test]
+    fn a_key_needs_its_event_or_its_effect() {
+        let idle = Some("does nothing here");
+        check("Stop", "tool = 'Bash'", idle);
+        check("PreToolUse", "source = 'x'", idle);
+        check("PreToolUse", "skip_idle = true", idle);
+        check("PreToolUse", "set = { a = 1 }", idle);
+        check("PreToolUse", "timeout = 5", idle);
+        check("SessionStart", "source = 'compact'", None);
+    }
+
+    #[test]
+    fn a_condition_needs_something_to_look_at() {
+        let never = Some("can never hold");
+        check("Stop", "when.runs = 'x'", never);
+        check("Stop", "unless.not.runs = 'x'", never);
+        check("Stop", "when.seen.output = 'x'", None);
+        check("Stop", "when.seen.reply = 'x'", never);
+        check("Stop", "when.seen.same_path = true", never);
+        check("Stop", "when.branch = 'x'", None);
+        check("PreToolUse", "when.output = 'x'", never);
+        check("PostToolUse", "when.failed = true", never);
+        check("PostToolUse", "when.failed = false", None);
+    }
+
+    #[test]
+    fn conditions_must_leave_something_to_fire_on() {
+        let never = Some("can never fire");
+        check("PreToolUse", "tool = 'Read'\nwhen.runs = 'x'", never);
+        check("PreToolUse", "when.runs = 'x'\nunless.runs = 'x'", never);
+        let one_is_left = "when = [{ runs = 'y' }, { runs = 'x' }]\nunless.runs = 'x'";
+        check("PreToolUse", one_is_left, None);
+    }
 }

@@ -1,10 +1,13 @@
-//! Every key of a rule file. Error messages, completion and the JSON Schema all come from these tables.
+//! Every key of a rule file. Error messages, completion, the manual and the JSON Schema all come
+//! from these tables.
 
-use serde_json::{Value, json};
+mod schema;
 
-use super::Problem;
-use super::node::Entry;
-use crate::protocol::EventKind;
+pub use schema::schema;
+
+use self::Shape::*;
+use super::node::NodeEntry;
+use super::problem::Problem;
 
 /// What a key takes.
 #[derive(Clone, Copy)]
@@ -12,21 +15,30 @@ pub enum Shape {
     Text,
     /// One string or a list.
     Texts,
+    /// `true` or `false`.
     Flag,
+    /// A whole number above zero.
     Count,
+    /// One of these words.
     Word(&'static [&'static str]),
+    /// The name of an event, or a list.
     Events,
     /// One table of conditions or a list.
     Conditions,
+    /// One table of conditions and the keys of `SEEN`, or a list.
     Seen,
+    /// A word for a stretch of the session, a table of conditions, or a list.
     Since,
+    /// One table with the keys of `TEST`, or a list.
     Steps,
+    /// A table whose keys are not described here.
     Table,
 }
 
 pub struct Key {
     pub name: &'static str,
     pub shape: Shape,
+    /// One line for the user on what it means.
     pub about: &'static str,
 }
 
@@ -34,8 +46,7 @@ const fn key(name: &'static str, shape: Shape, about: &'static str) -> Key {
     Key { name, shape, about }
 }
 
-use Shape::*;
-
+/// The keys at the top of a rule file.
 pub const RULE: &[Key] = &[
     key("on", Events, "The Claude Code event, or a list"),
     key(
@@ -112,10 +123,12 @@ macro_rules! condition_keys {
             }
         }
 
+        /// The keys of a table of conditions.
         pub const CONDITION: &[Key] = &[$(key($name, $shape, $about)),*];
     };
 }
 
+// Each line has the variant, the key in the file, its shape, and its line in the manual.
 condition_keys! {
     Runs      "runs"       Texts      "The command: program, leading operands, flags"
     Args      "args"       Texts      "A glob on any argument"
@@ -143,6 +156,7 @@ condition_keys! {
     Not       "not"        Conditions "None of these tables holds"
 }
 
+/// The keys that a `seen` takes besides conditions.
 pub const SEEN: &[Key] = &[
     key("at_least", Count, "How many calls it takes"),
     key("same_path", Flag, "Only calls on this act's file"),
@@ -153,6 +167,7 @@ pub const SEEN: &[Key] = &[
     ),
 ];
 
+/// The keys of a test, and of each step under its `after`.
 pub const TEST: &[Key] = &[
     key("expect", Word(&["fire", "pass"]), "What the rule must do"),
     key("name", Text, "What the test shows"),
@@ -180,67 +195,32 @@ pub const TEST: &[Key] = &[
     key("stop_hook_active", Flag, "A Stop hook has already blocked"),
 ];
 
-/// The entry's key, if one of the tables has it.
-pub(super) fn check(entry: &Entry, tables: &[&'static [Key]]) -> Result<&'static str, Problem> {
-    let names = || tables.iter().copied().flatten().map(|key| key.name);
-    names()
-        .find(|name| *name == entry.key)
-        .ok_or_else(|| unknown(entry, tables))
-}
-
-/// The problem with an entry whose key none of the tables has.
-pub(super) fn unknown(entry: &Entry, tables: &[&'static [Key]]) -> Problem {
-    let names = || tables.iter().copied().flatten().map(|key| key.name);
-    let problem = Problem::unknown(&entry.key_span, "key", &entry.key, names());
-    let is_in = |table: &[Key]| table.iter().any(|key| key.name == entry.key);
-    match () {
-        _ if is_in(RULE) => {
-            problem.help("it belongs at the top of the file, above the first [table]")
-        }
-        _ if is_in(CONDITION) => problem.help("it is a condition: put it under [when] or [unless]"),
-        _ if is_in(SEEN) => problem.help("it belongs inside `seen = { … }`"),
-        _ => problem,
+/// Fails unless one of the tables has the entry's key.
+pub(super) fn check(entry: &NodeEntry, tables: &[&[Key]]) -> Result<(), Problem> {
+    if tables.iter().any(|table| has_key(table, &entry.key)) {
+        Ok(())
+    } else {
+        Err(unknown(entry, tables))
     }
 }
 
-/// A JSON Schema for rule files.
-pub fn schema() -> Value {
-    let one_or_more = |one: Value| json!({ "anyOf": [one, { "type": "array", "items": one }] });
-    let link = |name: &str| json!({ "$ref": format!("#/$defs/{name}") });
-    let table = |tables: &[&[Key]]| {
-        let property = |key: &Key| {
-            let mut schema = match key.shape {
-                Text => json!({ "type": "string" }),
-                Texts => one_or_more(json!({ "type": "string" })),
-                Flag => json!({ "type": "boolean" }),
-                Count => json!({ "type": "integer", "minimum": 1, "maximum": 10_000 }),
-                Word(words) => json!({ "enum": words }),
-                Events => one_or_more(link("event")),
-                Conditions => one_or_more(link("conditions")),
-                Seen => one_or_more(link("seen")),
-                Since => one_or_more(
-                    json!({ "anyOf": [{ "enum": ["session", "turn", "compaction", "fired"] }, link("conditions")] }),
-                ),
-                Steps => one_or_more(link("test")),
-                Table => json!({ "type": ["object", "array"] }),
-            };
-            schema["description"] = key.about.into();
-            (key.name, schema)
-        };
-        let properties: Value = tables.iter().copied().flatten().map(property).collect();
-        json!({ "type": "object", "additionalProperties": false, "properties": properties })
-    };
-    json!({
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": "dryhook rule",
-        "$ref": "#/$defs/rule",
-        "required": ["on"],
-        "$defs": {
-            "rule": table(&[RULE]),
-            "conditions": table(&[CONDITION]),
-            "seen": table(&[CONDITION, SEEN]),
-            "test": table(&[TEST]),
-            "event": { "enum": EventKind::names().collect::<Vec<_>>() },
-        },
-    })
+/// The problem with an entry whose key none of the tables has.
+pub(super) fn unknown(entry: &NodeEntry, tables: &[&[Key]]) -> Problem {
+    let names = tables.iter().copied().flatten().map(|key| key.name);
+    let problem = Problem::unknown(&entry.key_span, "key", &entry.key, names);
+
+    // A key that exists elsewhere is more likely misplaced than misspelt.
+    if has_key(RULE, &entry.key) {
+        problem.help("it belongs at the top of the file, above the first [table]")
+    } else if has_key(CONDITION, &entry.key) {
+        problem.help("it is a condition: put it under [when] or [unless]")
+    } else if has_key(SEEN, &entry.key) {
+        problem.help("it belongs inside `seen = { … }`")
+    } else {
+        problem
+    }
+}
+
+fn has_key(table: &[Key], name: &str) -> bool {
+    table.iter().any(|key| key.name == name)
 }

@@ -1,0 +1,229 @@
+//! What is known of each kind of condition without evaluating it. Every function here has to be
+//! told about a new condition, and its comment says how to decide.
+
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use std::sync::Arc;
+
+use super::{Check, Seen, Table};
+use crate::facts::CallFacts;
+use crate::protocol::{EventKind, Matcher, ToolKind};
+use crate::shell::{Access, QuickScan};
+
+/// The tables inside a condition, by what they mean for it.
+pub enum NestedTables<'a> {
+    None,
+    /// The act must meet them.
+    Required(&'a [Table]),
+    /// The act must not meet them.
+    Negated(&'a [Table]),
+    /// They are about earlier calls.
+    History(&'a [Arc<Seen>]),
+}
+
+/// The events on which a condition has something to look at.
+pub struct FittingEvents {
+    pub includes: fn(EventKind) -> bool,
+    /// The advice for a rule that is on none of them.
+    pub help: &'static str,
+}
+
+const WITH_A_CALL: FittingEvents = FittingEvents {
+    includes: EventKind::has_calls,
+    help: "this event has no call; for earlier calls use `seen = { … }`",
+};
+const WITH_A_FILE: FittingEvents = FittingEvents {
+    includes: EventKind::has_calls,
+    help: "`same_path` needs an event with a file",
+};
+const WITH_A_RESULT: FittingEvents = FittingEvents {
+    includes: EventKind::is_after_call,
+    help: "a result exists only after the call: use PostToolUse, or `seen`",
+};
+const WITH_A_FAILURE: FittingEvents = FittingEvents {
+    includes: can_follow_failure,
+    help: "use PostToolUseFailure or PostToolBatch, or `seen`",
+};
+const WITH_A_SUCCESS: FittingEvents = FittingEvents {
+    includes: can_follow_success,
+    help: "use PostToolUse, or `seen`",
+};
+const WITH_A_REPLY: FittingEvents = FittingEvents {
+    includes: EventKind::is_stop,
+    help: "`reply` needs Stop or SubagentStop",
+};
+
+fn can_follow_failure(kind: EventKind) -> bool {
+    kind == EventKind::PostToolUseFailure || kind == EventKind::PostToolBatch
+}
+
+fn can_follow_success(kind: EventKind) -> bool {
+    kind == EventKind::PostToolUse || kind == EventKind::PostToolBatch
+}
+
+impl Check {
+    /// The tables of conditions that it holds. Every walk over a rule's conditions goes by this.
+    ///
+    /// For a new condition: `None`, unless its value has a `Table` in it.
+    pub(in crate::rule) fn nested_tables(&self) -> NestedTables<'_> {
+        match self {
+            Self::All(tables) => NestedTables::Required(tables),
+            Self::Not(tables) => NestedTables::Negated(tables),
+            Self::Seen(seens) => NestedTables::History(seens),
+            Self::Runs(_)
+            | Self::PipedFrom(_)
+            | Self::Via(_)
+            | Self::Args(_)
+            | Self::Text(_)
+            | Self::File(..)
+            | Self::Content(_)
+            | Self::Command(_)
+            | Self::Input(_)
+            | Self::Has(_)
+            | Self::Tool(_)
+            | Self::Failed(_)
+            | Self::Output(_)
+            | Self::Prompt(_)
+            | Self::Reply(_)
+            | Self::Cwd(_)
+            | Self::Branch(_)
+            | Self::Agent(_)
+            | Self::Mode(_) => NestedTables::None,
+        }
+    }
+
+    /// Whether all the acts of one call give the same result, so that it can be evaluated without
+    /// parsing the command line.
+    ///
+    /// For a new condition: `true` only if its evaluation reads nothing of the act but `act.call`.
+    /// `false` is always right, but slower.
+    pub(in crate::rule) fn is_same_for_every_act(&self) -> bool {
+        match self {
+            Self::Command(_)
+            | Self::Input(_)
+            | Self::Has(_)
+            | Self::Tool(_)
+            | Self::Output(_)
+            | Self::Prompt(_)
+            | Self::Reply(_)
+            | Self::Agent(_)
+            | Self::Mode(_) => true,
+            Self::Runs(_)
+            | Self::PipedFrom(_)
+            | Self::Via(_)
+            | Self::Args(_)
+            | Self::Text(_)
+            | Self::File(..)
+            | Self::Content(_) => false,
+            // A line can change its folder and branch, and not every command decides its status.
+            Self::Cwd(_) | Self::Branch(_) | Self::Failed(_) => false,
+            Self::Seen(_) | Self::All(_) | Self::Not(_) => false,
+        }
+    }
+
+    /// Whether the quick scan of the call's command line shows that no act of it can meet the
+    /// condition. The line is then not parsed.
+    ///
+    /// For a new condition: `false` is always right. A wrong `true` makes the rule miss calls, so
+    /// give it only where the scan proves that something needed is absent.
+    pub(in crate::rule) fn is_ruled_out_by(&self, scan: &QuickScan, call: &CallFacts) -> bool {
+        match self {
+            Self::Runs(list) | Self::PipedFrom(list) | Self::Via(list) => {
+                !list.iter().any(|runs| runs.may_match(scan))
+            }
+            Self::File(access, paths) => !paths.may_be_touched(*access, scan, &call.env()),
+            // A line that only reads adds no content to any file.
+            Self::Content(_) => scan.reach() == Access::Read,
+            Self::Args(_)
+            | Self::Text(_)
+            | Self::Command(_)
+            | Self::Input(_)
+            | Self::Has(_)
+            | Self::Tool(_)
+            | Self::Failed(_)
+            | Self::Output(_)
+            | Self::Prompt(_)
+            | Self::Reply(_)
+            | Self::Cwd(_)
+            | Self::Branch(_)
+            | Self::Agent(_)
+            | Self::Mode(_)
+            | Self::Seen(_)
+            | Self::All(_)
+            | Self::Not(_) => false,
+        }
+    }
+
+    /// The tools whose calls it can hold for. A rule without `tool` is installed for just these.
+    ///
+    /// For a new condition: `Matcher::Any` is always right, but starts the hook for every call.
+    /// Leave a tool out only if the condition can never hold for it.
+    pub(super) fn tools(&self) -> Matcher {
+        match self {
+            Self::Runs(_)
+            | Self::PipedFrom(_)
+            | Self::Via(_)
+            | Self::Args(_)
+            | Self::Text(_)
+            | Self::File(Access::Delete, _) => Matcher::of_tools(|kind| kind == ToolKind::Shell),
+            Self::File(Access::Write, _) | Self::Content(_) => {
+                Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.writes_file())
+            }
+            Self::File(Access::Read, _) => {
+                Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.reads_file())
+            }
+            Self::Command(_) => Matcher::of_tools(ToolKind::has_command),
+            Self::Tool(matcher) => matcher.clone(),
+            Self::All(tables) => tables
+                .iter()
+                .map(Table::tools)
+                .fold(Matcher::Any, Matcher::and),
+            Self::Input(_)
+            | Self::Has(_)
+            | Self::Failed(_)
+            | Self::Output(_)
+            | Self::Prompt(_)
+            | Self::Reply(_)
+            | Self::Cwd(_)
+            | Self::Branch(_)
+            | Self::Agent(_)
+            | Self::Mode(_)
+            | Self::Seen(_)
+            | Self::Not(_) => Matcher::Any,
+        }
+    }
+
+    /// The events on which it can hold, or `None` if it can on any. A draft that uses it on none
+    /// of them is refused. The tables inside it are checked on their own.
+    ///
+    /// For a new condition: choose by what its evaluation reads. `None` is for what every event
+    /// carries, and for history.
+    pub(in crate::rule) fn fitting_events(&self) -> Option<FittingEvents> {
+        match self {
+            Self::Runs(_)
+            | Self::PipedFrom(_)
+            | Self::Via(_)
+            | Self::Args(_)
+            | Self::Text(_)
+            | Self::File(..)
+            | Self::Content(_)
+            | Self::Command(_)
+            | Self::Input(_)
+            | Self::Has(_)
+            | Self::Tool(_) => Some(WITH_A_CALL),
+            Self::Failed(true) => Some(WITH_A_FAILURE),
+            Self::Failed(false) => Some(WITH_A_SUCCESS),
+            Self::Output(_) => Some(WITH_A_RESULT),
+            Self::Reply(_) => Some(WITH_A_REPLY),
+            Self::Seen(seens) if seens.iter().any(|seen| seen.same_path) => Some(WITH_A_FILE),
+            Self::Prompt(_)
+            | Self::Cwd(_)
+            | Self::Branch(_)
+            | Self::Agent(_)
+            | Self::Mode(_)
+            | Self::Seen(_)
+            | Self::All(_)
+            | Self::Not(_) => None,
+        }
+    }
+}

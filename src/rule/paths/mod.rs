@@ -1,0 +1,219 @@
+//! Lists of globs on files, as in `.gitignore`. `path_glob` matches one glob of such a list.
+
+mod path_glob;
+
+pub use path_glob::Certainty;
+
+use self::path_glob::{GlobSign, PathGlob};
+use crate::base::{glob, path};
+use crate::facts::Project;
+use crate::shell::{Access, Env, QuickScan, Target, UNKNOWN_FOLDER};
+
+/// Variables that people expect a glob to expand. Any other `$` may be part of a file's name.
+const VARIABLES: [&str; 5] = ["$HOME", "${", "$CLAUDE", "$PWD", "$TMPDIR"];
+
+/// A list of globs. The last one that matches decides, and one that starts with `!` excludes.
+#[derive(Default)]
+pub struct Paths {
+    globs: Vec<PathGlob>,
+}
+
+impl Paths {
+    /// Every file of the project.
+    pub(super) fn whole_project() -> Self {
+        Self {
+            globs: vec![PathGlob::new("*", GlobSign::Includes)],
+        }
+    }
+
+    /// Adds a glob as a rule writes it, or says what is wrong with it.
+    pub fn add(&mut self, source: &str) -> Result<(), String> {
+        check_syntax(source)?;
+        let excluded = source.strip_prefix('!');
+        let sign = match excluded {
+            Some(_) => GlobSign::Excludes,
+            None => GlobSign::Includes,
+        };
+        if sign == GlobSign::Excludes && self.globs.is_empty() {
+            return Err("`!` takes files away from the globs before it; put \"*\" first".into());
+        }
+
+        let spellings = glob::expand_braces(excluded.unwrap_or(source));
+        if spellings.len() >= glob::MAX_SPELLINGS {
+            return Err(format!(
+                "the braces must make fewer than {} spellings; use a wildcard",
+                glob::MAX_SPELLINGS
+            ));
+        }
+
+        for spelling in spellings {
+            self.globs.push(PathGlob::new(&spelling, sign));
+        }
+        Ok(())
+    }
+
+    /// Whether the target is one of the files.
+    pub fn matches(
+        &self,
+        target: &Target,
+        project: &Project,
+        home: &str,
+        certainty: Certainty,
+    ) -> bool {
+        if path::below(&target.path, UNKNOWN_FOLDER).is_some() {
+            return false;
+        }
+        self.last_match_includes(|glob| glob.matches(target, project, home, certainty))
+    }
+
+    /// False only if the command line cannot touch any of the files in this way.
+    pub fn may_be_touched(&self, access: Access, scan: &QuickScan, env: &Env) -> bool {
+        if access != Access::Read {
+            // Deleting a folder reaches files that the line does not name.
+            if scan.reach() == Access::Delete {
+                return true;
+            }
+            if scan.reach() != access {
+                return false;
+            }
+        }
+        self.including().any(|glob| glob.may_be_named(scan, env))
+    }
+
+    /// Whether a word of the text names one of the files. This is for code that cannot be parsed,
+    /// so the word may be relative to any folder.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        text.split(|c| !is_path_character(c))
+            // Without a literal in common, a glob such as `*` would be named by every word.
+            .filter(|word| self.including().any(|glob| glob.has_literal_in(word)))
+            .any(|word| self.last_match_includes(|glob| glob.matches_in_any_folder(word)))
+    }
+
+    fn last_match_includes(&self, matches: impl Fn(&PathGlob) -> bool) -> bool {
+        let last = self.globs.iter().rfind(|glob| matches(glob));
+        last.is_some_and(PathGlob::includes)
+    }
+
+    fn including(&self) -> impl Iterator<Item = &PathGlob> {
+        self.globs.iter().filter(|glob| glob.includes())
+    }
+}
+
+fn check_syntax(source: &str) -> Result<(), String> {
+    if source.trim_start_matches('!').is_empty() {
+        return Err("expected a glob, such as \"src/**/*.rs\"".into());
+    }
+
+    let has_variable = VARIABLES.iter().any(|name| source.contains(name));
+    if has_variable || source.split('/').any(|part| part == "..") {
+        let message = "a glob has no variables and no `..`; \
+            start at the project root, at `~/`, or at `//`";
+        return Err(message.into());
+    }
+    Ok(())
+}
+
+fn is_path_character(c: char) -> bool {
+    c.is_alphanumeric() || "._-/~@+".contains(c)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ROOT: &str = "/project";
+    const HOME: &str = "/home/user";
+
+    const SURE: Option<Certainty> = Some(Certainty::Sure);
+    const POSSIBLE: Option<Certainty> = Some(Certainty::Possible);
+
+    /// Globs with spaces between them.
+    fn paths(globs: &str) -> Result<Paths, String> {
+        let mut paths = Paths::default();
+        for source in globs.split(' ') {
+            paths.add(source)?;
+        }
+        Ok(paths)
+    }
+
+    /// Checks how sure it is that deleting the path hits the globs. A final slash marks a tree.
+    #[track_caller]
+    fn check(globs: &str, deleted: &str, expected: Option<Certainty>) {
+        let paths = paths(globs).unwrap();
+        let project = Project::new(ROOT, [].into());
+        let target = Target {
+            path: path::resolve(ROOT, deleted),
+            access: Access::Delete,
+            is_glob: glob::is_wild(deleted),
+            is_tree: deleted.ends_with('/'),
+            content: None,
+        };
+
+        let found = [Certainty::Sure, Certainty::Possible]
+            .into_iter()
+            .find(|certainty| paths.matches(&target, &project, HOME, *certainty));
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_glob_starts_at_the_project_the_home_or_the_root() {
+        check("*.rs", "src/deep/a.rs", SURE);
+        check("*.rs", "/elsewhere/a.rs", None);
+        check("src/*.rs", "src/a.rs", SURE);
+        check("src/*.rs", "web/src/a.rs", None);
+        check("/a.rs", "src/a.rs", None);
+        check("~/.ssh", "/home/user/.ssh/config", SURE);
+        check("//etc/hosts", "/etc/hosts", SURE);
+        check("*.{js,ts}", "a.ts", SURE);
+    }
+
+    #[test]
+    fn a_folder_stands_for_what_is_in_it() {
+        check("dist", "web/dist/a.js", SURE);
+        check("dist/", "dist/a.js", SURE);
+        check("dist/", "dist/", SURE);
+        check("dist/", "dist", None);
+    }
+
+    #[test]
+    fn the_last_glob_that_matches_decides() {
+        check("* !*.md", "a.rs", SURE);
+        check("* !*.md", "a.md", None);
+        check("* !*.md README.md", "README.md", SURE);
+    }
+
+    #[test]
+    fn a_wildcard_or_a_deleted_folder_may_reach_a_file() {
+        check("config/prod.toml", "config/*", POSSIBLE);
+        check("config/prod.toml", "config/", POSSIBLE);
+        check("config/prod.toml", "dist/", None);
+        check(".env", "dist/.env*", POSSIBLE);
+        check(".env", "*", None);
+        check("secrets.json", "dist/*", None);
+    }
+
+    #[test]
+    fn unparsed_code_names_a_file_by_a_word() {
+        for (globs, code, is_named) in [
+            (".env", "cat <(x) > web/.env; (", true),
+            (".env", "cat .environment", false),
+            ("*.md !README.md", "cat README.md", false),
+            ("*", "cat notes", false),
+        ] {
+            assert_eq!(paths(globs).unwrap().is_named_in(code), is_named, "{code}");
+        }
+    }
+
+    #[test]
+    fn a_glob_that_cannot_work_is_refused() {
+        for (globs, message) in [
+            ("!", "expected a glob"),
+            ("$HOME/x", "no variables"),
+            ("../x", "no `..`"),
+            ("!*.md", "put \"*\" first"),
+        ] {
+            let error = paths(globs).err().unwrap_or_default();
+            assert!(error.contains(message), "{globs}: {error}");
+        }
+    }
+}

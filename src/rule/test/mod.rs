@@ -1,0 +1,190 @@
+//! A rule's tests. `short_event` reads an event as a test writes it, and `expand` makes the whole
+//! events that it stands for. Running them is left to `replay`.
+
+mod expand;
+mod short_event;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use self::short_event::ShortEvent;
+use super::node::Node;
+use super::problem::Problem;
+use crate::protocol::{Event, EventKind};
+
+/// What a person said of a firing or a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Right,
+    Wrong,
+    Missed,
+}
+
+impl Mark {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Right => "right",
+            Self::Wrong => "wrong",
+            Self::Missed => "missed",
+        }
+    }
+
+    fn read(node: &Node) -> Result<Self, Problem> {
+        let marks = [Self::Right, Self::Wrong, Self::Missed];
+        node.choice("mark", &marks.map(|mark| (mark.name(), mark)))
+    }
+}
+
+/// An event with its history, and whether the rule must fire on it.
+pub struct Test {
+    pub span: Range<usize>,
+    pub expects_firing: bool,
+    /// The mark that it came from, and the key of the marked event.
+    pub mark: Option<(Mark, u64)>,
+    name: Option<String>,
+    /// The event under test.
+    own: ShortEvent,
+    /// What came before it, earliest first.
+    after: Vec<ShortEvent>,
+}
+
+impl Test {
+    /// The project root of a test's events.
+    pub const ROOT: &str = "/project";
+    /// The home folder of a test's events.
+    pub const HOME: &str = "/home/user";
+
+    pub(super) fn read(node: &Node) -> Result<Self, Problem> {
+        let own = ShortEvent::read(node)?;
+        let Some(expect) = node.get("expect") else {
+            return Err(Problem::new(&node.span, "the test has no `expect`")
+                .help("add expect = \"fire\" or \"pass\""));
+        };
+        let results = [("fire", true), ("pass", false)];
+        let expects_firing = expect.node.choice("result", &results)?;
+
+        // Without the key of an event, a marked test is a test like any other.
+        let mark = node.optional("mark", Mark::read)?;
+        let id = node.optional("id", Node::owned_text)?;
+        let event_key = id.and_then(|id| u64::from_str_radix(&id, 16).ok());
+
+        let after = node.items_under("after").iter().map(ShortEvent::read);
+        Ok(Self {
+            span: node.span.clone(),
+            expects_firing,
+            mark: mark.zip(event_key),
+            name: node.optional("name", Node::owned_text)?,
+            own,
+            after: after.collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub fn from_json(test: &Value) -> Result<Self, Problem> {
+        Self::read(&Node::from_json(test))
+    }
+
+    /// Its name, or else what it is about.
+    pub fn title(&self) -> String {
+        if let Some(title) = self.name.clone().or_else(|| self.own.summary()) {
+            return title;
+        }
+        match self.after.iter().rev().find_map(ShortEvent::summary) {
+            Some(last) => format!("after {last}"),
+            None => "no history".into(),
+        }
+    }
+
+    /// The events, each with its branch, for a rule on the given ones. The last is the one under
+    /// test.
+    pub fn events(
+        &self,
+        rule_events: &[EventKind],
+        root: &str,
+        home: &str,
+    ) -> Vec<(Event, Option<Arc<str>>)> {
+        let kind = self.own.kind_among(rule_events);
+        expand::events(&self.own, kind, &self.after, root, home)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::EventKind::*;
+    use crate::rule::keys;
+
+    fn read(toml: &str) -> Result<Test, Problem> {
+        Test::read(&Node::from_toml(&format!("expect = 'fire'\n{toml}"))?)
+    }
+
+    /// Checks the kinds of the events that a test stands for in a rule on the given ones.
+    #[track_caller]
+    fn check(on: &[EventKind], toml: &str, expected: &[EventKind]) {
+        let events = read(toml).unwrap().events(on, Test::ROOT, Test::HOME);
+        let kinds: Vec<EventKind> = events.iter().map(|(event, _)| event.kind).collect();
+        assert_eq!(kinds, expected);
+    }
+
+    #[test]
+    fn a_call_has_its_events_up_to_the_one_under_test() {
+        let after_call = [PostToolUse, PostToolUseFailure, PostToolBatch];
+        let failed = "command = 'x'\nfailed = true";
+        let invalid = "command = 'x'\ninvalid = true";
+        check(&[Stop, PreToolUse], "command = 'x'", &[PreToolUse]);
+        check(&after_call, "command = 'x'", &[PreToolUse, PostToolUse]);
+        check(&after_call, failed, &[PreToolUse, PostToolUseFailure]);
+        check(&after_call, invalid, &[PostToolBatch]);
+    }
+
+    #[test]
+    fn history_comes_first() {
+        let call_then_stop = [PreToolUse, PostToolUse, PostToolBatch, Stop];
+        check(&[Stop], "after.command = 'x'", &call_then_stop);
+        check(&[Stop], "after.event = 'PreCompact'", &[PreCompact, Stop]);
+    }
+
+    #[test]
+    fn the_prompt_of_a_test_opens_the_last_turn() {
+        let one_turn = "prompt = 'a'\nafter.reply = 'b'";
+        check(&[Stop], one_turn, &[UserPromptSubmit, Stop, Stop]);
+        let two_turns = "prompt = 'a'\nafter = { prompt = 'b', reply = 'c' }";
+        let expected = [UserPromptSubmit, Stop, UserPromptSubmit, Stop];
+        check(&[Stop], two_turns, &expected);
+    }
+
+    #[test]
+    fn a_test_without_a_name_is_called_by_what_it_is_about() {
+        for (toml, title) in [
+            ("name = 'a'\ncommand = 'b'", "a"),
+            ("prompt = 'a'\ncommand = 'b'", "b"),
+            ("tool = 'Task'\ninput.a = 1", r#"Agent {"a":1}"#),
+            ("after = [{ command = 'a' }, { reply = 'b' }]", "after b"),
+            ("", "no history"),
+        ] {
+            assert_eq!(read(toml).unwrap().title(), title);
+        }
+    }
+
+    #[test]
+    fn a_wrong_test_is_refused() {
+        for (toml, message) in [
+            ("comand = 'x'", "unknown key `comand`"),
+            ("input.a = 1", "`input` needs a `tool`"),
+            ("mark = 'good'", "unknown mark `good`"),
+            ("after.cwd = 1", "expected a string in quotes"),
+        ] {
+            assert_eq!(read(toml).err().unwrap().message, message);
+        }
+    }
+
+    #[test]
+    fn every_documented_key_is_read() {
+        for key in keys::TEST {
+            let problem = read(&format!("after.{} = 1", key.name)).err();
+            let is_unknown = problem.is_some_and(|found| found.message.contains("unknown key"));
+            assert!(!is_unknown, "{}", key.name);
+        }
+    }
+}
