@@ -1,23 +1,37 @@
-//! Runs the real Claude Code against a scripted model, and checks that what ran live is what replay shows.
+//! Runs the real Claude Code against a scripted model, and checks that what ran live is what
+//! replay shows.
 //!
-//! Each scenario gets its own network, mount and process namespaces: loopback only, no account, a scratch home.
+//! The program runs in two roles. Started by a person, it is the runner, and starts itself once
+//! for each scenario, in new namespaces and with `--inside`. There it plays that one scenario.
+//!
+//! | module | owns |
+//! |---|---|
+//! | `isolation` | the namespaces: loopback only, no account, a scratch home |
+//! | `turn`, `model` | what the scripted model says, and the server that says it |
+//! | `rig`, `client` | the scratch project, and one process of Claude Code in it |
+//! | `spy`, `checks` | what the hooks answered live, and what a scenario can require |
+//! | `scenarios` | the tests |
+//! | `demo`, `recording` | the sessions of `dryhook demo`, and how they are stored |
 
+mod checks;
+mod client;
 mod demo;
+mod isolation;
 mod model;
+mod recording;
 mod rig;
 mod scenarios;
+mod spy;
+mod turn;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
-use std::{env, fs};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use dryhook::base::parallel;
 
-use rig::Rig;
-
-type Scenario = (&'static str, fn(&mut Rig) -> Result<()>);
+use rig::{Rig, Scenario};
 
 #[derive(Parser)]
 struct Args {
@@ -37,125 +51,91 @@ struct Args {
     inside: Option<PathBuf>,
 }
 
+impl Args {
+    fn scenarios(&self) -> &'static [Scenario] {
+        if self.record.is_some() {
+            demo::SESSIONS
+        } else {
+            scenarios::ALL
+        }
+    }
+
+    fn filter(&self) -> &str {
+        self.filter.as_deref().unwrap_or_default()
+    }
+}
+
 fn main() -> Result<ExitCode> {
     let args = Args::parse();
-    let all = if args.record.is_some() {
-        demo::SESSIONS
-    } else {
-        scenarios::ALL
+    let Some(scratch) = &args.inside else {
+        return Ok(run_all(&args));
     };
-    let filter = args.filter.as_deref().unwrap_or_default();
-    if let Some(scratch) = &args.inside {
-        let (_, scenario) = all
-            .iter()
-            .find(|(name, _)| *name == filter)
-            .context("no such scenario")?;
-        isolate(scratch, &args)?;
-        return scenario(&mut Rig::new()?).map(|()| ExitCode::SUCCESS);
-    }
-    let names: Vec<&str> = all
-        .iter()
-        .map(|(name, _)| *name)
-        .filter(|name| name.contains(filter))
-        .collect();
-    let passed = parallel::map(&names, |name| {
-        let result = launch(name, &args);
-        println!(
-            "{name}: {}",
-            result
-                .as_ref()
-                .map_or_else(|error| format!("FAILED\n{error:#}"), |()| "ok".into())
-        );
-        result.is_ok()
-    });
-    let failed = passed.iter().filter(|passed| !**passed).count();
-    println!(
-        "conformance: {} passed, {failed} failed",
-        passed.len() - failed
-    );
-    Ok(ExitCode::from(u8::from(failed > 0 || passed.is_empty())))
+
+    play(scratch, &args)?;
+    Ok(ExitCode::SUCCESS)
 }
 
+fn run_all(args: &Args) -> ExitCode {
+    let names: Vec<&str> = args
+        .scenarios()
+        .iter()
+        .map(|scenario| scenario.name)
+        .filter(|name| name.contains(args.filter()))
+        .collect();
+
+    let results = parallel::map(&names, |name| {
+        let result = launch(name, args);
+        match &result {
+            Ok(()) => println!("{name}: ok"),
+            Err(error) => println!("{name}: FAILED\n{error:#}"),
+        }
+        result
+    });
+
+    let passed = results.iter().filter(|result| result.is_ok()).count();
+    let failed = results.len() - passed;
+    println!("conformance: {passed} passed, {failed} failed");
+
+    // A filter that matches nothing has checked nothing, which must not look like success.
+    if failed > 0 || passed == 0 {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    }
+}
+
+/// Runs one scenario in an isolated copy of this process.
 fn launch(name: &str, args: &Args) -> Result<()> {
     let scratch = tempfile::tempdir()?;
-    let mut command = Command::new("timeout");
+    let mut command = isolation::this_program()?;
+    command.arg(name).arg("--inside").arg(scratch.path());
+    command.arg("--client").arg(args.client.canonicalize()?);
     command
-        .env_clear()
-        .env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin")
-        .env("HIDDEN_HOME", env::home_dir().unwrap_or_default());
-    command.args([
-        "-s",
-        "KILL",
-        "180",
-        "unshare",
-        "--map-root-user",
-        "--net",
-        "--mount",
-        "--pid",
-        "--fork",
-        "--kill-child",
-        "--mount-proc",
-    ]);
-    command
-        .arg(env::current_exe()?)
-        .arg(name)
-        .arg("--inside")
-        .arg(scratch.path());
-    command
-        .arg("--client")
-        .arg(args.client.canonicalize()?)
         .arg("--old-client")
         .arg(args.old_client.canonicalize()?);
-    let output = command
-        .args(args.record.iter().flat_map(|_| ["--record", "."]))
-        .output()?;
-    ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    args.record
-        .as_ref()
-        .map_or(Ok(()), |folder| demo::keep(name, scratch.path(), folder))
-}
-
-/// Puts the scratch folder in place of `/tmp`, and hides the machine's own home and managed settings.
-fn isolate(scratch: &Path, args: &Args) -> Result<()> {
-    let run = |command: &mut Command| -> Result<()> {
-        ensure!(command.status()?.success(), "{command:?} failed");
-        Ok(())
-    };
-    run(Command::new("ip").args(["link", "set", "lo", "up"]))?;
-    // Examples are built one folder below the binary.
-    let dryhook = env::current_exe()?
-        .ancestors()
-        .nth(2)
-        .context("no target folder")?
-        .join("dryhook");
-    let old_client = args.old_client.parent().context("no folder")?;
-    fs::create_dir_all(scratch.join("rig/old"))?;
-    for (from, to) in [
-        (&*dryhook, "rig/dryhook"),
-        (&args.client, "rig/claude"),
-        (old_client, "rig/old"),
-    ] {
-        if from.is_file() {
-            fs::write(scratch.join(to), "")?;
-        }
-        run(Command::new("mount")
-            .args(["--bind", "-o", "ro"])
-            .arg(from)
-            .arg(scratch.join(to)))?;
+    if args.record.is_some() {
+        // The copy needs the flag only to find its scenario, and never writes to the folder.
+        command.args(["--record", "."]);
     }
-    run(Command::new("mount")
-        .arg("--rbind")
-        .arg(scratch)
-        .arg("/tmp"))?;
-    for folder in [env::var("HIDDEN_HOME")?, "/etc/claude-code".into()]
-        .iter()
-        .filter(|folder| Path::new(folder).is_dir())
-    {
-        run(Command::new("mount").args(["-t", "tmpfs", "hidden", folder]))?;
+
+    let output = command.output()?;
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{stderr}");
+
+    if let Some(folder) = &args.record {
+        recording::keep(name, scratch.path(), folder)?;
     }
     Ok(())
+}
+
+/// Plays the scenario whose whole name is the filter, in the namespaces that `launch` made.
+fn play(scratch: &Path, args: &Args) -> Result<()> {
+    let scenario = args
+        .scenarios()
+        .iter()
+        .find(|scenario| scenario.name == args.filter())
+        .context("no such scenario")?;
+
+    isolation::enter(scratch, &args.client, &args.old_client)?;
+    (scenario.play)(&mut Rig::new()?)
 }

@@ -2,224 +2,235 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
 use anyhow::{Context, Result, anyhow};
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Header, Request, Response, Server};
 
-/// How long a real model takes at the least. With less, the transcript lags more than it ever does in use.
+use crate::turn::{Turn, say};
+
+/// How long a real model takes at the least. With less, the transcript lags more than it ever
+/// does in use.
 const THINKING: Duration = Duration::from_millis(250);
+/// The tokens in a context before its first message.
+const EMPTY_DEPTH: u32 = 3_000;
 
-/// One assistant message.
-#[derive(Clone, Default)]
-pub struct Turn {
-    blocks: Vec<Value>,
-    depth: Option<u32>,
-    delay: Duration,
+pub struct Model {
+    pub port: u16,
+    playback: Arc<Mutex<Playback>>,
 }
 
-pub fn say(text: &str) -> Turn {
-    Turn {
-        blocks: vec![json!({ "type": "text", "text": text })],
-        ..Turn::default()
-    }
-}
-
-pub fn call(tool: &str, input: Value) -> Turn {
-    Turn {
-        blocks: vec![json!({ "type": "tool_use", "name": tool, "input": input })],
-        ..Turn::default()
-    }
-}
-
-pub fn bash(command: &str) -> Turn {
-    call("Bash", json!({ "command": command }))
-}
-
-pub fn read(file: &str) -> Turn {
-    call(
-        "Read",
-        json!({ "file_path": format!("{}/{file}", crate::rig::PROJECT) }),
-    )
-}
-
-pub fn write(file: &str, content: &str) -> Turn {
-    call(
-        "Write",
-        json!({ "file_path": format!("{}/{file}", crate::rig::PROJECT), "content": content }),
-    )
-}
-
-pub fn edit(file: &str, old: &str, new: &str) -> Turn {
-    call(
-        "Edit",
-        json!({ "file_path": format!("{}/{file}", crate::rig::PROJECT), "old_string": old, "new_string": new }),
-    )
-}
-
-pub fn agent(kind: &str, description: &str, prompt: &str, in_background: bool) -> Turn {
-    call(
-        "Agent",
-        json!({ "subagent_type": kind, "description": description, "prompt": prompt, "run_in_background": in_background }),
-    )
-}
-
-impl Turn {
-    /// Both in one message.
-    pub fn and(mut self, other: Self) -> Self {
-        self.blocks.extend(other.blocks);
-        self
-    }
-
-    /// With the context this many tokens deep.
-    pub fn at(self, depth: u32) -> Self {
-        Self {
-            depth: Some(depth),
-            ..self
-        }
-    }
-
-    pub fn after(self, delay: Duration) -> Self {
-        Self { delay, ..self }
-    }
-}
-
-#[derive(Default)]
-pub struct Script {
-    /// By the prompt that they answer.
-    pub turns: BTreeMap<String, VecDeque<Turn>>,
-    /// Everything that the model was sent, other than its own words.
-    pub heard: String,
-    /// Makes ids differ between recordings.
-    pub id_prefix: &'static str,
-    depths: BTreeMap<bool, u32>,
-    messages: usize,
-}
-
-/// Starts the server, and returns its port.
-pub fn serve(script: Arc<Mutex<Script>>) -> Result<u16> {
-    let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
-    let port = server.server_addr().to_ip().context("no port")?.port();
-    thread::spawn(move || {
-        for mut request in server.incoming_requests() {
-            let script = script.clone();
-            thread::spawn(move || {
-                let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-                if request.url().split('?').next() != Some("/v1/messages") {
-                    return request.respond(Response::from_string("{}").with_status_code(404));
-                }
-                let (message, delay) = script.lock().unwrap().answer(&body);
-                thread::sleep(THINKING + delay);
-                let (kind, text) = if body["stream"] == true {
-                    ("text/event-stream", stream(&message))
-                } else {
-                    ("application/json", message.to_string())
-                };
-                request.respond(
-                    Response::from_string(text)
-                        .with_header(Header::from_bytes("Content-Type", kind).unwrap()),
-                )
-            });
-        }
-    });
-    Ok(port)
-}
-
-impl Script {
-    fn answer(&mut self, request: &Value) -> (Value, Duration) {
-        let sent = || {
-            request["messages"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter(|message| message["role"] != "assistant")
+impl Model {
+    /// Starts the server, which runs until the process ends.
+    pub fn start() -> Result<Self> {
+        let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
+        let model = Self {
+            port: server.server_addr().to_ip().context("no port")?.port(),
+            playback: Arc::default(),
         };
-        self.heard.extend(sent().map(Value::to_string));
-        let texts = sent().flat_map(|message| {
-            let blocks = message["content"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(|block| block["text"].as_str());
-            message["content"].as_str().into_iter().chain(blocks)
+
+        let playback = Arc::clone(&model.playback);
+        thread::spawn(move || {
+            for request in server.incoming_requests() {
+                // A delayed answer to a subagent must not hold up the main agent.
+                let playback = Arc::clone(&playback);
+                thread::spawn(move || respond(request, &playback));
+            }
         });
-        let has_tools = request["tools"]
-            .as_array()
-            .is_some_and(|tools| tools.iter().any(|tool| tool["input_schema"].is_object()));
-        let prompt = texts
-            .map(str::trim)
-            .rfind(|text| has_tools && self.turns.contains_key(*text));
-        let turn = prompt
-            .and_then(|prompt| self.turns.get_mut(prompt)?.pop_front())
-            .unwrap_or_else(|| say("Done."));
+        Ok(model)
+    }
+
+    /// Answers the prompt with these turns, one for each request, and after them with "Done."
+    pub fn script(&self, prompt: &str, turns: Vec<Turn>) {
+        let mut playback = self.playback.lock().unwrap();
+        playback.turns.insert(prompt.into(), turns.into());
+    }
+
+    /// Makes the ids of messages and calls differ from those of other recordings.
+    pub fn prefix_ids(&self, prefix: &'static str) {
+        self.playback.lock().unwrap().id_prefix = prefix;
+    }
+
+    pub fn has_heard(&self, text: &str) -> bool {
+        self.playback.lock().unwrap().heard.contains(text)
+    }
+}
+
+fn respond(mut request: Request, playback: &Mutex<Playback>) -> io::Result<()> {
+    let body = ApiRequest(serde_json::from_reader(request.as_reader()).unwrap_or_default());
+    if request.url().split('?').next() != Some("/v1/messages") {
+        return request.respond(Response::from_string("{}").with_status_code(404));
+    }
+
+    let (message, delay) = playback.lock().unwrap().answer(&body);
+    thread::sleep(THINKING + delay);
+
+    let (content_type, text) = if body.wants_stream() {
+        ("text/event-stream", event_stream(&message))
+    } else {
+        ("application/json", message.to_string())
+    };
+    let header = Header::from_bytes("Content-Type", content_type).unwrap();
+    request.respond(Response::from_string(text).with_header(header))
+}
+
+/// The body of a request to the Messages API.
+struct ApiRequest(Value);
+
+impl ApiRequest {
+    fn wants_stream(&self) -> bool {
+        self.0["stream"] == true
+    }
+
+    /// The messages, other than the model's own.
+    fn sent(&self) -> impl Iterator<Item = &Value> {
+        items(&self.0["messages"]).filter(|message| message["role"] != "assistant")
+    }
+
+    /// The texts of the sent messages, oldest first.
+    fn texts(&self) -> Vec<&str> {
+        let mut texts = Vec::new();
+        for message in self.sent() {
+            match &message["content"] {
+                Value::String(text) => texts.push(text.as_str()),
+                blocks => texts.extend(items(blocks).filter_map(|block| block["text"].as_str())),
+            }
+        }
+        texts
+    }
+
+    /// The client also asks the model on its own account, as for a title, and then offers no
+    /// tool of its own.
+    fn is_from_an_agent(&self) -> bool {
+        items(&self.0["tools"]).any(|tool| tool["input_schema"].is_object())
+    }
+
+    /// A subagent cannot start another.
+    fn is_from_the_main_agent(&self) -> bool {
+        items(&self.0["tools"]).any(|tool| tool["name"] == "Agent")
+    }
+}
+
+/// What the model has yet to say, and what it has been told.
+#[derive(Default)]
+struct Playback {
+    /// By the prompt that they answer.
+    turns: BTreeMap<String, VecDeque<Turn>>,
+    /// Everything that the model was sent, other than its own words.
+    heard: String,
+    id_prefix: &'static str,
+    messages: u32,
+    main_depth: Option<u32>,
+    /// The depth of all other contexts, which are not told apart.
+    side_depth: Option<u32>,
+}
+
+impl Playback {
+    /// The next message, and how long to hold it back.
+    fn answer(&mut self, request: &ApiRequest) -> (Value, Duration) {
+        self.heard.extend(request.sent().map(Value::to_string));
         self.messages += 1;
-        let can_delegate = request["tools"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .any(|tool| tool["name"] == "Agent");
-        let depth = self.depths.entry(can_delegate).or_insert(3_000);
-        *depth = turn
-            .depth
-            .unwrap_or(*depth + 350 * (self.messages as u32 % 4 + 1));
+        let turn = self.next_turn(request).unwrap_or_else(|| say("Done."));
+        let depth = self.deepen(request, turn.depth);
+
+        let id = format!("{}{:03}", self.id_prefix, self.messages);
         let mut content = turn.blocks;
         let mut stop_reason = "end_turn";
-        for (index, block) in content
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, block)| block["type"] == "tool_use")
-        {
-            block["id"] = format!("toolu_{}{:03}{index}", self.id_prefix, self.messages).into();
-            stop_reason = "tool_use";
+        for (index, block) in content.iter_mut().enumerate() {
+            if block["type"] == "tool_use" {
+                block["id"] = format!("toolu_{id}{index}").into();
+                stop_reason = "tool_use";
+            }
         }
+
         let message = json!({
-            "id": format!("msg_{}{:03}", self.id_prefix, self.messages),
+            "id": format!("msg_{id}"),
             "type": "message",
             "role": "assistant",
-            "model": request["model"],
+            "model": request.0["model"],
             "content": content,
             "stop_reason": stop_reason,
-            "usage": { "input_tokens": 10, "cache_read_input_tokens": *depth - 90, "output_tokens": 80 },
+            // The three counts add up to the depth.
+            "usage": {
+                "input_tokens": 10,
+                "cache_read_input_tokens": depth - 90,
+                "output_tokens": 80,
+            },
         });
         (message, turn.delay)
     }
+
+    /// The next turn for the latest scripted prompt in the conversation.
+    fn next_turn(&mut self, request: &ApiRequest) -> Option<Turn> {
+        if !request.is_from_an_agent() {
+            return None;
+        }
+        let mut texts = request.texts().into_iter().map(str::trim);
+        let prompt = texts.rfind(|text| self.turns.contains_key(*text))?;
+        self.turns.get_mut(prompt)?.pop_front()
+    }
+
+    /// The new depth of the request's context.
+    fn deepen(&mut self, request: &ApiRequest, scripted: Option<u32>) -> u32 {
+        let depth = if request.is_from_the_main_agent() {
+            &mut self.main_depth
+        } else {
+            &mut self.side_depth
+        };
+
+        // Uneven steps look more like a real session.
+        let step = 350 * (self.messages % 4 + 1);
+        let grown = depth.unwrap_or(EMPTY_DEPTH) + step;
+        *depth.insert(scripted.unwrap_or(grown))
+    }
 }
 
-fn stream(message: &Value) -> String {
+/// The message as server-sent events.
+fn event_stream(message: &Value) -> String {
     let mut opening = message.clone();
-    (opening["content"], opening["stop_reason"]) = (json!([]), Value::Null);
+    opening["content"] = json!([]);
+    opening["stop_reason"] = Value::Null;
+
     let mut events = vec![json!({ "type": "message_start", "message": opening })];
-    for (index, block) in message["content"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .enumerate()
-    {
-        let mut empty = block.clone();
-        let delta = match block["text"].is_string() {
-            true => {
-                json!({ "type": "text_delta", "text": std::mem::replace(&mut empty["text"], json!("")) })
-            }
-            false => {
-                json!({ "type": "input_json_delta", "partial_json": std::mem::replace(&mut empty["input"], json!({})).to_string() })
-            }
-        };
-        events
-            .push(json!({ "type": "content_block_start", "index": index, "content_block": empty }));
-        events.push(json!({ "type": "content_block_delta", "index": index, "delta": delta }));
-        events.push(json!({ "type": "content_block_stop", "index": index }));
+    for (index, block) in items(&message["content"]).enumerate() {
+        events.extend(block_events(index, block));
     }
-    events.push(json!({ "type": "message_delta", "delta": { "stop_reason": message["stop_reason"] }, "usage": message["usage"] }));
+    events.push(json!({
+        "type": "message_delta",
+        "delta": { "stop_reason": message["stop_reason"] },
+        "usage": message["usage"],
+    }));
     events.push(json!({ "type": "message_stop" }));
-    events
-        .iter()
-        .map(|event| {
-            format!(
-                "event: {}\ndata: {event}\n\n",
-                event["type"].as_str().unwrap_or_default()
-            )
-        })
-        .collect()
+
+    events.iter().map(server_sent).collect()
+}
+
+/// A streamed block starts empty, and gets its whole text or input in one delta.
+fn block_events(index: usize, block: &Value) -> [Value; 3] {
+    let mut empty = block.clone();
+    let delta = if block["text"].is_string() {
+        empty["text"] = json!("");
+        json!({ "type": "text_delta", "text": block["text"] })
+    } else {
+        empty["input"] = json!({});
+        json!({ "type": "input_json_delta", "partial_json": block["input"].to_string() })
+    };
+
+    [
+        json!({ "type": "content_block_start", "index": index, "content_block": empty }),
+        json!({ "type": "content_block_delta", "index": index, "delta": delta }),
+        json!({ "type": "content_block_stop", "index": index }),
+    ]
+}
+
+fn server_sent(event: &Value) -> String {
+    let name = event["type"].as_str().unwrap_or_default();
+    format!("event: {name}\ndata: {event}\n\n")
+}
+
+/// The items of an array. Any other value has none.
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
 }

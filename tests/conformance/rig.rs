@@ -1,83 +1,96 @@
-//! One isolated project with the real client, and the checks on what it did.
+//! One isolated project, with dryhook, the real client and the scripted model.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use dryhook::base::files;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::model::{self, Script, Turn};
+use crate::client::{Client, UserView};
+use crate::isolation::{BIN, CLIENT, DRYHOOK, HOME, OLD_CLIENT, PROJECT};
+use crate::model::Model;
+use crate::spy;
+use crate::turn::Turn;
 
-pub const PROJECT: &str = "/tmp/demo/shop";
-pub const HOME: &str = "/tmp/demo/home";
-pub const BIN: &str = "/tmp/rig/bin";
-const SPIED: &str = "/tmp/rig/spied";
+/// Something to do in a rig of its own.
+pub struct Scenario {
+    pub name: &'static str,
+    pub play: fn(&mut Rig) -> Result<()>,
+}
 
-/// Wraps a hook so that its stdin and stdout are kept. In a replay's sandbox the folder is missing, and nothing is.
-pub fn spying_on(command: &str) -> String {
-    format!(
-        "#!/bin/sh\nhook() {{ {command}; }}\n[ -d {SPIED} ] || {{ hook \"$@\"; exit; }}\nf=$(mktemp {SPIED}/XXXXXX)\ncat >$f\nhook \"$@\" <$f >$f.out\ncode=$?\ncat $f.out\nexit $code\n"
-    )
+impl Scenario {
+    pub const fn new(name: &'static str, play: fn(&mut Rig) -> Result<()>) -> Self {
+        Self { name, play }
+    }
 }
 
 /// A prompt, and the turns that answer it.
-pub type Exchange<'a> = (&'a str, Vec<Turn>);
+pub struct Exchange {
+    prompt: &'static str,
+    turns: Vec<Turn>,
+}
+
+pub fn exchange(prompt: &'static str, turns: impl Into<Vec<Turn>>) -> Exchange {
+    Exchange {
+        prompt,
+        turns: turns.into(),
+    }
+}
+
+/// The message of the rule with this id. Its firings are known by it wherever they show.
+pub fn tag(id: &str) -> String {
+    format!("<{id}>")
+}
 
 pub struct Rig {
-    pub script: Arc<Mutex<Script>>,
-    port: u16,
+    pub model: Model,
+    pub user: UserView,
     /// Where dryhook and the client are started.
     pub cwd: PathBuf,
     /// The tools that need no permission.
-    pub allowed: &'static str,
+    pub allowed_tools: &'static str,
     /// How long the client is kept after its last answer, for background work.
     pub linger: Duration,
-    /// What the client printed, and the inputs that it asked permission for. The answer is always no.
-    pub printed: String,
-    pub asked: Vec<Value>,
-    rules: Vec<String>,
+    rule_ids: Vec<String>,
 }
 
 impl Rig {
+    /// A git repository with one commit, and a home in which the client has nothing to ask.
     pub fn new() -> Result<Self> {
-        let script = Arc::default();
-        let port = model::serve(Arc::clone(&script))?;
-        let allowed = "Bash,Read,Edit,Write,Grep,Glob,Agent,WebFetch,WebSearch";
-        let (linger, printed, asked, rules) = Default::default();
         let rig = Self {
-            script,
-            port,
+            model: Model::start()?,
+            user: UserView::default(),
             cwd: PROJECT.into(),
-            allowed,
-            linger,
-            printed,
-            asked,
-            rules,
+            allowed_tools: "Bash,Read,Edit,Write,Grep,Glob,Agent,WebFetch,WebSearch",
+            linger: Duration::ZERO,
+            rule_ids: Vec::new(),
         };
-        let trust = json!({ "hasTrustDialogAccepted": true });
-        let state = json!({ "hasCompletedOnboarding": true, "customApiKeyResponses": { "approved": ["dummy"] }, "projects": { PROJECT: trust } });
-        rig.file(&format!("{HOME}/.claude/.claude.json"), &state.to_string())?;
+
+        let client_state = json!({
+            "hasCompletedOnboarding": true,
+            "customApiKeyResponses": { "approved": ["dummy"] },
+            "projects": { PROJECT: { "hasTrustDialogAccepted": true } },
+        });
         rig.file(
-            &format!("{HOME}/.gitconfig"),
-            "[user]\nname = shop\nemail = shop@example.com\n",
+            &format!("{HOME}/.claude/.claude.json"),
+            &client_state.to_string(),
         )?;
-        rig.file(
-            &format!("{BIN}/dryhook"),
-            &spying_on("/tmp/rig/dryhook \"$@\""),
-        )?;
+
+        spy::start()?;
+        let spied_dryhook = spy::around(&format!("{DRYHOOK} \"$@\""));
+        rig.file(&format!("{BIN}/dryhook"), &spied_dryhook)?;
+
+        let identity = "[user]\nname = shop\nemail = shop@example.com\n";
+        rig.file(&format!("{HOME}/.gitconfig"), identity)?;
         rig.file("README.md", "# Shop\n")?;
-        fs::create_dir_all(SPIED)?;
         rig.shell("git init -qb main && git add -A && git commit -qm Start")?;
         Ok(rig)
     }
 
-    /// Writes a file, relative to the project.
+    /// Writes a file, relative to the project. A new script becomes executable.
     pub fn file(&self, path: &str, text: &str) -> Result<()> {
         let path = Path::new(PROJECT).join(path);
         if path.exists() {
@@ -87,235 +100,111 @@ impl Rig {
         }
     }
 
-    fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().current_dir(&self.cwd).envs([
-            ("HOME", HOME),
-            ("CLAUDE_CONFIG_DIR", &format!("{HOME}/.claude")),
-            ("PATH", &format!("{BIN}:/usr/local/bin:/usr/bin:/bin")),
-            ("SHELL", "/bin/bash"),
-            (
-                "ANTHROPIC_BASE_URL",
-                &format!("http://127.0.0.1:{}", self.port),
-            ),
-            ("ANTHROPIC_API_KEY", "dummy"),
-            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
-            ("DISABLE_AUTOUPDATER", "1"),
-        ]);
-        command
-    }
-
+    /// Runs a line that must succeed, and returns its stdout.
     pub fn shell(&self, line: &str) -> Result<String> {
         let output = self
             .command("sh")
             .args(["-ec", line])
             .stdin(Stdio::null())
             .output()?;
-        let [stdout, stderr] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let stderr = String::from_utf8_lossy(&output.stderr);
         ensure!(output.status.success(), "`{line}` failed: {stdout}{stderr}");
-        Ok(stdout)
+        Ok(stdout.into_owned())
     }
 
+    /// Runs dryhook past the spy, which is there for hooks alone.
     pub fn dryhook(&self, args: &str) -> Result<String> {
-        self.shell(&format!("/tmp/rig/dryhook {args}"))
+        self.shell(&format!("{DRYHOOK} {args}"))
     }
 
-    /// Adds a draft. Its message is `<id>`, by which its firings are known in the hook's replies.
-    pub fn rule_in(
-        &mut self,
-        claude: &str,
-        id: &str,
-        on: &str,
-        action: &str,
-        rest: &str,
-    ) -> Result<()> {
-        self.rules.push(id.into());
-        let effect = if action.ends_with(".sh") {
-            format!("script = '{action}'")
-        } else {
-            format!("action = '{action}'\nmessage = '<{id}>'")
-        };
-        self.file(
-            &format!("{claude}/dryhook/{id}.toml"),
-            &format!("on = '{on}'\n{effect}\n{rest}\n"),
-        )
-    }
-
+    /// Adds a draft to the project. `rest` is the TOML after its event, action and message.
     pub fn rule(&mut self, id: &str, on: &str, action: &str, rest: &str) -> Result<()> {
-        self.rule_in(".claude", id, on, action, rest)
+        self.add_draft(PROJECT, id, &action_rule(id, on, action, rest))
     }
 
+    /// Like `rule`, in the user's own Claude folder.
+    pub fn user_rule(&mut self, id: &str, on: &str, action: &str, rest: &str) -> Result<()> {
+        self.add_draft(HOME, id, &action_rule(id, on, action, rest))
+    }
+
+    /// Adds a draft on PreToolUse that runs the script, which must answer with the rule's `tag`.
+    pub fn script_rule(&mut self, id: &str, script: &str, rest: &str) -> Result<()> {
+        self.file(&format!(".claude/dryhook/{id}.sh"), script)?;
+        let text = format!("on = 'PreToolUse'\nscript = '{id}.sh'\n{rest}\n");
+        self.add_draft(PROJECT, id, &text)
+    }
+
+    /// In the order in which the rules were added.
+    pub fn rule_ids(&self) -> &[String] {
+        &self.rule_ids
+    }
+
+    /// Installs the project's drafts, on whatever events they need.
     pub fn export(&self) -> Result<String> {
         self.dryhook("export --yes --min-client 2.1.300")
     }
 
-    /// Scripts a subagent, or a prompt that is sent some other way.
-    pub fn answer(&self, prompt: &str, turns: Vec<Turn>) {
-        self.script
-            .lock()
-            .unwrap()
-            .turns
-            .insert(prompt.into(), turns.into());
+    /// Scripts a subagent, by the prompt that it is given.
+    pub fn answer(&self, prompt: &str, turns: impl Into<Vec<Turn>>) {
+        self.model.script(prompt, turns.into());
+    }
+
+    /// A session of one prompt, whose words do not matter.
+    pub fn work(&mut self, turns: impl Into<Vec<Turn>>) -> Result<()> {
+        self.session(&[], [exchange("Go.", turns)])
     }
 
     /// One process of the client, which gets the prompts one after the other.
-    pub fn session(&mut self, args: &[&str], exchanges: Vec<Exchange>) -> Result<()> {
-        self.client(&["/tmp/rig/claude"], args, exchanges)
+    pub fn session(&mut self, args: &[&str], exchanges: impl Into<Vec<Exchange>>) -> Result<()> {
+        let mut command = self.command(CLIENT);
+        command.args(args);
+        self.converse(command, exchanges.into())
     }
 
-    pub fn old_session(&mut self, exchanges: Vec<Exchange>) -> Result<()> {
-        self.client(&["node", "/tmp/rig/old/cli.js"], &[], exchanges)
+    /// Like `work`, with the old client.
+    pub fn work_with_old_client(&mut self, turns: impl Into<Vec<Turn>>) -> Result<()> {
+        let mut command = self.command("node");
+        command.arg(format!("{OLD_CLIENT}/cli.js"));
+        self.converse(command, vec![exchange("Go.", turns)])
     }
 
-    fn client(&mut self, program: &[&str], args: &[&str], exchanges: Vec<Exchange>) -> Result<()> {
-        let mut command = self.command(program[0]);
-        command.args(&program[1..]).args(args).args([
-            "--allowedTools",
-            self.allowed,
-            "--permission-prompt-tool",
-            "stdio",
-        ]);
-        command.args([
-            "-p",
-            "--verbose",
-            "--input-format",
-            "stream-json",
-            "--output-format",
-            "stream-json",
-        ]);
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let mut stdin = child.stdin.take().context("no stdin")?;
-        let mut lines = BufReader::new(child.stdout.take().context("no stdout")?).lines();
-        for (prompt, turns) in exchanges {
-            self.answer(prompt, turns);
-            writeln!(
-                stdin,
-                "{}",
-                json!({ "type": "user", "message": { "role": "user", "content": prompt } })
-            )?;
-            loop {
-                let line = lines.next().context("the client ended early")??;
-                let event: Value = serde_json::from_str(&line)?;
-                self.printed += &line;
-                if event["type"] == "control_request" {
-                    self.asked.push(event["request"]["input"].clone());
-                    let refusal = json!({ "subtype": "success", "request_id": event["request_id"], "response": { "behavior": "deny", "message": "No." } });
-                    writeln!(
-                        stdin,
-                        "{}",
-                        json!({ "type": "control_response", "response": refusal })
-                    )?;
-                } else if event["type"] == "result" {
-                    break;
-                }
-            }
+    fn converse(&mut self, command: Command, exchanges: Vec<Exchange>) -> Result<()> {
+        let mut client = Client::start(command, self.allowed_tools, &mut self.user)?;
+        for Exchange { prompt, turns } in exchanges {
+            self.model.script(prompt, turns);
+            client.prompt(prompt)?;
         }
-        std::thread::sleep(self.linger);
-        drop(stdin);
-        self.printed.extend(lines.map_while(Result::ok));
-        ensure!(child.wait()?.success(), "the client failed");
-        Ok(())
+
+        thread::sleep(self.linger);
+        client.finish()
     }
 
-    /// Checks which files the calls left, and so which of them ran. A name with `!` must be missing.
-    pub fn ran(&self, names: &str) -> Result<()> {
-        for name in names.split(' ') {
-            let exists = Path::new(PROJECT)
-                .join(name.trim_start_matches('!'))
-                .exists();
-            ensure!(
-                exists != name.starts_with('!'),
-                "{name}: the file is {}",
-                if exists { "there" } else { "missing" }
-            );
-        }
-        Ok(())
+    fn add_draft(&mut self, root: &str, id: &str, text: &str) -> Result<()> {
+        self.rule_ids.push(id.into());
+        self.file(&format!("{root}/.claude/dryhook/{id}.toml"), text)
     }
 
-    /// Checks whose messages reached the model. An id with `!` must not have.
-    pub fn told(&self, ids: &str) -> Result<()> {
-        let heard = &self.script.lock().unwrap().heard;
-        for id in ids.split(' ') {
-            ensure!(
-                heard.contains(&format!("<{}>", id.trim_start_matches('!'))) != id.starts_with('!'),
-                "{id}: the model was told otherwise"
-            );
-        }
-        Ok(())
+    fn command(&self, program: &str) -> Command {
+        let model_url = format!("http://127.0.0.1:{}", self.model.port);
+        let mut command = Command::new(program);
+        command
+            .current_dir(&self.cwd)
+            .env_clear()
+            .env("HOME", HOME)
+            .env("CLAUDE_CONFIG_DIR", format!("{HOME}/.claude"))
+            .env("PATH", format!("{BIN}:/usr/local/bin:/usr/bin:/bin"))
+            .env("SHELL", "/bin/bash")
+            .env("ANTHROPIC_BASE_URL", model_url)
+            .env("ANTHROPIC_API_KEY", "dummy")
+            .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+            .env("DISABLE_AUTOUPDATER", "1");
+        command
     }
+}
 
-    /// Requires that replaying the transcripts gives the firings that happened live, and that each rule fired as
-    /// often as expected.
-    pub fn agree(&self, expected: &str) -> Result<()> {
-        let name = |rule: &str, event: &Value, call: &Value| {
-            let event = event.as_str().unwrap_or_default();
-            format!(
-                "{rule} {event} {}",
-                call.as_str()
-                    .filter(|_| event != "PostToolBatch")
-                    .unwrap_or_default()
-            )
-        };
-        let mut live = Vec::new();
-        for input in files::entries(Path::new(SPIED))
-            .iter()
-            .filter(|path| path.extension().is_none())
-        {
-            let (payload, reply) = (
-                files::read_existing(input)?,
-                files::read_existing(&input.with_extension("out"))?,
-            );
-            let payload: Value = serde_json::from_str(&payload).unwrap_or_default();
-            let fired = self
-                .rules
-                .iter()
-                .filter(|id| reply.contains(&format!("<{id}>")));
-            live.extend(
-                fired.map(|id| name(id, &payload["hook_event_name"], &payload["tool_use_id"])),
-            );
-        }
-        let rows = self.dryhook("replay --all --json --run-scripts")?;
-        let rows = rows
-            .lines()
-            .map(serde_json::from_str)
-            .collect::<Result<Vec<Value>, _>>()?;
-        let mut replayed: Vec<_> = rows
-            .iter()
-            .map(|row| {
-                name(
-                    row["rule"].as_str().unwrap_or_default(),
-                    &row["event"],
-                    &row["tool_use_id"],
-                )
-            })
-            .collect();
-        live.sort();
-        replayed.sort();
-        ensure!(
-            live == replayed,
-            "replay and live disagree:\n  live   {live:?}\n  replay {replayed:?}"
-        );
-        let mut counts: BTreeMap<&str, usize> =
-            self.rules.iter().map(|id| (id.as_str(), 0)).collect();
-        live.iter().for_each(|firing| {
-            *counts
-                .entry(firing.split(' ').next().unwrap_or_default())
-                .or_default() += 1
-        });
-        let counts: Vec<String> = self
-            .rules
-            .iter()
-            .map(|id| format!("{id}={}", counts[id.as_str()]))
-            .collect();
-        ensure!(
-            counts.join(" ") == expected,
-            "expected {expected}\n     got {}",
-            counts.join(" ")
-        );
-        Ok(())
-    }
+fn action_rule(id: &str, on: &str, action: &str, rest: &str) -> String {
+    let message = tag(id);
+    format!("on = '{on}'\naction = '{action}'\nmessage = '{message}'\n{rest}\n")
 }
