@@ -1,85 +1,126 @@
-//! The manual stays true: its rules run, its links lead somewhere, and its tables are those of the code.
+//! The manual stays true: its rules run, its links lead somewhere, and its tables are those of
+//! the code.
 
-use std::fs;
 use std::path::PathBuf;
+use std::{env, fs};
 
 use dryhook::base::files;
 use dryhook::rule::keys::{self, Key};
 use dryhook::tui::keys::BINDINGS;
 use regex::{Captures, Regex};
+use serde_json::Value;
 
 use crate::{in_repository, scratch};
 
-fn pages() -> Vec<(PathBuf, String)> {
-    let paths = files::entries(&in_repository("docs"))
-        .into_iter()
-        .chain([in_repository("README.md")]);
-    paths
-        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+struct ManualPage {
+    path: PathBuf,
+    text: String,
+}
+
+fn pages() -> Vec<ManualPage> {
+    let mut paths = files::entries(&in_repository("docs"));
+    paths.push(in_repository("README.md"));
+
+    let mut pages = Vec::new();
+    for path in paths {
+        let text = fs::read_to_string(&path).unwrap();
+        pages.push(ManualPage { path, text });
+    }
+    pages
+}
+
+/// The table of this name as the code has it, with the comments that mark it in a page.
+fn generated_table(name: &str) -> String {
+    let rows = match name {
+        "rule" => key_rows(keys::RULE),
+        "conditions" => key_rows(keys::CONDITION),
+        "seen" => key_rows(keys::SEEN),
+        "test" => key_rows(keys::TEST),
+        "keys" => binding_rows(),
+        "commands" => command_rows(),
+        other => panic!("there is no table `{other}`"),
+    };
+    let head = if name == "commands" { "command" } else { "key" };
+    format!("<!-- table: {name} -->\n| {head} | meaning |\n|---|---|\n{rows}<!-- end -->")
+}
+
+fn key_rows(keys: &[Key]) -> String {
+    keys.iter()
+        .map(|key| format!("| `{}` | {} |\n", key.name, key.about))
         .collect()
 }
 
-fn rows(name: &str) -> Vec<(String, String)> {
-    let of_keys = |keys: &[Key]| {
-        keys.iter()
-            .map(|key| (format!("`{}`", key.name), key.about.into()))
-            .collect()
-    };
-    match name {
-        "rule" => of_keys(keys::RULE),
-        "conditions" => of_keys(keys::CONDITION),
-        "seen" => of_keys(keys::SEEN),
-        "test" => of_keys(keys::TEST),
-        "keys" => BINDINGS
-            .iter()
-            .map(|binding| {
-                let keys = format!(
-                    "`{}` {}",
-                    binding.keys.replace(' ', "` `"),
-                    binding.place.name()
-                );
-                (keys.trim().into(), binding.about.into())
-            })
-            .collect(),
-        "commands" => {
-            let help = scratch().run("--help").stdout;
-            let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-            let commands = listed
-                .map_while(|line| line.trim().split_once(' '))
-                .filter(|(name, _)| *name != "help");
-            commands
-                .map(|(name, about)| (format!("`{name}`"), about.trim().into()))
-                .collect()
-        }
-        other => panic!("there is no table `{other}`"),
+fn binding_rows() -> String {
+    let mut rows = String::new();
+    for binding in BINDINGS {
+        let keys = binding.keys.replace(' ', "` `");
+        let keys_and_place = format!("`{keys}` {}", binding.place.name());
+        rows += &format!("| {} | {} |\n", keys_and_place.trim(), binding.about);
     }
+    rows
+}
+
+fn command_rows() -> String {
+    let help = scratch().run("--help").stdout;
+    help.lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.trim().split_once(' '))
+        .filter(|(name, _)| *name != "help")
+        .map(|(name, about)| format!("| `{name}` | {} |\n", about.trim()))
+        .collect()
 }
 
 #[test]
 fn tables_are_those_of_the_code() {
     let table = Regex::new(r"(?s)<!-- table: (\w+) -->\n.*?<!-- end -->").unwrap();
-    for (path, text) in pages() {
-        let current = table.replace_all(&text, |found: &Captures| {
-            let head = if &found[1] == "commands" {
-                "command"
-            } else {
-                "key"
-            };
-            let rows = rows(&found[1])
-                .into_iter()
-                .map(|(name, about)| format!("| {name} | {about} |\n"));
-            let rows: String = rows.collect();
-            format!(
-                "<!-- table: {} -->\n| {head} | meaning |\n|---|---|\n{rows}<!-- end -->",
-                &found[1]
-            )
-        });
-        if std::env::var_os("DRYHOOK_UPDATE").is_some() && current != text {
-            files::write(&path, &current).unwrap();
-        } else {
+    for ManualPage { path, text } in pages() {
+        let current = table.replace_all(&text, |found: &Captures| generated_table(&found[1]));
+        if current == text {
+            continue;
+        }
+
+        assert!(
+            env::var_os("DRYHOOK_UPDATE").is_some(),
+            "{} is outdated; run this test with DRYHOOK_UPDATE=1",
+            path.display()
+        );
+        files::write(&path, &current).unwrap();
+    }
+}
+
+#[test]
+fn every_rule_is_valid_passes_its_tests_and_can_be_exported() {
+    let scratch = scratch();
+    // The example of a script rule names this file.
+    scratch.write(".claude/dryhook/check.sh", "#!/bin/sh\n");
+    let block = Regex::new(r"(?s)```toml\n(.*?)```").unwrap();
+    for page in pages() {
+        let name = files::stem(&page.path).to_lowercase();
+        for (number, found) in block.captures_iter(&page.text).enumerate() {
+            scratch.rule(&format!("{name}-{number}"), &found[1]);
+        }
+    }
+
+    scratch
+        .run("test")
+        .exits(0)
+        .says("readme-0")
+        .says("rules-2");
+    scratch.export();
+    scratch.run("export --check").exits(0);
+}
+
+#[test]
+fn links_lead_to_files() {
+    // A target with a colon is a web address.
+    let link = Regex::new(r"\]\(([^):#]+)[)#]").unwrap();
+    for ManualPage { path, text } in pages() {
+        for found in link.captures_iter(&text) {
+            let target = &found[1];
             assert!(
-                current == text,
-                "{} is outdated; run this test with DRYHOOK_UPDATE=1",
+                path.with_file_name(target).exists(),
+                "{}: {target}",
                 path.display()
             );
         }
@@ -87,43 +128,7 @@ fn tables_are_those_of_the_code() {
 }
 
 #[test]
-fn every_rule_is_valid_passes_its_tests_and_can_be_exported() {
-    let (scratch, block) = (scratch(), Regex::new(r"(?s)```toml\n(.*?)```").unwrap());
-    scratch.write(".claude/dryhook/check.sh", "#!/bin/sh\n");
-    for (path, text) in pages() {
-        for (number, found) in block.captures_iter(&text).enumerate() {
-            scratch.rule(
-                &format!("{}-{number}", files::stem(&path).to_lowercase()),
-                &found[1],
-            );
-        }
-    }
-    scratch
-        .run("test")
-        .exits(0)
-        .says("readme-0")
-        .says("rules-2");
-    scratch.run("export --yes").exits(0);
-    scratch.run("export --check").exits(0);
-}
-
-#[test]
-fn links_lead_to_files() {
-    let link = Regex::new(r"\]\(([^):#]+)[)#]").unwrap();
-    for (path, text) in pages() {
-        for found in link.captures_iter(&text) {
-            assert!(
-                path.with_file_name(&found[1]).exists(),
-                "{}: {}",
-                path.display(),
-                &found[1]
-            );
-        }
-    }
-}
-
-#[test]
-fn completions_the_man_page_and_the_schema_are_printed() {
+fn completions_are_printed_for_each_shell() {
     let scratch = scratch();
     for shell in ["bash", "zsh", "fish"] {
         scratch
@@ -131,15 +136,22 @@ fn completions_the_man_page_and_the_schema_are_printed() {
             .exits(0)
             .says("min-client");
     }
-    scratch
+}
+
+#[test]
+fn the_man_page_is_printed() {
+    scratch()
         .run("man")
         .exits(0)
         .says(".TH dryhook 1")
         .says("replay");
-    let schema: serde_json::Value =
-        serde_json::from_str(&scratch.run("schema").exits(0).stdout).unwrap();
-    assert_eq!(
-        schema["$defs"]["rule"]["properties"]["skip_idle"]["type"],
-        "boolean"
-    );
+}
+
+#[test]
+fn the_schema_gives_a_key_its_type() {
+    let ran = scratch().run("schema").exits(0);
+    let schema: Value = serde_json::from_str(&ran.stdout).unwrap();
+
+    let skip_idle = &schema["$defs"]["rule"]["properties"]["skip_idle"];
+    assert_eq!(skip_idle["type"], "boolean");
 }

@@ -1,99 +1,176 @@
 //! Export and remove.
 
+use std::os::unix::fs::symlink;
+
 use serde_json::{Value, json};
 
+use crate::scratch::{LOCK, SETTINGS, Scratch, finish};
 use crate::{blocking, scratch};
 
-const SETTINGS: &str = ".claude/settings.json";
+/// Settings in a layout that no formatter would keep.
+const ODD_SETTINGS: &str = "\u{feff}{\r\n\t\"n\": 1.50,\r\n\t\"hooks\": {\"Stop\": [ ]}\r\n}";
+const USER_SETTINGS: &str = "../home/.claude/settings.json";
+const SKILL: &str = ".claude/skills/release/SKILL.md";
+
+fn with_go_draft() -> Scratch {
+    let scratch = scratch();
+    scratch.rule("go", &blocking("when.runs = 'go build'"));
+    scratch
+}
+
+/// The drafts `go` and `fetch`, and odd settings that are a symlink to `dotfiles.json`.
+fn with_linked_settings() -> Scratch {
+    let scratch = with_go_draft();
+    let fetch = blocking("tool = 'WebFetch'\nunless.seen = { tool = 'WebSearch' }");
+    scratch.rule("fetch", &fetch);
+
+    let target = scratch.write("dotfiles.json", ODD_SETTINGS);
+    symlink(target, scratch.project.join(SETTINGS)).unwrap();
+    scratch
+}
 
 #[test]
-fn export_adds_the_narrowest_handlers_through_a_symlink_and_remove_restores_every_byte() {
-    let scratch = scratch();
-    let original = "\u{feff}{\r\n\t\"n\": 1.50,\r\n\t\"hooks\": {\"Stop\": [ ]}\r\n}";
-    let target = scratch.write("dotfiles.json", original);
-    std::os::unix::fs::symlink(target, scratch.project.join(SETTINGS)).unwrap();
-    scratch.rule("go", &blocking("when.runs = 'go build'"));
-    scratch.rule(
-        "fetch",
-        &blocking("tool = 'WebFetch'\nunless.seen = { tool = 'WebSearch' }"),
-    );
+fn without_a_terminal_nothing_is_exported_unless_agreed_to() {
+    let scratch = with_linked_settings();
+
     scratch.run("export").exits(2).says("--yes");
+    assert_eq!(scratch.read(SETTINGS), ODD_SETTINGS);
+}
+
+#[test]
+fn a_dry_run_shows_the_change_and_does_not_make_it() {
+    let scratch = with_linked_settings();
+
     scratch
         .run("export --dry-run")
         .exits(0)
         .says("exec dryhook hook");
-    assert_eq!(scratch.read(SETTINGS), original);
-    scratch.run("export --yes").exits(0).says("dryhook remove");
-    let exported = scratch.read("dotfiles.json");
-    let hooks = &serde_json::from_str::<Value>(&exported[3..]).unwrap()["hooks"];
+    assert_eq!(scratch.read(SETTINGS), ODD_SETTINGS);
+}
+
+#[test]
+fn an_export_says_how_to_undo_it() {
+    with_linked_settings().export().says("dryhook remove");
+}
+
+#[test]
+fn the_narrowest_handlers_are_added_through_a_symlink() {
+    let scratch = with_linked_settings();
+    scratch.export();
+
+    let text = scratch.read("dotfiles.json");
+    let settings: Value = serde_json::from_str(text.strip_prefix('\u{feff}').unwrap()).unwrap();
     assert_eq!(
-        [
-            &hooks["PreToolUse"][0]["matcher"],
-            &hooks["PostToolUse"][0]["matcher"]
-        ],
-        ["Bash|WebFetch", "WebSearch"]
+        settings["hooks"]["PreToolUse"][0]["matcher"],
+        "Bash|WebFetch"
     );
-    assert!(!exported.contains(scratch.home.parent().unwrap().to_str().unwrap()));
-    scratch
-        .run("export --yes")
-        .exits(0)
-        .says("nothing to change");
+    assert_eq!(settings["hooks"]["PostToolUse"][0]["matcher"], "WebSearch");
+}
+
+#[test]
+fn exported_settings_name_no_path_of_the_machine() {
+    let scratch = with_linked_settings();
+    scratch.export();
+
+    assert!(
+        !scratch
+            .read(SETTINGS)
+            .contains(scratch.root().to_str().unwrap())
+    );
+}
+
+#[test]
+fn a_second_export_changes_nothing() {
+    let scratch = with_linked_settings();
+    scratch.export();
+
+    scratch.export().says("nothing to change");
+}
+
+#[test]
+fn removing_a_rule_takes_out_the_handlers_that_only_it_needed() {
+    let scratch = with_linked_settings();
+    scratch.export();
+
     scratch.run("remove fetch --yes").exits(0);
     assert!(!scratch.read(SETTINGS).contains("PostToolUse"));
+}
+
+#[test]
+fn removing_the_last_rule_restores_every_byte_and_leaves_no_file() {
+    let scratch = with_linked_settings();
+    scratch.export();
+    scratch.run("remove fetch --yes").exits(0);
     scratch.run("remove --yes").exits(0);
-    assert_eq!(scratch.read("dotfiles.json"), original);
-    assert!(
-        scratch.project.join(SETTINGS).is_symlink()
-            && !scratch.project.join(".claude/dryhook.lock").exists()
-    );
-    assert!(!scratch.project.join(".claude/dryhook.toml").exists());
+
+    assert_eq!(scratch.read("dotfiles.json"), ODD_SETTINGS);
+    assert!(scratch.project.join(SETTINGS).is_symlink());
+    assert!(!scratch.has(LOCK));
+    assert!(!scratch.has(".claude/dryhook.toml"));
 }
 
 #[test]
 fn settings_that_cannot_be_parsed_are_left_alone() {
-    let scratch = scratch();
-    scratch.rule("go", &blocking(""));
+    let scratch = with_go_draft();
     for broken in [
-        "{\"a\": 1,}",
+        r#"{"a": 1,}"#,
         "// note\n{}",
         "[]",
-        "{\"hooks\": []}",
-        "{\"hooks\": {\"PreToolUse\": \"x.sh\"}}",
+        r#"{"hooks": []}"#,
+        r#"{"hooks": {"PreToolUse": "x.sh"}}"#,
     ] {
         scratch.write(SETTINGS, broken);
+
         scratch.run("export --yes").exits(2).says("settings.json");
         assert_eq!(scratch.read(SETTINGS), broken);
-        assert!(!scratch.project.join(".claude/dryhook.lock").exists());
+        assert!(!scratch.has(LOCK));
     }
 }
 
 #[test]
 fn a_hook_that_only_mentions_dryhook_stays_the_users() {
-    let scratch = scratch();
+    let scratch = with_go_draft();
     let handler = json!({ "type": "command", "command": "./audit.sh; dryhook hook" });
     let original = json!({ "hooks": { "Stop": [{ "hooks": [handler] }] } }).to_string();
     scratch.write(SETTINGS, &original);
-    scratch.rule("go", &blocking(""));
-    scratch.run("export --yes").exits(0);
+
+    scratch.export();
     scratch.run("remove --yes").exits(0);
     assert_eq!(scratch.read(SETTINGS), original);
 }
 
 #[test]
-fn a_saved_draft_changes_nothing_until_it_is_exported() {
-    let scratch = scratch();
-    scratch.rule("go", &blocking("when.runs = 'go build'"));
+fn the_check_fails_until_a_new_draft_is_exported() {
+    let scratch = with_go_draft();
     scratch
         .run("export --check")
         .exits(1)
         .says("go is not installed");
-    scratch.run("export --yes").exits(0);
+
+    scratch.export();
     scratch.run("export --check").exits(0);
+}
+
+/// The rule `go` was exported against `go build`, and its draft is now about `go vet`.
+fn with_edited_draft() -> Scratch {
+    let scratch = with_go_draft();
+    scratch.export();
     scratch.rule("go", &blocking("when.runs = 'go vet'"));
     scratch
+}
+
+#[test]
+fn an_edited_draft_changes_nothing_until_it_is_exported() {
+    with_edited_draft()
         .bash("PreToolUse", "1", "go build")
         .exits(0)
         .says("\"deny\"");
+}
+
+#[test]
+fn the_check_and_doctor_report_an_edited_draft() {
+    let scratch = with_edited_draft();
+
     scratch
         .run("export --check")
         .exits(1)
@@ -101,105 +178,165 @@ fn a_saved_draft_changes_nothing_until_it_is_exported() {
     scratch.run("doctor").exits(1).says("stale-lock");
 }
 
-#[test]
-fn an_event_that_old_clients_lack_needs_min_client_in_project_scope() {
+/// A draft on an event that came with Claude Code 2.1.300.
+fn with_batch_draft() -> Scratch {
     let scratch = scratch();
     scratch.rule(
         "batch",
         "on = 'PostToolBatch'\naction = 'remind'\nmessage = 'x'",
     );
     scratch
+}
+
+#[test]
+fn an_event_that_old_clients_lack_is_refused_in_project_scope() {
+    let scratch = with_batch_draft();
+
+    scratch
         .run("export --yes")
         .exits(2)
         .says("--min-client 2.1.300");
     scratch.run("export --yes --min-client 2.0.76").exits(2);
-    assert!(!scratch.project.join(SETTINGS).exists());
-    scratch.run("export --yes --scope local").exits(0);
+    assert!(!scratch.has(SETTINGS));
+}
+
+#[test]
+fn an_event_that_old_clients_lack_is_fine_in_local_scope() {
+    with_batch_draft()
+        .run("export --yes --scope local")
+        .exits(0);
+}
+
+#[test]
+fn min_client_opens_project_scope_to_an_event_that_old_clients_lack() {
+    let scratch = with_batch_draft();
     scratch.write(
         ".claude/dryhook.toml",
         "min_client = '2.1.300' # the whole team\n",
     );
-    scratch.run("export --yes").exits(0);
+
+    scratch.export();
     assert!(scratch.read(SETTINGS).contains("PostToolBatch"));
 }
 
-#[test]
-fn scopes_share_one_command_and_one_reply_and_a_rule_can_be_switched_off() {
+/// The user's rule `mine` and the project's rule `ours`, which both block every call.
+fn with_two_scopes() -> Scratch {
     let scratch = scratch();
-    scratch.write(
-        scratch.home.join(".claude/dryhook/mine.toml"),
-        &blocking("").replace("No.", "Mine."),
-    );
+    let mine = blocking("").replace("No.", "Mine.");
+    scratch.write("../home/.claude/dryhook/mine.toml", &mine);
     scratch.rule("ours", &blocking("").replace("No.", "Ours."));
+
     scratch.run("export --yes --scope user").exits(0);
-    scratch.run("export --yes").exits(0);
-    assert_eq!(
-        scratch.read("../home/.claude/settings.json"),
-        scratch.read(SETTINGS)
-    );
-    assert!(!scratch.read(".claude/dryhook.lock").contains("Mine."));
-    let reason = || {
-        scratch.bash("PreToolUse", "1", "ls").rows()[0]["hookSpecificOutput"]["permissionDecisionReason"].clone()
-    };
-    assert_eq!(reason(), "Mine.\nOurs.");
+    scratch.export();
+    scratch
+}
+
+fn reason_for_blocking(scratch: &Scratch) -> Value {
+    let reply = &scratch.bash("PreToolUse", "1", "ls").rows()[0];
+    reply["hookSpecificOutput"]["permissionDecisionReason"].clone()
+}
+
+#[test]
+fn scopes_register_the_same_command() {
+    let scratch = with_two_scopes();
+
+    assert_eq!(scratch.read(USER_SETTINGS), scratch.read(SETTINGS));
+}
+
+#[test]
+fn the_projects_lock_has_none_of_the_users_rules() {
+    assert!(!with_two_scopes().read(LOCK).contains("Mine."));
+}
+
+#[test]
+fn scopes_share_one_reply() {
+    assert_eq!(reason_for_blocking(&with_two_scopes()), "Mine.\nOurs.");
+}
+
+#[test]
+fn a_rule_can_be_switched_off_and_on_again() {
+    let scratch = with_two_scopes();
+
     scratch.run("off ours").exits(0);
-    assert_eq!(reason(), "Mine.");
+    assert_eq!(reason_for_blocking(&scratch), "Mine.");
     scratch.run("on ours").exits(0);
-    scratch.write("../home/.claude/settings.json", "{}");
-    assert_eq!(reason(), "Ours.");
+    assert_eq!(reason_for_blocking(&scratch), "Mine.\nOurs.");
+}
+
+#[test]
+fn a_lock_counts_only_while_its_settings_register_the_hook() {
+    let scratch = with_two_scopes();
+    scratch.write(USER_SETTINGS, "{}");
+
+    assert_eq!(reason_for_blocking(&scratch), "Ours.");
 }
 
 #[test]
 fn a_shadow_rule_only_logs_and_masks_secrets() {
-    let scratch = scratch();
-    scratch.rule("go", &blocking("when.runs = 'go build'"));
+    let scratch = with_go_draft();
     scratch.run("export --yes --shadow").exits(0);
-    assert_eq!(
-        scratch
-            .bash("PreToolUse", "1", "TOKEN=abc go build")
-            .exits(0)
-            .stdout,
-        ""
-    );
+
+    scratch
+        .bash("PreToolUse", "1", "TOKEN=abc go build")
+        .exits(0)
+        .gives_no_reply();
     assert_eq!(
         scratch.run("shadow --json").column("about"),
         ["TOKEN=XXX go build"]
     );
 }
 
-#[test]
-fn docs_keep_a_marked_block_that_remove_takes_out() {
+fn documented_rule(why: &str) -> String {
+    blocking(&format!("why = '{why}'\nskill = 'release'"))
+}
+
+fn exported_with_docs() -> Scratch {
     let scratch = scratch();
-    let (skill, rule) = (".claude/skills/release/SKILL.md", |why: &str| {
-        blocking(&format!("why = '{why}'\nskill = 'release'"))
-    });
-    scratch.write(skill, "# Release");
-    scratch.rule("go", &rule("Stamps matter."));
+    scratch.write(SKILL, "# Release");
+    scratch.rule("go", &documented_rule("Stamps matter."));
     scratch.run("export --yes --docs").exits(0);
-    assert!(
-        scratch.read("CLAUDE.md").contains("**go**: Stamps matter.")
-            && scratch.read(skill).contains("Reminder (go): No.")
-    );
-    scratch.rule("go", &rule("They still do."));
-    scratch.run("export --yes").exits(0);
+    scratch
+}
+
+#[test]
+fn docs_go_into_claude_md_and_the_skill() {
+    let scratch = exported_with_docs();
+
+    assert!(scratch.read("CLAUDE.md").contains("**go**: Stamps matter."));
+    assert!(scratch.read(SKILL).contains("Reminder (go): No."));
+}
+
+#[test]
+fn docs_stay_current_without_the_flag() {
+    let scratch = exported_with_docs();
+    scratch.rule("go", &documented_rule("They still do."));
+    scratch.export();
+
     assert!(!scratch.read("CLAUDE.md").contains("Stamps"));
+}
+
+#[test]
+fn remove_takes_out_the_docs_and_the_files_that_the_first_export_made() {
+    let scratch = exported_with_docs();
+    scratch.rule("go", &documented_rule("They still do."));
+    scratch.export();
     scratch.run("remove --yes").exits(0);
-    assert_eq!(scratch.read(skill), "# Release");
-    assert!(
-        !scratch.project.join("CLAUDE.md").exists() && !scratch.project.join(SETTINGS).exists()
-    );
+
+    assert_eq!(scratch.read(SKILL), "# Release");
+    assert!(!scratch.has("CLAUDE.md"));
+    assert!(!scratch.has(SETTINGS));
 }
 
 #[test]
 fn without_the_binary_only_the_start_of_a_session_says_so() {
-    let scratch = scratch();
-    scratch.rule("go", &blocking(""));
-    scratch.run("export --yes").exits(0);
-    let without = |event| {
+    let scratch = with_go_draft();
+    scratch.export();
+
+    let [call, start] = ["PreToolUse", "SessionStart"].map(|event| {
         let mut command = scratch.exported(event);
         command.env("PATH", "/nowhere");
-        crate::scratch::finish(command, &scratch.payload(event, json!({}))).exits(0)
-    };
-    assert_eq!(without("PreToolUse").stdout, "");
-    assert!(without("SessionStart").column("systemMessage")[0].contains("not enforced"));
+        finish(command, &scratch.payload(event, json!({}))).exits(0)
+    });
+    call.gives_no_reply();
+    assert!(start.column("systemMessage")[0].contains("not enforced"));
 }

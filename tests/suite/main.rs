@@ -1,4 +1,6 @@
 //! All tests of the whole program, in one binary to keep link time down.
+//!
+//! Most run the real binary in a `Scratch` project, on a session that a `Story` makes up.
 
 #[path = "../support/pty.rs"]
 mod pty;
@@ -19,21 +21,64 @@ mod scripts;
 mod transcripts;
 mod tui;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
-fn scratch() -> scratch::Scratch {
-    scratch::Scratch::with_binary(env!("CARGO_BIN_EXE_dryhook").as_ref())
+use dryhook::protocol::Event;
+use dryhook::protocol::payload::Payload;
+use serde_json::Value;
+use walkdir::{DirEntry, WalkDir};
+
+use scratch::Scratch;
+use story::Story;
+
+fn scratch() -> Scratch {
+    Scratch::with_binary(env!("CARGO_BIN_EXE_dryhook").as_ref())
+}
+
+/// A scratch project with the transcript `s.jsonl`, in which one turn runs the commands.
+fn scratch_with_session(commands: &[&str]) -> Scratch {
+    let scratch = scratch();
+    Story::of_commands(&scratch, commands).save(&scratch);
+    scratch
+}
+
+/// A rule on PreToolUse that blocks, with the given conditions. Those start on line 4.
+fn blocking(conditions: &str) -> String {
+    format!("on = 'PreToolUse'\naction = 'block'\nmessage = 'No.'\n{conditions}\n")
+}
+
+/// The event that a hook reads from this payload.
+fn event_of(payload: &str) -> Event {
+    let payload: Payload = serde_json::from_str(payload).unwrap();
+    payload.into_event("/tmp/demo/home").unwrap().unwrap()
 }
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The text of a file in `tests/data`.
 fn data(name: &str) -> String {
-    std::fs::read_to_string(in_repository("tests/data").join(name)).unwrap()
+    fs::read_to_string(in_repository("tests/data").join(name)).unwrap()
 }
 
-/// A rule on PreToolUse that blocks, with the given conditions.
-fn blocking(conditions: &str) -> String {
-    format!("on = 'PreToolUse'\naction = 'block'\nmessage = 'No.'\n{conditions}\n")
+/// The rows of a JSONL file in `tests/data`.
+fn data_rows(name: &str) -> Vec<Value> {
+    data(name)
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+/// The files in a folder, at any depth, by name.
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    entries
+        .map(DirEntry::into_path)
+        .filter(|path| path.is_file())
+        .collect()
 }

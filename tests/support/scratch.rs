@@ -1,16 +1,25 @@
 //! The real binary in a scratch project, with a scratch home and a cleared environment.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use dryhook::base::files;
+use dryhook::base::{files, json};
 use dryhook::places::Places;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub const SETTINGS: &str = ".claude/settings.json";
+pub const LOCK: &str = ".claude/dryhook.lock";
+
+/// Takes the place of `bwrap`: it skips the options, and runs the command with no sandbox.
+const BWRAP_STAND_IN: &str = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift; \
+    exec \"$@\"\n";
+
+/// A temporary folder that holds the project `shop`, the home `home`, and `bin` for the `PATH`.
 pub struct Scratch {
     pub binary: PathBuf,
     pub project: PathBuf,
@@ -18,9 +27,206 @@ pub struct Scratch {
     _folder: TempDir,
 }
 
+impl Scratch {
+    pub fn with_binary(binary: &Path) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        // dryhook sees its current folder with links resolved, and tests compare paths with it.
+        let root = folder.path().canonicalize().unwrap();
+        let project = root.join("shop");
+        let home = root.join("home");
+
+        fs::create_dir_all(project.join(".claude")).unwrap();
+        fs::create_dir_all(home.join(".claude")).unwrap();
+        if !has_sandbox() {
+            files::create(&root.join("bin/bwrap"), BWRAP_STAND_IN).unwrap();
+        }
+        Self {
+            binary: binary.into(),
+            project,
+            home,
+            _folder: folder,
+        }
+    }
+
+    /// The folder that holds both the project and the home.
+    pub fn root(&self) -> &Path {
+        self.home.parent().unwrap()
+    }
+
+    /// What the binary would find.
+    pub fn places(&self) -> Places {
+        Places {
+            state: self.home.join(".local/state/dryhook"),
+            ..Places::scratch(self.root(), "shop")
+        }
+    }
+
+    /// The whole environment of a command.
+    pub fn env(&self) -> Vec<(&str, String)> {
+        let built = self.binary.parent().unwrap().display();
+        let root = self.root().display();
+        vec![
+            ("HOME", self.home.display().to_string()),
+            ("PATH", format!("{built}:{root}/bin:/usr/bin:/bin")),
+            ("LANG", "C.UTF-8".into()),
+            ("TZ", "UTC".into()),
+        ]
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .envs(self.env())
+            .current_dir(&self.project);
+        command
+    }
+
+    /// dryhook, not yet started, with arguments that are split as a shell would.
+    pub fn dryhook(&self, args: &str) -> Command {
+        let mut command = self.command(&self.binary);
+        command.args(shlex::split(args).unwrap());
+        command
+    }
+
+    /// Runs dryhook to its end.
+    pub fn run(&self, args: &str) -> Ran {
+        finish(self.dryhook(args), "")
+    }
+
+    /// Installs all of the project's drafts.
+    #[track_caller]
+    pub fn export(&self) -> Ran {
+        self.run("export --yes").exits(0)
+    }
+
+    /// Writes a file, relative to the project. A new script becomes executable.
+    pub fn write(&self, path: impl AsRef<Path>, text: &str) -> PathBuf {
+        let path = self.project.join(path);
+        if path.exists() {
+            files::write(&path, text).unwrap();
+        } else {
+            files::create(&path, text).unwrap();
+        }
+        path
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.project.join(path)).unwrap()
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.project.join(path).exists()
+    }
+
+    /// Saves a draft in the project.
+    pub fn rule(&self, id: &str, text: &str) {
+        self.write(draft_path(id), text);
+    }
+
+    pub fn read_rule(&self, id: &str) -> String {
+        self.read(&draft_path(id))
+    }
+
+    /// A payload of the session `live`, whose transcript is `live.jsonl`, with the given fields.
+    pub fn payload(&self, event: &str, fields: Value) -> String {
+        let common = json!({
+            "session_id": "live",
+            "transcript_path": self.project.join("live.jsonl"),
+            "cwd": self.project,
+            "hook_event_name": event,
+        });
+        with_fields(common, fields).to_string()
+    }
+
+    /// The exported command for an event, as Claude Code would start it.
+    pub fn exported(&self, event: &str) -> Command {
+        let settings: Value = serde_json::from_str(&self.read(SETTINGS)).unwrap();
+        let Some(groups) = settings["hooks"][event].as_array() else {
+            panic!("{event} is not registered");
+        };
+        // Export puts its group after the user's own.
+        let line = groups.last().unwrap()["hooks"][0]["command"]
+            .as_str()
+            .unwrap();
+
+        let mut command = self.command("/bin/sh");
+        command
+            .args(["-c", line])
+            .env("CLAUDE_PROJECT_DIR", &self.project);
+        command
+    }
+
+    /// Gives the exported command one event.
+    pub fn hook(&self, event: &str, fields: Value) -> Ran {
+        finish(self.exported(event), &self.payload(event, fields))
+    }
+
+    /// Gives the exported command one event about a Bash call. The command line is never run.
+    pub fn bash(&self, event: &str, id: &str, command: &str) -> Ran {
+        self.hook(event, bash_fields(id, command))
+    }
+}
+
+fn draft_path(id: &str) -> String {
+    format!(".claude/dryhook/{id}.toml")
+}
+
+/// The fields of a payload that describe a Bash call.
+pub fn bash_fields(id: &str, command: &str) -> Value {
+    json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": { "command": command } })
+}
+
+/// The object, with these fields added or replaced.
+pub fn with_fields(object: Value, fields: Value) -> Value {
+    let (Value::Object(mut object), Value::Object(fields)) = (object, fields) else {
+        panic!("both must be JSON objects");
+    };
+    object.extend(fields);
+    object.into()
+}
+
+/// Whether this machine has bubblewrap 0.11 or later. Without it, the tests replay their scripts
+/// with no sandbox around them.
+pub fn has_sandbox() -> bool {
+    static WORKS: LazyLock<bool> = LazyLock::new(|| {
+        let tried = Command::new("bwrap")
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin")
+            .args(["--unshare-all", "--ro-bind", "/", "/"])
+            // Overlays came with 0.11.
+            .args(["--overlay-src", "/usr", "--tmp-overlay", "/usr"])
+            .arg("true")
+            .output();
+        tried.is_ok_and(|output| output.status.success())
+    });
+    *WORKS
+}
+
+/// Runs a command to its end, with this input.
+pub fn finish(mut command: Command, stdin: &str) -> Ran {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // A command need not read its input.
+    let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
+
+    let output = child.wait_with_output().unwrap();
+    Ran {
+        code: output.status.code(),
+        stdout: String::from_utf8(output.stdout).unwrap(),
+        stderr: String::from_utf8(output.stderr).unwrap(),
+    }
+}
+
+/// A command that has ended. The methods that return it again are assertions.
 #[derive(Debug)]
 pub struct Ran {
-    pub code: i32,
+    /// `None` if a signal ended it.
+    code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
@@ -28,21 +234,29 @@ pub struct Ran {
 impl Ran {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "{}{}", self.stdout, self.stderr);
+        assert_eq!(self.code, Some(code), "{}{}", self.stdout, self.stderr);
         self
     }
 
+    /// The text is on stdout or stderr.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
+        let Self { stdout, stderr, .. } = &self;
         assert!(
-            self.stdout.contains(text) || self.stderr.contains(text),
-            "no `{text}` in:\n{}{}",
-            self.stdout,
-            self.stderr
+            stdout.contains(text) || stderr.contains(text),
+            "no `{text}` in:\n{stdout}{stderr}"
         );
         self
     }
 
+    /// Stdout is empty, which from a hook means that it has no objection.
+    #[track_caller]
+    pub fn gives_no_reply(self) -> Self {
+        assert_eq!(self.stdout, "");
+        self
+    }
+
+    /// Stdout, as one JSON value a line.
     pub fn rows(&self) -> Vec<Value> {
         self.stdout
             .lines()
@@ -54,163 +268,7 @@ impl Ran {
     pub fn column(&self, key: &str) -> Vec<String> {
         self.rows()
             .iter()
-            .map(|row| dryhook::base::json::plain(&row[key]).into())
+            .map(|row| json::plain(&row[key]).into())
             .collect()
-    }
-}
-
-pub fn finish(mut command: Command, stdin: &str) -> Ran {
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    // A command need not read its input.
-    let _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran {
-        code: output.status.code().unwrap_or(-1),
-        stdout,
-        stderr,
-    }
-}
-
-/// Whether this machine has bubblewrap 0.11 or later. Without it, scripts are replayed with no walls around them.
-pub fn has_walls() -> bool {
-    static WORKS: LazyLock<bool> = LazyLock::new(|| {
-        let args =
-            "--unshare-all --ro-bind / / --overlay-src /usr --tmp-overlay /usr true".split(' ');
-        let tried = Command::new("bwrap")
-            .env_clear()
-            .env("PATH", "/usr/bin:/bin")
-            .args(args)
-            .output();
-        tried.is_ok_and(|output| output.status.success())
-    });
-    *WORKS
-}
-
-impl Scratch {
-    pub fn with_binary(binary: &Path) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let base = folder.path().canonicalize().unwrap();
-        let (project, home) = (base.join("shop"), base.join("home"));
-        [&project, &home]
-            .iter()
-            .for_each(|root| fs::create_dir_all(root.join(".claude")).unwrap());
-        if !has_walls() {
-            let stand_in =
-                "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift; exec \"$@\"\n";
-            files::create(&base.join("bin/bwrap"), stand_in).unwrap();
-        }
-        Self {
-            binary: binary.into(),
-            project,
-            home,
-            _folder: folder,
-        }
-    }
-
-    /// What the binary would find.
-    pub fn places(&self) -> Places {
-        let scratch = Places::scratch(self.home.parent().unwrap(), "shop");
-        Places {
-            state: self.home.join(".local/state/dryhook"),
-            ..scratch
-        }
-    }
-
-    pub fn env(&self) -> Vec<(&str, String)> {
-        let path = format!(
-            "{}:{}:/usr/bin:/bin",
-            self.binary.parent().unwrap().display(),
-            self.home.with_file_name("bin").display()
-        );
-        vec![
-            ("HOME", self.home.display().to_string()),
-            ("PATH", path),
-            ("LANG", "C.UTF-8".into()),
-            ("TZ", "UTC".into()),
-        ]
-    }
-
-    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command
-            .env_clear()
-            .envs(self.env())
-            .current_dir(&self.project);
-        command
-    }
-
-    /// Runs dryhook with arguments that are split as a shell would.
-    pub fn run(&self, args: &str) -> Ran {
-        let mut command = self.command(&self.binary);
-        command.args(shlex::split(args).unwrap());
-        finish(command, "")
-    }
-
-    /// Writes a file, relative to the project. A script becomes executable.
-    pub fn write(&self, path: impl AsRef<Path>, text: &str) -> PathBuf {
-        let path = self.project.join(path);
-        if path.exists() {
-            files::write(&path, text)
-        } else {
-            files::create(&path, text)
-        }
-        .unwrap();
-        path
-    }
-
-    pub fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.project.join(path)).unwrap()
-    }
-
-    pub fn rule(&self, id: &str, text: &str) {
-        self.write(format!(".claude/dryhook/{id}.toml"), text);
-    }
-
-    /// A payload of the session `live`, with the given fields.
-    pub fn payload(&self, event: &str, fields: Value) -> String {
-        let mut payload = json!({
-            "session_id": "live",
-            "transcript_path": self.project.join("live.jsonl"),
-            "cwd": self.project,
-            "hook_event_name": event,
-        });
-        payload
-            .as_object_mut()
-            .unwrap()
-            .extend(fields.as_object().unwrap().clone());
-        payload.to_string()
-    }
-
-    /// The exported command for an event, as Claude Code would start it.
-    pub fn exported(&self, event: &str) -> Command {
-        let settings: Value = serde_json::from_str(&self.read(".claude/settings.json")).unwrap();
-        let group = settings["hooks"][event]
-            .as_array()
-            .unwrap_or_else(|| panic!("{event} is not registered"))
-            .last()
-            .unwrap();
-        let mut command = self.command("/bin/sh");
-        command
-            .args(["-c", group["hooks"][0]["command"].as_str().unwrap()])
-            .env("CLAUDE_PROJECT_DIR", &self.project);
-        command
-    }
-
-    pub fn hook(&self, event: &str, fields: Value) -> Ran {
-        finish(self.exported(event), &self.payload(event, fields))
-    }
-
-    pub fn bash(&self, event: &str, id: &str, command: &str) -> Ran {
-        self.hook(
-            event,
-            json!({ "tool_name": "Bash", "tool_use_id": id, "tool_input": { "command": command } }),
-        )
     }
 }

@@ -1,0 +1,15 @@
+//! Suspects, marks, fixes and the other reports.
+
+mod fixes;
+mod marks;
+mod reports;
+mod suspects;
+
+use crate::scratch::Scratch;
+
+/// Marks a call of the session `s`, by its number.
+#[track_caller]
+fn mark(scratch: &Scratch, rule: &str, call: usize, word: &str) {
+    let args = format!("mark {rule} s.jsonl --at toolu_{call} --as {word}");
+    scratch.run(&args).exits(0);
+}

@@ -1,0 +1,100 @@
+//! `dryhook test` and `dryhook new`, and the rules that come with dryhook.
+
+use dryhook::rule::templates;
+
+use crate::scratch::{Ran, SETTINGS, Scratch};
+use crate::{blocking, in_repository, scratch};
+
+/// A rule against `go build`, whose one test, on line 6, has this expectation of `go build`.
+fn expecting(expect: &str) -> String {
+    let test = format!("[[test]]\nexpect = '{expect}'\ncommand = 'go build'");
+    blocking(&format!("[when]\nruns = 'go build'\n{test}"))
+}
+
+fn with_draft(text: &str) -> Scratch {
+    let scratch = scratch();
+    scratch.rule("go", text);
+    scratch
+}
+
+#[test]
+fn a_rule_saved_on_windows_works() {
+    let text = format!("\u{feff}{}", expecting("fire").replace('\n', "\r\n"));
+
+    with_draft(&text)
+        .run("test")
+        .exits(0)
+        .says("tests 1/1 pass");
+}
+
+#[test]
+fn a_rule_that_is_tested_in_one_direction_gets_a_warning() {
+    let ran = with_draft(&expecting("fire")).run("test");
+
+    ran.exits(0).says("no test that expects it to pass");
+}
+
+#[test]
+fn a_failing_test_shows_its_line() {
+    let ran = with_draft(&expecting("pass")).run("test");
+
+    ran.exits(1)
+        .says("go.toml:6: should pass, but fires: go build");
+}
+
+#[test]
+fn a_failing_test_stops_an_export() {
+    let scratch = with_draft(&expecting("pass"));
+
+    scratch.run("export --yes").exits(1);
+    assert!(!scratch.has(SETTINGS));
+}
+
+/// Every test ran and passed, and no rule is tested in only one direction.
+#[track_caller]
+fn check_fully_tested(ran: Ran) {
+    let report = ran.exits(0).stdout;
+    assert!(!report.contains("warning"), "{report}");
+    assert!(!report.contains("not run"), "{report}");
+}
+
+fn with_every_template() -> Scratch {
+    let scratch = scratch();
+    for template in templates::all() {
+        let args = format!("new {0} --from {0} --with-agent", template.name);
+        scratch.run(&args).exits(0);
+    }
+    scratch
+}
+
+#[test]
+fn every_template_passes_tests_in_both_directions() {
+    check_fully_tested(with_every_template().run("test"));
+}
+
+#[test]
+fn every_draft_of_the_demo_passes_tests_in_both_directions() {
+    let drafts = in_repository("recordings/shop/drafts");
+
+    check_fully_tested(scratch().run(&format!("test --rules {}", drafts.display())));
+}
+
+#[test]
+fn a_template_can_bring_its_subagent() {
+    let agent = with_every_template().read(".claude/agents/locale-sync.md");
+
+    assert!(agent.contains("model: haiku"));
+}
+
+#[test]
+fn a_new_rule_never_replaces_a_draft() {
+    with_draft(&expecting("fire"))
+        .run("new go")
+        .exits(2)
+        .says("exists already");
+}
+
+#[test]
+fn a_new_rule_cannot_leave_the_folder_of_drafts() {
+    scratch().run("new ../outside").exits(2);
+}
