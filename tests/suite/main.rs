@@ -18,6 +18,7 @@ mod protocol;
 mod review;
 mod rules;
 mod scripts;
+mod stored;
 mod transcripts;
 mod tui;
 
