@@ -1,87 +1,12 @@
 //! Which arguments of a program are flags, values and operands.
+//!
+//! A *valued* option takes the next word as its value. A *cluster* is several one-letter flags
+//! behind one dash, such as `-rf`. Lists of options are strings with spaces between the names.
 
-use super::{Word, program};
+use super::line::{Word, program};
+use super::programs;
+pub use super::programs::{has_clusters, is_known_program, takes_tasks, valued};
 use crate::base::words::listed;
-
-/// Programs whose flags are whole words after one dash, as in `go build -ldflags`.
-const NO_CLUSTERS: &str = "go gofmt find java javac terraform tofu packer gcc g++ cc clang clang++ ffmpeg xcodebuild \
-    openssl swiftc dotnet msbuild convert magick sqlite3 pwsh powershell";
-
-/// Programs that are common enough to recognise by name alone.
-const PROGRAMS: &str = "apt apt-get awk aws az bash brew bun bundle cargo cat chmod chown cmake composer conda cp curl \
-    dd deno docker docker-compose dotnet eslint find flutter gcc gcloud gem gh git glab go gofmt golangci-lint gradle \
-    grep helm java jest just kill killall kubectl ln ls make mise mix mv mvn mypy mysql node npm npx perl php pip pip3 \
-    pipx pkill playwright pnpm podman poetry prettier prisma psql pytest python python3 rails rake rg rm rsync ruby \
-    ruff rustc rustup scp sed sh sleep ssh sudo swift systemctl tar terraform tox tsc turbo uv uvx vercel vitest wget \
-    xcodebuild yarn";
-
-pub fn is_known_program(name: &str) -> bool {
-    listed(PROGRAMS, name)
-}
-
-pub fn has_clusters(program: &str) -> bool {
-    !listed(NO_CLUSTERS, program)
-}
-
-/// Whether the program's operands are tasks, of which any may come first.
-pub fn takes_tasks(program: &str) -> bool {
-    matches!(
-        program,
-        "make" | "gmake" | "gradle" | "gradlew" | "mvn" | "mvnw" | "rake"
-    )
-}
-
-/// The options that take the next word as their value. `None` for a program that is not known.
-pub fn valued(program: &str, subcommand: Option<&str>) -> Option<&'static str> {
-    Some(match (program, subcommand) {
-        ("git", None) => "-C -c --git-dir --work-tree --namespace --config-env",
-        ("git", Some("commit")) => {
-            "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer"
-        }
-        ("git", Some("push")) => "-o --push-option --repo",
-        ("git", Some("checkout" | "worktree")) => "-b -B --orphan",
-        ("git", Some("switch")) => "-c -C --create --force-create --orphan",
-        ("git", Some("restore")) => "-s --source",
-        ("git", Some("tag" | "merge" | "stash" | "notes")) => "-m --message -F",
-        ("git", Some("log" | "grep" | "diff" | "show")) => {
-            "-e -S -G --grep --author --since --until"
-        }
-        ("git", Some("clean")) => "-e --exclude",
-        ("go", _) => {
-            "-C -o -p -run -tags -ldflags -gcflags -count -timeout -bench -mod -coverprofile"
-        }
-        ("cargo", _) => {
-            "-C -Z -p -j -F --color --config --package --manifest-path --features --target --test --bin --example"
-        }
-        ("npm", _) => {
-            "-C -w --prefix --workspace --registry --loglevel --userconfig --cache --tag --omit"
-        }
-        ("pnpm", _) => "-C -F --dir --filter --reporter --loglevel",
-        ("yarn" | "bun", _) => "--cwd --filter --registry",
-        ("docker" | "podman", None) => "-c -H -l --context --config --host --log-level",
-        ("docker" | "podman", Some("compose")) | ("docker-compose", None) => {
-            "-f -p --file --project-name --profile --env-file --project-directory"
-        }
-        ("kubectl" | "helm", _) => {
-            "-n -s -l -o --namespace --context --kube-context --kubeconfig --cluster --server"
-        }
-        ("gh" | "glab", _) => "-R --repo -t --title -b --body -q --jq --json",
-        ("make" | "just", _) => "-C -f -I -o -W --directory --file --justfile",
-        ("uv", _) => {
-            "-p -w --python --with --with-editable --with-requirements --project --directory --extra --group --package \
-             --env-file --from --color --cache-dir --config-file"
-        }
-        ("curl", _) => {
-            "-X -H -d -o -u -w -A -b -c -e -F -T -m --request --header --data --data-raw --data-binary --output --user \
-             --max-time --retry"
-        }
-        ("pip" | "pip3", _) => "--proxy --cache-dir --log --python -i --index-url -r",
-        ("aws", _) => "--profile --region --output --endpoint-url --query",
-        ("apt" | "apt-get", _) => "-o -c -t",
-        ("git" | "docker" | "podman" | "docker-compose" | "rm" | "terraform" | "brew", _) => "",
-        _ => return None,
-    })
-}
 
 /// One argument, understood.
 #[derive(Clone, Copy, Debug)]
@@ -96,12 +21,19 @@ pub enum Arg<'a> {
 
 impl<'a> Arg<'a> {
     pub fn operand(self) -> Option<&'a Word> {
-        if let Self::Operand(word) = self {
-            Some(word)
-        } else {
-            None
+        match self {
+            Self::Operand(word) => Some(word),
+            Self::Flag { .. } => None,
         }
     }
+}
+
+/// How [`Args`] knows which options are valued.
+#[derive(Clone, Copy, PartialEq)]
+enum ValuedSource<'a> {
+    List(&'a str),
+    /// The program's table, whose answer changes once the subcommand has been read.
+    Program(&'a str),
 }
 
 /// Reads arguments one at a time.
@@ -109,10 +41,11 @@ impl<'a> Arg<'a> {
 pub struct Args<'a> {
     /// The words not read yet.
     pub rest: &'a [Word],
-    /// A fixed table of valued options, or else the program whose tables apply.
-    table: Result<&'a str, &'a str>,
+    valued: ValuedSource<'a>,
+    /// The first operand, once it has been read.
     subcommand: Option<&'a str>,
-    clusters: bool,
+    has_clusters: bool,
+    /// A `--` has been read, so all that follows are operands.
     options_ended: bool,
 }
 
@@ -121,9 +54,11 @@ impl<'a> Args<'a> {
     pub fn of(words: &'a [Word]) -> Self {
         let program = program(words);
         Self {
-            table: Err(program),
-            clusters: has_clusters(program),
-            ..Self::with(words.get(1..).unwrap_or(&[]), "")
+            rest: words.get(1..).unwrap_or_default(),
+            valued: ValuedSource::Program(program),
+            subcommand: None,
+            has_clusters: has_clusters(program),
+            options_ended: false,
         }
     }
 
@@ -131,15 +66,20 @@ impl<'a> Args<'a> {
     pub fn with(args: &'a [Word], valued: &'a str) -> Self {
         Self {
             rest: args,
-            table: Ok(valued),
+            valued: ValuedSource::List(valued),
             subcommand: None,
-            clusters: true,
+            has_clusters: true,
             options_ended: false,
         }
     }
 
     pub fn operands(self) -> impl Iterator<Item = &'a Word> {
         self.filter_map(Arg::operand)
+    }
+
+    /// Whether one of these flags is there.
+    pub fn has_flag(&self, wanted: &str) -> bool {
+        self.flag(wanted).is_some()
     }
 
     /// The value of the first of these flags that is there; empty if it has none.
@@ -149,19 +89,94 @@ impl<'a> Args<'a> {
 
     /// The value of each of these flags that is there.
     pub fn values(&self, wanted: &str) -> impl Iterator<Item = &'a str> {
-        let is_in = |name: &str| {
-            wanted
-                .split(' ')
-                .any(|wanted| is_flag(name, wanted, self.clusters))
-        };
         self.clone().filter_map(move |arg| match arg {
-            Arg::Flag { name, value } if is_in(name) => Some(value.unwrap_or_default()),
+            Arg::Flag { name, value } if self.is_one_of(name, wanted) => {
+                Some(value.unwrap_or_default())
+            }
             _ => None,
         })
     }
 
-    fn take(&mut self) -> Option<&'a Word> {
-        self.rest.split_off_first()
+    /// Reads up to the first operand that is `wanted`, and gives the words from that operand on.
+    pub(super) fn words_from(mut self, mut wanted: impl FnMut(&Word) -> bool) -> &'a [Word] {
+        let all = self.rest;
+        while let Some(arg) = self.next() {
+            if arg.operand().is_some_and(&mut wanted) {
+                let read = all.len() - self.rest.len();
+                return &all[read - 1..];
+            }
+        }
+        &[]
+    }
+
+    fn is_one_of(&self, written: &str, wanted: &str) -> bool {
+        wanted
+            .split(' ')
+            .any(|wanted| is_flag(written, wanted, self.has_clusters))
+    }
+
+    fn is_option(&self, text: &str) -> bool {
+        // A lone `-` is an operand: it names stdin.
+        if self.options_ended || text.len() < 2 {
+            return false;
+        }
+        // The toolchain in `cargo +nightly build` must not pass for the subcommand.
+        let may_be_toolchain =
+            self.valued == ValuedSource::Program("cargo") && self.subcommand.is_none();
+        text.starts_with('-') || (may_be_toolchain && text.starts_with('+'))
+    }
+
+    fn valued_options(&self) -> &'a str {
+        match self.valued {
+            ValuedSource::List(options) => options,
+            ValuedSource::Program(program) => valued(program, self.subcommand).unwrap_or_default(),
+        }
+    }
+
+    /// Reads `-rf`, `-am text`, `-n5` or `-i.bak`.
+    fn read_cluster(&mut self, text: &'a str) -> Arg<'a> {
+        let valued = self.valued_options();
+        for (at, letter) in text.char_indices().skip(1) {
+            if is_valued_letter(letter, valued) {
+                // Whatever follows a valued letter is its value, and no longer part of the cluster.
+                let (name, attached) = text.split_at(at + 1);
+                let value = if attached.is_empty() {
+                    self.read_value()
+                } else {
+                    Some(attached)
+                };
+                return Arg::Flag { name, value };
+            }
+            // Punctuation cannot be a flag, so a value starts here even if the table knows none.
+            if !letter.is_ascii_alphanumeric() {
+                let (name, attached) = text.split_at(at);
+                let value = Some(attached.trim_start_matches('='));
+                return Arg::Flag { name, value };
+            }
+        }
+        Arg::Flag {
+            name: text,
+            value: None,
+        }
+    }
+
+    /// Reads `--force`, `--file=name` or `--file name`.
+    fn read_whole_flag(&mut self, text: &'a str) -> Arg<'a> {
+        if let Some((name, value)) = text.split_once('=') {
+            let value = Some(value);
+            return Arg::Flag { name, value };
+        }
+        let value = if listed(self.valued_options(), text) {
+            self.read_value()
+        } else {
+            None
+        };
+        Arg::Flag { name: text, value }
+    }
+
+    fn read_value(&mut self) -> Option<&'a str> {
+        let word = self.rest.split_off_first()?;
+        Some(&word.text)
     }
 }
 
@@ -169,97 +184,178 @@ impl<'a> Iterator for Args<'a> {
     type Item = Arg<'a>;
 
     fn next(&mut self) -> Option<Arg<'a>> {
-        let word = self.take()?;
+        let word = self.rest.split_off_first()?;
         let text = word.text.as_str();
         if text == "--" && !self.options_ended {
             self.options_ended = true;
             return self.next();
         }
-        let is_toolchain =
-            self.table == Err("cargo") && self.subcommand.is_none() && text.starts_with('+');
-        if self.options_ended || text.len() < 2 || !(text.starts_with('-') || is_toolchain) {
+
+        if !self.is_option(text) {
             self.subcommand.get_or_insert(text);
-            return Some(Arg::Operand(word));
-        }
-        let table = self
-            .table
-            .unwrap_or_else(|program| valued(program, self.subcommand).unwrap_or_default());
-        let (name, value) = if self.clusters && !text.starts_with("--") {
-            // In a cluster, whatever follows a valued letter is its value.
-            let is_valued = |c: char| {
-                c.is_ascii() && listed(table, str::from_utf8(&[b'-', c as u8]).unwrap_or(""))
-            };
-            match text[1..]
-                .find(|c: char| is_valued(c) || !c.is_ascii_alphanumeric())
-                .map(|at| at + 1)
-            {
-                Some(at) if !text[at..].starts_with(is_valued) => {
-                    (&text[..at], Some(text[at..].trim_start_matches('=')))
-                }
-                Some(at) if at + 1 < text.len() => (&text[..=at], Some(&text[at + 1..])),
-                Some(_) => (text, self.take().map(|value| value.text.as_str())),
-                None => (text, None),
-            }
-        } else if let Some((name, value)) = text.split_once('=') {
-            (name, Some(value))
+            Some(Arg::Operand(word))
+        } else if self.has_clusters && !text.starts_with("--") {
+            Some(self.read_cluster(text))
         } else {
-            (
-                text,
-                if listed(table, text) {
-                    self.take().map(|value| value.text.as_str())
-                } else {
-                    None
-                },
-            )
-        };
-        Some(Arg::Flag { name, value })
+            Some(self.read_whole_flag(text))
+        }
     }
+}
+
+fn is_valued_letter(letter: char, valued: &str) -> bool {
+    // The flag is spelled on the stack, because this runs for every letter of every cluster.
+    letter.is_ascii()
+        && str::from_utf8(&[b'-', letter as u8]).is_ok_and(|flag| listed(valued, flag))
 }
 
 /// Whether the flag as written is, or holds, the wanted one.
-pub fn is_flag(written: &str, wanted: &str, clusters: bool) -> bool {
-    if !clusters {
+pub fn is_flag(written: &str, wanted: &str, has_clusters: bool) -> bool {
+    // Programs without clusters take `-race` and `--race` alike.
+    if !has_clusters {
         return written.trim_start_matches('-') == wanted.trim_start_matches('-');
     }
-    written == wanted
-        || (wanted.len() == 2 && !written.starts_with("--") && written[1..].contains(&wanted[1..]))
+    if written == wanted {
+        return true;
+    }
+    let wants_one_letter = wanted.len() == 2;
+    wants_one_letter && !written.starts_with("--") && written[1..].contains(&wanted[1..])
 }
 
-/// A command that only prints its usage does nothing else.
+/// Whether the command only prints its usage, and so does nothing else.
 pub fn asks_for_help(words: &[Word]) -> bool {
-    let names = if matches!(program(words), "git" | "go" | "cargo") {
-        "--help -h -help"
-    } else {
-        "--help"
-    };
+    let names = programs::help_options(program(words));
+    // The first test is the cheap one. The second rules out a value, as in `git commit -m --help`.
     words.iter().any(|word| listed(names, &word.text))
         && Args::of(words).any(|arg| matches!(arg, Arg::Flag { name, .. } if listed(names, name)))
 }
 
 /// The folder that an option such as `git -C dir` moves the command to.
 pub fn folder(words: &[Word]) -> Option<Word> {
-    let names = match program(words) {
-        "git" | "go" | "make" | "cargo" | "env" => "-C --chdir --directory",
-        "npm" | "pnpm" | "yarn" | "bun" => "-C --prefix --dir --cwd",
-        "uv" => "--directory",
-        _ => return None,
+    let names = programs::folder_options(program(words))?;
+    let args = match program(words) {
+        "env" => Args::with(&words[1..], "-C --chdir -u"),
+        _ => Args::of(words),
     };
-    let args = if program(words) == "env" {
-        Args::with(&words[1..], "-C --chdir -u")
-    } else {
-        Args::of(words)
-    };
-    let value = args
-        .take_while(|arg| matches!(arg, Arg::Flag { .. }))
-        .find_map(|arg| match arg {
-            Arg::Flag { name, value } if listed(names, name) => value,
-            _ => None,
-        })?;
-    Some(
-        words
-            .iter()
-            .find(|word| word.text == value)
-            .cloned()
-            .unwrap_or_else(|| Word::plain(value)),
-    )
+
+    // After the subcommand the same letter means something else, as in `git commit -C HEAD`.
+    let mut leading_flags = args.take_while(|arg| arg.operand().is_none());
+    let folder = leading_flags.find_map(|arg| match arg {
+        Arg::Flag { name, value } if listed(names, name) => value,
+        _ => None,
+    })?;
+
+    // A value is only text. Its word, if it has one to itself, also tells whether it is unknown.
+    let own_word = words.iter().find(|word| word.text == folder);
+    Some(own_word.cloned().unwrap_or_else(|| Word::plain(folder)))
+}
+
+/// The command among a wrapper's arguments: what is left after options, `NAME=value` words and the
+/// wrapper's own operands, such as the duration of `timeout`.
+pub(super) fn wrapped_command<'a>(
+    args: &'a [Word],
+    valued: &'a str,
+    own_operands: usize,
+) -> &'a [Word] {
+    let mut operands_read = 0;
+    Args::with(args, valued).words_from(|word| {
+        if !sets_environment(word) {
+            operands_read += 1;
+        }
+        operands_read > own_operands
+    })
+}
+
+/// Whether the word is `NAME=value`, or the `-` by which `env` clears the environment.
+fn sets_environment(word: &Word) -> bool {
+    match word.text.split_once('=') {
+        Some((name, _)) => !name.contains('/'),
+        None => word.text == "-",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shell::testing::words;
+
+    /// Operands are shown in angle brackets, and values in round ones.
+    #[track_caller]
+    fn check(command: &str, expected: &str) {
+        let shown: Vec<String> = Args::of(&words(command))
+            .map(|arg| match arg {
+                Arg::Operand(word) => format!("<{}>", word.text),
+                Arg::Flag { name, value: None } => name.to_owned(),
+                Arg::Flag { name, value } => format!("{name}({})", value.unwrap()),
+            })
+            .collect();
+        assert_eq!(shown.join(" "), expected);
+    }
+
+    #[test]
+    fn values_belong_to_their_flags() {
+        check("git commit -am fix a.rs", "<commit> -am(fix) <a.rs>");
+        check("git commit -mfix", "<commit> -m(fix)");
+        check("git commit --message fix", "<commit> --message(fix)");
+        check("git commit --message=a=b", "<commit> --message(a=b)");
+        check("git commit -m", "<commit> -m");
+        check("sed -i.bak p", "-i(.bak) <p>");
+    }
+
+    #[test]
+    fn the_subcommand_decides_which_options_are_valued() {
+        check("git -C api push -o ci up", "-C(api) <push> -o(ci) <up>");
+        check("git status -s src", "<status> -s <src>");
+        check("docker compose -f a.yml up", "<compose> -f(a.yml) <up>");
+        check("docker rm -f web", "<rm> -f <web>");
+    }
+
+    #[test]
+    fn dashes_and_pluses() {
+        check("rm -rf -- -x --", "-rf <-x> <-->");
+        check("cat -", "<->");
+        check("go test -run Login .", "<test> -run(Login) <.>");
+        check("cargo +nightly fmt +x", "+nightly <fmt> <+x>");
+    }
+
+    #[test]
+    fn a_flag_is_found_however_it_is_written() {
+        for (command, wanted, expected) in [
+            ("rm -rf x", "-f", true),
+            ("rm --force x", "-f --force", true),
+            ("rm --force x", "-r", false),
+            ("git commit -m -n", "-n", false),
+            ("go test --race", "-race", true),
+            ("go test -race", "-r", false),
+        ] {
+            let found = Args::of(&words(command)).has_flag(wanted);
+            assert_eq!(found, expected, "{wanted} in {command}");
+        }
+    }
+
+    #[test]
+    fn help_is_asked_for_by_a_flag() {
+        for (command, expected) in [
+            ("rm --help", true),
+            ("git push -h", true),
+            ("psql -h db", false),
+            ("git commit -m --help", false),
+            ("rm -- --help", false),
+        ] {
+            assert_eq!(asks_for_help(&words(command)), expected, "{command}");
+        }
+    }
+
+    #[test]
+    fn an_option_may_move_the_command() {
+        for (command, expected) in [
+            ("git -C api status", Some("api")),
+            ("npm --prefix=web test", Some("web")),
+            ("env -u X -C api make", Some("api")),
+            ("git commit -C HEAD", None),
+            ("grep -C 3 x", None),
+        ] {
+            let found = folder(&words(command)).map(|word| word.text);
+            assert_eq!(found.as_deref(), expected, "{command}");
+        }
+    }
 }

@@ -1,244 +1,401 @@
-//! Programs that start other commands.
+//! Programs that start other commands, such as `sudo`, `uv run` and `bash -c`.
 
-use super::options::{self, Arg, Args};
-use super::{Command, Word, lists, program};
+use super::line::{Command, Word, after_dashes, first_text, join, program};
+use super::lists;
+use super::options::{Args, wrapped_command};
+use super::programs::UV_VALUED;
+use super::shells::{self, RunsIn, ShellCode};
 use crate::base::path;
 use crate::base::words::listed;
 
-pub const SHELLS: &str = "bash sh zsh dash ksh ash";
-/// Programs that `pnpm`, `yarn` and `bun` start without `exec`. Any other word may be a script or a subcommand.
-const NODE_PROGRAMS: &str = "astro biome cypress eslint jest mocha next nx playwright prettier prisma stylelint tsc tsx \
+/// A wrapper of the usual form: `program [options] [subcommand] [operands] command…`.
+struct Wrapper {
+    programs: &'static [&'static str],
+    /// It wraps only under one of these subcommands. Empty if it always wraps.
+    subcommands: &'static [&'static str],
+    /// Its options that take the next word as their value.
+    valued: &'static str,
+    /// How many operands come before the command, such as the duration of `timeout`.
+    own_operands: usize,
+}
+
+/// The defaults of a row: the command follows at once.
+const BARE: Wrapper = Wrapper {
+    programs: &[],
+    subcommands: &[],
+    valued: "",
+    own_operands: 0,
+};
+
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper {
+        programs: &["command", "builtin", "nohup", "setsid"],
+        ..BARE
+    },
+    Wrapper {
+        programs: &["unbuffer", "chronic", "busybox", "cross-env"],
+        ..BARE
+    },
+    Wrapper {
+        programs: &["env"],
+        valued: "-u -C --unset --chdir",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["sudo", "doas"],
+        valued: "-u -g -h -p -C -D -R -T -U --user --group --chdir",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["timeout", "gtimeout"],
+        valued: "-s -k --signal --kill-after",
+        own_operands: 1,
+        ..BARE
+    },
+    Wrapper {
+        programs: &["nice", "ionice"],
+        valued: "-n -c --adjustment",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["time"],
+        valued: "-f -o --format --output",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["exec"],
+        valued: "-a",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["stdbuf"],
+        valued: "-i -o -e",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["caffeinate"],
+        valued: "-t -w",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["flock"],
+        valued: "-w -E --timeout",
+        own_operands: 1,
+        ..BARE
+    },
+    Wrapper {
+        programs: &["taskset", "chrt"],
+        own_operands: 1,
+        ..BARE
+    },
+    Wrapper {
+        programs: &["strace", "ltrace"],
+        valued: "-e -o -p -s",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["xvfb-run"],
+        valued: "-s -n -e --server-args",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["npx", "bunx", "pnpx", "uvx"],
+        valued: "-p --package --from --with --python",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["uv"],
+        subcommands: &["run"],
+        valued: UV_VALUED,
+        ..BARE
+    },
+    Wrapper {
+        programs: &["bun"],
+        subcommands: &["x"],
+        valued: "-p --package --cwd",
+        ..BARE
+    },
+    Wrapper {
+        programs: &[
+            "poetry", "pipenv", "pdm", "hatch", "rye", "pipx", "pixi", "devbox",
+        ],
+        subcommands: &["run"],
+        valued: "-C -e",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["conda", "mamba", "micromamba"],
+        subcommands: &["run"],
+        valued: "-n -p --name --prefix",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["bundle", "asdf", "rbenv", "pyenv"],
+        subcommands: &["exec"],
+        ..BARE
+    },
+    Wrapper {
+        programs: &["npm", "pnpm", "yarn"],
+        subcommands: &["exec", "dlx"],
+        valued: "-C -F -w --prefix --dir --filter --package --workspace",
+        ..BARE
+    },
+    Wrapper {
+        programs: &["direnv"],
+        subcommands: &["exec"],
+        own_operands: 1,
+        ..BARE
+    },
+    Wrapper {
+        programs: &["rustup"],
+        subcommands: &["run"],
+        own_operands: 1,
+        ..BARE
+    },
+];
+
+/// Wrappers whose command follows a `--`.
+const WRAP_AFTER_DASHES: &[&str] = &["dotenv", "dotenvx", "op", "doppler", "aws-vault"];
+/// Programs that take shell code as the value of one of `CODE_OPTIONS`.
+const TAKE_CODE_OPTION: &[&str] = &["su", "script", "flock", "nix-shell"];
+const CODE_OPTIONS: &str = "-c --command --run";
+/// Wrappers that are given a package, which may have a version: `prettier@3`.
+const TAKE_PACKAGE: &str = "npx bunx pnpx uvx uv npm pnpm yarn bun";
+/// Wrappers that may succeed although their command failed.
+const HIDE_STATUS: &[&str] = &["find", "trap", "watch", "setsid"];
+/// Package managers that start `NODE_PROGRAMS` without a subcommand.
+const NODE_RUNNERS: &[&str] = &["pnpm", "yarn", "bun"];
+/// Any other word after one of `NODE_RUNNERS` may be a script or a subcommand.
+const NODE_PROGRAMS: &str = "\
+    astro biome cypress eslint jest mocha next nx playwright prettier prisma stylelint tsc tsx \
     turbo vite vitest webpack";
 
 /// What a wrapper starts.
-pub enum Inner {
+pub enum Wrapped {
+    /// A command whose words are already expanded. There is at least one word.
     Command {
         words: Vec<Word>,
-        shares_shell: bool,
+        runs_in: RunsIn,
     },
-    Code {
-        text: String,
-        arguments: Vec<Word>,
-        shares_shell: bool,
-    },
-}
-
-/// A wrapper's subcommands (empty if it needs none), its valued options, and the operands before the command.
-fn plain_wrapper(program: &str) -> Option<(&'static str, &'static str, usize)> {
-    Some(match program {
-        "env" => ("", "-u -C --unset --chdir", 0),
-        "sudo" | "doas" => ("", "-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
-        "timeout" | "gtimeout" => ("", "-s -k --signal --kill-after", 1),
-        "nice" | "ionice" => ("", "-n -c --adjustment", 0),
-        "time" => ("", "-f -o --format --output", 0),
-        "exec" => ("", "-a", 0),
-        "stdbuf" => ("", "-i -o -e", 0),
-        "caffeinate" => ("", "-t -w", 0),
-        "flock" => ("", "-w -E --timeout", 1),
-        "taskset" | "chrt" => ("", "", 1),
-        "strace" | "ltrace" => ("", "-e -o -p -s", 0),
-        "xvfb-run" => ("", "-s -n -e --server-args", 0),
-        "command" | "builtin" | "nohup" | "setsid" | "unbuffer" | "chronic" | "busybox"
-        | "cross-env" => ("", "", 0),
-        "npx" | "bunx" | "pnpx" | "uvx" => ("", "-p --package --from --with --python", 0),
-        "uv" => ("run", options::valued("uv", None)?, 0),
-        "bun" => ("x", "-p --package --cwd", 0),
-        "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "pipx" | "pixi" | "devbox" => {
-            ("run", "-C -e", 0)
-        }
-        "conda" | "mamba" | "micromamba" => ("run", "-n -p --name --prefix", 0),
-        "bundle" | "asdf" | "rbenv" | "pyenv" => ("exec", "", 0),
-        "npm" | "pnpm" | "yarn" => (
-            "exec dlx",
-            "-C -F -w --prefix --dir --filter --package --workspace",
-            0,
-        ),
-        "direnv" => ("exec", "", 1),
-        "rustup" => ("run", "", 1),
-        _ => return None,
-    })
+    Code(ShellCode),
 }
 
 /// Whether the wrapper fails when what it started does.
 pub fn passes_status_on(program: &str) -> bool {
-    !matches!(program, "find" | "trap" | "watch" | "setsid")
+    !HIDE_STATUS.contains(&program)
 }
 
-/// What the command starts, if it is a wrapper.
-pub fn inner(
+/// What the command starts; nothing if it is no wrapper.
+pub fn started_by(
     words: &[Word],
     stdin: Option<&str>,
     piped_from: Option<&Command>,
-    own: &[String],
-) -> Vec<Inner> {
-    let (program, args) = (program(words), &words[1..]);
-    let first = args.first().map_or("", |word| word.text.as_str());
-    let code = |text: String, shares_shell| {
-        vec![Inner::Code {
-            text,
-            arguments: Vec::new(),
-            shares_shell,
-        }]
-    };
-    let after_dashes = |args: &[Word]| {
-        args.iter()
-            .position(|word| word.text == "--")
-            .map(|at| args[at + 1..].to_vec())
-    };
-    let mut wrapped: Vec<Word> = match program {
-        _ if let Some(rest) = own.iter().find_map(|wrapper| after_own(words, wrapper)) => {
-            after_dashes(rest)
-                .filter(|_| rest[0].text.starts_with('-'))
-                .unwrap_or_else(|| command_in(rest, "", 0).into())
-        }
-        _ if listed(SHELLS, program) => return shell(args, stdin).into_iter().collect(),
-        "eval" => return code(join(args), true),
-        "trap" if args.len() > 1 && !first.starts_with('-') => return code(first.into(), false),
-        "watch" => return code(join(command_in(args, "-n --interval", 0)), false),
-        "su" | "script" | "flock" | "nix-shell"
-            if let Some(text) =
-                Args::with(args, "-c --command --run").flag("-c --command --run") =>
-        {
-            return code(text.into(), false);
-        }
-        "env" if matches!(first, "-S" | "--split-string") => return code(join(&args[1..]), false),
-        "find" => return lists::find(args),
-        "xargs" => lists::xargs(args, stdin, piped_from),
-        "command" if matches!(first, "-v" | "-V") => Vec::new(),
-        "sudo" if matches!(first, "-l" | "-v" | "-e") => Vec::new(),
-        "rtk" => command_in(
-            args,
-            "",
-            usize::from(matches!(first, "proxy" | "err" | "test" | "summary")),
-        )
-        .into(),
-        "mise" if matches!(first, "exec" | "x") => after_dashes(args).unwrap_or_default(),
-        "dotenv" | "dotenvx" | "op" | "doppler" | "aws-vault" => {
-            after_dashes(args).unwrap_or_default()
-        }
-        "uv" if first == "tool" && args.get(1).is_some_and(|word| word.text == "run") => {
-            command_in(
-                &args[2..],
-                options::valued("uv", None).unwrap_or_default(),
-                0,
-            )
-            .into()
-        }
-        "python" | "python3" if first == "-m" => args[1..].into(),
-        _ => match plain_wrapper(program) {
-            Some(("", valued, own_operands)) => command_in(args, valued, own_operands).into(),
-            Some((subcommands, valued, own_operands)) => match command_in(args, valued, 0) {
-                [subcommand, rest @ ..] if listed(subcommands, &subcommand.text) => {
-                    command_in(rest, valued, own_operands).into()
-                }
-                all @ [name, ..]
-                    if listed("pnpm yarn bun", program) && listed(NODE_PROGRAMS, &name.text) =>
-                {
-                    all.into()
-                }
-                _ => Vec::new(),
-            },
+    user_wrappers: &[String],
+) -> Vec<Wrapped> {
+    let program = program(words);
+    let args = &words[1..];
+
+    // The user's wrappers come first, so that they can overrule what is built in.
+    if let Some(command) = command_of_user_wrapper(words, user_wrappers) {
+        return start(program, command.to_vec());
+    }
+    if let Some(code) = code_of(program, args, stdin) {
+        return vec![Wrapped::Code(code)];
+    }
+    match program {
+        "find" => lists::find_commands(args)
+            .into_iter()
+            .flat_map(|command| start(program, command))
+            .collect(),
+        "xargs" => start(program, lists::xargs_command(args, stdin, piped_from)),
+        _ => match command_of(program, args) {
+            Some(command) => start(program, command.to_vec()),
             None => Vec::new(),
         },
+    }
+}
+
+/// The words as a command that the wrapper starts; nothing if there are none.
+fn start(wrapper: &str, mut words: Vec<Word>) -> Vec<Wrapped> {
+    let Some(name) = words.first_mut() else {
+        return Vec::new();
     };
-    // These take a package, which may have a version: `prettier@3`.
-    if let Some(package) = wrapped
-        .first_mut()
-        .filter(|_| listed("npx bunx pnpx uvx uv npm pnpm yarn bun", program))
+    if listed(TAKE_PACKAGE, wrapper) {
+        remove_version(&mut name.text);
+    }
+
+    let runs_in = match wrapper {
+        "command" | "builtin" => RunsIn::SameShell,
+        _ => RunsIn::ChildProcess,
+    };
+    vec![Wrapped::Command { words, runs_in }]
+}
+
+fn remove_version(package: &mut String) {
+    // An `@` also starts a scope, as in `@biomejs/biome`.
+    if let Some(at) = package.rfind('@')
+        && at > 0
+        && !package[at..].contains('/')
     {
-        package.text.truncate(
-            package
-                .text
-                .rfind('@')
-                .filter(|at| *at > 0 && !package.text[*at..].contains('/'))
-                .unwrap_or(usize::MAX),
-        );
+        package.truncate(at);
     }
-    command(wrapped, matches!(program, "command" | "builtin"))
-        .into_iter()
-        .collect()
 }
 
-pub fn command(words: Vec<Word>, shares_shell: bool) -> Option<Inner> {
-    (!words.is_empty()).then_some(Inner::Command {
-        words,
-        shares_shell,
-    })
-}
-
-fn join(words: &[Word]) -> String {
-    words
-        .iter()
-        .map(|word| word.text.as_str())
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
-/// The words after one of the user's own wrappers.
-fn after_own<'a>(words: &'a [Word], wrapper: &str) -> Option<&'a [Word]> {
-    let mut parts = wrapper.split_whitespace();
-    let mut rest = words
-        .get(1..)
-        .filter(|_| parts.next().map(path::name) == Some(program(words)))?;
-    parts
-        .all(|part| rest.split_off_first().is_some_and(|word| word.text == part))
-        .then_some(rest)
-}
-
-/// The wrapped command: what is left after options, `NAME=value` words and the wrapper's own operands.
-pub fn command_in<'a>(args: &'a [Word], valued: &'a str, mut own_operands: usize) -> &'a [Word] {
-    let mut reader = Args::with(args, valued);
-    while let Some(arg) = reader.next() {
-        let Arg::Operand(word) = arg else { continue };
-        let is_setting = word.text == "-"
-            || word
-                .text
-                .split_once('=')
-                .is_some_and(|(name, _)| !name.contains('/'));
-        if !is_setting {
-            if own_operands == 0 {
-                return &args[args.len() - reader.rest.len() - 1..];
-            }
-            own_operands -= 1;
-        }
+/// The shell code that the program is handed as text.
+fn code_of(program: &str, args: &[Word], stdin: Option<&str>) -> Option<ShellCode> {
+    if shells::is_shell(program) {
+        return shells::code(args, stdin);
     }
-    &[]
-}
 
-fn shell(args: &[Word], stdin: Option<&str>) -> Option<Inner> {
-    let (options, operands) = split_shell_args(args);
-    let (text, arguments) = match operands {
-        // `-n` only checks the syntax.
-        _ if options.flag("-n").is_some() => return None,
-        [text, rest @ ..] if options.flag("-c").is_some() => {
-            (text.text.as_str(), rest.get(1..).unwrap_or_default())
+    let first = first_text(args);
+    let text = match program {
+        "eval" => join(args),
+        "trap" if args.len() > 1 && !first.starts_with('-') => first.into(),
+        "watch" => join(wrapped_command(args, "-n --interval", 0)),
+        "env" if matches!(first, "-S" | "--split-string") => join(&args[1..]),
+        _ if TAKE_CODE_OPTION.contains(&program) => {
+            Args::with(args, CODE_OPTIONS).flag(CODE_OPTIONS)?.into()
         }
-        _ if operands.is_empty() || options.flag("-s").is_some() => (stdin?, operands),
-        [script, rest @ ..] if matches!(script.text.as_str(), "-" | "/dev/stdin") => (stdin?, rest),
         _ => return None,
     };
-    Some(Inner::Code {
-        text: text.into(),
-        arguments: arguments.into(),
-        shares_shell: false,
+    let runs_in = match program {
+        "eval" => RunsIn::SameShell,
+        _ => RunsIn::ChildProcess,
+    };
+    Some(ShellCode {
+        text,
+        arguments: Vec::new(),
+        runs_in,
     })
 }
 
-/// The script file that a shell is handed, with its arguments.
-pub fn script_of(words: &[Word]) -> Option<&[Word]> {
-    let args = words
-        .get(1..)
-        .filter(|_| program(words).ends_with("sh") && listed(SHELLS, program(words)))?;
-    let (options, operands) = split_shell_args(args);
-    (!operands.is_empty() && options.flag("-c -n -s").is_none()).then_some(operands)
+/// The command among the program's arguments. The forms that fit no row of `WRAPPERS` are here.
+fn command_of<'a>(program: &str, args: &'a [Word]) -> Option<&'a [Word]> {
+    match (program, first_text(args)) {
+        // With these options the operand is looked up or edited, and not run.
+        ("command", "-v" | "-V") | ("sudo", "-l" | "-v" | "-e") => None,
+        ("rtk", "proxy" | "err" | "test" | "summary") => Some(wrapped_command(args, "", 1)),
+        ("rtk", _) => Some(wrapped_command(args, "", 0)),
+        ("mise", "exec" | "x") => after_dashes(args),
+        ("uv", "tool") if first_text(&args[1..]) == "run" => {
+            Some(wrapped_command(&args[2..], UV_VALUED, 0))
+        }
+        ("python" | "python3", "-m") => Some(&args[1..]),
+        _ if WRAP_AFTER_DASHES.contains(&program) => after_dashes(args),
+        _ => command_by_table(program, args),
+    }
 }
 
-/// A shell's own options, and the operands after them.
-fn split_shell_args(args: &[Word]) -> (Args<'_>, &[Word]) {
-    const VALUED: &str = "-o -O --rcfile";
-    let mut reader = Args::with(args, VALUED);
-    let first = reader.find(|arg| matches!(arg, Arg::Operand(word) if !word.text.starts_with('+')));
-    let (options, operands) =
-        args.split_at(first.map_or(args.len(), |_| args.len() - reader.rest.len() - 1));
-    (Args::with(options, VALUED), operands)
+fn command_by_table<'a>(program: &str, args: &'a [Word]) -> Option<&'a [Word]> {
+    let wrapper = WRAPPERS
+        .iter()
+        .find(|wrapper| wrapper.programs.contains(&program))?;
+    if wrapper.subcommands.is_empty() {
+        return Some(wrapped_command(args, wrapper.valued, wrapper.own_operands));
+    }
+
+    let after_options = wrapped_command(args, wrapper.valued, 0);
+    let (subcommand, rest) = after_options.split_first()?;
+    if wrapper.subcommands.contains(&subcommand.text.as_str()) {
+        Some(wrapped_command(rest, wrapper.valued, wrapper.own_operands))
+    } else if NODE_RUNNERS.contains(&program) && listed(NODE_PROGRAMS, &subcommand.text) {
+        Some(after_options)
+    } else {
+        None
+    }
+}
+
+/// The wrapped command, if the words start with one of the user's own wrappers.
+fn command_of_user_wrapper<'a>(words: &'a [Word], wrappers: &[String]) -> Option<&'a [Word]> {
+    let rest = wrappers
+        .iter()
+        .find_map(|wrapper| after_prefix(words, wrapper))?;
+
+    // Nothing tells which of its options are valued, so a `--` is the surer sign of their end.
+    if first_text(rest).starts_with('-')
+        && let Some(command) = after_dashes(rest)
+    {
+        return Some(command);
+    }
+    Some(wrapped_command(rest, "", 0))
+}
+
+/// The words after a prefix such as `bin/run --`, whose program counts by its base name.
+fn after_prefix<'a>(words: &'a [Word], prefix: &str) -> Option<&'a [Word]> {
+    let mut parts = prefix.split_whitespace();
+    if path::name(parts.next()?) != program(words) {
+        return None;
+    }
+
+    let mut rest = words.get(1..)?;
+    for part in parts {
+        if rest.split_off_first()?.text != part {
+            return None;
+        }
+    }
+    Some(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::shell::testing::{ENV, commands};
+    use crate::shell::{Env, analyse};
+
+    /// Compares the commands that the line's first command starts, directly or not.
+    #[track_caller]
+    fn check(text: &str, expected: &[&str]) {
+        let wrappers = &["with-env".to_owned(), "bin/run in".to_owned()];
+        let line = analyse(text, &Env { wrappers, ..ENV });
+        assert_eq!(commands(&line)[1..], *expected);
+    }
+
+    #[test]
+    fn the_command_follows_what_belongs_to_the_wrapper() {
+        check("sudo -u www rm -rf x", &["rm -rf x"]);
+        check("env - A=1 make", &["make"]);
+        check("timeout -s KILL 5 go test", &["go test"]);
+        check("nohup nice -n 5 make", &["nice -n 5 make", "make"]);
+        check("uv run --with rich pytest -x", &["pytest -x"]);
+        check("uv tool run ruff", &["ruff"]);
+        check("rustup run nightly cargo fmt", &["cargo fmt"]);
+        check("mise exec node@22 -- npm test", &["npm test"]);
+        check("python3 -m pytest", &["pytest"]);
+        check("pnpm -F web vitest run", &["vitest run"]);
+    }
+
+    #[test]
+    fn some_uses_of_a_wrapper_start_nothing() {
+        check("command -v git", &[]);
+        check("sudo -l rm", &[]);
+        check("uv add pytest", &[]);
+        check("pnpm build", &[]);
+        check("env", &[]);
+        check("bash -n -c 'rm x'", &[]);
+    }
+
+    #[test]
+    fn a_package_loses_its_version() {
+        check("npx prettier@3 .", &["prettier ."]);
+        check("npx @biomejs/biome@2", &["@biomejs/biome"]);
+        check("npx @biomejs/biome", &["@biomejs/biome"]);
+    }
+
+    #[test]
+    fn text_is_followed_as_code() {
+        check("bash -lc 'ls; rm $1' name x", &["ls", "rm x"]);
+        check("sh <<< 'rm x'", &["rm x"]);
+        check("eval 'rm' x", &["rm x"]);
+        check("trap 'rm x' EXIT", &["rm x"]);
+        check("watch -n 1 'ls | wc'", &["ls", "wc"]);
+        check("flock lock -c 'rm x'", &["rm x"]);
+        check("flock lock rm x", &["rm x"]);
+    }
+
+    #[test]
+    fn users_have_wrappers_of_their_own() {
+        check("with-env A=1 make", &["make"]);
+        check("with-env --stage prod -- make", &["make"]);
+        check("./bin/run in make", &["make"]);
+        check("./bin/run out make", &[]);
+    }
 }

@@ -1,0 +1,162 @@
+//! A command line as data: its commands, their words, and the files that they touch.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::path;
+
+/// The longest command line that is parsed.
+pub const MAX_BYTES: usize = 1 << 20;
+/// Stands for a folder that the line alone does not tell, as after `cd "$DIR"`.
+pub const UNKNOWN_FOLDER: &str = "/$";
+
+/// What is known before the line starts.
+#[derive(Clone, Copy, Default)]
+pub struct Env<'a> {
+    pub cwd: &'a str,
+    pub home: &'a str,
+    /// The top folder of the project.
+    pub root: &'a str,
+    /// The user's own wrappers, such as `with-env` or `bin/run --`.
+    pub wrappers: &'a [String],
+}
+
+/// A command line, taken apart.
+#[derive(Debug, Default)]
+pub struct CommandLine {
+    /// Every simple command, in the order in which it starts.
+    pub commands: Vec<Command>,
+    /// Shell code that could not be followed.
+    pub unparsed: Vec<String>,
+    /// The folder that the shell is left in.
+    pub end: Arc<str>,
+    /// It has a command within a word: `$(…)`, `<(…)` or backticks.
+    pub has_substitution: bool,
+    /// It has a brace group, an expanding heredoc, or a variable that may hold anything.
+    pub is_dynamic: bool,
+    /// Where the comments stand in the line.
+    pub(super) comments: Vec<Range<usize>>,
+}
+
+/// One simple command. A wrapper and what it wraps are two.
+///
+/// Other commands are named by their index in [`CommandLine::commands`].
+#[derive(Debug, Default)]
+pub struct Command {
+    /// The program, then its arguments. Empty for a bare redirection.
+    pub words: Vec<Word>,
+    /// The folder that it works in, which an option such as `git -C` may have changed.
+    pub cwd: Arc<str>,
+    /// The wrapper that started it.
+    pub via: Option<usize>,
+    /// The commands of the pipe's previous stage.
+    pub piped_from: Range<usize>,
+    /// What it gets on stdin, where the line spells that out.
+    pub stdin: Option<Arc<str>>,
+    pub targets: Vec<Target>,
+    /// The line's success means that this command succeeded.
+    pub decides_status: bool,
+    /// The commands that have succeeded whenever this one runs.
+    pub after_success_of: Vec<usize>,
+    /// It comes from text that a shell is handed, as with `bash -c` or `eval`.
+    pub is_from_text: bool,
+    /// Where it stands in the line.
+    pub span: Range<usize>,
+    /// Where the text of its heredoc stands in the line.
+    pub(super) heredoc: Option<Range<usize>>,
+    /// What it writes is a script that the line goes on to run.
+    pub(super) is_obeyed: bool,
+}
+
+impl Command {
+    /// The program's base name.
+    pub fn program(&self) -> &str {
+        program(&self.words)
+    }
+
+    /// The words after the program.
+    pub fn args(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+}
+
+/// An argument after quote removal and expansion.
+#[derive(Clone, Debug, Default)]
+pub struct Word {
+    pub text: String,
+    /// It has wildcards that the shell will expand.
+    pub is_glob: bool,
+    /// It begins with something that only running the line would tell.
+    pub is_unknown: bool,
+    /// Where it is written in the line. Empty for a word that is not, or only within another word.
+    pub(super) span: Range<usize>,
+}
+
+impl Word {
+    /// A word that means just its text.
+    pub(super) fn plain(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
+    /// The absolute path that the word names.
+    pub fn path_from(&self, cwd: &str) -> String {
+        if self.is_unknown {
+            format!("{UNKNOWN_FOLDER}{}", path::normal(&self.text))
+        } else {
+            path::resolve(cwd, &self.text)
+        }
+    }
+}
+
+/// A file that a command touches.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// Absolute; below `UNKNOWN_FOLDER` if the line does not tell where.
+    pub path: String,
+    pub access: Access,
+    /// The path has wildcards, and stands for every file that they match.
+    pub is_glob: bool,
+    /// The path may be a folder, and then everything below it is touched too.
+    pub is_tree: bool,
+    /// The text being written, where the line spells it out.
+    pub content: Option<Arc<str>>,
+}
+
+/// What is done to a file, from the least harmful to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Read,
+    Write,
+    Delete,
+}
+
+/// The base name of the first word.
+pub fn program(words: &[Word]) -> &str {
+    let name = path::name(first_text(words));
+    name.strip_suffix(".exe").unwrap_or(name)
+}
+
+/// The text of the first word; empty if there is none.
+pub fn first_text(words: &[Word]) -> &str {
+    words.first().map_or("", |word| &word.text)
+}
+
+/// Whether one of the words is exactly this text.
+pub fn has_word(words: &[Word], text: &str) -> bool {
+    words.iter().any(|word| word.text == text)
+}
+
+/// The texts of the words, with a space between each two.
+pub fn join(words: &[Word]) -> String {
+    let texts: Vec<&str> = words.iter().map(|word| word.text.as_str()).collect();
+    texts.join(" ")
+}
+
+/// The words after the first `--`, if there is one.
+pub fn after_dashes(words: &[Word]) -> Option<&[Word]> {
+    let dashes = words.iter().position(|word| word.text == "--")?;
+    Some(&words[dashes + 1..])
+}

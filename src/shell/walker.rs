@@ -1,0 +1,257 @@
+//! The state of a walk through a line, and the limits that keep the walk short.
+//!
+//! The steps of the walk are further methods of [`Walker`], in `statements`, `expand`, `variables`
+//! and `run`. They call each other, because statements hold words and words hold statements.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::line::{Command, CommandLine, Env, MAX_BYTES, Word};
+use super::nesting;
+use crate::base::path;
+
+/// Shells within shells, and functions within functions.
+const MAX_DEPTH: usize = 16;
+const MAX_COMMANDS: usize = 10_000;
+/// The work that one line may cause, counted roughly in bytes handled. Loops, functions and
+/// variables let a short line cause any amount.
+const BUDGET: usize = 16 << 20;
+/// The cost of starting the parser, beyond the text itself.
+const PARSE_COST: usize = 1024;
+/// The cost of copying a word, a variable or a function, beyond its text.
+const COPY_COST: usize = 64;
+/// The cost of copying the index of a command.
+const INDEX_COST: usize = 8;
+
+/// The name under which `$1`, `$2` and so on are kept among the variables.
+pub const ARGUMENTS: &str = "@";
+
+/// The part of the shell's state that a subshell keeps to itself.
+#[derive(Clone, Default)]
+pub struct ShellState {
+    pub cwd: Arc<str>,
+    /// The folders that `cd -` and `popd` go back to, the latest last.
+    pub earlier_folders: Vec<Arc<str>>,
+    /// Each value is a list, so that arrays and plain variables are kept alike.
+    pub variables: BTreeMap<String, Arc<[Word]>>,
+    /// The source text of each function's body.
+    pub functions: BTreeMap<String, Arc<str>>,
+    /// `set -e`: a failure ends the line.
+    pub errexit: bool,
+    /// `set -o pipefail`: a pipe fails if any stage does.
+    pub pipefail: bool,
+}
+
+/// What a command inherits from its place in the line. Most of it ends up in its [`Command`].
+#[derive(Clone, Default)]
+pub struct Inherited {
+    pub stdin: Option<Arc<str>>,
+    pub piped_from: Range<usize>,
+    pub via: Option<usize>,
+    pub is_from_text: bool,
+    /// Set within code that is parsed on its own, such as a function's body or the text of
+    /// `bash -c`. Offsets in that code mean nothing in the line, so this span stands for them all.
+    pub outer_span: Option<Range<usize>>,
+}
+
+/// What comes out of a statement.
+#[derive(Default)]
+pub struct Flow {
+    /// The commands that succeeded if the statement did.
+    pub succeeded: Vec<usize>,
+    /// What it prints, where the line spells that out.
+    pub stdout: Option<Arc<str>>,
+}
+
+impl Flow {
+    /// The flow of one command whose output is not known.
+    pub fn of_command(index: usize) -> Self {
+        Self {
+            succeeded: vec![index],
+            stdout: None,
+        }
+    }
+}
+
+/// What comes out of a command, before the statement's redirections are applied.
+pub struct CommandFlow {
+    pub flow: Flow,
+    /// The simple command that the redirections belong to: the `tee` in `sudo tee a > b`.
+    /// A loop or a group has none.
+    pub innermost: Option<usize>,
+}
+
+/// Goes through a line in the order in which a shell would, and records its commands.
+pub struct Walker<'a> {
+    pub env: &'a Env<'a>,
+    /// The result so far.
+    pub line: CommandLine,
+    pub shell: ShellState,
+    pub inherited: Inherited,
+    /// The commands that have succeeded whenever the shell gets to where the walk is.
+    succeeded: Vec<usize>,
+    /// How many separately parsed texts the walk is within.
+    depth: usize,
+    /// How much of `BUDGET` is used up.
+    spent: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(env: &'a Env<'a>) -> Self {
+        Self {
+            env,
+            line: CommandLine::default(),
+            shell: ShellState {
+                cwd: path::normal(env.cwd).into(),
+                ..ShellState::default()
+            },
+            inherited: Inherited::default(),
+            succeeded: Vec::new(),
+            depth: 0,
+            spent: 0,
+        }
+    }
+
+    /// Ends the walk through `text`, out of which came `flow`.
+    pub fn finish(mut self, text: &str, flow: Flow) -> CommandLine {
+        for index in flow.succeeded {
+            self.line.commands[index].decides_status = true;
+        }
+        // A walk that was cut short may have missed any command.
+        if !self.has_budget() {
+            self.line.unparsed.push(text.into());
+        }
+        self.line.end = self.shell.cwd;
+
+        // Callers may keep every line that they have parsed, so spare room adds up.
+        self.line.commands.shrink_to_fit();
+        self.line
+    }
+
+    /// Counts work against the budget.
+    pub fn charge_budget(&mut self, cost: usize) {
+        self.spent += cost;
+    }
+
+    /// Counts the work of copying these words.
+    pub fn charge_for_words(&mut self, words: &[Word]) {
+        self.charge_budget(words.iter().map(|word| word.text.len() + COPY_COST).sum());
+    }
+
+    /// Gives up on the rest of the line.
+    pub fn exhaust_budget(&mut self) {
+        self.charge_budget(BUDGET);
+    }
+
+    /// Whether the walk may go on.
+    pub fn has_budget(&self) -> bool {
+        self.spent < BUDGET && self.line.commands.len() < MAX_COMMANDS
+    }
+
+    /// Whether the limits allow the text to be parsed. It charges the budget for that.
+    pub fn admit_code(&mut self, text: &str) -> bool {
+        if text.len() > MAX_BYTES || self.depth >= MAX_DEPTH || !nesting::is_shallow(text) {
+            return false;
+        }
+        self.charge_budget(text.len() + PARSE_COST);
+        self.has_budget()
+    }
+
+    /// Notes code that could not be followed.
+    pub fn record_unparsed(&mut self, text: &str) {
+        // A loop or a recursion meets the same code again and again.
+        if self.line.unparsed.last().is_none_or(|last| last != text) {
+            self.line.unparsed.push(text.into());
+        }
+    }
+
+    /// Adds a command to the line and returns its index.
+    pub fn record(&mut self, words: Vec<Word>, span: Range<usize>) -> usize {
+        self.charge_budget(INDEX_COST * self.succeeded.len());
+        self.line.commands.push(Command {
+            words,
+            cwd: self.shell.cwd.clone(),
+            via: self.inherited.via,
+            piped_from: self.inherited.piped_from.clone(),
+            stdin: self.inherited.stdin.clone(),
+            after_success_of: self.succeeded.clone(),
+            is_from_text: self.inherited.is_from_text,
+            span: self.span_in_line(span),
+            ..Command::default()
+        });
+        self.line.commands.len() - 1
+    }
+
+    /// Whether offsets in the code being walked are offsets in the line itself.
+    pub fn is_in_line(&self) -> bool {
+        self.inherited.outer_span.is_none()
+    }
+
+    /// The stretch of the line that stands for a stretch of the code being walked.
+    pub fn span_in_line(&self, span: Range<usize>) -> Range<usize> {
+        self.inherited.outer_span.clone().unwrap_or(span)
+    }
+
+    /// Walks a text that was parsed on its own.
+    pub fn one_level_deeper<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.depth += 1;
+        let result = walk(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Walks commands that inherit something else than those around them.
+    pub fn inheriting<T>(&mut self, inherited: Inherited, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = mem::replace(&mut self.inherited, inherited);
+        let result = walk(self);
+        self.inherited = outer;
+        result
+    }
+
+    /// Walks commands whose changes to the shell's state do not last.
+    pub fn in_subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let shell = &self.shell;
+        let entries = shell.variables.len() + shell.functions.len() + shell.earlier_folders.len();
+        self.charge_budget(COPY_COST * entries);
+
+        let outer = self.shell.clone();
+        let result = walk(self);
+        self.shell = outer;
+        result
+    }
+
+    /// Walks what runs only once the given commands have succeeded.
+    pub fn after_success_of<T>(
+        &mut self,
+        commands: &[usize],
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer_count = self.succeeded.len();
+        self.succeeded.extend(commands);
+        let result = walk(self);
+        self.succeeded.truncate(outer_count);
+        result
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::shell::analyse;
+    use crate::shell::testing::ENV;
+
+    #[track_caller]
+    fn check_gives_up(text: &str) {
+        assert!(!analyse(text, &ENV).unparsed.is_empty());
+    }
+
+    #[test]
+    fn a_line_beyond_the_limits_counts_as_unparsed() {
+        check_gives_up("f() { f; }; f");
+        check_gives_up(&format!("a=x; {}", "a=$a$a; ".repeat(40)));
+        check_gives_up(&format!("{}ls", "sudo ".repeat(40)));
+        check_gives_up(&format!("{}ls", "time ".repeat(100)));
+        check_gives_up(&"ls; ".repeat(super::MAX_COMMANDS + 1));
+    }
+}
