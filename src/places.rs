@@ -6,12 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use directories::BaseDirs;
 
+/// The name of Claude Code's folder, in a project and in the home folder.
+const CLAUDE_FOLDER: &str = ".claude";
+/// The name of our own folder, within the system's folders for state and configuration.
+const OWN_FOLDER: &str = "dryhook";
+
 /// The folders that dryhook works in.
 #[derive(Clone, Debug)]
 pub struct Places {
+    /// The top folder of the project.
     pub project: PathBuf,
     pub home: PathBuf,
-    /// The user's Claude folder.
+    /// The user's Claude folder, with their settings and transcripts.
     pub claude: PathBuf,
     /// dryhook's own folder for memories, logs and consent.
     pub state: PathBuf,
@@ -20,18 +26,18 @@ pub struct Places {
 }
 
 impl Places {
-    /// The places of a command typed in the current folder. The project is the nearest folder that has a
-    /// `.claude` or a `.git`, or else the current one.
+    /// The places of a command typed in the current folder. The project is the nearest folder that
+    /// has a `.claude` or a `.git`, or else the current one.
     pub fn here() -> Result<Self> {
         let cwd = env::current_dir().context("cannot tell the current folder")?;
         let mut places = Self::of_project(cwd.clone())?;
-        let is_root =
-            |folder: &&Path| folder.join(".claude").is_dir() || folder.join(".git").exists();
-        if let Some(root) = cwd
+
+        // The search stops below the home folder, whose `.claude` is the user's and no project's.
+        let root = cwd
             .ancestors()
             .take_while(|folder| *folder != places.home)
-            .find(is_root)
-        {
+            .find(|folder| is_project_root(folder));
+        if let Some(root) = root {
             places.project = root.to_owned();
         }
         Ok(places)
@@ -41,16 +47,19 @@ impl Places {
     pub fn of_project(project: PathBuf) -> Result<Self> {
         let base = BaseDirs::new().context("cannot tell the home folder; set HOME")?;
         let home = base.home_dir().to_owned();
-        let claude = env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty());
+        let claude = match env::var_os("CLAUDE_CONFIG_DIR") {
+            Some(folder) if !folder.is_empty() => PathBuf::from(folder),
+            _ => home.join(CLAUDE_FOLDER),
+        };
+        // macOS and Windows have no folder for state.
+        let state = base.state_dir().unwrap_or(base.data_local_dir());
+
         Ok(Self {
             project,
-            claude: claude.map_or_else(|| home.join(".claude"), PathBuf::from),
-            state: base
-                .state_dir()
-                .unwrap_or(base.data_local_dir())
-                .join("dryhook"),
-            config: base.config_dir().join("dryhook"),
             home,
+            claude,
+            state: state.join(OWN_FOLDER),
+            config: base.config_dir().join(OWN_FOLDER),
         })
     }
 
@@ -59,7 +68,7 @@ impl Places {
         let home = folder.join("home");
         Self {
             project: folder.join(project),
-            claude: home.join(".claude"),
+            claude: home.join(CLAUDE_FOLDER),
             state: home.join("state"),
             config: home.join("config"),
             home,
@@ -68,18 +77,43 @@ impl Places {
 
     /// The project's `.claude` folder.
     pub fn project_claude(&self) -> PathBuf {
-        self.project.join(".claude")
+        self.project.join(CLAUDE_FOLDER)
     }
 
     /// A path as a person would write it: from the project, or from `~`.
     pub fn show(&self, path: &Path) -> String {
-        match (
-            path.strip_prefix(&self.project),
-            path.strip_prefix(&self.home),
-        ) {
-            (Ok(rest), _) if !rest.as_os_str().is_empty() => rest.display().to_string(),
-            (_, Ok(rest)) => format!("~/{}", rest.display()),
-            _ => path.display().to_string(),
+        // Seen from the project, the project itself would be an empty path.
+        if let Ok(in_project) = path.strip_prefix(&self.project)
+            && !in_project.as_os_str().is_empty()
+        {
+            return in_project.display().to_string();
+        }
+        match path.strip_prefix(&self.home) {
+            Ok(in_home) => format!("~/{}", in_home.display()),
+            Err(_) => path.display().to_string(),
+        }
+    }
+}
+
+fn is_project_root(folder: &Path) -> bool {
+    // In a worktree or a submodule, `.git` is a file.
+    folder.join(CLAUDE_FOLDER).is_dir() || folder.join(".git").exists()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_shown_from_the_nearest_known_folder() {
+        let places = Places::scratch(Path::new("/scratch"), "home/shop");
+        for (path, expected) in [
+            ("/scratch/home/shop/src/a.rs", "src/a.rs"),
+            ("/scratch/home/shop", "~/shop"),
+            ("/scratch/home/notes", "~/notes"),
+            ("/etc/hosts", "/etc/hosts"),
+        ] {
+            assert_eq!(places.show(Path::new(path)), expected);
         }
     }
 }

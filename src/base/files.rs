@@ -1,44 +1,150 @@
 //! Reading and writing the small text files that users own.
 
-use std::fs;
-use std::io::{ErrorKind, Read, Write};
+use std::env;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
 
-/// The largest rule, settings or lock file that is read.
+/// The largest file that is read.
 pub const MAX_BYTES: u64 = 8 << 20;
 /// The byte order mark that Windows editors put first.
 pub const BOM: &str = "\u{feff}";
+/// Room for most files, so that one read gets them without first asking for their size.
+const USUAL_BYTES: usize = 8192;
+/// The most links that are followed in a row, since links may form a circle.
+const MAX_LINKS: usize = 39;
 
 /// The file's text, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    let cannot_read = || format!("cannot read {}", path.display());
-    let file = match fs::File::open(path) {
+    let shown = path.display();
+    let Some(bytes) = read_bytes(path).with_context(|| format!("cannot read {shown}"))? else {
+        return Ok(None);
+    };
+
+    ensure!(
+        bytes.len() as u64 <= MAX_BYTES,
+        "{shown} is larger than the limit of {} MiB",
+        MAX_BYTES >> 20
+    );
+    let text = String::from_utf8(bytes)
+        .with_context(|| format!("{shown} is not UTF-8; save it as UTF-8"))?;
+    Ok(Some(text))
+}
+
+/// Reads up to one byte more than the limit, which is enough to tell that a file is over it.
+fn read_bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let file = match File::open(path) {
+        Ok(file) => file,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(None);
         }
-        opened => opened.with_context(cannot_read)?,
+        Err(error) => return Err(error),
     };
-    let mut bytes = Vec::with_capacity(8192);
-    file.take(MAX_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .with_context(cannot_read)?;
-    ensure!(
-        bytes.len() as u64 <= MAX_BYTES,
-        "{} is larger than the limit of {} MiB",
-        path.display(),
-        MAX_BYTES >> 20
-    );
-    String::from_utf8(bytes)
-        .map(Some)
-        .with_context(|| format!("{} is not UTF-8; save it as UTF-8", path.display()))
+
+    let mut bytes = Vec::with_capacity(USUAL_BYTES);
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
 }
 
 /// The text of a file that must exist.
 pub fn read_existing(path: &Path) -> Result<String> {
     read(path)?.with_context(|| format!("{} does not exist", path.display()))
+}
+
+/// Replaces the file all at once. A symlink stays a symlink, and the file keeps its mode.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    write_atomically(&behind_links(path), text)
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
+    create_parent(path)?;
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(text.as_bytes())?;
+    file.commit()
+}
+
+/// Writes a new file, as a program if it starts with `#!`. It never replaces one.
+pub fn create(path: &Path, text: &str) -> Result<()> {
+    write_new(path, text).with_context(|| format!("cannot create {}", path.display()))
+}
+
+fn write_new(path: &Path, text: &str) -> io::Result<()> {
+    create_parent(path)?;
+
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true);
+    // The user's umask narrows these modes.
+    #[cfg(unix)]
+    options.mode(if text.starts_with("#!") { 0o777 } else { 0o666 });
+    options.open(path)?.write_all(text.as_bytes())
+}
+
+fn create_parent(path: &Path) -> io::Result<()> {
+    match path.parent() {
+        Some(folder) => fs::create_dir_all(folder),
+        None => Ok(()),
+    }
+}
+
+/// The file that a chain of symlinks ends at. They are followed by hand, since the last one may
+/// point at a file that is not there yet.
+pub fn behind_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        match link_target(&path) {
+            Some(target) => path = target,
+            None => break,
+        }
+    }
+    path
+}
+
+fn link_target(link: &Path) -> Option<PathBuf> {
+    let folder = link.parent()?;
+    Some(folder.join(fs::read_link(link).ok()?))
+}
+
+/// The entries of a folder in name order; none if it cannot be listed.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let Ok(listing) = fs::read_dir(folder) else {
+        return Vec::new();
+    };
+    let mut paths: Vec<_> = listing.flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The file's name without its extension.
+pub fn stem(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default();
+    stem.to_string_lossy().into_owned()
+}
+
+/// Whether the file can be started as a program.
+#[cfg(unix)]
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Whether the file can be started as a program. Only Unix has a mode for that.
+#[cfg(not(unix))]
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file()
+}
+
+/// The program of this name on PATH.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let file_name = format!("{name}{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(&file_name))
+        .find(|path| is_executable(path))
 }
 
 /// The text without a byte order mark.
@@ -54,100 +160,36 @@ pub fn plain(text: &str) -> String {
 /// Plain text with the line ends and byte order mark of `model`.
 pub fn styled_like(plain: &str, model: &str) -> String {
     let bom = if model.starts_with(BOM) { BOM } else { "" };
-    bom.to_owned() + &plain.replace('\n', if model.contains("\r\n") { "\r\n" } else { "\n" })
+    let line_end = if model.contains("\r\n") { "\r\n" } else { "\n" };
+    format!("{bom}{}", plain.replace('\n', line_end))
 }
 
-/// Replaces the file all at once. A symlink stays a symlink, and the file keeps its mode.
-pub fn write(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        let target = behind_links(path);
-        if let Some(folder) = target.parent() {
-            fs::create_dir_all(folder)?;
-        }
-        let mut file = AtomicWriteFile::open(target)?;
-        file.write_all(text.as_bytes())?;
-        file.commit()
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Follows links by hand, since the last one may point at a file that is not there yet.
-pub fn behind_links(path: &Path) -> PathBuf {
-    let hop = |path: &PathBuf| Some(path.parent()?.join(fs::read_link(path).ok()?));
-    std::iter::successors(Some(path.to_owned()), hop)
-        .take(40)
-        .last()
-        .unwrap_or_default()
-}
-
-/// The entries of a folder in name order; none if it cannot be listed.
-pub fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    paths.sort();
-    paths
-}
-
-/// The file's name without its extension.
-pub fn stem(path: &Path) -> String {
-    path.file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
-}
-
-/// The line and column, from 1, of a byte offset.
+/// The line and column, from 1, of a byte offset. Columns count characters.
 pub fn position(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
-    (
-        before.matches('\n').count() + 1,
-        before
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .count()
-            + 1,
-    )
+    let line_start = before.rfind('\n').map_or(0, |line_break| line_break + 1);
+
+    let line = before.matches('\n').count() + 1;
+    let column = before[line_start..].chars().count() + 1;
+    (line, column)
 }
 
-/// Whether the file can be started as a program. Only Unix has a mode for that.
-pub fn is_executable(path: &Path) -> bool {
-    #[cfg(unix)]
-    return path.metadata().is_ok_and(|file| {
-        file.is_file() && std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o111 != 0
-    });
-    #[cfg(not(unix))]
-    path.is_file()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Writes a new file, as a program if it starts with `#!`. It never replaces one.
-pub fn create(path: &Path, text: &str) -> Result<()> {
-    let create = || {
-        path.parent().map(fs::create_dir_all).transpose()?;
-        let mut options = fs::OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(
-            &mut options,
-            if text.starts_with("#!") { 0o777 } else { 0o666 },
-        );
-        options
-            .write(true)
-            .create_new(true)
-            .open(path)?
-            .write_all(text.as_bytes())
-    };
-    create().with_context(|| format!("cannot create {}", path.display()))
-}
+    #[test]
+    fn a_file_gets_its_style_back() {
+        for text in ["a\nb\n", "a\r\nb\r\n", "\u{feff}a\r\nb\r\n"] {
+            assert_eq!(plain(text), "a\nb\n");
+            assert_eq!(styled_like("a\nb\n", text), text);
+        }
+    }
 
-/// The program of this name on PATH.
-pub fn on_path(name: &str) -> Option<PathBuf> {
-    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    std::env::split_paths(&std::env::var_os("PATH")?)
-        .map(|folder| folder.join(&name))
-        .find(|path| is_executable(path))
+    #[test]
+    fn positions_count_lines_and_characters() {
+        for (offset, expected) in [(0, (1, 1)), (3, (2, 1)), (4, (2, 1)), (99, (2, 3))] {
+            assert_eq!(position("ab\néc", offset), expected, "offset {offset}");
+        }
+    }
 }

@@ -1,4 +1,6 @@
-//! Small tools that every other module may use. None of them knows about hooks.
+//! Small tools that every other module may use. None of them knows about hooks or Claude Code.
+//!
+//! `files` and `git` ask the disk, and `parallel` starts threads. The rest work on text alone.
 
 pub mod files;
 pub mod git;

@@ -4,19 +4,27 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// The text without those parts.
-pub fn blank(text: &str) -> String {
-    static FORBIDS: LazyLock<Regex> = LazyLock::new(|| {
-        let cue = r"do not|don['’]?t|never|not|no need to|without|avoid|stop|instead of|rather than|shouldn['’]?t|mustn['’]?t";
-        let clause_end = r"[.,;:!?](?:\s|$)|\n|$|\sbut\s";
-        // "Don't forget to deploy" asks for it.
-        let asks = r"(?:do not|don['’]?t|never) (?:forget|hesitate)|why not";
-        Regex::new(&format!(
-            r#"(?i)\b(?P<asks>{asks})|\b(?:{cue})\b.*?(?P<end>{clause_end})|"[^"\n]*"|“[^”\n]*”|(?m:^>.*)"#
-        ))
+/// Words that forbid the rest of their clause.
+const FORBIDS: &str = concat!(
+    r"do not|don['’]?t|never|not|no need to|without|avoid|stop|instead of|rather than",
+    r"|shouldn['’]?t|mustn['’]?t",
+);
+/// Phrases that only look as if they forbade: "don't forget to deploy" asks for it.
+const ASKS: &str = r"(?:do not|don['’]?t|never) (?:forget|hesitate)|why not";
+const CLAUSE_END: &str = r"[.,;:!?](?:\s|$)|\n|$|\sbut\s";
+/// Text in quotation marks, or in a Markdown quote.
+const QUOTATION: &str = r#""[^"\n]*"|“[^”\n]*”|(?m:^>.*)"#;
+
+/// `ASKS` comes first, so that it uses up its words before `FORBIDS` can match them.
+static NEGATED: LazyLock<Regex> = LazyLock::new(|| {
+    let forbidden = format!(r"\b(?:{FORBIDS})\b.*?(?P<end>{CLAUSE_END})");
+    Regex::new(&format!(r"(?i)\b(?P<asks>{ASKS})|{forbidden}|{QUOTATION}"))
         .expect("the pattern is fixed, and a test compiles it")
-    });
-    FORBIDS.replace_all(text, "$asks$end").into_owned()
+});
+
+/// The text without the parts that forbid or quote.
+pub fn blank(text: &str) -> String {
+    NEGATED.replace_all(text, "$asks$end").into_owned()
 }
 
 #[cfg(test)]
@@ -29,6 +37,7 @@ mod tests {
             ("Don't wait, deploy now", true),
             ("Don't forget to deploy", true),
             ("Why does the log say \"deploy failed\"?", false),
+            ("> deploy failed\nWhat does this mean?", false),
             ("Fix it without a deploy", false),
         ] {
             assert_eq!(super::blank(prompt).contains("deploy"), asks, "{prompt}");

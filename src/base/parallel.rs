@@ -8,77 +8,17 @@ use std::thread;
 
 /// The shell parser recurses, and needs more than a thread's default stack.
 const STACK_BYTES: usize = 16 << 20;
-/// How far workers may run ahead of the oldest unfinished item. It bounds the memory that waiting results hold.
+/// How far workers may run ahead of the oldest unfinished item. It bounds the memory that waiting
+/// results hold.
 const LOOKAHEAD: usize = 64;
 
-/// Asking reads several files.
+/// Cached, because `available_parallelism` reads cgroup files on every call.
 static CORES: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
-/// A builder for threads that may evaluate rules.
+/// A builder for threads with a stack that is large enough for any of our work.
 pub fn thread() -> thread::Builder {
     thread::Builder::new().stack_size(STACK_BYTES)
-}
-
-struct Queue<R, S> {
-    next: usize,
-    waiting: BTreeMap<usize, R>,
-    sink: S,
-    stopped: bool,
-}
-
-/// Runs `work` on every item in parallel, and hands the results to `sink` in the items' order until it breaks.
-pub fn in_order<T: Sync, R: Send>(
-    items: &[T],
-    work: impl Fn(&T) -> R + Sync,
-    sink: impl FnMut(R) -> ControlFlow<()> + Send,
-) {
-    let taken = AtomicUsize::new(0);
-    let queue = Mutex::new(Queue {
-        next: 0,
-        waiting: BTreeMap::new(),
-        sink,
-        stopped: false,
-    });
-    let moved = Condvar::new();
-    let worker = || -> Option<()> {
-        let _wake = StopOnPanic(&queue, &moved);
-        loop {
-            let index = taken.fetch_add(1, Ordering::Relaxed);
-            let item = items.get(index)?;
-            if moved
-                .wait_while(queue.lock().ok()?, |q| {
-                    !q.stopped && index >= q.next + LOOKAHEAD
-                })
-                .ok()?
-                .stopped
-            {
-                return None;
-            }
-            let result = work(item);
-            let queue = &mut *queue.lock().ok()?;
-            // Waking costs a system call, and nobody waits unless the work has run that far ahead.
-            let has_sleepers = taken.load(Ordering::Relaxed) > queue.next + LOOKAHEAD;
-            queue.waiting.insert(index, result);
-            while !queue.stopped
-                && let Some(result) = queue.waiting.remove(&queue.next)
-            {
-                queue.next += 1;
-                queue.stopped = (queue.sink)(result).is_break();
-            }
-            if has_sleepers {
-                moved.notify_all();
-            }
-        }
-    };
-    thread::scope(|scope| {
-        // One more than there are cores keeps them busy while a worker waits for the disk or for a script.
-        for _ in 1..(*CORES + 1).min(items.len()) {
-            // Without another thread the work only takes longer.
-            let _ = thread().spawn_scoped(scope, worker);
-        }
-        worker();
-    });
 }
 
 /// The results of `work`, in the items' order.
@@ -91,16 +31,152 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
     results
 }
 
+/// Runs `work` on every item in parallel, and hands the results to `sink` in the items' order until
+/// it breaks.
+pub fn in_order<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+    sink: impl FnMut(R) -> ControlFlow<()> + Send,
+) {
+    let pool = OrderedPool::new(sink);
+    // One more than there are cores keeps them busy while a worker waits for a file or a process.
+    let workers = (*CORES + 1).min(items.len());
+
+    thread::scope(|scope| {
+        // The calling thread is the first worker.
+        for _ in 1..workers {
+            // If a thread cannot be started, the work only takes longer.
+            let _ = thread().spawn_scoped(scope, || pool.work_through(items, &work));
+        }
+        pool.work_through(items, &work);
+    });
+}
+
+/// What the workers of one `in_order` share.
+struct OrderedPool<R, S> {
+    /// The index of the first item that no worker has taken.
+    next_to_take: AtomicUsize,
+    outbox: Mutex<ResultOutbox<R, S>>,
+    /// Wakes the workers that have run too far ahead.
+    progress: Condvar,
+}
+
+/// Holds results back until all earlier ones have gone to the sink.
+struct ResultOutbox<R, S> {
+    next_to_deliver: usize,
+    waiting: BTreeMap<usize, R>,
+    sink: S,
+    is_stopped: bool,
+}
+
+impl<R, S: FnMut(R) -> ControlFlow<()>> OrderedPool<R, S> {
+    fn new(sink: S) -> Self {
+        Self {
+            next_to_take: AtomicUsize::new(0),
+            outbox: Mutex::new(ResultOutbox {
+                next_to_deliver: 0,
+                waiting: BTreeMap::new(),
+                sink,
+                is_stopped: false,
+            }),
+            progress: Condvar::new(),
+        }
+    }
+
+    /// What each worker does: it takes items until none is left or the work is stopped.
+    fn work_through<T>(&self, items: &[T], work: impl Fn(&T) -> R) {
+        let _guard = StopOnPanic(self);
+        loop {
+            let index = self.next_to_take.fetch_add(1, Ordering::Relaxed);
+            if index >= items.len() || self.wait_for_room(index).is_break() {
+                return;
+            }
+            self.deliver(index, work(&items[index]));
+        }
+    }
+
+    /// Waits until the item is within `LOOKAHEAD` of the oldest unfinished one.
+    fn wait_for_room(&self, index: usize) -> ControlFlow<()> {
+        // A poisoned lock means that the sink has panicked, which stops the work too.
+        let Ok(outbox) = self.outbox.lock() else {
+            return ControlFlow::Break(());
+        };
+        let waited = self.progress.wait_while(outbox, |outbox| {
+            !outbox.is_stopped && index >= outbox.next_to_deliver + LOOKAHEAD
+        });
+        match waited {
+            Ok(outbox) if !outbox.is_stopped => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        }
+    }
+
+    fn deliver(&self, index: usize, result: R) {
+        let Ok(mut outbox) = self.outbox.lock() else {
+            return;
+        };
+        // Waking costs a system call, and nobody waits unless the work has run that far ahead.
+        let taken = self.next_to_take.load(Ordering::Relaxed);
+        let has_sleepers = taken > outbox.next_to_deliver + LOOKAHEAD;
+
+        outbox.waiting.insert(index, result);
+        outbox.flush();
+        if has_sleepers {
+            self.progress.notify_all();
+        }
+    }
+}
+
+impl<R, S: FnMut(R) -> ControlFlow<()>> ResultOutbox<R, S> {
+    /// Hands the sink every result whose turn has come.
+    fn flush(&mut self) {
+        while !self.is_stopped
+            && let Some(result) = self.waiting.remove(&self.next_to_deliver)
+        {
+            self.next_to_deliver += 1;
+            self.is_stopped = (self.sink)(result).is_break();
+        }
+    }
+}
+
 /// Keeps the other workers from waiting forever for a result that will not come.
-struct StopOnPanic<'a, R, S>(&'a Mutex<Queue<R, S>>, &'a Condvar);
+struct StopOnPanic<'a, R, S>(&'a OrderedPool<R, S>);
 
 impl<R, S> Drop for StopOnPanic<'_, R, S> {
     fn drop(&mut self) {
-        if thread::panicking() {
-            if let Ok(mut queue) = self.0.lock() {
-                queue.stopped = true;
-            }
-            self.1.notify_all();
+        if !thread::panicking() {
+            return;
         }
+        let Self(pool) = self;
+        if let Ok(mut outbox) = pool.outbox.lock() {
+            outbox.is_stopped = true;
+        }
+        pool.progress.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_the_order_of_the_items() {
+        for count in [0, 1, 10 * LOOKAHEAD] {
+            let items: Vec<usize> = (0..count).collect();
+            assert_eq!(map(&items, |item| *item), items);
+        }
+    }
+
+    #[test]
+    fn the_sink_gets_nothing_after_it_breaks() {
+        let items: Vec<usize> = (0..10 * LOOKAHEAD).collect();
+        let mut delivered = Vec::new();
+        in_order(&items, usize::clone, |result| {
+            delivered.push(result);
+            match result {
+                2 => ControlFlow::Break(()),
+                _ => ControlFlow::Continue(()),
+            }
+        });
+        assert_eq!(delivered, [0, 1, 2]);
     }
 }

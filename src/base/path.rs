@@ -1,4 +1,4 @@
-//! Recorded paths as text. They may come from another machine, so nothing here asks the file system.
+//! Paths as text. They may come from another machine, so nothing here asks the file system.
 //!
 //! Every path is brought to one spelling, that of Git Bash: `D:\shop\src` becomes `/d/shop/src`.
 
@@ -9,44 +9,45 @@ pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
-fn slashed(path: &str) -> Cow<'_, str> {
-    if has_drive(path) {
-        format!(
-            "/{}{}",
-            path[..1].to_ascii_lowercase(),
-            path[2..].replace('\\', "/")
-        )
-        .into()
-    } else {
-        path.into()
+/// A Windows path as Git Bash spells it, and any other as it is.
+fn with_drive_as_folder(path: &str) -> Cow<'_, str> {
+    if !has_drive(path) {
+        return path.into();
     }
+    let drive = path[..1].to_ascii_lowercase();
+    let rest = path[2..].replace('\\', "/");
+    format!("/{drive}{rest}").into()
 }
 
 /// The absolute form of `path` seen from `cwd`, without `.`, `..` or a trailing slash.
 pub fn resolve(cwd: &str, path: &str) -> String {
+    // A backslash is a separator only on Windows, and only a drive letter tells that it is Windows.
     let path = if has_drive(cwd) && !has_drive(path) {
         path.replace('\\', "/").into()
     } else {
-        slashed(path)
+        with_drive_as_folder(path)
     };
-    let cwd = if path.starts_with('/') {
-        "".into()
+    let start = if path.starts_with('/') {
+        Cow::Borrowed("")
     } else {
-        slashed(cwd)
+        with_drive_as_folder(cwd)
     };
-    let mut resolved = String::with_capacity(cwd.len() + path.len() + 1);
-    for part in cwd.split('/').chain(path.split('/')) {
+
+    let mut resolved = String::with_capacity(start.len() + path.len() + 1);
+    for part in start.split('/').chain(path.split('/')) {
         match part {
             "" | "." => {}
             ".." => resolved.truncate(resolved.rfind('/').unwrap_or(0)),
-            name => resolved.extend(["/", name]),
+            name => {
+                resolved.push('/');
+                resolved.push_str(name);
+            }
         }
     }
     if resolved.is_empty() {
-        "/".into()
-    } else {
-        resolved
+        resolved.push('/');
     }
+    resolved
 }
 
 /// An absolute path in the one spelling.
@@ -54,7 +55,7 @@ pub fn normal(path: &str) -> String {
     resolve("", path)
 }
 
-/// Replaces a leading `~` with the home folder.
+/// Replaces a leading `~` with the home folder. `~name` is another user's, and stays.
 pub fn expand_home<'a>(path: &'a str, home: &str) -> Cow<'a, str> {
     match path.strip_prefix('~') {
         Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{home}{rest}").into(),
@@ -66,26 +67,26 @@ pub fn expand_home<'a>(path: &'a str, home: &str) -> Cow<'a, str> {
 pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
     if rest.is_empty() {
-        Some(rest)
-    } else {
-        rest.strip_prefix('/')
+        return Some(rest);
     }
+    // Without a slash here, the path only starts alike, as `/shop-api` does with `/shop`.
+    rest.strip_prefix('/')
 }
 
 /// The last part of a path.
 pub fn name(path: &str) -> &str {
-    &path[path
-        .bytes()
-        .rposition(|byte| matches!(byte, b'/' | b'\\'))
-        .map_or(0, |at| at + 1)..]
+    match path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')) {
+        Some(separator) => &path[separator + 1..],
+        None => path,
+    }
 }
 
 /// Whether the name is that of a file although it has no extension, like `Makefile` or `LICENSE`.
 pub fn is_named_like_a_file(path: &str) -> bool {
     let name = name(path);
-    (name.starts_with(char::is_uppercase) && name.ends_with("file"))
-        || name == "justfile"
-        || name.chars().all(|c| c.is_ascii_uppercase())
+    let is_like_makefile = name.starts_with(char::is_uppercase) && name.ends_with("file");
+    let is_all_capitals = name.chars().all(|c| c.is_ascii_uppercase());
+    is_like_makefile || is_all_capitals || name == "justfile"
 }
 
 #[cfg(test)]
@@ -94,14 +95,50 @@ mod tests {
 
     #[test]
     fn every_spelling_resolves_to_one() {
-        assert_eq!(resolve("/a/b", "../c/./d/"), "/a/c/d");
-        assert_eq!(resolve("/a", "../../.."), "/");
-        assert_eq!(resolve(r"D:\shop", r"src\main.go"), "/d/shop/src/main.go");
-        assert_eq!(
-            resolve(r"D:\shop", "D:/shop/x"),
-            resolve(r"D:\shop", "/d/shop/x")
-        );
-        assert_eq!(below("/shop-api/x", "/shop"), None);
-        assert_eq!(below("/shop/x", "/"), Some("shop/x"));
+        for (cwd, path, expected) in [
+            ("/a/b", "../c/./d/", "/a/c/d"),
+            ("/a", "/b//c", "/b/c"),
+            ("/a", "../../..", "/"),
+            ("/a", "", "/a"),
+            ("/a", r"b\c", r"/a/b\c"),
+            (r"D:\shop", r"src\main.go", "/d/shop/src/main.go"),
+            (r"D:\shop", "D:/shop/x", "/d/shop/x"),
+            (r"D:\shop", "/d/shop/x", "/d/shop/x"),
+            ("/a", r"C:\Users", "/c/Users"),
+        ] {
+            assert_eq!(resolve(cwd, path), expected, "{path} from {cwd}");
+        }
+    }
+
+    #[test]
+    fn only_a_whole_folder_has_paths_below_it() {
+        for (path, folder, expected) in [
+            ("/shop/a/b", "/shop", Some("a/b")),
+            ("/shop", "/shop/", Some("")),
+            ("/shop/a", "/", Some("shop/a")),
+            ("/shop-api/a", "/shop", None),
+        ] {
+            assert_eq!(below(path, folder), expected, "{path} in {folder}");
+        }
+    }
+
+    #[test]
+    fn only_a_leading_tilde_is_home() {
+        for (path, expected) in [("~", "/me"), ("~/a", "/me/a"), ("~b", "~b"), ("a/~", "a/~")] {
+            assert_eq!(expand_home(path, "/me"), expected);
+        }
+    }
+
+    #[test]
+    fn some_names_without_an_extension_are_files() {
+        for (path, expected) in [
+            ("api/Dockerfile", true),
+            (r"api\LICENSE", true),
+            ("justfile", true),
+            ("profile", false),
+            ("Docs", false),
+        ] {
+            assert_eq!(is_named_like_a_file(path), expected, "{path}");
+        }
     }
 }

@@ -4,42 +4,98 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// The group that takes part in a match is the secret itself.
+/// The group that takes part in a match is the secret itself. A value that starts with `$` is a
+/// variable, and is left alone.
 const PATTERNS: &[&str] = &[
+    // A private key, even if its end is cut off.
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?s).+?)(?:-----END|\z)",
-    r"\b(?:sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|pypi-|AIza)([A-Za-z0-9_-]{12,})",
+    // A token with its vendor's prefix.
+    concat!(
+        r"\b(?:sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-",
+        r"|npm_|hf_|pypi-|AIza)([A-Za-z0-9_-]{12,})",
+    ),
+    // An AWS access key.
     r"\b(?:AKIA|ASIA)([A-Z0-9]{16})",
+    // A JSON web token.
     r"\beyJ([A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{8,})",
+    // A password or token before the host of a URL.
     r"://(?:[^/\s:@]*:([^/\s]+)|([\w-]{16,}))@",
+    // Any long run of letters and digits.
     r"\b([A-Za-z0-9]{32,})\b",
+    // `?key=…` in a URL, `AUTH=…` and `PAT=…`.
     r#"(?i)(?:[?&](?:key|sig|signature|code)|(?:\b|_)(?:auth|pat))=["']?([^\s"'$&][^\s"'&]*)"#,
+    // `config set token …`.
     r#"(?i)\bconfig(?:ure)? set +\S*(?:secret|token|passw|key|auth)\S* +["']?([^\s"'$][^\s"']*)"#,
-    r#"\b(?:echo|printf)(?: +-n| +["']?%s\S*)? +["']?([^\s"'$][^|\n]*)\|[^|\n]*(?:--password-stdin|--with-token|sudo -S)"#,
-    r#"(?i)'\w*(?:secret|token|pass|key)\w*=([^'$][^']*)'|"\w*(?:secret|token|pass|key)\w*=([^"$][^"]*)""#,
+    // Text that is piped into a login.
+    concat!(
+        r#"\b(?:echo|printf)(?: +-n| +["']?%s\S*)? +["']?([^\s"'$][^|\n]*)"#,
+        r"\|[^|\n]*(?:--password-stdin|--with-token|sudo -S)",
+    ),
+    // `'PASSWORD=…'`, with the name inside the quotes.
+    concat!(
+        r"(?i)'\w*(?:secret|token|pass|key)\w*=([^'$][^']*)'",
+        r#"|"\w*(?:secret|token|pass|key)\w*=([^"$][^"]*)""#,
+    ),
+    // A Slack webhook.
     r"hooks\.slack\.com/services/([A-Za-z0-9/]+)",
+    // An authorization header.
     r"(?i-u)\b(?:bearer|authorization: *(?:basic|token)) +([a-z0-9._~+/=-]{6,})",
-    r#"(?i)(?:secret|token|passw(?:or)?d|passphrase|_pass|_pwd|api[_-]?key|_key|credentials?)[a-z0-9_-]*\\?["']? *[=:] *(?:\\"([^"$\\][^"\\]*)|"([^"$\\](?:[^"\\]|\\.)*)|'([^'$][^']*)|([^\s"'$&;|,)}\\][^\s"'&;|,)}\\]*))"#,
+    // `TOKEN=…` or `"token": …`, with the value in escaped, double, single or no quotes.
+    concat!(
+        r"(?i)(?:secret|token|passw(?:or)?d|passphrase|_pass|_pwd|api[_-]?key|_key|credentials?)",
+        r#"[a-z0-9_-]*\\?["']? *[=:] *"#,
+        r#"(?:\\"([^"$\\][^"\\]*)"#,
+        r#"|"([^"$\\](?:[^"\\]|\\.)*)"#,
+        r"|'([^'$][^']*)",
+        r#"|([^\s"'$&;|,)}\\][^\s"'&;|,)}\\]*))"#,
+    ),
+    // `--token …`.
     r#"(?i)--(?:[a-z-]*token|password|secret|api-key) +["']?([^\s"'$-][^\s"']*)"#,
+    // `-u name:password`.
     r#"(?:\s-u|--user) +["']?[^\s:"']+:([^\s"'$][^\s"']*)"#,
-    r#"\b(?:mysql[a-z]*\b[^\n;|&]*\s-p|(?:sshpass|docker login[^\n;|&]*) -p +|redis-cli\b[^\n;|&]*\s-a +)["']?([^\s"'$][^\s"']*)"#,
-    r#"(?i)(?:\bcurl\b[^\n|]*\s-b +|--cookie +|\bcookie: *)(?:"[^"=]*=([^"$][^"]*)|'[^'=]*=([^']+)|[\w.-]+=([^"'$\s;]+(?:; *[\w.-]+=[^"'\s;]+)*))"#,
+    // The short password options of particular programs.
+    concat!(
+        r"\b(?:mysql[a-z]*\b[^\n;|&]*\s-p",
+        r"|(?:sshpass|docker login[^\n;|&]*) -p +",
+        r"|redis-cli\b[^\n;|&]*\s-a +)",
+        r#"["']?([^\s"'$][^\s"']*)"#,
+    ),
+    // Cookies, in double, single or no quotes.
+    concat!(
+        r"(?i)(?:\bcurl\b[^\n|]*\s-b +|--cookie +|\bcookie: *)",
+        r#"(?:"[^"=]*=([^"$][^"]*)"#,
+        r"|'[^'=]*=([^']+)",
+        r#"|[\w.-]+=([^"'$\s;]+(?:; *[\w.-]+=[^"'\s;]+)*))"#,
+    ),
 ];
 
-/// The text with every letter and digit of a secret replaced. The shape stays, so a rule that looks for secrets
-/// still finds one.
+/// A test makes sure that every pattern compiles.
+static REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    PATTERNS
+        .iter()
+        .filter_map(|pattern| Regex::new(pattern).ok())
+        .collect()
+});
+
+/// The text with every letter and digit of a secret replaced. The shape stays, so a pattern that
+/// looks for secrets still finds one.
 pub fn mask(text: &str) -> String {
-    static REGEXES: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| PATTERNS.iter().flat_map(|p| Regex::new(p)).collect());
-    let hide = |found: &Captures| {
-        let whole = found.get_match();
-        let secret = found.iter().skip(1).flatten().next().unwrap_or(whole);
-        let (from, to) = (secret.start() - whole.start(), secret.end() - whole.start());
-        let hidden = secret.as_str().replace(char::is_alphanumeric, "X");
-        [&whole.as_str()[..from], &hidden, &whole.as_str()[to..]].concat()
-    };
-    REGEXES.iter().fold(text.into(), |text, regex| {
-        regex.replace_all(&text, hide).into_owned()
-    })
+    let mut masked = text.to_owned();
+    for regex in REGEXES.iter() {
+        masked = regex.replace_all(&masked, mask_match).into_owned();
+    }
+    masked
+}
+
+/// The whole match, with the secret in it masked.
+fn mask_match(captures: &Captures) -> String {
+    let whole = captures.get_match();
+    let secret = captures.iter().skip(1).flatten().next().unwrap_or(whole);
+
+    let before = &whole.as_str()[..secret.start() - whole.start()];
+    let after = &whole.as_str()[secret.end() - whole.start()..];
+    let masked = secret.as_str().replace(char::is_alphanumeric, "X");
+    format!("{before}{masked}{after}")
 }
 
 #[cfg(test)]
@@ -47,8 +103,12 @@ mod tests {
     use super::*;
 
     #[test]
+    fn every_pattern_compiles() {
+        assert_eq!(REGEXES.len(), PATTERNS.len());
+    }
+
+    #[test]
     fn secrets_go_and_the_rest_stays() {
-        assert!(PATTERNS.iter().all(|pattern| Regex::new(pattern).is_ok()));
         for (text, masked) in [
             ("API_KEY=abc123 go build", "API_KEY=XXXXXX go build"),
             (

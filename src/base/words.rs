@@ -1,31 +1,38 @@
-//! Small pieces of English.
+//! Small pieces of English, and lists of words.
+
+/// How much of a mistyped name is compared, since the time grows with its length.
+const MAX_TYPED_CHARS: usize = 64;
+/// How alike two names must be for one to be a likely typo of the other, from 0 to 1.
+const MIN_SIMILARITY: f64 = 0.8;
 
 /// `1234567` as `1,234,567`.
 pub fn number(n: usize) -> String {
-    let digits = n.to_string();
-    let groups: Vec<_> = digits
-        .as_bytes()
-        .rchunks(3)
-        .rev()
-        .map(String::from_utf8_lossy)
-        .collect();
-    groups.join(",")
+    let mut text = n.to_string();
+    let mut group_start = text.len();
+    while group_start > 3 {
+        group_start -= 3;
+        text.insert(group_start, ',');
+    }
+    text
 }
 
 /// `1 call`, `2 calls`.
 pub fn count(n: usize, noun: &str) -> String {
-    let ending = match n {
-        1 => "",
-        _ if noun.ends_with(['s', 'x']) => "es",
-        _ => "s",
+    let ending = if n == 1 {
+        ""
+    } else if noun.ends_with(['s', 'x']) {
+        "es"
+    } else {
+        "s"
     };
     format!("{} {noun}{ending}", number(n))
 }
 
-/// A context depth: `900`, `8k`, `1.2M`.
+/// A large count, rounded to a few characters: `900`, `8k`, `1.2M`.
 pub fn tokens(n: u32) -> String {
     match n {
         0..1000 => n.to_string(),
+        // Any more would round to `1000k`.
         1000..999_500 => format!("{}k", (n + 500) / 1000),
         _ => format!("{:.1}M", f64::from(n) / 1e6),
     }
@@ -33,11 +40,13 @@ pub fn tokens(n: u32) -> String {
 
 /// The text on one line, cut to at most `most` characters.
 pub fn brief(text: &str, most: usize) -> String {
+    // The characters come lazily, because the text may be far longer than what is kept.
     let mut chars = text
         .split_whitespace()
         .flat_map(|word| " ".chars().chain(word.chars()))
         .skip(1);
     let mut brief: String = chars.by_ref().take(most).collect();
+
     if chars.next().is_some() {
         brief.pop();
         brief.push('…');
@@ -47,26 +56,84 @@ pub fn brief(text: &str, most: usize) -> String {
 
 /// The known name that a mistyped one most likely meant.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.chars().take(64).collect::<String>().to_lowercase();
-    let scored = known
+    let typed: String = typed.chars().take(MAX_TYPED_CHARS).collect();
+    let typed = typed.to_lowercase();
+
+    let (name, _) = known
         .into_iter()
-        .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
-    scored
-        .filter(|(score, _)| *score > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, name)| name)
+        .map(|name| (name, strsim::jaro_winkler(&typed, &name.to_lowercase())))
+        .filter(|(_, similarity)| *similarity > MIN_SIMILARITY)
+        .max_by(|(_, one), (_, other)| one.total_cmp(other))?;
+    Some(name)
 }
 
 /// Whether a space-separated table lists the word.
 pub fn listed(table: &str, word: &str) -> bool {
-    let bytes = table.as_bytes();
-    let ends = |at: usize| bytes.get(at).is_none_or(u8::is_ascii_whitespace);
-    let stands_at = |at: usize| {
-        (at == 0 || ends(at - 1)) && ends(at + word.len()) && table[at..].starts_with(word)
+    let Some(first_byte) = word.bytes().next() else {
+        return false;
     };
-    !word.contains(' ')
-        && word
-            .bytes()
-            .next()
-            .is_some_and(|first| memchr::memchr_iter(first, bytes).any(stands_at))
+    // A word with a space in it would match two neighbours in the table.
+    if word.contains(' ') {
+        return false;
+    }
+    // Jumping to each place with the right first byte is quicker than splitting the table.
+    memchr::memchr_iter(first_byte, table.as_bytes()).any(|at| is_entry_at(table, at, word))
+}
+
+fn is_entry_at(table: &str, at: usize, word: &str) -> bool {
+    let bytes = table.as_bytes();
+    bytes[..at].last().is_none_or(u8::is_ascii_whitespace)
+        && bytes
+            .get(at + word.len())
+            .is_none_or(u8::is_ascii_whitespace)
+        && table[at..].starts_with(word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_written_as_in_english() {
+        for (n, noun, expected) in [
+            (0, "call", "0 calls"),
+            (1, "fix", "1 fix"),
+            (999, "fix", "999 fixes"),
+            (1000, "pass", "1,000 passes"),
+            (123_456_789, "call", "123,456,789 calls"),
+        ] {
+            assert_eq!(count(n, noun), expected);
+        }
+    }
+
+    #[test]
+    fn large_counts_are_rounded() {
+        for (n, expected) in [(999, "999"), (1500, "2k"), (999_500, "1.0M")] {
+            assert_eq!(tokens(n), expected);
+        }
+    }
+
+    #[test]
+    fn brief_text_fits_on_a_line() {
+        for (text, expected) in [(" a\n\tb ", "a b"), ("abcde", "abcde"), ("abcdef", "abcd…")] {
+            assert_eq!(brief(text, 5), expected);
+        }
+    }
+
+    #[test]
+    fn only_a_similar_name_is_suggested() {
+        for (typed, expected) in [("Mesage", Some("message")), ("zzz", None)] {
+            assert_eq!(closest(typed, ["action", "message"]), expected);
+        }
+    }
+
+    #[test]
+    fn only_whole_entries_are_listed() {
+        for word in ["rm", "rmdir", "-f"] {
+            assert!(listed("rmdir rm -f", word), "{word}");
+        }
+        for word in ["r", "dir", "f", "rm -f", ""] {
+            assert!(!listed("rmdir rm -f", word), "{word}");
+        }
+    }
 }
