@@ -178,12 +178,11 @@ pub fn bash_fields(id: &str, command: &str) -> Value {
 }
 
 /// The object, with these fields added or replaced.
-pub fn with_fields(object: Value, fields: Value) -> Value {
-    let (Value::Object(mut object), Value::Object(fields)) = (object, fields) else {
-        panic!("both must be JSON objects");
-    };
-    object.extend(fields);
-    object.into()
+pub fn with_fields(mut object: Value, fields: Value) -> Value {
+    for (key, value) in fields.as_object().unwrap() {
+        object[key] = value.clone();
+    }
+    object
 }
 
 /// Whether this machine has bubblewrap 0.11 or later. Without it, the tests replay their scripts
