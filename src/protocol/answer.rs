@@ -1,18 +1,8 @@
-//! A hook's reply, and the meaning that Claude Code reads into it.
+//! What a rule or a script wants to happen at an event.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-use super::{EventKind, Handler};
-
-/// What a hook's process gave back.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct HookOutput {
-    /// `None` if it was stopped for taking too long.
-    pub exit: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
+use super::EventKind;
 
 /// A hook's say on whether the action goes ahead. Of several, the greatest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +11,7 @@ pub enum Decision {
     None,
     Allow,
     Ask,
+    /// The call is put off, and the turn ends.
     Defer,
     Block,
 }
@@ -29,6 +20,7 @@ pub enum Decision {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
     Allow,
+    /// The hook meant something, but Claude Code ignores it.
     Error,
     Warn,
     Remind,
@@ -53,7 +45,7 @@ impl Verdict {
     }
 }
 
-/// What one or more replies to an event mean.
+/// What one or more hooks want at an event. The default is a plain pass.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer {
     pub decision: Decision,
@@ -68,180 +60,21 @@ pub struct Answer {
     pub output: Option<Value>,
     /// `continue: false`, with its reason.
     pub stop: Option<String>,
-    /// Why a reply, or a part of it, did nothing.
+    /// Why a hook's output, or a part of it, did nothing.
     pub error: Option<String>,
 }
 
 impl Answer {
-    /// Reads a reply as Claude Code does.
-    pub fn read(kind: EventKind, reply: &HookOutput, handler: &Handler) -> Self {
-        let mut answer = Self::default();
-        let mut failure = None;
-        let stdout = reply.stdout.trim();
-        let is_json = looks_like_json(stdout) && reply.exit.is_some();
-        if is_json {
-            failure = answer.read_json(kind, stdout).err();
-        }
-        let stderr = if reply.stderr.is_empty() {
-            "No stderr output"
-        } else {
-            &reply.stderr
-        };
-        match reply.exit {
-            None => failure = Some("it timed out, and what it had printed is dropped".into()),
-            Some(2) if kind != EventKind::PermissionRequest => {
-                if answer.decision != Decision::Block {
-                    answer.reason = format!("[{}]: {stderr}", handler.line());
-                }
-                (answer.decision, failure) = (Decision::Block, None);
-            }
-            Some(_) if is_json => {}
-            Some(0) if kind.takes_plain_text() && !stdout.is_empty() => {
-                answer.context.push(stdout.into())
-            }
-            Some(0)
-                if ["\"decision\"", "\"hookSpecificOutput\""]
-                    .iter()
-                    .any(|key| stdout.contains(key)) =>
-            {
-                answer.error = Some("stdout is not just one JSON object, so it is ignored".into());
-            }
-            Some(0) => {}
-            Some(code) => failure = Some(format!("exit {code} blocks nothing")),
-        }
-        if let Some(failure) = failure {
-            if handler.blocks_on_failure && !kind.is_stop() && answer.decision != Decision::Block {
-                let how = if reply.exit.is_some() {
-                    "failed"
-                } else {
-                    "timed out"
-                };
-                let parsed = serde_json::from_str::<Value>(stdout)
-                    .map(|json| format!("\n{json}"))
-                    .unwrap_or_default();
-                let detail = if is_json {
-                    &format!("{failure}{parsed}")
-                } else {
-                    &reply.stderr
-                };
-                let reason = format!(
-                    "[{}]: {how}; blocking because onFailure is \"block\"\n{detail}",
-                    handler.line()
-                );
-                (answer.decision, answer.reason) = (Decision::Block, reason.trim_end().into());
-            }
-            answer.error = Some(failure);
-        }
-        answer.drop_what_is_ignored(kind, handler);
-        answer
-    }
-
-    fn read_json(&mut self, kind: EventKind, stdout: &str) -> Result<(), String> {
-        let invalid = |why: &dyn std::fmt::Display| {
-            format!("its JSON is invalid ({why}), so all of it is ignored")
-        };
-        let reply: Map<String, Value> =
-            serde_json::from_str(stdout).map_err(|error| invalid(&error))?;
-        validate(&reply).map_err(|why| invalid(&why))?;
-        let reply = Value::Object(reply);
-        let text = |value: &Value| {
-            value
-                .as_str()
-                .filter(|text| !text.is_empty())
-                .map(String::from)
-        };
-        let specific = &reply["hookSpecificOutput"];
-        self.notices.extend(text(&reply["systemMessage"]));
-        self.stop =
-            (reply["continue"] == false).then(|| text(&reply["stopReason"]).unwrap_or_default());
-        self.reason = text(&reply["reason"]).unwrap_or_default();
-        self.decision = match reply["decision"].as_str() {
-            _ if kind == EventKind::PermissionRequest => Decision::None,
-            Some("block") => Decision::Block,
-            Some("approve") if kind == EventKind::PreToolUse => Decision::Allow,
-            _ => Decision::None,
-        };
-        let misplaced = ["permissionDecision", "additionalContext"]
-            .into_iter()
-            .find(|key| !reply[key].is_null());
-        self.error =
-            misplaced.map(|key| format!("`{key}` counts only inside `hookSpecificOutput`"));
-        if !specific.is_null() && specific["hookEventName"] != kind.name() {
-            return Err(format!(
-                "its `hookEventName` is not {kind}, so `hookSpecificOutput` is ignored"
-            ));
-        }
-        self.context.extend(text(&specific["additionalContext"]));
-        let (said, reason) = match kind {
-            EventKind::PreToolUse => (
-                &specific["permissionDecision"],
-                &specific["permissionDecisionReason"],
-            ),
-            EventKind::PermissionRequest => (
-                &specific["decision"]["behavior"],
-                &specific["decision"]["message"],
-            ),
-            _ => (&Value::Null, &Value::Null),
-        };
-        if let Some(decision) = said
-            .as_str()
-            .and_then(permission)
-            .filter(|decision| *decision >= self.decision)
-        {
-            self.decision = decision;
-            self.reason = text(reason).unwrap_or(std::mem::take(&mut self.reason));
-        }
-        let object = |key: &str| Some(specific[key].clone()).filter(Value::is_object);
-        match kind {
-            EventKind::PreToolUse => self.input = object("updatedInput"),
-            EventKind::PostToolUse => self.output = object("updatedToolOutput"),
-            EventKind::PermissionRequest => {
-                self.stop = (specific["decision"]["interrupt"] == true).then(String::new)
-            }
-            _ => {}
-        }
-        if said.is_null() && !specific["permissionDecision"].is_null() {
-            self.error = Some(format!("`permissionDecision` does nothing on {kind}"));
-        }
-        Ok(())
-    }
-
-    fn drop_what_is_ignored(&mut self, kind: EventKind, handler: &Handler) {
-        use EventKind::*;
-        if self.decision == Decision::Block && self.reason.is_empty() {
-            self.reason = "Blocked by hook".into();
-        }
-        if self.decision > Decision::Allow
-            && (handler.is_async || !(kind.can_block() || kind == PermissionRequest))
-        {
-            let who = if handler.is_async {
-                "an async hook"
-            } else {
-                kind.name()
-            };
-            (self.decision, self.error) = (Decision::None, Some(format!("{who} cannot block")));
-        }
-        if !kind.takes_context() && !std::mem::take(&mut self.context).is_empty() {
-            self.error = Some(format!("{kind} gives the model no context"));
-        }
-        if matches!(
-            kind,
-            PostToolUseFailure | PreCompact | SessionStart | SessionEnd
-        ) || handler.is_async
-        {
-            self.stop = None;
-        }
-    }
-
-    /// Adds a later answer to the same event. Unlike separate hooks, no reason is lost.
+    /// Adds a later answer to the same event. Unlike with separate hooks, no reason is lost.
     pub fn merge(&mut self, later: Self) {
         if later.decision > self.decision {
-            (self.decision, self.reason) = (later.decision, later.reason);
+            self.decision = later.decision;
+            self.reason = later.reason;
         } else if later.decision == self.decision && !self.reason.contains(&later.reason) {
-            self.reason = format!("{}\n{}", self.reason, later.reason)
-                .trim_start()
-                .into();
+            let both = format!("{}\n{}", self.reason, later.reason);
+            self.reason = both.trim_start().into();
         }
+
         self.context.extend(later.context);
         self.notices.extend(later.notices);
         self.input = later.input.or(self.input.take());
@@ -250,148 +83,87 @@ impl Answer {
         self.error = later.error.or(self.error.take());
     }
 
-    /// The reply that means this.
-    pub fn to_output(&self, kind: EventKind) -> HookOutput {
-        let (mut reply, mut specific) = (Map::new(), Map::new());
-        let put = |map: &mut Map<String, Value>, key: &str, value: Value| {
-            drop(map.insert(key.into(), value))
-        };
-        let word = ["allow", "ask", "defer", "deny"]
-            .into_iter()
-            .find(|word| permission(word) == Some(self.decision));
-        match (kind, word) {
-            (EventKind::PreToolUse, Some(word)) => {
-                put(&mut specific, "permissionDecision", json!(word));
-                put(
-                    &mut specific,
-                    "permissionDecisionReason",
-                    json!(self.reason),
-                );
-            }
-            (EventKind::PermissionRequest, Some(word)) => {
-                put(
-                    &mut specific,
-                    "decision",
-                    json!({ "behavior": word, "message": self.reason }),
-                );
-            }
-            (_, Some("deny")) => {
-                put(&mut reply, "decision", json!("block"));
-                put(&mut reply, "reason", json!(self.reason));
-            }
-            _ => {}
-        }
-        if !self.context.is_empty() {
-            put(
-                &mut specific,
-                "additionalContext",
-                json!(self.context.join("\n")),
-            );
-        }
-        if let Some(input) = self
-            .input
-            .as_ref()
-            .filter(|_| self.decision != Decision::Block)
-        {
-            put(&mut specific, "updatedInput", input.clone());
-        }
-        if let Some(output) = &self.output {
-            put(&mut specific, "updatedToolOutput", output.clone());
-        }
-        if let Some(reason) = &self.stop {
-            put(&mut reply, "continue", json!(false));
-            put(&mut reply, "stopReason", json!(reason));
-        }
-        if !self.notices.is_empty() {
-            put(&mut reply, "systemMessage", json!(self.notices.join("\n")));
-        }
-        if !specific.is_empty() {
-            specific.shift_insert(0, "hookEventName".into(), json!(kind.name()));
-            put(&mut reply, "hookSpecificOutput", Value::Object(specific));
-        }
-        let stdout = if reply.is_empty() {
-            String::new()
-        } else {
-            Value::Object(reply).to_string()
-        };
-        HookOutput {
-            exit: Some(0),
-            stdout,
-            stderr: String::new(),
-        }
-    }
-
     /// The verdict and its message; `None` for a plain pass.
     pub fn verdict(&self, kind: EventKind) -> Option<(Verdict, String)> {
+        // On Stop, `continue: false` overrides a block. Elsewhere the block is what shows.
         let stop_wins = kind.is_stop() || self.decision != Decision::Block;
-        Some(match (self.decision, &self.stop) {
-            (_, Some(reason)) if stop_wins => (Verdict::Stop, reason.clone()),
-            (Decision::Block, _) => (Verdict::Block, self.reason.trim_end().into()),
-            (Decision::Defer, _) => (Verdict::Stop, self.reason.clone()),
-            (Decision::Ask, _) => (Verdict::Ask, self.reason.clone()),
-            _ if self.input.is_some() || self.output.is_some() => {
-                (Verdict::Rewrite, self.context.join("\n"))
-            }
-            _ if !self.context.is_empty() => (
-                if kind.is_stop() {
-                    Verdict::Block
-                } else {
-                    Verdict::Remind
-                },
-                self.context.join("\n"),
-            ),
-            _ if !self.notices.is_empty() => (Verdict::Warn, self.notices.join("\n")),
-            (Decision::Allow, _) => (Verdict::Allow, self.reason.clone()),
-            _ => (Verdict::Error, self.error.clone()?),
-        })
+        if stop_wins && let Some(reason) = &self.stop {
+            return Some((Verdict::Stop, reason.clone()));
+        }
+
+        match self.decision {
+            Decision::Block => Some((Verdict::Block, self.reason.trim_end().into())),
+            Decision::Defer => Some((Verdict::Stop, self.reason.clone())),
+            Decision::Ask => Some((Verdict::Ask, self.reason.clone())),
+            Decision::Allow | Decision::None => self.verdict_when_going_ahead(kind),
+        }
+    }
+
+    fn verdict_when_going_ahead(&self, kind: EventKind) -> Option<(Verdict, String)> {
+        if self.input.is_some() || self.output.is_some() {
+            Some((Verdict::Rewrite, self.context.join("\n")))
+        } else if !self.context.is_empty() && kind.is_stop() {
+            // Context on Stop keeps the agent working, just as a block does.
+            Some((Verdict::Block, self.context.join("\n")))
+        } else if !self.context.is_empty() {
+            Some((Verdict::Remind, self.context.join("\n")))
+        } else if !self.notices.is_empty() {
+            Some((Verdict::Warn, self.notices.join("\n")))
+        } else if self.decision == Decision::Allow {
+            Some((Verdict::Allow, self.reason.clone()))
+        } else {
+            Some((Verdict::Error, self.error.clone()?))
+        }
     }
 }
 
-fn looks_like_json(stdout: &str) -> bool {
-    stdout.starts_with('{') && stdout.ends_with('}')
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn permission(word: &str) -> Option<Decision> {
-    match word {
-        "allow" => Some(Decision::Allow),
-        "ask" => Some(Decision::Ask),
-        "defer" => Some(Decision::Defer),
-        "deny" => Some(Decision::Block),
-        _ => None,
+    fn deciding(decision: Decision, reason: &str) -> Answer {
+        Answer {
+            decision,
+            reason: reason.into(),
+            ..Answer::default()
+        }
     }
-}
 
-/// Claude Code's schema: unknown keys are fine, but a known key of the wrong type spoils the whole reply.
-fn validate(reply: &Map<String, Value>) -> Result<(), String> {
-    let wrong = reply.iter().find(|(key, value)| match key.as_str() {
-        "decision" => !matches!(value.as_str(), Some("approve" | "block")),
-        "continue" | "suppressOutput" => !value.is_boolean(),
-        "reason" | "stopReason" | "systemMessage" => !value.is_string(),
-        "hookSpecificOutput" => !value.is_object(),
-        _ => false,
-    });
-    let Some(Value::Object(specific)) = reply.get("hookSpecificOutput").filter(|_| wrong.is_none())
-    else {
-        return wrong.map_or(Ok(()), |(key, value)| {
-            Err(format!("`{key}` cannot be {value}"))
-        });
-    };
-    let event = specific
-        .get("hookEventName")
-        .and_then(Value::as_str)
-        .ok_or("`hookEventName` is missing")?;
-    if matches!(event, "PreCompact" | "PostCompact" | "SessionEnd") {
-        return Err(format!("{event} has no `hookSpecificOutput`"));
+    #[test]
+    fn the_strongest_decision_wins_and_equal_ones_share_their_reasons() {
+        use Decision::*;
+        for (first, later, expected) in [
+            ((Allow, "a"), (Ask, "b"), (Ask, "b")),
+            ((Block, "a"), (Defer, "b"), (Block, "a")),
+            ((Block, "a"), (Block, "b"), (Block, "a\nb")),
+            ((Block, "a"), (Block, "a"), (Block, "a")),
+        ] {
+            let mut merged = deciding(first.0, first.1);
+            merged.merge(deciding(later.0, later.1));
+            assert_eq!(merged, deciding(expected.0, expected.1));
+        }
     }
-    let wrong = specific.iter().find(|(key, value)| match key.as_str() {
-        "additionalContext" => !value.is_string(),
-        _ if event != "PreToolUse" => false,
-        "permissionDecision" => value.as_str().and_then(permission).is_none(),
-        "permissionDecisionReason" => !value.is_string(),
-        "updatedInput" => !value.is_object(),
-        _ => false,
-    });
-    wrong.map_or(Ok(()), |(key, value)| {
-        Err(format!("`{key}` cannot be {value}"))
-    })
+
+    #[test]
+    fn the_verdict_depends_on_the_event() {
+        let context = Answer {
+            context: vec!["x".into()],
+            ..Answer::default()
+        };
+        let block_and_stop = Answer {
+            stop: Some("x".into()),
+            ..deciding(Decision::Block, "y")
+        };
+
+        for (answer, kind, expected) in [
+            (&Answer::default(), EventKind::PreToolUse, None),
+            (&context, EventKind::PreToolUse, Some(Verdict::Remind)),
+            (&context, EventKind::Stop, Some(Verdict::Block)),
+            (&block_and_stop, EventKind::PreToolUse, Some(Verdict::Block)),
+            (&block_and_stop, EventKind::Stop, Some(Verdict::Stop)),
+        ] {
+            let verdict = answer.verdict(kind).map(|(verdict, _)| verdict);
+            assert_eq!(verdict, expected, "{answer:?} on {kind}");
+        }
+    }
 }

@@ -28,6 +28,7 @@ impl Handler {
         }
     }
 
+    /// How long Claude Code waits for it.
     pub fn timeout_on(&self, kind: EventKind) -> Duration {
         self.timeout.unwrap_or(match kind {
             EventKind::UserPromptSubmit => Duration::from_secs(30),
@@ -38,9 +39,11 @@ impl Handler {
 
     /// The command with its arguments, for people to read.
     pub fn line(&self) -> String {
-        let words = [&self.command]
-            .into_iter()
-            .chain(self.args.iter().flatten());
-        words.map(String::as_str).collect::<Vec<_>>().join(" ")
+        let mut line = self.command.clone();
+        for arg in self.args.iter().flatten() {
+            line.push(' ');
+            line.push_str(arg);
+        }
+        line
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Version;
+
 macro_rules! event_kinds {
     ($($name:ident)*) => {
         /// A hook event of Claude Code 2.1.358.
@@ -22,12 +24,16 @@ macro_rules! event_kinds {
     };
 }
 
+// The events that replay can rebuild come first. Their numbers are part of the ids that marks
+// store, so a new event goes at the end.
 event_kinds! {
-    SessionStart UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch SubagentStart SubagentStop
-    Stop PreCompact PostCompact SessionEnd
-    PermissionRequest PermissionDenied UserPromptExpansion PreSkillShellCommand StopFailure Interrupt CwdChanged
-    InstructionsLoaded ConfigChange Notification MessageDisplay Setup PreModelSwitch PostModelSwitch TeammateIdle
-    TaskCreated TaskCompleted Elicitation ElicitationResult WorktreeCreate WorktreeRemove FileChanged DirectoryAdded
+    SessionStart UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch
+    SubagentStart SubagentStop Stop PreCompact PostCompact SessionEnd
+
+    PermissionRequest PermissionDenied UserPromptExpansion PreSkillShellCommand StopFailure
+    Interrupt CwdChanged InstructionsLoaded ConfigChange Notification MessageDisplay Setup
+    PreModelSwitch PostModelSwitch TeammateIdle TaskCreated TaskCompleted Elicitation
+    ElicitationResult WorktreeCreate WorktreeRemove FileChanged DirectoryAdded
 }
 
 use EventKind::*;
@@ -122,7 +128,8 @@ impl EventKind {
         matches!(self, UserPromptSubmit | SessionStart)
     }
 
-    /// The oldest client taken to know the name. An older one may drop the whole settings file over it.
+    /// The oldest client taken to know the name. An older one may drop the whole settings file
+    /// over it.
     pub fn needs_client(self) -> Option<Version> {
         match self {
             PreToolUse | PostToolUse | Notification | UserPromptSubmit | SessionStart
@@ -139,25 +146,15 @@ impl fmt::Display for EventKind {
     }
 }
 
-/// A version of Claude Code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version(pub [u32; 3]);
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl std::str::FromStr for Version {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let numbers: Option<Vec<u32>> = text.split('.').map(|part| part.parse().ok()).collect();
-        let version = numbers
-            .and_then(|numbers| numbers.try_into().ok())
-            .map(Self);
-        version.ok_or_else(|| format!("`{text}` is not a version such as 2.1.300"))
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [major, minor, patch] = self.0;
-        write!(f, "{major}.{minor}.{patch}")
+    #[test]
+    fn the_numbers_that_marks_store_stay_as_they_are() {
+        assert_eq!(SessionStart as u64, 0);
+        assert_eq!(PreToolUse as u64, 2);
+        assert_eq!(Stop as u64, 8);
+        assert_eq!(SessionEnd as u64, 11);
     }
 }

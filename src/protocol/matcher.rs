@@ -9,6 +9,7 @@ use super::tool::{self, ToolKind, current_name};
 pub enum Matcher {
     #[default]
     Any,
+    /// Exact names. With none, nothing matches.
     Names(Vec<String>),
     /// An unanchored JavaScript regex, compiled when first used. An invalid one never matches.
     Regex(
@@ -18,23 +19,18 @@ pub enum Matcher {
 }
 
 impl Matcher {
+    /// Reads a matcher as Claude Code does: it is a regex unless it is only a list of names.
     pub fn new(text: &str) -> Self {
         if text.is_empty() || text == "*" {
-            Self::Any
-        } else if text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c))
-        {
-            Self::Names(
-                text.split(['|', ','])
-                    .map(str::trim)
-                    .filter(|name| !name.is_empty())
-                    .map(Into::into)
-                    .collect(),
-            )
-        } else {
-            Self::Regex(text.into(), Arc::default())
+            return Self::Any;
         }
+        if !text.chars().all(may_stand_in_list) {
+            return Self::Regex(text.into(), Arc::default());
+        }
+
+        let names = text.split(['|', ',']).map(str::trim);
+        let names = names.filter(|name| !name.is_empty());
+        Self::Names(names.map(String::from).collect())
     }
 
     /// Matches the built-in tools of some kinds.
@@ -42,17 +38,26 @@ impl Matcher {
         Self::Names(tool::names_of(is_wanted).map(String::from).collect())
     }
 
+    /// Matches nothing.
+    pub fn none() -> Self {
+        Self::Names(Vec::new())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Names(names) if names.is_empty())
+    }
+
     pub fn matches(&self, name: &str) -> bool {
         match self {
             Self::Any => true,
             Self::Names(names) => names.iter().any(|listed| current_name(listed) == name),
-            Self::Regex(source, compiled) => compiled
-                .get_or_init(|| regress::Regex::new(source))
-                .as_ref()
-                .is_ok_and(|regex| {
-                    regex.find(name).is_some()
-                        || tool::old_name(name).is_some_and(|old| regex.find(old).is_some())
-                }),
+            Self::Regex(source, compiled) => {
+                let Ok(regex) = compiled.get_or_init(|| regress::Regex::new(source)) else {
+                    return false;
+                };
+                regex.find(name).is_some()
+                    || tool::old_name(name).is_some_and(|old| regex.find(old).is_some())
+            }
         }
     }
 
@@ -61,9 +66,8 @@ impl Matcher {
         let Self::Regex(source, _) = self else {
             return None;
         };
-        regress::Regex::new(source)
-            .err()
-            .map(|error| error.to_string())
+        let error = regress::Regex::new(source).err()?;
+        Some(error.to_string())
     }
 
     /// Matches whatever either one does.
@@ -76,12 +80,13 @@ impl Matcher {
                 names.dedup();
                 Self::Names(names)
             }
-            (only, none) | (none, only) if none.is_empty() || none.text() == only.text() => only,
-            (a, b) => Self::new(&format!("{}|{}", a.as_regex(), b.as_regex())),
+            (first, second) if second.is_empty() || first.text() == second.text() => first,
+            (first, second) if first.is_empty() => second,
+            (first, second) => Self::new(&format!("{}|{}", first.as_regex(), second.as_regex())),
         }
     }
 
-    /// Matches at least whatever both do.
+    /// Matches at least whatever both do. Two regexes cannot be intersected, so the first stands.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Names(mut names), other) | (other, Self::Names(mut names)) => {
@@ -90,14 +95,6 @@ impl Matcher {
             }
             (Self::Any, other) | (other, _) => other,
         }
-    }
-
-    pub fn none() -> Self {
-        Self::Names(Vec::new())
-    }
-
-    pub fn is_empty(&self) -> bool {
-        matches!(self, Self::Names(names) if names.is_empty())
     }
 
     /// As it is written in settings; `None` where the key is left out.
@@ -111,10 +108,48 @@ impl Matcher {
 
     fn as_regex(&self) -> String {
         let text = self.text().unwrap_or_default();
-        if matches!(self, Self::Names(_)) {
-            format!("^(?:{text})$")
-        } else {
-            text
+        match self {
+            Self::Names(_) => format!("^(?:{text})$"),
+            Self::Any | Self::Regex(..) => text,
+        }
+    }
+}
+
+fn may_stand_in_list(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-|, ".contains(c)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_match_exactly_and_regexes_anywhere() {
+        for (matcher, name, expected) in [
+            ("*", "Bash", true),
+            ("Edit, Write", "Write", true),
+            ("Edit", "NotebookEdit", false),
+            ("Edit.*", "NotebookEdit", true),
+            ("Task", "Agent", true),
+            ("^Task$", "Agent", true),
+            ("(", "(", false),
+        ] {
+            let matches = Matcher::new(matcher).matches(name);
+            assert_eq!(matches, expected, "{matcher} on {name}");
+        }
+    }
+
+    #[test]
+    fn unions_and_intersections() {
+        for (first, second, either, both) in [
+            ("Write", "Edit|Write", Some("Edit|Write"), Some("Write")),
+            ("Bash", "mcp__.*", Some("^(?:Bash)$|mcp__.*"), Some("")),
+            ("", "Read", None, Some("Read")),
+        ] {
+            let union = Matcher::new(first).or(Matcher::new(second));
+            assert_eq!(union.text().as_deref(), either);
+            let intersection = Matcher::new(first).and(Matcher::new(second));
+            assert_eq!(intersection.text().as_deref(), both);
         }
     }
 }

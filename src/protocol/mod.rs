@@ -1,20 +1,31 @@
-//! Claude Code's side of a hook: the events it sends, the replies it accepts, and what it then does.
+//! Claude Code's side of a hook: the events it sends, the output it accepts, and what it then does.
+//!
+//! A hook's process leaves a `HookOutput`. Claude Code reads an `Answer` out of that, and what it
+//! then does is the `Outcome`. A `Verdict` is the one word for an answer.
 
 mod answer;
+mod call;
+mod context;
 mod event;
 mod filter;
 mod handler;
 mod kind;
 mod matcher;
 mod outcome;
+mod output;
 pub mod payload;
 pub mod tool;
+mod version;
 
-pub use answer::{Answer, Decision, HookOutput, Verdict};
-pub use event::{Agent, Body, Call, CallStatus, Event, EventContext, is_notification, is_receipt};
+pub use answer::{Answer, Decision, Verdict};
+pub use call::{Call, CallStatus, FetchResponse, is_receipt};
+pub use context::{Agent, EventContext};
+pub use event::{Body, Event, is_notification};
 pub use filter::IfFilter;
 pub use handler::Handler;
-pub use kind::{EventKind, Version};
+pub use kind::EventKind;
 pub use matcher::Matcher;
 pub use outcome::{Outcome, STOP_BLOCK_CAP};
+pub use output::HookOutput;
 pub use tool::ToolKind;
+pub use version::Version;

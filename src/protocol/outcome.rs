@@ -1,5 +1,6 @@
 //! What Claude Code does with an answer.
 
+use super::EventKind::*;
 use super::{Answer, Decision, Event, EventKind};
 
 /// Stop blocks in a row that Claude Code honours before it overrides the hook.
@@ -24,111 +25,176 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of(event: &Event, answer: &Answer) -> Self {
-        use EventKind::*;
         let kind = event.kind;
-        let hook = event
-            .call()
-            .map_or(kind.to_string(), |call| format!("{kind}:{}", call.tool));
-        let (reason, stops) = (&answer.reason, answer.stop.is_some());
+        let hook = match event.call() {
+            Some(call) => format!("{kind}:{}", call.tool),
+            None => kind.to_string(),
+        };
         let mut outcome = Self {
-            proceeds: true,
-            ends_turn: stops,
+            proceeds: kind.is_after_call() || !holds_action(kind, answer),
+            asks: answer.decision == Decision::Ask,
+            ends_turn: ends_turn(kind, answer),
+            model: Vec::new(),
             user: answer.notices.clone(),
-            ..Self::default()
+            summary: summary(kind, answer),
         };
-        let mut hold = |model: Option<String>, user: Option<String>, summary| {
-            outcome.proceeds = kind.is_after_call();
-            outcome.model.extend(model);
-            outcome.user.extend(user);
-            summary
-        };
-        let summary = match (kind, answer.decision) {
-            (Stop | SubagentStop, _) if stops => "the agent stops",
-            (UserPromptSubmit, _) if stops => hold(None, None, "the model is not called"),
-            (PreToolUse, Decision::Block) => hold(
-                Some(format!("{hook} hook error: {reason}")),
-                None,
-                "the call is blocked before it runs",
-            ),
-            (PreToolUse, Decision::Ask) => hold(
-                None,
-                Some(reason.clone()),
-                "the user is asked before the call runs",
-            ),
-            (PreToolUse, Decision::Defer) => {
-                hold(None, None, "the call is put off and the turn ends")
-            }
-            (PreToolUse | PermissionRequest, Decision::Allow) => {
-                "the call goes ahead with no permission prompt"
-            }
-            (PermissionRequest, Decision::Block) => {
-                hold(Some(reason.clone()), None, "permission is refused")
-            }
-            (PermissionRequest, _) => hold(None, None, "the permission prompt is shown as usual"),
-            (PostToolBatch, Decision::Block) => "the calls have run, and the turn ends",
-            (PostToolUse | PostToolUseFailure, Decision::Block) => {
-                let told = format!("{hook} hook blocking error: {reason}");
-                hold(
-                    Some(told),
-                    None,
-                    "the call has already run; the model is confronted",
-                )
-            }
-            (UserPromptSubmit, Decision::Block) => {
-                hold(None, Some(reason.clone()), "the prompt is dropped")
-            }
-            (PreCompact, Decision::Block) => {
-                hold(None, Some(reason.clone()), "the compaction is cancelled")
-            }
-            (Stop | SubagentStop, Decision::Block) => hold(
-                Some(format!("Stop hook feedback:\n{reason}")),
-                None,
-                "the agent may not stop, and keeps working",
-            ),
-            (Stop | SubagentStop, _) if !answer.context.is_empty() => {
-                hold(None, None, "the agent keeps working")
-            }
-            (Stop | SubagentStop, _) => "the agent stops",
-            (PreToolUse, _) if answer.input.is_some() => "the call goes ahead with the new input",
-            (PreToolUse, _) => "the call goes ahead",
-            (UserPromptSubmit, _) => "the prompt goes to the model",
-            _ if kind.is_after_call() => "the call has already run",
-            _ => "the session goes on",
-        };
-        outcome.asks = answer.decision == Decision::Ask;
-        outcome.ends_turn |= answer.decision == Decision::Defer
-            || (kind, answer.decision) == (PostToolBatch, Decision::Block);
-        outcome
-            .user
-            .extend(answer.stop.clone().filter(|reason| !reason.is_empty()));
+
+        outcome.deliver_reason(kind, &hook, answer);
+        if let Some(reason) = answer.stop.as_ref().filter(|reason| !reason.is_empty()) {
+            outcome.user.push(reason.clone());
+        }
+
+        // A dropped prompt takes its context with it; a blocked call does not.
+        let is_dropped_prompt = kind == UserPromptSubmit && !outcome.proceeds;
         if outcome.ends_turn {
             outcome.model.clear();
-        } else if !answer.context.is_empty() && (outcome.proceeds || kind != UserPromptSubmit) {
+        } else if !answer.context.is_empty() && !is_dropped_prompt {
             let context: Vec<_> = answer.context.iter().map(|text| delivered(text)).collect();
-            outcome.model.push(format!(
-                "{hook} hook additional context: {}",
-                context.join("\n")
-            ));
+            let told = format!("{hook} hook additional context: {}", context.join("\n"));
+            outcome.model.push(told);
         }
-        let then = if stops && kind.has_calls() {
-            ", then the turn ends"
-        } else {
-            ""
-        };
-        outcome.summary = match &answer.error {
-            Some(error) => format!("{error}; {summary}{then}"),
-            None => format!("{summary}{then}"),
-        };
         outcome
+    }
+
+    /// Gives a decision's reason to the model or to the user, whoever gets it on this event.
+    fn deliver_reason(&mut self, kind: EventKind, hook: &str, answer: &Answer) {
+        let reason = &answer.reason;
+        match (kind, answer.decision) {
+            (UserPromptSubmit, _) if answer.stop.is_some() => {}
+            (PreToolUse, Decision::Ask) | (UserPromptSubmit | PreCompact, Decision::Block) => {
+                self.user.push(reason.clone());
+            }
+            (PreToolUse, Decision::Block) => {
+                self.model.push(format!("{hook} hook error: {reason}"));
+            }
+            (PermissionRequest, Decision::Block) => self.model.push(reason.clone()),
+            (PostToolUse | PostToolUseFailure, Decision::Block) => {
+                let told = format!("{hook} hook blocking error: {reason}");
+                self.model.push(told);
+            }
+            (Stop | SubagentStop, Decision::Block) => {
+                self.model.push(format!("Stop hook feedback:\n{reason}"));
+            }
+            _ => {}
+        }
     }
 }
 
+/// Whether the answer keeps the event's action from going ahead unasked.
+fn holds_action(kind: EventKind, answer: &Answer) -> bool {
+    let blocks = answer.decision == Decision::Block;
+    match kind {
+        PreToolUse => answer.decision > Decision::Allow,
+        // With no answer, the permission prompt is still shown.
+        PermissionRequest => answer.decision != Decision::Allow,
+        UserPromptSubmit => blocks || answer.stop.is_some(),
+        PreCompact => blocks,
+        Stop | SubagentStop => answer.stop.is_none() && (blocks || !answer.context.is_empty()),
+        _ => false,
+    }
+}
+
+fn ends_turn(kind: EventKind, answer: &Answer) -> bool {
+    answer.stop.is_some()
+        || answer.decision == Decision::Defer
+        || (kind == PostToolBatch && answer.decision == Decision::Block)
+}
+
+fn summary(kind: EventKind, answer: &Answer) -> String {
+    let mut summary = what_happens(kind, answer).to_owned();
+    if answer.stop.is_some() && kind.has_calls() {
+        summary.push_str(", then the turn ends");
+    }
+    match &answer.error {
+        Some(error) => format!("{error}; {summary}"),
+        None => summary,
+    }
+}
+
+fn what_happens(kind: EventKind, answer: &Answer) -> &'static str {
+    let stops = answer.stop.is_some();
+    match (kind, answer.decision) {
+        (PreToolUse, Decision::Block) => "the call is blocked before it runs",
+        (PreToolUse, Decision::Ask) => "the user is asked before the call runs",
+        (PreToolUse, Decision::Defer) => "the call is put off and the turn ends",
+        (PreToolUse | PermissionRequest, Decision::Allow) => {
+            "the call goes ahead with no permission prompt"
+        }
+        (PreToolUse, _) if answer.input.is_some() => "the call goes ahead with the new input",
+        (PreToolUse, _) => "the call goes ahead",
+
+        (PermissionRequest, Decision::Block) => "permission is refused",
+        (PermissionRequest, _) => "the permission prompt is shown as usual",
+
+        (PostToolBatch, Decision::Block) => "the calls have run, and the turn ends",
+        (PostToolUse | PostToolUseFailure, Decision::Block) => {
+            "the call has already run; the model is confronted"
+        }
+        (PostToolUse | PostToolUseFailure | PostToolBatch, _) => "the call has already run",
+
+        (UserPromptSubmit, _) if stops => "the model is not called",
+        (UserPromptSubmit, Decision::Block) => "the prompt is dropped",
+        (UserPromptSubmit, _) => "the prompt goes to the model",
+
+        (Stop | SubagentStop, _) if stops => "the agent stops",
+        (Stop | SubagentStop, Decision::Block) => "the agent may not stop, and keeps working",
+        (Stop | SubagentStop, _) if !answer.context.is_empty() => "the agent keeps working",
+        (Stop | SubagentStop, _) => "the agent stops",
+
+        (PreCompact, Decision::Block) => "the compaction is cancelled",
+        _ => "the session goes on",
+    }
+}
+
+/// The part of some context that reaches the model. The limit counts as JavaScript does.
 fn delivered(context: &str) -> String {
     if context.encode_utf16().count() <= CONTEXT_LIMIT {
         return context.into();
     }
     let preview: String = context.chars().take(PREVIEW_LENGTH).collect();
     format!(
-        "<persisted-output> (too large: saved to a file, of which the model sees the start)\n{preview}"
+        "<persisted-output> (too large: saved to a file, of which the model sees the start)\n\
+         {preview}"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::Body;
+
+    #[test]
+    fn who_hears_of_a_block_and_what_goes_ahead() {
+        let block = Answer {
+            decision: Decision::Block,
+            reason: "No.".into(),
+            ..Answer::default()
+        };
+
+        for (kind, proceeds, model_hears, user_hears) in [
+            (PreToolUse, false, true, false),
+            (PostToolUse, true, true, false),
+            (PostToolBatch, true, false, false),
+            (UserPromptSubmit, false, false, true),
+            (PreCompact, false, false, true),
+            (Stop, false, true, false),
+        ] {
+            let event = Event {
+                kind,
+                context: Default::default(),
+                body: Body::Source("".into()),
+            };
+            let outcome = Outcome::of(&event, &block);
+            assert_eq!(outcome.proceeds, proceeds, "{kind}");
+            assert_eq!(!outcome.model.is_empty(), model_hears, "{kind}");
+            assert_eq!(!outcome.user.is_empty(), user_hears, "{kind}");
+        }
+    }
+
+    #[test]
+    fn long_context_arrives_as_a_preview() {
+        let longest = "x".repeat(CONTEXT_LIMIT);
+        assert_eq!(delivered(&longest), longest);
+        assert!(delivered(&(longest + "x")).starts_with("<persisted-output>"));
+    }
 }

@@ -149,3 +149,20 @@ pub fn is_concurrent(name: &str) -> bool {
 pub fn changes_nothing(name: &str) -> bool {
     find(name).is_some_and(|tool| tool.impact != Impact::MayChange)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_in_name_order_since_matchers_are_written_from_it() {
+        assert!(names().is_sorted());
+    }
+
+    #[test]
+    fn nothing_is_assumed_of_an_unknown_tool() {
+        assert_eq!(ToolKind::of("mcp__stock__lookup"), Other);
+        assert!(!changes_nothing("mcp__stock__lookup"));
+        assert!(!is_concurrent("mcp__stock__lookup"));
+    }
+}

@@ -1,0 +1,16 @@
+//! What a hook's process leaves behind, read as an answer and written from one.
+
+mod read;
+mod schema;
+mod write;
+
+use serde::{Deserialize, Serialize};
+
+/// What a hook's process gave back.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct HookOutput {
+    /// `None` if it was stopped for taking too long.
+    pub exit: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
