@@ -5,40 +5,47 @@ use crate::places::Places;
 
 /// The home folder of the machine on which a session began in `root`.
 pub fn guess(root: &str, places: &Places) -> String {
-    let (home, project) = (
-        path::normal(&places.home.to_string_lossy()),
-        path::normal(&places.project.to_string_lossy()),
-    );
+    let home = path::normal(&places.home.to_string_lossy());
+    let project = path::normal(&places.project.to_string_lossy());
     let root = path::normal(root);
+
     if path::below(&root, &home).is_some() {
         return home;
     }
+    conventional(&root)
+        .or_else(|| moved_with_project(&root, &project, &home))
+        .unwrap_or(home)
+}
+
+/// The home above `root`, if it is where Linux, macOS or Windows put one.
+fn conventional(root: &str) -> Option<String> {
     let parts: Vec<&str> = root.split('/').collect();
-    let conventional = match parts[1..] {
-        ["root", ..] => Some(2),
-        ["home" | "Users", _, ..] => Some(3),
-        [drive, "Users", _, ..] if drive.len() == 1 => Some(4),
-        _ => None,
+    let length = match parts[1..] {
+        ["root", ..] => 2,
+        ["home" | "Users", _, ..] => 3,
+        [drive, "Users", _, ..] if drive.len() == 1 => 4,
+        _ => return None,
     };
-    if let Some(length) = conventional {
-        return parts[..length].join("/");
+    Some(parts[..length].join("/"))
+}
+
+/// If `root` is this project in another place, the folder that lies to it as our home lies to ours.
+fn moved_with_project(root: &str, project: &str, home: &str) -> Option<String> {
+    let pairs = project.split('/').zip(home.split('/'));
+    let shared = pairs.take_while(|(a, b)| a == b).count();
+    let project_rest = without_parts(project, shared);
+    // All absolute paths share the empty part before their first slash.
+    if shared <= 1 || project_rest.is_empty() {
+        return None;
     }
-    // The same project in another place: take it that the home moved with it.
-    let shared = project
-        .split('/')
-        .zip(home.split('/'))
-        .take_while(|(a, b)| a == b)
-        .count();
-    let rest = |path: &str| {
-        path.split('/')
-            .skip(shared)
-            .map(|part| format!("/{part}"))
-            .collect::<String>()
-    };
-    match root.strip_suffix(&rest(&project)) {
-        Some(base) if shared > 1 && !rest(&project).is_empty() => format!("{base}{}", rest(&home)),
-        _ => home,
-    }
+
+    let base = root.strip_suffix(&project_rest)?;
+    Some(format!("{base}{}", without_parts(home, shared)))
+}
+
+fn without_parts(path: &str, count: usize) -> String {
+    let rest = path.split('/').skip(count);
+    rest.map(|part| format!("/{part}")).collect()
 }
 
 #[cfg(test)]
@@ -49,11 +56,8 @@ mod tests {
     fn the_home_is_that_of_the_recording_machine() {
         let places = Places {
             project: "/data/me/src/api".into(),
-            ..Places::scratch("/data/me".as_ref(), "")
-        };
-        let places = Places {
             home: "/data/me".into(),
-            ..places
+            ..Places::scratch("/".as_ref(), "")
         };
         for (root, home) in [
             ("/data/me/other", "/data/me"),

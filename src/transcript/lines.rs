@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
 use std::path::Path;
 
 /// The longest line that is read. Published transcripts reach about 1 MiB.
@@ -24,6 +25,7 @@ impl Origin {
         self.start + u64::from(self.len) + 1
     }
 
+    /// The line, read again.
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let mut file = File::open(path)?;
         file.seek(SeekFrom::Start(self.start))?;
@@ -33,11 +35,13 @@ impl Origin {
     }
 }
 
-/// Hands each line to `visit`, as `None` if it is over the limit, until `visit` returns false.
+/// Hands each line to `visit`, as `None` if it is over the limit, until `visit` breaks.
+///
+/// Lines are lent straight from the buffer that they were read into, which `BufRead` would copy.
 pub fn each(
     path: &Path,
     file: u32,
-    mut visit: impl FnMut(Origin, Option<&[u8]>) -> bool,
+    mut visit: impl FnMut(Origin, Option<&[u8]>) -> ControlFlow<()>,
 ) -> io::Result<()> {
     let mut source = File::open(path)?;
     let mut buffer = vec![0; CHUNK_BYTES];
@@ -47,37 +51,66 @@ pub fn each(
         start: 0,
         len: 0,
     };
-    // `dropped` counts the bytes of an overlong line that were thrown away.
-    let (mut filled, mut dropped) = (0, 0_u64);
+    // The buffer begins with this much of a line whose end has not been read yet.
+    let mut carried = 0;
+    // The bytes of an overlong line that were thrown away.
+    let mut dropped = 0;
+
     loop {
-        if filled >= MAX_LINE_BYTES {
-            dropped += std::mem::take(&mut filled) as u64;
-        } else if filled == buffer.len() {
-            buffer.resize(2 * filled, 0);
+        if carried >= MAX_LINE_BYTES {
+            dropped += carried as u64;
+            carried = 0;
+        } else if carried == buffer.len() {
+            buffer.resize(2 * carried, 0);
         }
-        let room = buffer.len().min(filled + CHUNK_BYTES);
-        let read = source.read(&mut buffer[filled..room])?;
-        let last = (read == 0 && filled as u64 + dropped > 0).then_some(0);
-        let mut from = 0;
-        for end in memchr::memchr_iter(b'\n', &buffer[filled..filled + read])
-            .chain(last)
-            .map(|at| filled + at)
-        {
-            origin.len = (end - from) as u32;
-            if !visit(origin, (dropped == 0).then_some(&buffer[from..end])) {
-                return Ok(());
+        let room = buffer.len().min(carried + CHUNK_BYTES);
+        let filled = carried + source.read(&mut buffer[carried..room])?;
+
+        if filled == carried {
+            // The last line need not end in a newline.
+            if carried > 0 || dropped > 0 {
+                origin.len = carried as u32;
+                let _ = visit(origin, (dropped == 0).then_some(&buffer[..carried]));
             }
-            origin = Origin {
-                line: origin.line + 1,
-                start: origin.end() + std::mem::take(&mut dropped),
-                ..origin
-            };
-            from = end + 1;
-        }
-        if read == 0 {
             return Ok(());
         }
-        buffer.copy_within(from..filled + read, 0);
-        filled = filled + read - from;
+
+        let mut start = 0;
+        for at in memchr::memchr_iter(b'\n', &buffer[carried..filled]) {
+            let line = &buffer[start..carried + at];
+            origin.len = line.len() as u32;
+            if visit(origin, (dropped == 0).then_some(line)).is_break() {
+                return Ok(());
+            }
+            origin.line += 1;
+            origin.start = origin.end() + dropped;
+            dropped = 0;
+            start = carried + at + 1;
+        }
+        buffer.copy_within(start..filled, 0);
+        carried = filled - start;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_comes_once_and_can_be_found_again() {
+        let long = "x".repeat(3 * CHUNK_BYTES);
+        let written = ["a", "", &long, "last, with no newline"];
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, written.join("\n")).unwrap();
+
+        let mut read = Vec::new();
+        each(file.path(), 0, |origin, line| {
+            assert_eq!(line, Some(&origin.read(file.path()).unwrap()[..]));
+            assert_eq!(origin.line as usize, read.len() + 1);
+            read.push(String::from_utf8(line.unwrap().to_vec()).unwrap());
+            ControlFlow::Continue(())
+        })
+        .unwrap();
+        assert_eq!(read, written);
     }
 }

@@ -18,6 +18,7 @@ pub fn or_empty<'a>(text: &'a Option<Text>) -> &'a str {
     text.as_ref().map_or("", |text| &text.0)
 }
 
+/// One line of a transcript. Which fields it has depends on its type and on the client's version.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Record<'a> {
@@ -52,6 +53,7 @@ pub struct Record<'a> {
     pub ai_title: Option<Text<'a>>,
 }
 
+/// A message of the API, or one block of it: clients write a line for each.
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Message<'a> {
@@ -62,6 +64,7 @@ pub struct Message<'a> {
     pub usage: Option<Usage>,
 }
 
+/// The tokens that a request took.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Usage {
@@ -77,28 +80,29 @@ pub struct Tokens(serde_json::Value);
 
 impl Tokens {
     pub fn count(&self) -> u32 {
-        self.0
-            .as_f64()
-            .or_else(|| self.0.as_str()?.parse().ok())
-            .unwrap_or_default() as u32
+        let number = match &self.0 {
+            serde_json::Value::String(text) => text.parse().ok(),
+            value => value.as_f64(),
+        };
+        number.unwrap_or_default() as u32
     }
 }
 
 impl Usage {
+    /// How full the context is after the request.
     pub fn depth(&self) -> u32 {
         let parts = [
             &self.input_tokens,
             &self.cache_creation_input_tokens,
             &self.cache_read_input_tokens,
+            &self.output_tokens,
         ];
-        parts
-            .into_iter()
-            .chain([&self.output_tokens])
-            .map(Tokens::count)
-            .fold(0, u32::saturating_add)
+        let counts = parts.into_iter().map(Tokens::count);
+        counts.fold(0, u32::saturating_add)
     }
 }
 
+/// A part of a message: text, a call or a result.
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Block<'a> {
@@ -113,6 +117,7 @@ pub struct Block<'a> {
     pub is_error: Option<bool>,
 }
 
+/// Something that the client added to the conversation.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Attachment<'a> {
@@ -121,6 +126,7 @@ pub struct Attachment<'a> {
     pub prompt: Content<'a>,
 }
 
+/// News of work under way, which can hold a subagent's record.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Progress<'a> {
@@ -130,6 +136,7 @@ pub struct Progress<'a> {
     pub message: Option<&'a RawValue>,
 }
 
+/// What is recorded at the border of a compaction.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Compaction<'a> {
@@ -148,106 +155,157 @@ impl<'a> Content<'a> {
             .filter(move |block| or_empty(&block.kind) == kind)
     }
 
+    pub fn has(&self, kind: &str) -> bool {
+        self.blocks(kind).next().is_some()
+    }
+
+    /// The words of all text blocks.
     pub fn text(&self) -> String {
-        self.blocks("text")
-            .map(|block| or_empty(&block.text))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let texts = self.blocks("text").map(|block| or_empty(&block.text));
+        texts.collect::<Vec<_>>().join("\n")
     }
 }
 
+// An untagged enum would buffer each message, and so could not borrow raw values.
 impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Blocks;
-        impl<'de> Visitor<'de> for Blocks {
-            type Value = Content<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("text or a list of blocks")
-            }
-
-            fn visit_unit<E>(self) -> Result<Self::Value, E> {
-                Ok(Content::default())
-            }
-
-            fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-                let (kind, text) = (
-                    Some(Text("text".into())),
-                    Some(Text(text.to_owned().into())),
-                );
-                Ok(Content(vec![Block {
-                    kind,
-                    text,
-                    ..Block::default()
-                }]))
-            }
-
-            fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Self::Value, A::Error> {
-                let mut blocks = Vec::with_capacity(1);
-                while let Some(block) = seq.next_element()? {
-                    blocks.push(block);
-                }
-                Ok(Content(blocks))
-            }
-        }
-        deserializer.deserialize_any(Blocks)
+        deserializer.deserialize_any(ContentVisitor)
     }
 }
 
-impl Record<'_> {
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("text or a list of blocks")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Content::default())
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content(vec![Block {
+            kind: Some(Text("text".into())),
+            text: Some(Text(text.to_owned().into())),
+            ..Block::default()
+        }]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Self::Value, A::Error> {
+        let mut blocks = Vec::with_capacity(1);
+        while let Some(block) = seq.next_element()? {
+            blocks.push(block);
+        }
+        Ok(Content(blocks))
+    }
+}
+
+impl<'a> Record<'a> {
     /// Milliseconds since 1970.
     pub fn time(&self) -> Option<i64> {
-        or_empty(&self.timestamp)
-            .parse::<jiff::Timestamp>()
-            .ok()
-            .map(jiff::Timestamp::as_millisecond)
+        let time: jiff::Timestamp = or_empty(&self.timestamp).parse().ok()?;
+        Some(time.as_millisecond())
+    }
+
+    /// Whether its message has a block of this kind.
+    pub fn has_block(&self, kind: &str) -> bool {
+        let message = self.message.as_ref();
+        message.is_some_and(|message| message.content.has(kind))
+    }
+
+    /// The subagent's record inside a progress record.
+    pub fn nested(&self) -> Option<Record<'a>> {
+        serde_json::from_str(self.data.as_ref()?.message?.get()).ok()
+    }
+
+    /// Whether only Claude Code would have written it.
+    pub fn proves_transcript(&self) -> bool {
+        match or_empty(&self.kind) {
+            "user" | "assistant" | "summary" | "file-history-snapshot" => true,
+            _ => self.kind.is_some() && (self.uuid.is_some() || self.session_id.is_some()),
+        }
     }
 }
 
-/// Hands over each record of a line; there can be several. The error says why a part of the line was lost.
+/// Hands over each record of a line; there can be several. The error says why a part of the line
+/// was lost.
 pub fn each<'a>(line: &'a str, mut visit: impl FnMut(&Record<'a>)) -> Result<(), String> {
     let mut rest = files::without_bom(line).trim_start();
-    let mut lost = Ok(());
+    let mut result = Ok(());
     while !rest.is_empty() {
         let mut records = serde_json::Deserializer::from_str(rest).into_iter::<Record>();
-        let end = match records.next() {
+        let length = match records.next() {
+            // serde would also take a list for a struct.
             Some(Ok(record)) if rest.starts_with('{') => {
                 visit(&record);
                 records.byte_offset()
             }
-            failed => foreign_record(rest).unwrap_or_else(|| {
-                let cut_short = matches!(&failed, Some(Err(error)) if error.is_eof());
-                lost = Err(if cut_short {
-                    "the record is cut short"
-                } else {
-                    "not a JSON record"
-                }
-                .into());
+            _ if let Some(length) = foreign_record(rest) => length,
+            Some(Err(error)) if error.is_eof() => {
+                result = Err("the record is cut short".into());
                 next_record(rest)
-            }),
+            }
+            _ => {
+                result = Err("not a JSON record".into());
+                next_record(rest)
+            }
         };
-        rest = rest[end..].trim_start();
+        rest = rest[length..].trim_start();
     }
-    lost
+    result
+}
+
+#[derive(Deserialize)]
+struct AnyRecord {
+    #[serde(rename = "type")]
+    kind: Option<serde_json::Value>,
 }
 
 /// The length of a sound record of a type that is not read, whose fields may have any shape.
 fn foreign_record(text: &str) -> Option<usize> {
-    #[derive(Deserialize)]
-    struct Typed {
-        r#type: Option<serde_json::Value>,
+    if !text.starts_with('{') {
+        return None;
     }
-    let mut records = serde_json::Deserializer::from_str(text).into_iter::<Typed>();
-    let kind = records
-        .next()?
-        .ok()
-        .filter(|_| text.starts_with('{'))?
-        .r#type
-        .unwrap_or_default();
+    let mut records = serde_json::Deserializer::from_str(text).into_iter::<AnyRecord>();
+    let kind = records.next()?.ok()?.kind.unwrap_or_default();
     (kind != "user" && kind != "assistant").then(|| records.byte_offset())
 }
 
-/// After a crash, the next record is appended to the torn one.
+/// Where the next record starts. After a crash, it is appended to the torn one.
 fn next_record(text: &str) -> usize {
-    memchr::memmem::find(&text.as_bytes()[1..], b"{\"parentUuid\":").map_or(text.len(), |at| at + 1)
+    let after_first_byte = &text.as_bytes()[1..];
+    memchr::memmem::find(after_first_byte, b"{\"parentUuid\":").map_or(text.len(), |at| at + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_line_costs_only_its_damaged_records() {
+        let good = r#"{"parentUuid":null,"type":"user"}"#;
+        for (line, records, error) in [
+            (format!("{good} {good}"), 2, None),
+            (
+                format!(r#"{{"type":"use{good}"#),
+                1,
+                Some("not a JSON record"),
+            ),
+            (
+                r#"{"type":"user""#.into(),
+                0,
+                Some("the record is cut short"),
+            ),
+            (r#"{"type":"new","cwd":1}"#.into(), 0, None),
+            ("[]".into(), 0, Some("not a JSON record")),
+        ] {
+            let mut count = 0;
+            let result = each(&line, |_| count += 1);
+            assert_eq!(count, records, "{line}");
+            assert_eq!(result.err().as_deref(), error, "{line}");
+        }
+    }
 }

@@ -1,8 +1,15 @@
-//! A quick way through the lines that make up most of a transcript: results, thinking, progress and attachments.
+//! A quick way through the lines that make up most of a transcript: results, thinking, progress
+//! and attachments.
 //!
-//! Inside a JSON string every quote is escaped, so `"cwd":` can only be a key, and a byte search can find it without
-//! walking the megabytes in between. That holds only for lines laid out as the client writes them. For any other line
-//! the answer is `None`, and `record` parses it in full.
+//! Inside a JSON string every quote is escaped, so `"cwd":` can only be a key, and a byte search
+//! can find it without walking the megabytes in between. That holds only for lines laid out as the
+//! client writes them. For any other line the answer is `None`, and `record` parses it in full.
+//!
+//! Such a line has a head of plain fields, then one object (the body), then more fields:
+//!
+//! ```text
+//! {"parentUuid":…,"isSidechain":false,…,"message":{…},"uuid":…,"timestamp":…,"cwd":…}
+//! ```
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -12,6 +19,7 @@ use serde::Deserialize;
 use serde_json::Deserializer;
 
 use super::record::{Block, Content, Message, Record, Text};
+use super::text::starts_background_work;
 use crate::base::json;
 
 /// The client ends a line with a few short fields. They are looked for in this many bytes.
@@ -25,6 +33,7 @@ const BOOKKEEPING: [&str; 6] = [
     "queue-operation",
     "api-request",
 ];
+const UUID_KEY: &str = "\"uuid\":";
 
 #[expect(
     clippy::large_enum_variant,
@@ -36,65 +45,57 @@ pub enum Skimmed<'a> {
     Record(Record<'a>),
 }
 
-macro_rules! find {
+/// Whose file a line is in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileOwner {
+    /// It may also hold the records of subagents, which only a full parse tells apart.
+    MainAgent,
+    Subagent,
+}
+
+/// Splits the haystack just after the needle. It is a macro so that each needle's searcher is
+/// built once.
+macro_rules! split_after {
     ($needle:literal, $haystack:expr) => {{
         static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new($needle));
         let haystack: &[u8] = $haystack;
-        FINDER
-            .find(haystack)
-            .map(|at| haystack.split_at(at + $needle.len()))
+        let found = FINDER.find(haystack);
+        found.map(|at| haystack.split_at(at + $needle.len()))
     }};
+}
+
+macro_rules! contains {
+    ($needle:literal, $haystack:expr) => {
+        split_after!($needle, $haystack).is_some()
+    };
 }
 
 /// The string that follows the needle, which ends in its opening quote.
-macro_rules! string {
+macro_rules! string_after {
     ($needle:literal, $haystack:expr) => {{
         let haystack: &[u8] = $haystack;
-        find!($needle, haystack).and_then(|(before, _)| text(&haystack[before.len() - 1..]))
+        split_after!($needle, haystack)
+            .and_then(|(before, _)| leading_string(&haystack[before.len() - 1..]))
     }};
 }
 
-fn text(quoted: &[u8]) -> Option<Text<'_>> {
-    let inside = &quoted[1..];
-    match memchr::memchr2(b'"', b'\\', inside).filter(|end| inside[*end] == b'"') {
-        Some(end) => str::from_utf8(&inside[..end])
-            .ok()
-            .map(|text| Text(Cow::Borrowed(text))),
-        None => Text::deserialize(&mut Deserializer::from_slice(quoted)).ok(),
+pub fn skim(line: &[u8], owner: FileOwner) -> Option<Skimmed<'_>> {
+    if let Some(from_type) = line.strip_prefix(b"{\"type\":\"") {
+        return is_lone_bookkeeping(from_type).then_some(Skimmed::Nothing);
     }
-}
 
-/// `in_agent_file`: a sidechain record needs no field to say whose it is.
-pub fn skim(line: &[u8], in_agent_file: bool) -> Option<Skimmed<'_>> {
-    if let Some(kind) = line.strip_prefix(b"{\"type\":\"") {
-        let is_bookkeeping = BOOKKEEPING
-            .iter()
-            .any(|name| kind.starts_with(name.as_bytes()));
-        let is_alone = || {
-            kind.ends_with(b"}")
-                && find!(b"}{", kind).is_none()
-                && find!(b"} ", kind).is_none()
-                && find!(b"\"parentUuid\"", kind).is_none()
-        };
-        return (is_bookkeeping && is_alone()).then_some(Skimmed::Nothing);
-    }
-    let rest = line
-        .strip_prefix(b"{\"parentUuid\":")
-        .filter(|rest| rest.ends_with(b"}"))?;
-    let (head, body) = rest.split_at(memchr::memchr(b'{', rest)?);
-    if (!in_agent_file && find!(b"\"isSidechain\":false", head).is_none())
-        || find!(b"\"parentUuid\"", body).is_some()
-    {
+    let fields = line.strip_prefix(b"{\"parentUuid\":")?;
+    let (head, body) = fields.split_at(memchr::memchr(b'{', fields)?);
+    let is_one_whole_record = body.ends_with(b"}") && !contains!(b"\"parentUuid\"", body);
+    let is_owners = owner == FileOwner::Subagent || contains!(b"\"isSidechain\":false", head);
+    if !is_one_whole_record || !is_owners {
         return None;
     }
+
     if head.ends_with(b",\"attachment\":") {
-        find!(b"queued_command", body)
-            .is_none()
-            .then_some(Skimmed::Nothing)
+        (!contains!(b"queued_command", body)).then_some(Skimmed::Nothing)
     } else if head.ends_with(b",\"data\":") {
-        find!(b"agent_progress", body)
-            .is_none()
-            .then_some(Skimmed::Nothing)
+        (!contains!(b"agent_progress", body)).then_some(Skimmed::Nothing)
     } else if !head.ends_with(b",\"message\":") {
         None
     } else if let Some(blocks) = body.strip_prefix(b"{\"role\":\"user\",\"content\":[") {
@@ -104,92 +105,118 @@ pub fn skim(line: &[u8], in_agent_file: bool) -> Option<Skimmed<'_>> {
     }
 }
 
-/// The fields around a message. `after` starts at its `uuid`.
-fn envelope<'a>(
+/// After a crash another record can follow on the same line, and that one must not be lost.
+fn is_lone_bookkeeping(from_type: &[u8]) -> bool {
+    let mut types = BOOKKEEPING.iter();
+    types.any(|name| from_type.starts_with(name.as_bytes()))
+        && from_type.ends_with(b"}")
+        && !contains!(b"}{", from_type)
+        && !contains!(b"} ", from_type)
+        && !contains!(b"\"parentUuid\"", from_type)
+}
+
+/// One successful result, whose content is read only when a rule asks for it.
+fn result<'a>(head: &'a [u8], blocks: &'a [u8]) -> Option<Skimmed<'a>> {
+    if !head.ends_with(b"\"type\":\"user\",\"message\":") {
+        return None;
+    }
+    let from_id = blocks.strip_prefix(b"{\"tool_use_id\":")?;
+    let (block, _) = split_after!(b"}]},\"uuid\":", from_id)?;
+    let (_, content) = split_after!(b"\",\"type\":\"tool_result\",\"content\":", block)?;
+
+    let is_only_result = !contains!(b"\"tool_use_id\"", block);
+    let is_success = split_after!(b"\"is_error\"", block)
+        .is_none_or(|(_, value)| value.starts_with(b":false}]}"));
+    if !is_only_result || !is_success || starts_background_work(content) {
+        return None;
+    }
+
+    let message = Message {
+        content: Content(vec![Block {
+            kind: Some(Text("tool_result".into())),
+            tool_use_id: Some(leading_string(from_id)?),
+            ..Block::default()
+        }]),
+        ..Message::default()
+    };
+    let tail = &from_id[block.len() - UUID_KEY.len()..];
+    record("user", head, message, tail)
+}
+
+fn assistant<'a>(head: &'a [u8], body: &'a [u8]) -> Option<Skimmed<'a>> {
+    let (opening, from_blocks) = split_after!(b",\"content\":", body)?;
+    // With another object in the opening, this `content` might be that one's.
+    if opening[1..].contains(&b'{') || !contains!(b"\"role\":\"assistant\"", opening) {
+        return None;
+    }
+    if from_blocks.starts_with(b"[{\"type\":\"thinking\",") && !contains!(b",{", from_blocks) {
+        return Some(Skimmed::Nothing);
+    }
+
+    // Text that had to be repaired is a copy, and a record borrows from its line.
+    let Cow::Borrowed(text) = json::text(from_blocks) else {
+        return None;
+    };
+    let mut contents = Deserializer::from_str(text).into_iter::<Content>();
+    let content = contents.next()?.ok()?;
+
+    let rest = &from_blocks[contents.byte_offset()..];
+    let (ending, _) = split_after!(b"\"type\":\"assistant\",\"uuid\":", rest)?;
+    if contains!(b"\"isApiErrorMessage\"", rest) {
+        return None;
+    }
+    let (_, usage) = split_after!(b",\"usage\":", ending)?;
+    let message = Message {
+        id: Some(string_after!(b"\"id\":\"", opening)?),
+        model: Some(string_after!(b"\"model\":\"", opening)?),
+        stop_reason: string_after!(b",\"stop_reason\":\"", ending),
+        usage: Deserialize::deserialize(&mut Deserializer::from_slice(usage)).ok()?,
+        content,
+    };
+    let tail = &rest[ending.len() - UUID_KEY.len()..];
+    record("assistant", head, message, tail)
+}
+
+/// The message with the fields around it. `tail` starts at the record's `uuid`.
+fn record<'a>(
     kind: &'static str,
     head: &'a [u8],
-    after: &'a [u8],
     message: Message<'a>,
+    tail: &'a [u8],
 ) -> Option<Skimmed<'a>> {
-    // Older clients put the folder first. Newer ones put it last, behind a result that may have keys of any name.
-    let place = match find!(b"\"cwd\":", head) {
-        Some(_) => head,
-        None => {
-            let (_, last) = find!(
-                b",\"userType\":",
-                &after[after.len().saturating_sub(TAIL_BYTES)..]
-            )?;
-            memchr::memchr(b'{', last).is_none().then_some(last)?
-        }
-    };
-    let near = &after[..memchr::memchr2(b'{', b'[', after).unwrap_or(after.len())];
+    let place = fields_with_cwd(head, tail)?;
+    // Beyond these comes a structured result, which may have keys of any name.
+    let plain_fields = &tail[..memchr::memchr2(b'{', b'[', tail).unwrap_or(tail.len())];
+
     Some(Skimmed::Record(Record {
         kind: Some(Text(kind.into())),
-        uuid: Some(string!(b"\"uuid\":\"", near)?),
-        timestamp: Some(string!(b"\"timestamp\":\"", near)?),
-        cwd: Some(string!(b"\"cwd\":\"", place)?),
-        git_branch: string!(b"\"gitBranch\":\"", place),
+        uuid: Some(string_after!(b"\"uuid\":\"", plain_fields)?),
+        timestamp: Some(string_after!(b"\"timestamp\":\"", plain_fields)?),
+        cwd: Some(string_after!(b"\"cwd\":\"", place)?),
+        git_branch: string_after!(b"\"gitBranch\":\"", place),
         message: Some(message),
         ..Record::default()
     }))
 }
 
-/// One successful result, which is read only when a rule asks for it.
-fn result<'a>(head: &'a [u8], blocks: &'a [u8]) -> Option<Skimmed<'a>> {
-    let id = blocks
-        .strip_prefix(b"{\"tool_use_id\":")
-        .filter(|_| head.ends_with(b"\"type\":\"user\",\"message\":"))?;
-    let (message, _) = find!(b"}]},\"uuid\":", id)?;
-    let (_, content) = find!(b"\",\"type\":\"tool_result\",\"content\":", message)?;
-    let is_plain = find!(b"\"tool_use_id\"", message).is_none()
-        && find!(b"\"is_error\"", message).is_none_or(|(_, value)| value.starts_with(b":false}]}"))
-        && !super::text::starts_background_work(content);
-    let block = Block {
-        kind: Some(Text("tool_result".into())),
-        tool_use_id: Some(text(id)?),
-        ..Block::default()
-    };
-    let message_alone = Message {
-        content: Content(vec![block]),
-        ..Message::default()
-    };
-    envelope(
-        "user",
-        head,
-        &id[message.len() - "\"uuid\":".len()..],
-        is_plain.then_some(message_alone)?,
-    )
+/// Older clients put the folder and the branch first, and newer ones last.
+fn fields_with_cwd<'a>(head: &'a [u8], tail: &'a [u8]) -> Option<&'a [u8]> {
+    if contains!(b"\"cwd\":", head) {
+        return Some(head);
+    }
+    let end = &tail[tail.len().saturating_sub(TAIL_BYTES)..];
+    let (_, last_fields) = split_after!(b",\"userType\":", end)?;
+    (!last_fields.contains(&b'{')).then_some(last_fields)
 }
 
-fn assistant<'a>(head: &'a [u8], body: &'a [u8]) -> Option<Skimmed<'a>> {
-    let (opening, blocks) =
-        find!(b",\"content\":", body).filter(|(opening, _)| !opening[1..].contains(&b'{'))?;
-    find!(b"\"role\":\"assistant\"", opening)?;
-    if blocks.starts_with(b"[{\"type\":\"thinking\",") && find!(b",{", blocks).is_none() {
-        return Some(Skimmed::Nothing);
+/// The JSON string that the bytes start with.
+fn leading_string(quoted: &[u8]) -> Option<Text<'_>> {
+    let inside = &quoted[1..];
+    match memchr::memchr2(b'"', b'\\', inside) {
+        Some(end) if inside[end] == b'"' => {
+            let text = str::from_utf8(&inside[..end]).ok()?;
+            Some(Text(Cow::Borrowed(text)))
+        }
+        _ => Text::deserialize(&mut Deserializer::from_slice(quoted)).ok(),
     }
-    let Cow::Borrowed(rest) = json::text(blocks) else {
-        return None;
-    };
-    let mut contents = Deserializer::from_str(rest).into_iter::<Content>();
-    let content = contents.next()?.ok()?;
-    let rest = &blocks[contents.byte_offset()..];
-    let (ending, after) = find!(b"\"type\":\"assistant\",\"uuid\":", rest)?;
-    if find!(b"\"isApiErrorMessage\"", rest).is_some() {
-        return None;
-    }
-    let (_, usage) = find!(b",\"usage\":", ending)?;
-    let message = Message {
-        id: Some(string!(b"\"id\":\"", opening)?),
-        model: Some(string!(b"\"model\":\"", opening)?),
-        stop_reason: string!(b",\"stop_reason\":\"", ending),
-        usage: Deserialize::deserialize(&mut Deserializer::from_slice(usage)).ok()?,
-        content,
-    };
-    envelope(
-        "assistant",
-        head,
-        &rest[rest.len() - after.len() - "\"uuid\":".len()..],
-        message,
-    )
 }

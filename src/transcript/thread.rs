@@ -1,99 +1,75 @@
 //! Puts one agent's events into the order in which its hooks ran.
+//!
+//! A transcript has no events, only messages. A call's start is therefore placed when its result
+//! comes, and a stop when something follows a message that made no call.
 
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
 use super::Origin;
+use super::pending::{PendingBody, PendingCall, PendingStep, Stamp};
 use crate::base::hash;
-use crate::base::words::listed;
 use crate::protocol::{Body, CallStatus, EventContext, EventKind, is_notification};
-use crate::shell;
-
-/// Tools that Claude Code starts side by side.
-const CONCURRENT: &str = "Read Grep Glob LS WebFetch WebSearch ToolSearch Agent NotebookRead LSP";
-
-/// A record's identity and place.
-#[derive(Clone, Copy, Default)]
-pub struct Stamp {
-    pub key: u64,
-    pub time: i64,
-    pub origin: Origin,
-}
-
-/// A call while its session is being read.
-pub struct Draft {
-    pub id: String,
-    pub tool: String,
-    pub input: Box<RawValue>,
-    /// Its message, where that is needed to tell calls with one id apart.
-    pub message: Option<u64>,
-    pub stamp: Stamp,
-    pub thread: usize,
-    pub result: Option<(CallStatus, Stamp)>,
-}
-
-impl Draft {
-    fn is_concurrent(&self) -> bool {
-        #[derive(Deserialize)]
-        struct Bash {
-            command: String,
-        }
-        listed(CONCURRENT, &self.tool)
-            || (self.tool == "Bash"
-                && serde_json::from_str::<Bash>(self.input.get())
-                    .is_ok_and(|bash| shell::is_read_only(&bash.command)))
-    }
-}
-
-/// An event's body, with calls still as indexes into the drafts.
-pub enum Part {
-    Call(usize),
-    Batch(Vec<usize>),
-    Ready(Body),
-}
-
-pub struct Entry {
-    pub kind: EventKind,
-    pub part: Part,
-    pub stamp: Stamp,
-    pub context: Arc<EventContext>,
-    pub branch: Option<Arc<str>>,
-    pub tokens: u32,
-}
 
 /// The main agent, or one subagent.
 #[derive(Default)]
 pub struct Thread {
-    pub entries: Vec<Entry>,
+    pub steps: Vec<PendingStep>,
     pub context: Arc<EventContext>,
     pub branch: Option<Arc<str>>,
     /// A subagent's first prompt, which is what links older ones to their call.
     pub task: Option<String>,
+    /// The id of the call that started a subagent.
     pub parent_call: Option<String>,
-    /// The source of the SessionStart that the next event has to be preceded by.
-    pub starts_with: Option<&'static str>,
+    /// The source of a SessionStart that has to come before the next event.
+    pub starts_with: Option<StartSource>,
     /// A slash command that is waiting to see whether the model answers.
-    pub command: Option<(String, Stamp)>,
-    /// Calls that left work running in the background.
+    pub slash_command: Option<StampedText>,
+    /// The ids of calls that left work running in the background.
     pub background: Vec<String>,
     pub stop_hook_active: bool,
+
     tokens: u32,
+    /// The hash of the current message's id.
     message: u64,
     /// The current message's calls, and how many of them have started.
     batch: Vec<usize>,
     started: usize,
     /// The current message's words, while it has no call.
-    reply: Option<(String, Stamp)>,
+    reply: Option<StampedText>,
+    /// The latest record that led to an event, with the latest time so far.
     last: Stamp,
     last_prompt_id: Option<Arc<str>>,
+}
+
+/// Why a session starts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StartSource {
+    Startup,
+    Resume,
+    Fork,
+    Clear,
+}
+
+impl StartSource {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Startup => "startup",
+            Self::Resume => "resume",
+            Self::Fork => "fork",
+            Self::Clear => "clear",
+        }
+    }
+}
+
+pub struct StampedText {
+    pub text: String,
+    pub stamp: Stamp,
 }
 
 impl Thread {
     pub fn new(context: EventContext) -> Self {
         Self {
-            starts_with: context.agent.is_none().then_some("startup"),
+            starts_with: context.agent.is_none().then_some(StartSource::Startup),
             context: Arc::new(context),
             ..Self::default()
         }
@@ -103,235 +79,269 @@ impl Thread {
         self.context.agent.is_none()
     }
 
-    /// Changes a field of the context, copying it only if the value is new.
-    pub fn set(
-        &mut self,
-        value: &str,
-        get: fn(&EventContext) -> Option<&str>,
-        put: fn(&mut EventContext, Arc<str>),
-    ) {
-        if !value.is_empty() && get(&self.context) != Some(value) {
-            put(Arc::make_mut(&mut self.context), value.into());
+    // The setters take an empty value for a field that the record lacks. They copy the context
+    // only for a new value, so that neighbouring events share one.
+
+    pub fn set_cwd(&mut self, cwd: &str) {
+        if !cwd.is_empty() && *self.context.cwd != *cwd {
+            Arc::make_mut(&mut self.context).cwd = cwd.into();
         }
     }
 
-    fn push(&mut self, kind: EventKind, part: Part, stamp: Stamp) {
-        if let Some(source) = self.starts_with.take() {
-            if source == "resume" {
-                self.end();
-            }
-            let before = Origin {
-                len: 0,
-                start: stamp.origin.start.saturating_sub(1),
-                ..stamp.origin
-            };
-            self.source(
-                EventKind::SessionStart,
-                source,
-                Stamp {
-                    key: !stamp.key,
-                    origin: before,
-                    ..stamp
-                },
-            );
+    pub fn set_mode(&mut self, mode: &str) {
+        if !mode.is_empty() && self.context.mode.as_deref() != Some(mode) {
+            Arc::make_mut(&mut self.context).mode = Some(mode.into());
         }
-        self.last = Stamp {
-            time: stamp.time.max(self.last.time),
-            ..stamp
-        };
-        let stamp = Stamp {
-            key: hash::mix(stamp.key, kind as u64),
-            ..self.last
-        };
-        let (context, branch) = (self.context.clone(), self.branch.clone());
-        self.entries.push(Entry {
-            kind,
-            part,
-            stamp,
-            context,
-            branch,
-            tokens: self.tokens,
-        });
     }
 
-    fn source(&mut self, kind: EventKind, source: &str, stamp: Stamp) {
-        self.push(kind, Part::Ready(Body::Source(source.into())), stamp);
+    pub fn set_prompt_id(&mut self, id: &str) {
+        if !id.is_empty() && self.context.prompt_id.as_deref() != Some(id) {
+            Arc::make_mut(&mut self.context).prompt_id = Some(id.into());
+        }
     }
 
-    fn end(&mut self) {
-        self.source(EventKind::SessionEnd, "other", self.last);
+    /// `HEAD` stands for no branch, and so does an empty name.
+    pub fn set_branch(&mut self, name: &str) {
+        let branch = Some(name).filter(|name| !matches!(*name, "" | "HEAD"));
+        if self.branch.as_deref() != branch {
+            self.branch = branch.map(Arc::from);
+        }
     }
 
-    /// The first record of a subagent.
-    pub fn begin_agent(&mut self, stamp: Stamp) {
-        if self.entries.is_empty() && !self.is_main() {
-            self.source(EventKind::SubagentStart, "", stamp);
+    /// Any record of the agent. A subagent's first one starts it.
+    pub fn note_record(&mut self, stamp: Stamp) {
+        if self.steps.is_empty() && !self.is_main() {
+            // Its type is filled in once its call is known.
+            self.push_source(EventKind::SubagentStart, "", stamp);
         }
     }
 
     /// A record of the assistant message with this id.
-    pub fn message(&mut self, id: u64, tokens: u32, drafts: &[Draft]) {
-        if let Some((command, stamp)) = self.command.take() {
-            self.prompt(command, stamp, drafts);
+    pub fn note_message(&mut self, id: u64, tokens: u32, calls: &[PendingCall]) {
+        if let Some(command) = self.slash_command.take() {
+            self.add_prompt(command.text, command.stamp, calls);
         }
         if id != self.message {
-            self.close_batch(drafts);
-            (self.message, self.reply) = (id, None);
+            self.close_batch(calls);
+            self.message = id;
+            self.reply = None;
         }
-        self.tokens = if tokens == 0 { self.tokens } else { tokens };
-    }
-
-    pub fn say(&mut self, text: String, stamp: Stamp) {
-        if self.batch.is_empty() {
-            let said = self
-                .reply
-                .take()
-                .map(|(earlier, _)| format!("{earlier}\n{text}"));
-            self.reply = Some((said.unwrap_or(text), stamp));
+        if tokens != 0 {
+            self.tokens = tokens;
         }
     }
 
-    pub fn call(&mut self, call: usize) {
+    /// Words of the current message.
+    pub fn add_words(&mut self, text: String, stamp: Stamp) {
+        if !self.batch.is_empty() {
+            return;
+        }
+        let text = match self.reply.take() {
+            Some(earlier) => format!("{}\n{text}", earlier.text),
+            None => text,
+        };
+        self.reply = Some(StampedText { text, stamp });
+    }
+
+    /// A call of the current message.
+    pub fn add_call(&mut self, call: usize) {
         self.reply = None;
         self.batch.push(call);
     }
 
-    /// Starts the calls up to the given place in the message.
-    fn start(&mut self, up_to: usize, drafts: &[Draft]) {
-        while self.started < up_to {
-            let call = self.batch[self.started];
-            self.started += 1;
-            self.push(EventKind::PreToolUse, Part::Call(call), drafts[call].stamp);
-        }
-    }
-
     /// A result has come, so its call has started, and with it the read-only calls next to it.
-    pub fn start_for(&mut self, call: usize, drafts: &[Draft]) {
-        if let Some(at) = self.batch[self.started..]
-            .iter()
-            .position(|other| *other == call)
-            .map(|at| at + self.started)
-        {
-            let is_last = at + 1 == self.batch.len();
-            let together = self.batch[at..]
-                .iter()
-                .take_while(|other| !is_last && drafts[**other].is_concurrent())
-                .count();
-            self.start(at + together.max(1), drafts);
-        }
+    pub fn start_call(&mut self, call: usize, calls: &[PendingCall]) {
+        let waiting = &self.batch[self.started..];
+        let Some(place) = waiting.iter().position(|other| *other == call) else {
+            return;
+        };
+
+        // Asking whether a call is concurrent parses its command, so a lone one is not asked.
+        let together = match &waiting[place..] {
+            [_] => 1,
+            rest => {
+                let run = rest.iter().take_while(|call| calls[**call].is_concurrent());
+                run.count().max(1)
+            }
+        };
+        self.start_up_to(self.started + place + together, calls);
     }
 
-    pub fn finish(&mut self, call: usize, drafts: &[Draft]) {
-        let Some((status, stamp)) = drafts[call].result else {
+    /// Adds the event that a call's result causes. A denied or invalid call causes none.
+    pub fn finish_call(&mut self, call: usize, calls: &[PendingCall]) {
+        let Some(result) = calls[call].result else {
             return;
         };
         let stamp = Stamp {
-            key: drafts[call].stamp.key,
-            ..stamp
+            key: calls[call].stamp.key,
+            ..result.stamp
         };
-        match status {
-            CallStatus::Ok => self.push(EventKind::PostToolUse, Part::Call(call), stamp),
-            CallStatus::Failed => self.push(EventKind::PostToolUseFailure, Part::Call(call), stamp),
-            _ => {
-                self.last = Stamp {
-                    time: stamp.time.max(self.last.time),
-                    ..stamp
-                }
-            }
-        }
-    }
-
-    fn take_batch(&mut self, drafts: &[Draft]) -> Vec<usize> {
-        self.start(self.batch.len(), drafts);
-        self.started = 0;
-        std::mem::take(&mut self.batch)
-    }
-
-    fn close_batch(&mut self, drafts: &[Draft]) {
-        let batch = self.take_batch(drafts);
-        if !batch.is_empty() && batch.iter().all(|call| drafts[*call].result.is_some()) {
-            let stamp = Stamp {
-                key: drafts[batch[0]].stamp.key,
-                ..self.last
-            };
-            self.push(EventKind::PostToolBatch, Part::Batch(batch), stamp);
+        let body = PendingBody::Call(call);
+        match result.status {
+            CallStatus::Ok => self.push(EventKind::PostToolUse, body, stamp),
+            CallStatus::Failed => self.push(EventKind::PostToolUseFailure, body, stamp),
+            CallStatus::Denied | CallStatus::Invalid | CallStatus::Pending => self.advance(stamp),
         }
     }
 
     /// The agent has nothing more to say for now. If its last message had no call, that is a stop.
-    pub fn settle(&mut self, drafts: &[Draft]) {
-        self.close_batch(drafts);
-        if let Some((reply, stamp)) = self.reply.take() {
-            let kind = if self.is_main() {
-                EventKind::Stop
-            } else {
-                EventKind::SubagentStop
-            };
-            let waiting = !self.background.is_empty();
-            self.push(
-                kind,
-                Part::Ready(Body::Stop {
-                    active: self.stop_hook_active,
-                    reply: reply.into(),
-                    waiting,
-                }),
-                stamp,
-            );
-        }
+    pub fn settle(&mut self, calls: &[PendingCall]) {
+        self.close_batch(calls);
+        let Some(reply) = self.reply.take() else {
+            return;
+        };
+
+        let kind = if self.is_main() {
+            EventKind::Stop
+        } else {
+            EventKind::SubagentStop
+        };
+        let body = Body::Stop {
+            active: self.stop_hook_active,
+            reply: reply.text.into(),
+            waiting: !self.background.is_empty(),
+        };
+        self.push(kind, PendingBody::Ready(body), reply.stamp);
     }
 
-    /// Esc or an API error ends the turn without Stop.
-    pub fn interrupt(&mut self, drafts: &[Draft], batch_ended: bool) {
+    /// Esc ends the turn with neither PostToolBatch nor Stop.
+    pub fn interrupt(&mut self, calls: &[PendingCall]) {
         self.reply = None;
-        if batch_ended {
-            self.close_batch(drafts)
-        } else {
-            drop(self.take_batch(drafts))
-        }
+        self.take_batch(calls);
+    }
+
+    /// An API error ends the turn without Stop, but the calls before it were complete.
+    pub fn fail(&mut self, calls: &[PendingCall]) {
+        self.reply = None;
+        self.close_batch(calls);
     }
 
     /// A prompt that opens a turn, or a notification that continues one.
-    pub fn prompt(&mut self, text: String, stamp: Stamp, drafts: &[Draft]) {
-        self.settle(drafts);
+    pub fn add_prompt(&mut self, text: String, stamp: Stamp, calls: &[PendingCall]) {
+        self.settle(calls);
         self.stop_hook_active = false;
+
         if !is_notification(&text) {
             self.background.clear();
-            // Older clients record no id, and a fork gives all the prompts that it copies the same one.
+            // Older clients record no id, and a fork gives all prompts that it copies the same one.
             if self.context.prompt_id.is_none() || self.context.prompt_id == self.last_prompt_id {
-                Arc::make_mut(&mut self.context).prompt_id =
-                    Some(format!("{:016x}", stamp.key).into());
+                self.set_prompt_id(&format!("{:016x}", stamp.key));
             }
             self.last_prompt_id.clone_from(&self.context.prompt_id);
         }
-        self.queued_prompt(text, stamp);
+        self.add_queued_prompt(text, stamp);
     }
 
     /// A prompt that arrives in the middle of a turn.
-    pub fn queued_prompt(&mut self, text: String, stamp: Stamp) {
+    pub fn add_queued_prompt(&mut self, text: String, stamp: Stamp) {
+        // The notification that background work is over names the call that started it.
         self.background.retain(|call| !text.contains(call));
-        self.push(
-            EventKind::UserPromptSubmit,
-            Part::Ready(Body::Prompt(text.into())),
-            stamp,
-        );
+        let body = PendingBody::Ready(Body::Prompt(text.into()));
+        self.push(EventKind::UserPromptSubmit, body, stamp);
     }
 
-    pub fn compact(&mut self, trigger: &str, tokens_after: u32, stamp: Stamp, drafts: &[Draft]) {
-        self.settle(drafts);
+    pub fn compact(
+        &mut self,
+        trigger: &str,
+        tokens_after: u32,
+        stamp: Stamp,
+        calls: &[PendingCall],
+    ) {
+        self.settle(calls);
         if self.is_main() {
-            self.source(EventKind::PreCompact, trigger, stamp);
+            self.push_source(EventKind::PreCompact, trigger, stamp);
             self.tokens = tokens_after;
-            self.source(EventKind::SessionStart, "compact", stamp);
-            self.source(EventKind::PostCompact, trigger, stamp);
+            self.push_source(EventKind::SessionStart, "compact", stamp);
+            self.push_source(EventKind::PostCompact, trigger, stamp);
         }
     }
 
     /// The end of the recording.
-    pub fn close(&mut self, drafts: &[Draft]) {
-        self.settle(drafts);
-        if self.is_main() && !self.entries.is_empty() {
+    pub fn close(&mut self, calls: &[PendingCall]) {
+        self.settle(calls);
+        if self.is_main() && !self.steps.is_empty() {
             self.starts_with = None;
-            self.end();
+            self.push_session_end();
         }
+    }
+
+    /// Starts the calls before the given place in the message.
+    fn start_up_to(&mut self, end: usize, calls: &[PendingCall]) {
+        while self.started < end {
+            let call = self.batch[self.started];
+            self.started += 1;
+            let stamp = calls[call].stamp;
+            self.push(EventKind::PreToolUse, PendingBody::Call(call), stamp);
+        }
+    }
+
+    fn take_batch(&mut self, calls: &[PendingCall]) -> Vec<usize> {
+        self.start_up_to(self.batch.len(), calls);
+        self.started = 0;
+        std::mem::take(&mut self.batch)
+    }
+
+    fn close_batch(&mut self, calls: &[PendingCall]) {
+        let batch = self.take_batch(calls);
+        if !batch.is_empty() && batch.iter().all(|call| calls[*call].result.is_some()) {
+            let stamp = Stamp {
+                key: calls[batch[0]].stamp.key,
+                ..self.last
+            };
+            self.push(EventKind::PostToolBatch, PendingBody::Batch(batch), stamp);
+        }
+    }
+
+    /// Records are not always written in the order of their times, but steps must be.
+    fn advance(&mut self, stamp: Stamp) {
+        self.last = Stamp {
+            time: stamp.time.max(self.last.time),
+            ..stamp
+        };
+    }
+
+    fn push(&mut self, kind: EventKind, body: PendingBody, stamp: Stamp) {
+        if let Some(source) = self.starts_with.take() {
+            self.push_session_start(source, stamp);
+        }
+
+        self.advance(stamp);
+        self.steps.push(PendingStep {
+            kind,
+            body,
+            // One record can cause events of several kinds.
+            stamp: Stamp {
+                key: hash::mix(stamp.key, kind as u64),
+                ..self.last
+            },
+            context: self.context.clone(),
+            branch: self.branch.clone(),
+            tokens: self.tokens,
+        });
+    }
+
+    fn push_source(&mut self, kind: EventKind, source: &str, stamp: Stamp) {
+        self.push(kind, PendingBody::Ready(Body::Source(source.into())), stamp);
+    }
+
+    /// A start has no record of its own. It is placed just before the first one after it.
+    fn push_session_start(&mut self, source: StartSource, next: Stamp) {
+        if source == StartSource::Resume {
+            self.push_session_end();
+        }
+        let stamp = Stamp {
+            key: !next.key,
+            time: next.time,
+            origin: Origin {
+                start: next.origin.start.saturating_sub(1),
+                len: 0,
+                ..next.origin
+            },
+        };
+        self.push_source(EventKind::SessionStart, source.name(), stamp);
+    }
+
+    fn push_session_end(&mut self) {
+        self.push_source(EventKind::SessionEnd, "other", self.last);
     }
 }

@@ -1,0 +1,71 @@
+//! Calls and events while their session is being read. Results come later than calls, so the
+//! finished ones can only be made at the end.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::Origin;
+use crate::protocol::{Body, CallStatus, EventContext, EventKind, ToolKind, tool};
+use crate::shell;
+
+/// A record's identity, time and place.
+#[derive(Clone, Copy, Default)]
+pub struct Stamp {
+    pub key: u64,
+    /// Milliseconds since 1970; 0 if the record does not say.
+    pub time: i64,
+    pub origin: Origin,
+}
+
+pub struct PendingCall {
+    pub id: String,
+    pub tool: String,
+    pub input: Box<RawValue>,
+    /// The hash of its message's id, where that is needed to tell calls with one id apart.
+    pub message: Option<u64>,
+    pub stamp: Stamp,
+    /// The index of the thread that made it.
+    pub thread: usize,
+    pub result: Option<CallResult>,
+}
+
+/// How a call ended, and the record that says so.
+#[derive(Clone, Copy)]
+pub struct CallResult {
+    pub status: CallStatus,
+    pub stamp: Stamp,
+}
+
+pub struct PendingStep {
+    pub kind: EventKind,
+    pub body: PendingBody,
+    pub stamp: Stamp,
+    pub context: Arc<EventContext>,
+    pub branch: Option<Arc<str>>,
+    pub tokens: u32,
+}
+
+/// An event's body, with calls still as indexes into the session's pending calls.
+pub enum PendingBody {
+    Call(usize),
+    Batch(Vec<usize>),
+    Ready(Body),
+}
+
+#[derive(Deserialize)]
+struct ShellInput {
+    command: String,
+}
+
+impl PendingCall {
+    /// Whether Claude Code starts it side by side with such calls next to it.
+    pub fn is_concurrent(&self) -> bool {
+        if ToolKind::of(&self.tool) != ToolKind::Shell {
+            return tool::is_concurrent(&self.tool);
+        }
+        let input = serde_json::from_str::<ShellInput>(self.input.get());
+        input.is_ok_and(|input| shell::is_read_only(&input.command))
+    }
+}

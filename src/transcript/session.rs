@@ -1,0 +1,91 @@
+//! A session that has been read.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::Origin;
+use crate::protocol::{Call, Event, EventKind};
+
+/// One session, with its subagents.
+#[derive(Default)]
+pub struct Session {
+    pub id: Arc<str>,
+    pub title: String,
+    /// When it began, in milliseconds since 1970; 0 if it does not say.
+    pub started: i64,
+    /// The folder that Claude Code was started in.
+    pub root: String,
+    pub files: Vec<Arc<Path>>,
+    pub steps: Vec<Step>,
+    /// How many calls it has, which is one more than the highest `Call::index`.
+    pub calls: usize,
+    pub skipped: Vec<Skipped>,
+}
+
+/// An event, with what the transcript knows around it.
+#[derive(Clone)]
+pub struct Step {
+    pub event: Event,
+    /// False for a call that was rejected as invalid: it is listed, but no hook saw it.
+    pub reached_hooks: bool,
+    /// Names the event. It is the same in every file that repeats it, and marks store it.
+    pub key: u64,
+    /// The step that stands for this one in a list: for an after-event, the start of its call.
+    pub anchor: u32,
+    /// The agent's context depth.
+    pub tokens: u32,
+    pub branch: Option<Arc<str>>,
+    pub origin: Origin,
+}
+
+/// A line, or a whole file, that could not be read.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    pub file: Arc<Path>,
+    /// `None` for the whole file.
+    pub line: Option<u32>,
+    pub why: String,
+}
+
+impl Session {
+    /// The file that records the step. The made-up session of a rule's test has none.
+    pub fn file_of(&self, step: &Step) -> &Path {
+        let file = self.files.get(step.origin.file as usize);
+        file.map_or(Path::new(""), |file| file)
+    }
+
+    /// The day and time it began, in the local time zone; empty if it does not say.
+    pub fn date(&self) -> String {
+        match Timestamp::from_millisecond(self.started) {
+            Ok(time) if self.started != 0 => {
+                let local = time.to_zoned_datetime(TimeZone::system());
+                local.strftime("%F %R").to_string()
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+impl Step {
+    /// The call, if this is the step that starts one.
+    pub fn started_call(&self) -> Option<&Arc<Call>> {
+        match self.event.kind {
+            EventKind::PreToolUse => self.event.call(),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        write!(f, ": {}", self.why)
+    }
+}
