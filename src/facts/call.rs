@@ -1,33 +1,47 @@
 //! Splits a call into acts.
 
-use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Project;
+use super::{Act, Project};
 use crate::base::{json, path};
-use crate::protocol::{Call, Event};
+use crate::protocol::{Call, ToolKind};
 use crate::shell::{self, Access, Command, CommandLine, Env, QuickScan, Target};
+
+/// The fields of an input that say most about a call without a command, best first.
+const TELLING_FIELDS: [&str; 7] = [
+    "pattern",
+    "url",
+    "query",
+    "description",
+    "skill",
+    "subject",
+    "prompt",
+];
 
 /// A call, taken apart on demand.
 pub struct CallFacts {
     pub call: Arc<Call>,
-    /// The command line of Bash or PowerShell.
+    /// The command line of a shell tool.
     pub command: Option<String>,
-    /// The one file of Edit, Write, Read and their kin.
+    /// The one file of a file tool.
     pub file: Option<Target>,
+    tool_kind: ToolKind,
     starts_in_background: bool,
-    went_to_background: OnceLock<bool>,
     project: Arc<Project>,
+
+    went_to_background: OnceLock<bool>,
     scan: OnceLock<QuickScan>,
+    // These two are boxed because most calls of a session never need them.
     line: OnceLock<Box<CommandLine>>,
     input: OnceLock<Box<Value>>,
 }
 
+/// The part of an input that is always read. A model can put any type of value in each.
 #[derive(Default, Deserialize)]
-struct Fields {
+struct MainFields {
     command: Option<Value>,
     file_path: Option<Value>,
     notebook_path: Option<Value>,
@@ -37,79 +51,61 @@ struct Fields {
 
 impl CallFacts {
     pub(super) fn new(call: Arc<Call>, project: Arc<Project>) -> Self {
-        let access = match call.tool.as_str() {
-            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Some(Access::Write),
-            "Read" | "NotebookRead" | "Grep" => Some(Access::Read),
+        let tool_kind = call.tool_kind();
+        let fields: MainFields = serde_json::from_str(call.raw_input.get()).unwrap_or_default();
+
+        let command = match fields.command {
+            Some(Value::String(command)) if tool_kind.has_command() => Some(command),
             _ => None,
         };
-        let fields: Fields = serde_json::from_str(call.raw_input.get()).unwrap_or_default();
-        let text = |value| {
-            if let Some(Value::String(text)) = value {
-                Some(text)
-            } else {
-                None
-            }
+        let file = match fields.file_path.or(fields.notebook_path).or(fields.path) {
+            Some(Value::String(file)) => file_target(&call, tool_kind, &file),
+            _ => None,
         };
-        let file = access
-            .zip(text(
-                fields.file_path.or(fields.notebook_path).or(fields.path),
-            ))
-            .map(|(access, file)| {
-                let path = path::resolve(
-                    &call.context.cwd,
-                    &path::expand_home(&file, &call.context.home),
-                );
-                Target {
-                    path,
-                    access,
-                    is_glob: false,
-                    is_tree: call.tool == "Grep",
-                    content: None,
-                }
-            });
-        let command =
-            text(fields.command).filter(|_| matches!(call.tool.as_str(), "Bash" | "PowerShell"));
-        let starts_in_background = fields
-            .run_in_background
-            .is_some_and(|value| value == true || value == "true");
-        let (went_to_background, scan, line, input) = Default::default();
+        let background = fields.run_in_background.unwrap_or_default();
+
         Self {
             call,
             command,
             file,
-            starts_in_background,
-            went_to_background,
+            tool_kind,
+            starts_in_background: background == true || background == "true",
             project,
-            scan,
-            line,
-            input,
+            went_to_background: OnceLock::new(),
+            scan: OnceLock::new(),
+            line: OnceLock::new(),
+            input: OnceLock::new(),
         }
     }
 
+    /// The command line, if it is in a language that can be parsed.
     fn shell_text(&self) -> Option<&str> {
-        self.command.as_deref().filter(|_| self.call.tool == "Bash")
+        match self.tool_kind {
+            ToolKind::Shell => self.command.as_deref(),
+            _ => None,
+        }
     }
 
-    /// Quick answers about a Bash command.
+    /// Answers about the command line that need no parsing.
     pub fn scan(&self) -> Option<&QuickScan> {
-        self.shell_text()
-            .map(|text| self.scan.get_or_init(|| QuickScan::new(text)))
+        let text = self.shell_text()?;
+        Some(self.scan.get_or_init(|| QuickScan::new(text)))
     }
 
-    /// A Bash command, parsed.
+    /// The command line, parsed.
     pub fn line(&self) -> Option<&CommandLine> {
         let text = self.shell_text()?;
-        Some(
-            self.line
-                .get_or_init(|| Box::new(shell::analyse(text, &self.env()))),
-        )
+        let line = self
+            .line
+            .get_or_init(|| Box::new(shell::analyse(text, &self.env())));
+        Some(line)
     }
 
+    /// What the shell knows when the command line starts.
     pub fn env(&self) -> Env<'_> {
-        let context = &self.call.context;
         Env {
-            cwd: &context.cwd,
-            home: &context.home,
+            cwd: &self.call.context.cwd,
+            home: &self.call.context.home,
             root: &self.project.start,
             wrappers: &self.project.wrappers,
         }
@@ -117,13 +113,17 @@ impl CallFacts {
 
     /// Whether a call that succeeded is in fact still running.
     pub fn is_in_background(&self) -> bool {
-        self.starts_in_background
-            || (self.command.is_some()
-                && *self
-                    .went_to_background
-                    .get_or_init(|| self.call.went_to_background()))
+        if self.starts_in_background {
+            return true;
+        }
+        // A command that runs out of time is moved there, which only its result tells.
+        self.command.is_some()
+            && *self
+                .went_to_background
+                .get_or_init(|| self.call.went_to_background())
     }
 
+    /// The whole input, as hooks get it.
     pub fn input(&self) -> &Value {
         self.input.get_or_init(|| Box::new(self.call.input()))
     }
@@ -137,35 +137,34 @@ impl CallFacts {
         }
     }
 
-    /// One act for each target of each command, one for a command without any, and one for code that could not be
-    /// parsed. There is always at least one.
+    /// One act for each target of each command, one for a command without any, and one for code
+    /// that could not be parsed. There is always at least one.
     pub fn acts(&self) -> impl Iterator<Item = Act<'_>> {
-        let (commands, unparsed) = self
-            .line()
-            .map_or((&[][..], &[][..]), |line| (&line.commands, &line.unparsed));
-        let whole = self.whole();
-        let parsed = commands
+        let line = self.line();
+        let commands = line.map_or(&[][..], |line| &line.commands);
+        let unparsed = line.map_or(&[][..], |line| &line.unparsed);
+
+        let of_commands = commands
             .iter()
             .enumerate()
-            .flat_map(move |(index, command)| {
-                let targets = command
-                    .targets
-                    .iter()
-                    .map(Some)
-                    .chain(command.targets.is_empty().then_some(None));
-                targets.map(move |target| Act {
-                    command: Some((index, command)),
-                    target,
-                    ..whole
-                })
-            });
-        let unknown = unparsed.iter().map(move |text| Act {
+            .flat_map(|(index, command)| self.acts_of(index, command));
+        let of_unparsed = unparsed.iter().map(|text| Act {
             unparsed: Some(text),
-            ..whole
+            ..self.whole()
         });
-        parsed
-            .chain(unknown)
-            .chain((commands.is_empty() && unparsed.is_empty()).then_some(whole))
+        let is_one_act = commands.is_empty() && unparsed.is_empty();
+        of_commands
+            .chain(of_unparsed)
+            .chain(is_one_act.then(|| self.whole()))
+    }
+
+    fn acts_of<'a>(&'a self, index: usize, command: &'a Command) -> impl Iterator<Item = Act<'a>> {
+        let count = command.targets.len().max(1);
+        (0..count).map(move |target| Act {
+            command: Some((index, command)),
+            target: command.targets.get(target),
+            ..self.whole()
+        })
     }
 
     /// A few words for lists: the command, the file, or whatever else says most.
@@ -173,103 +172,128 @@ impl CallFacts {
         if let Some(command) = &self.command {
             return command.clone();
         }
+
+        // Not `self.input()`, which would keep every listed call's input in memory.
         let input = self.call.input();
-        let named = [
-            "pattern",
-            "url",
-            "query",
-            "description",
-            "skill",
-            "subject",
-            "prompt",
-        ]
-        .map(|key| input[key].as_str());
-        let file = self
-            .file
-            .as_ref()
-            .map(|file| self.project.name(&file.path, &self.call.context.home));
-        match (named.into_iter().flatten().next(), file) {
-            (Some(pattern), Some(file)) if self.call.tool == "Grep" => {
+        let telling = TELLING_FIELDS.iter().find_map(|key| input[key].as_str());
+        let home = &self.call.context.home;
+        let file = self.file.as_ref();
+        let file = file.map(|file| self.project.name(&file.path, home));
+
+        match (telling, file) {
+            (Some(pattern), Some(file)) if self.tool_kind == ToolKind::SearchFiles => {
                 format!("{pattern} in {file}")
             }
             (_, Some(file)) => file,
             (Some(text), None) => text.into(),
-            (None, None) => {
-                let fields = input.as_object().into_iter().flatten();
-                fields
-                    .map(|(key, value)| format!("{key}: {}", json::plain(value)))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            }
+            (None, None) => all_fields(&input),
         }
     }
 }
 
-/// One thing that an event does. The default is the one act of an event without a call.
-#[derive(Clone, Copy, Default)]
-pub struct Act<'a> {
-    pub call: Option<&'a CallFacts>,
-    /// The simple command, with its index in the line.
-    pub command: Option<(usize, &'a Command)>,
-    pub target: Option<&'a Target>,
-    /// Shell code that could not be parsed.
-    pub unparsed: Option<&'a str>,
+/// What a file tool does to the file that it names; `None` for any other tool.
+fn file_target(call: &Call, tool_kind: ToolKind, file: &str) -> Option<Target> {
+    let access = if tool_kind.writes_file() {
+        Access::Write
+    } else if tool_kind.reads_file() {
+        Access::Read
+    } else {
+        return None;
+    };
+
+    let context = &call.context;
+    Some(Target {
+        path: path::resolve(&context.cwd, &path::expand_home(file, &context.home)),
+        access,
+        is_glob: false,
+        is_tree: tool_kind == ToolKind::SearchFiles,
+        content: None,
+    })
 }
 
-impl<'a> Act<'a> {
-    pub fn cwd(&self, event: &'a Event) -> &'a str {
-        match (self.command, self.call) {
-            (Some((_, command)), _) => &command.cwd,
-            (_, Some(call)) => &call.call.context.cwd,
-            _ => &event.context.cwd,
+fn all_fields(input: &Value) -> String {
+    let fields = input.as_object().into_iter().flatten();
+    let listed: Vec<String> = fields
+        .map(|(key, value)| format!("{key}: {}", json::plain(value)))
+        .collect();
+    listed.join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::protocol::{CallStatus, EventContext};
+
+    fn facts(tool: &str, input: &Value) -> CallFacts {
+        let call = Call {
+            index: 0,
+            id: String::new(),
+            tool: tool.into(),
+            raw_input: serde_json::value::to_raw_value(input).unwrap(),
+            status: CallStatus::Ok,
+            context: Arc::new(EventContext {
+                cwd: "/shop".into(),
+                ..EventContext::default()
+            }),
+            fetch_response: None,
+        };
+        CallFacts::new(call.into(), Project::new("/shop", [].into()).into())
+    }
+
+    fn describe(act: Act) -> String {
+        let program = act.command.map_or("-", |(_, command)| command.program());
+        match (act.unparsed, act.target) {
+            (Some(_), _) => "unparsed".into(),
+            (_, Some(target)) => format!("{program} {:?} {}", target.access, target.path),
+            _ => program.into(),
         }
     }
 
-    /// All the commands of the act's line.
-    pub fn commands(&self) -> &'a [Command] {
-        self.command
-            .and_then(|_| self.call?.line())
-            .map_or(&[], |line| &line.commands)
-    }
-
-    pub fn earlier_commands(&self) -> &'a [Command] {
-        &self.commands()[..self.command.map_or(0, |(index, _)| index)]
-    }
-
-    /// The wrappers around the act's command, from the inside out.
-    pub fn wrappers(&self) -> impl Iterator<Item = &'a Command> + Clone + use<'a> {
-        let commands = self.commands();
-        let own = self.command.map(|(_, command)| command);
-        std::iter::successors(own, move |command| command.via.map(|via| &commands[via])).skip(1)
-    }
-
-    /// The lines being added to the act's file, where the call spells them out.
-    pub fn added_lines(&self) -> Option<Cow<'a, str>> {
-        let target = self
-            .target
-            .filter(|target| target.access == Access::Write)?;
-        if self.command.is_some() {
-            return target.content.as_deref().map(Cow::Borrowed);
+    #[test]
+    fn a_call_has_one_act_for_each_target() {
+        let two_files = ["cd", "rm Delete /shop/a/b", "rm Delete /shop/a/c"];
+        for (tool, input, expected) in [
+            ("Bash", json!({ "command": "cd a; rm b c" }), &two_files[..]),
+            ("Bash", json!({ "command": "echo 'open" }), &["unparsed"]),
+            ("Bash", json!({ "command": "" }), &["-"]),
+            ("Bash", json!({ "command": 1 }), &["-"]),
+            ("PowerShell", json!({ "command": "rm a" }), &["-"]),
+            ("Write", json!({ "file_path": "a" }), &["- Write /shop/a"]),
+            ("Grep", json!({ "path": "a" }), &["- Read /shop/a"]),
+            ("Glob", json!({ "path": "a" }), &["-"]),
+        ] {
+            let acts: Vec<String> = facts(tool, &input).acts().map(describe).collect();
+            assert_eq!(acts, expected, "{tool} {input}");
         }
-        let input = self.call?.input();
-        if let Some(whole) = input["content"].as_str().or(input["new_source"].as_str()) {
-            return Some(whole.into());
+    }
+
+    #[test]
+    fn only_new_lines_count_as_added() {
+        let edit = json!({ "file_path": "f", "old_string": "a\nb", "new_string": "a\nc" });
+        let edits = json!({ "file_path": "f", "edits": [edit, edit] });
+        let write = json!({ "file_path": "f", "content": "a" });
+        for (tool, input, expected) in [
+            ("Edit", &edit, Some("c")),
+            ("MultiEdit", &edits, Some("c\nc")),
+            ("Write", &write, Some("a")),
+            ("Read", &write, None),
+        ] {
+            let facts = facts(tool, input);
+            assert_eq!(facts.whole().added_lines().as_deref(), expected, "{tool}");
         }
-        let edits = input["edits"]
-            .as_array()
-            .map_or(std::slice::from_ref(input), Vec::as_slice);
-        let added = edits.iter().flat_map(|edit| {
-            let old: foldhash::HashSet<&str> = edit["old_string"]
-                .as_str()
-                .unwrap_or_default()
-                .lines()
-                .collect();
-            edit["new_string"]
-                .as_str()
-                .unwrap_or_default()
-                .lines()
-                .filter(move |line| !old.contains(line))
-        });
-        Some(added.collect::<Vec<_>>().join("\n").into())
+    }
+
+    #[test]
+    fn a_summary_is_the_most_telling_field() {
+        for (tool, input, expected) in [
+            ("Grep", json!({ "pattern": "x", "path": "src" }), "x in src"),
+            ("Read", json!({ "file_path": "/shop/a" }), "a"),
+            ("WebFetch", json!({ "prompt": "p", "url": "u" }), "u"),
+            ("mcp__a__b", json!({ "n": 1, "s": "t" }), "n: 1, s: t"),
+        ] {
+            assert_eq!(facts(tool, &input).summary(), expected);
+        }
     }
 }

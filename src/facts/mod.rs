@@ -1,27 +1,33 @@
 //! What rules ask about an event: its acts, project root and branch.
 //!
-//! Everything is worked out on first use and kept, so a call is parsed at most once, however many rules look at it.
+//! Everything is worked out on first use and kept, so a call is parsed at most once, however many
+//! rules look at it.
 
+mod act;
 mod branch;
 mod call;
 mod project;
+mod switch;
 
 use std::sync::{Arc, OnceLock};
 
-pub use branch::{BranchSource, BranchSwitch};
-pub use call::{Act, CallFacts};
+pub use act::Act;
+pub use branch::BranchSource;
+pub use call::CallFacts;
 pub use project::Project;
+pub use switch::BranchSwitch;
 
 use crate::protocol::{Call, Event};
 
 /// What the events of one session share.
 pub struct SessionFacts {
     pub project: Arc<Project>,
+    /// By `Call::index`.
     calls: Box<[OnceLock<CallFacts>]>,
 }
 
 impl SessionFacts {
-    /// A scene for calls whose `index` is below `calls`.
+    /// Has room for calls whose `index` is below `calls`.
     pub fn new(project: Project, calls: usize) -> Self {
         Self {
             project: Arc::new(project),
@@ -43,8 +49,9 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
+    /// The calls that the event is about.
     pub fn calls(&self) -> impl Iterator<Item = &'a CallFacts> + use<'a> {
-        let scene = self.session;
-        self.event.calls().iter().map(move |call| scene.call(call))
+        let session = self.session;
+        self.event.calls().iter().map(|call| session.call(call))
     }
 }

@@ -1,9 +1,11 @@
-//! Runs a rule's tests. Each is a small recording, and goes through the same pass as a real one.
+//! Runs a rule's tests. Each is a small recording, and is replayed just as a real one is.
 
 use std::io::Write;
 use std::sync::Arc;
 
-use super::{Recording, ScriptPolicy, replay_one};
+use tempfile::NamedTempFile;
+
+use super::{Firing, Recording, ScriptPolicy, replay_one};
 use crate::protocol::Verdict;
 use crate::rule::{Rule, Test};
 use crate::transcript::{self, Origin, Session, Step};
@@ -17,10 +19,10 @@ pub enum TestResult {
 }
 
 /// The result of each of the rule's tests.
-pub fn run_tests(rule: &Rule, wrappers: &Arc<[String]>, scripts: &ScriptPolicy) -> Vec<TestResult> {
-    rule.tests
-        .iter()
-        .map(|test| run_test(rule, test, wrappers, scripts))
+pub fn run_tests(rule: &Rule, wrappers: &Arc<[String]>, policy: &ScriptPolicy) -> Vec<TestResult> {
+    let tests = rule.tests.iter();
+    tests
+        .map(|test| run_test(rule, test, wrappers, policy))
         .collect()
 }
 
@@ -28,25 +30,41 @@ pub fn run_test(
     rule: &Rule,
     test: &Test,
     wrappers: &Arc<[String]>,
-    scripts: &ScriptPolicy,
+    policy: &ScriptPolicy,
 ) -> TestResult {
-    // A script looks at real files, so its tests happen in the real project.
-    let sandbox = scripts.sandbox.as_ref().filter(|_| rule.script().is_some());
-    let root = sandbox.map_or(Test::ROOT.into(), |sandbox| {
-        sandbox.project().to_string_lossy()
-    });
+    // A script looks at real files, so its tests happen in the real project, with a transcript.
+    let sandbox = rule.script().and(policy.sandbox.as_ref());
+    let mut session = match sandbox {
+        Some(sandbox) => session_of(test, rule, &sandbox.project().to_string_lossy()),
+        None => session_of(test, rule, Test::ROOT),
+    };
+    let _transcript = sandbox.and_then(|_| write_transcript(&mut session));
+
+    let last = session.steps.len() as u32 - 1;
+    let replay = replay_one(rule, &Recording::new(session, wrappers.clone()), policy);
+    let firing = replay.firing_at(last).map(|at| &replay.firings[at]);
+    let fires = firing.is_some_and(|firing| counts_as_firing(firing, rule));
+
+    if replay.was_not_run(last) {
+        TestResult::Skipped
+    } else if fires == test.expects_firing {
+        TestResult::Passed
+    } else {
+        TestResult::Failed
+    }
+}
+
+fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {
     let mut session = Session {
         id: "test".into(),
-        root: root.to_string(),
+        root: root.into(),
         ..Session::default()
     };
-    for (index, (event, branch)) in (0..).zip(test.events(&rule.events, &root, Test::HOME)) {
-        session.calls = event
-            .calls()
-            .iter()
-            .map(|call| call.index + 1)
-            .fold(session.calls, usize::max);
-        let step = Step {
+    for (index, (event, branch)) in (0..).zip(test.events(&rule.events, root, Test::HOME)) {
+        for call in event.calls() {
+            session.calls = session.calls.max(call.index + 1);
+        }
+        session.steps.push(Step {
             event,
             reached_hooks: true,
             key: 0,
@@ -54,30 +72,25 @@ pub fn run_test(
             tokens: 0,
             branch,
             origin: Origin::default(),
-        };
-        session.steps.push(step);
-    }
-    let mut file = sandbox.and_then(|_| tempfile::Builder::new().suffix(".jsonl").tempfile().ok());
-    if let Some(file) = &mut file
-        && file
-            .write_all(transcript::write(&mut session.steps).as_bytes())
-            .is_ok()
-    {
-        session.files.push(file.path().into());
-    }
-    let last = session.steps.len() as u32 - 1;
-    let pass = replay_one(rule, &Recording::new(session, wrappers.clone()), scripts);
-    let fires = pass
-        .firing_at(last)
-        .is_some_and(|at| match pass.firings[at].verdict {
-            Verdict::Error | Verdict::Allow => false,
-            // A gate that gives up lets the agent stop.
-            Verdict::Warn => rule.max_blocks.is_none() || rule.script().is_some(),
-            _ => true,
         });
-    match () {
-        _ if pass.was_not_run(last) => TestResult::Skipped,
-        _ if fires == test.expects_firing => TestResult::Passed,
-        _ => TestResult::Failed,
+    }
+    session
+}
+
+/// The file is deleted when the result is dropped. Without one, the script gets no transcript.
+fn write_transcript(session: &mut Session) -> Option<NamedTempFile> {
+    let mut file = NamedTempFile::with_suffix(".jsonl").ok()?;
+    let text = transcript::write(&mut session.steps);
+    file.write_all(text.as_bytes()).ok()?;
+    session.files.push(file.path().into());
+    Some(file)
+}
+
+fn counts_as_firing(firing: &Firing, rule: &Rule) -> bool {
+    match firing.verdict {
+        Verdict::Error | Verdict::Allow => false,
+        // A gate that gives up only tells the user, and lets the agent stop.
+        Verdict::Warn => rule.max_blocks.is_none() || rule.script().is_some(),
+        Verdict::Remind | Verdict::Rewrite | Verdict::Ask | Verdict::Stop | Verdict::Block => true,
     }
 }

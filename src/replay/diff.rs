@@ -21,56 +21,80 @@ impl Change {
     }
 }
 
-/// An event that is answered differently. Each side has its weightiest firing, with the index of the pass.
+/// A firing, after the index of its rule among those of its side.
+pub type RuleFiring<'a> = (usize, &'a Firing);
+
+/// An event that is answered differently. Each side has its weightiest firing.
 pub struct Difference<'a> {
     pub change: Change,
-    pub before: Option<(usize, &'a Firing)>,
-    pub after: Option<(usize, &'a Firing)>,
+    pub before: Option<RuleFiring<'a>>,
+    pub after: Option<RuleFiring<'a>>,
     /// The one of the two that is there, or else the later.
     pub firing: &'a Firing,
 }
 
+/// The firings on one step.
+#[derive(Default)]
+struct BothSides<'a> {
+    before: Vec<RuleFiring<'a>>,
+    after: Vec<RuleFiring<'a>>,
+}
+
+/// The differences between two sets of rules, in the order of the steps.
 pub fn between<'a>(
     before: impl IntoIterator<Item = &'a Replay>,
     after: impl IntoIterator<Item = &'a Replay>,
 ) -> Vec<Difference<'a>> {
-    let mut steps: BTreeMap<u32, [Vec<(usize, &Firing)>; 2]> = BTreeMap::new();
-    let sides = [
-        before.into_iter().collect::<Vec<_>>(),
-        after.into_iter().collect(),
-    ];
-    for (side, passes) in sides.iter().enumerate() {
-        for (index, pass) in passes.iter().enumerate() {
-            pass.firings.iter().for_each(|firing| {
-                steps.entry(firing.step).or_default()[side].push((index, firing))
-            });
-        }
+    let mut steps: BTreeMap<u32, BothSides> = BTreeMap::new();
+    for (rule, firing) in all_firings(before) {
+        let sides = steps.entry(firing.step).or_default();
+        sides.before.push((rule, firing));
     }
-    let difference = |[before, after]: [Vec<(usize, &'a Firing)>; 2]| {
-        let weightiest_new = |own: &[(usize, &'a Firing)], other: &[(usize, &Firing)]| {
-            let is_new =
-                |firing: &Firing| other.iter().all(|(_, other)| other.answer != firing.answer);
-            own.iter()
-                .map(|(index, firing)| (is_new(firing), firing.verdict, *index, *firing))
-                .max_by_key(|(new, verdict, ..)| (*new, *verdict))
+    for (rule, firing) in all_firings(after) {
+        let sides = steps.entry(firing.step).or_default();
+        sides.after.push((rule, firing));
+    }
+    steps.values().filter_map(BothSides::difference).collect()
+}
+
+fn all_firings<'a>(
+    replays: impl IntoIterator<Item = &'a Replay>,
+) -> impl Iterator<Item = RuleFiring<'a>> {
+    let numbered = replays.into_iter().enumerate();
+    numbered.flat_map(|(rule, replay)| replay.firings.iter().map(move |firing| (rule, firing)))
+}
+
+impl<'a> BothSides<'a> {
+    fn difference(&self) -> Option<Difference<'a>> {
+        let before = weightiest(&self.before, &self.after);
+        let after = weightiest(&self.after, &self.before);
+        let (change, firing) = match (before, after) {
+            (None, None) => return None,
+            (None, Some((_, new))) => (Change::Caught, new),
+            (Some((_, old)), None) => (Change::Released, old),
+            (Some((_, old)), Some((_, new))) => {
+                // A rule that was only renamed gives the same answer.
+                if is_among(old, &self.after) && is_among(new, &self.before) {
+                    return None;
+                }
+                (Change::Changed, new)
+            }
         };
-        let (was, is) = (
-            weightiest_new(&before, &after),
-            weightiest_new(&after, &before),
-        );
-        let change = match (was, is) {
-            (None, _) => Change::Caught,
-            (_, None) => Change::Released,
-            (Some((false, ..)), Some((false, ..))) => return None,
-            _ => Change::Changed,
-        };
-        let [before, after] = [was, is].map(|side| side.map(|(.., index, firing)| (index, firing)));
         Some(Difference {
             change,
             before,
             after,
-            firing: after.or(before)?.1,
+            firing,
         })
-    };
-    steps.into_values().filter_map(difference).collect()
+    }
+}
+
+/// An answer that the other side lacks weighs more than any that both have.
+fn weightiest<'a>(own: &[RuleFiring<'a>], other: &[RuleFiring]) -> Option<RuleFiring<'a>> {
+    let firings = own.iter().copied();
+    firings.max_by_key(|(_, firing)| (!is_among(firing, other), firing.verdict))
+}
+
+fn is_among(firing: &Firing, side: &[RuleFiring]) -> bool {
+    side.iter().any(|(_, other)| other.answer == firing.answer)
 }

@@ -15,10 +15,7 @@ use crate::transcript::{self, SessionFiles};
 pub struct Loader {
     places: Places,
     wrappers: Arc<[String]>,
-    /// By main file: the session's number, and its files as they were.
-    known: HashMap<PathBuf, (usize, SessionFiles)>,
-    /// The session that each event belongs to, where several repeat it.
-    owners: HashMap<u64, u32>,
+    read: ReadSessions,
 }
 
 /// A session that is new, or has changed.
@@ -29,60 +26,78 @@ pub struct LoadedSession {
     pub recording: Recording,
 }
 
+#[derive(Default)]
+struct ReadSessions {
+    by_main_file: HashMap<PathBuf, ReadSession>,
+    /// By a step's key: the number of the first session that had it. Forks repeat steps.
+    owners: HashMap<u64, u32>,
+}
+
+struct ReadSession {
+    number: usize,
+    files: SessionFiles,
+}
+
 impl Loader {
     pub fn new(places: &Places, wrappers: &Arc<[String]>) -> Self {
         Self {
             places: places.clone(),
             wrappers: wrappers.clone(),
-            known: HashMap::default(),
-            owners: HashMap::default(),
+            read: ReadSessions::default(),
         }
     }
 
-    /// `work` runs in parallel, before it is known which steps are repeats. `sink` gets each recording with that
-    /// settled, and only as many stay in memory as it keeps.
+    /// `work` runs in parallel, before it is known which steps are repeats. `sink` gets each
+    /// recording with that settled, and only as many stay in memory as it keeps.
     pub fn each<T: Send>(
         &mut self,
-        sources: &[SessionFiles],
+        sessions: &[SessionFiles],
         work: impl Fn(&Recording) -> T + Sync,
         mut sink: impl FnMut(LoadedSession, T) -> ControlFlow<()> + Send,
     ) {
-        let Self {
-            places,
-            wrappers,
-            known,
-            owners,
-        } = self;
-        let is_changed = |source: &&SessionFiles| {
-            known
-                .get(&source.files[0])
-                .is_none_or(|(_, old)| old != *source)
+        let changed = sessions.iter().filter(|files| !self.read.has(files));
+        let changed: Vec<&SessionFiles> = changed.collect();
+
+        parallel::in_order(
+            &changed,
+            |&files| {
+                let session = transcript::read(files, &self.places);
+                let recording = Recording::new(session, self.wrappers.clone());
+                let result = work(&recording);
+                (files, recording, result)
+            },
+            |(files, recording, result)| sink(self.read.add(files, recording), result),
+        );
+    }
+}
+
+impl ReadSessions {
+    /// Whether the session has been read as it is now.
+    fn has(&self, files: &SessionFiles) -> bool {
+        let read = self.by_main_file.get(&files.files[0]);
+        read.is_some_and(|read| read.files == *files)
+    }
+
+    fn add(&mut self, files: &SessionFiles, mut recording: Recording) -> LoadedSession {
+        let main = &files.files[0];
+        let number = match self.by_main_file.get(main) {
+            Some(read) => read.number,
+            None => self.by_main_file.len(),
         };
-        let changed: Vec<&SessionFiles> = sources.iter().filter(is_changed).collect();
-        let read = |source: &&SessionFiles| {
-            let recording = Recording::new(transcript::read(source, places), wrappers.clone());
-            (work(&recording), recording, SessionFiles::clone(source))
+        let read = ReadSession {
+            number,
+            files: files.clone(),
         };
-        parallel::in_order(&changed, read, |(result, mut recording, source)| {
-            let (number, bytes) = (
-                known
-                    .get(&source.files[0])
-                    .map_or(known.len(), |(number, _)| *number),
-                source.bytes,
-            );
-            known.insert(source.files[0].clone(), (number, source));
-            let steps = recording.session.steps.iter();
-            recording.repeated = steps
-                .map(|step| *owners.entry(step.key).or_insert(number as u32) != number as u32)
-                .collect();
-            sink(
-                LoadedSession {
-                    number,
-                    bytes,
-                    recording,
-                },
-                result,
-            )
-        });
+        self.by_main_file.insert(main.clone(), read);
+
+        let own = number as u32;
+        let steps = recording.session.steps.iter();
+        let owners = steps.map(|step| *self.owners.entry(step.key).or_insert(own));
+        recording.repeated = owners.map(|owner| owner != own).collect();
+        LoadedSession {
+            number,
+            bytes: files.bytes,
+            recording,
+        }
     }
 }

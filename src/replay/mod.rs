@@ -1,18 +1,28 @@
 //! Rules over sessions, and the difference between two such replays.
+//!
+//! A `Loader` turns files into `Recording`s. `replay_one` takes one rule through one recording,
+//! and `together` corrects the results of several rules for each other's blocks.
 
 pub mod check;
 pub mod diff;
+mod explain;
 mod load;
-mod pass;
+mod policy;
+mod probe;
 mod recording;
-mod scripts;
+mod result;
+mod runner;
+mod switches;
+mod together;
 mod totals;
+mod transcript_copies;
+mod walk;
 
+pub use explain::{Explanation, explain};
 pub use load::{LoadedSession, Loader};
-pub use pass::{
-    Asked, Explanation, Firing, NoVerdict, Replay, StepRun, Undecided, combined, explain,
-    replay_one, together,
-};
+pub use policy::ScriptPolicy;
 pub use recording::Recording;
-pub use scripts::ScriptPolicy;
+pub use result::{Asked, Firing, NoVerdict, Replay, StepRun, Undecided};
+pub use together::{combined, together};
 pub use totals::Totals;
+pub use walk::replay_one;

@@ -2,32 +2,33 @@
 
 use std::sync::Arc;
 
-use crate::facts::{BranchSource, BranchSwitch, Facts, Project, SessionFacts};
-use crate::protocol::{Body, CallStatus, EventKind};
+use super::switches::follow_switches;
+use crate::facts::{BranchSource, Facts, Project, SessionFacts};
+use crate::protocol::{Body, Call, EventKind};
 use crate::transcript::{Session, Step};
 
 pub struct Recording {
     pub session: Session,
     pub session_facts: SessionFacts,
-    /// The kind of each step that fired. A pass goes through this, and leaves the steps that it skips untouched.
-    pub(super) kinds: Vec<Option<EventKind>>,
-    /// For each step, whether an earlier session has it too. Such a step is history, but is not reported again.
+    /// The kind of each step that reached the hooks. It is small enough to stay in the processor's
+    /// cache, so a replay can skip steps without touching them.
+    kinds: Vec<Option<EventKind>>,
+    /// For each step, whether an earlier session has it too. Such a step is history, but is not
+    /// reported again.
     pub(super) repeated: Vec<bool>,
 }
 
 impl Recording {
     pub fn new(mut session: Session, wrappers: Arc<[String]>) -> Self {
-        let scene = SessionFacts::new(Project::new(&session.root, wrappers), session.calls);
-        follow_switches(&mut session.steps, &scene);
-        let kinds = session
-            .steps
-            .iter()
-            .map(|step| step.reached_hooks.then_some(step.event.kind))
-            .collect();
+        let session_facts = SessionFacts::new(Project::new(&session.root, wrappers), session.calls);
+        follow_switches(&mut session.steps, &session_facts);
+
+        let steps = session.steps.iter();
+        let kinds = steps.map(|step| step.reached_hooks.then_some(step.event.kind));
         Self {
+            kinds: kinds.collect(),
             session,
-            session_facts: scene,
-            kinds,
+            session_facts,
             repeated: Vec::new(),
         }
     }
@@ -45,17 +46,21 @@ impl Recording {
         }
     }
 
+    /// Whether no earlier session has the step.
     pub fn is_own(&self, index: u32) -> bool {
         self.repeated.get(index as usize) != Some(&true)
     }
 
     /// Every step with its index.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = (u32, &Step)> {
-        self.session
-            .steps
-            .iter()
-            .enumerate()
-            .map(|(index, step)| (index as u32, step))
+        let numbered = self.session.steps.iter().enumerate();
+        numbered.map(|(index, step)| (index as u32, step))
+    }
+
+    /// The index and kind of each step that reached the hooks.
+    pub fn hooked_kinds(&self) -> impl Iterator<Item = (u32, EventKind)> {
+        let numbered = (0..).zip(&self.kinds);
+        numbered.filter_map(|(index, kind)| Some((index, (*kind)?)))
     }
 
     /// The steps that no earlier session has.
@@ -64,84 +69,46 @@ impl Recording {
     }
 
     pub fn own_calls(&self) -> usize {
-        self.own_steps()
-            .filter(|(_, step)| step.started_call().is_some())
-            .count()
+        let calls = self.own_steps().filter_map(|(_, step)| step.started_call());
+        calls.count()
+    }
+
+    /// The step that starts a call, searching back from a later one.
+    pub fn start_of_call(&self, call: &Call, later: u32) -> Option<u32> {
+        (0..later).rfind(|index| {
+            let started = self.step(*index).started_call();
+            started.is_some_and(|started| started.index == call.index)
+        })
     }
 
     /// The index of the prompt that began the step's turn; 0 if none did.
     pub fn turn_start(&self, index: u32) -> u32 {
-        let steps = &self.session.steps[..=index as usize];
-        let mut prompts = steps
-            .iter()
-            .enumerate()
+        let mut prompts = (0..=index)
             .rev()
-            .filter(|(_, step)| step.event.person_prompt().is_some());
-        let Some((latest, step)) = prompts.next() else {
+            .filter(|index| self.step(*index).event.person_prompt().is_some());
+        let Some(latest) = prompts.next() else {
             return 0;
         };
-        let same_turn = prompts.take_while(|(_, earlier)| {
-            earlier.event.context.prompt_id == step.event.context.prompt_id
-        });
-        same_turn.last().map_or(latest, |(first, _)| first) as u32
+
+        // A prompt that is typed in the middle of a turn has that turn's id.
+        let turn = &self.step(latest).event.context.prompt_id;
+        prompts
+            .take_while(|earlier| self.step(*earlier).event.context.prompt_id == *turn)
+            .last()
+            .unwrap_or(latest)
     }
 
     /// A few words for the step: its command, file, prompt or reply.
     pub fn summary(&self, index: u32) -> String {
         match &self.step(index).event.body {
-            Body::Call(call) => self.session_facts.call(call).summary(),
-            Body::Batch(calls) => calls
-                .iter()
-                .map(|call| self.session_facts.call(call).summary())
-                .collect::<Vec<_>>()
-                .join(", "),
+            Body::Call(_) | Body::Batch(_) => {
+                let calls = self.facts(index).calls();
+                let summaries: Vec<String> = calls.map(|call| call.summary()).collect();
+                summaries.join(", ")
+            }
             Body::Prompt(text) | Body::Stop { reply: text, .. } | Body::Source(text) => {
                 text.to_string()
             }
-        }
-    }
-}
-
-/// Transcripts record a new branch some calls late, so it is taken from the command for the rest of the turn.
-fn follow_switches(steps: &mut [Step], scene: &SessionFacts) {
-    let mut ahead: Option<Arc<str>> = None;
-    for step in steps {
-        if step.event.person_prompt().is_some() {
-            ahead = None;
-        }
-        if let Some(call) = step
-            .event
-            .call()
-            .filter(|call| call.tool == "Bash" && step.event.kind != EventKind::PreToolUse)
-            && ["switch", "checkout"]
-                .iter()
-                .any(|word| call.raw_input.get().contains(word))
-            && scene
-                .call(call)
-                .scan()
-                .is_some_and(|scan| scan.may_contain("git") || scan.may_contain("gh"))
-            && let Some(line) = scene.call(call).line()
-        {
-            // Of a line that failed, the last command is the likeliest cause.
-            let ran = &line.commands[..line
-                .commands
-                .len()
-                .saturating_sub(usize::from(call.status == CallStatus::Failed))];
-            let here = ran
-                .iter()
-                .filter(|command| scene.project.inside(&command.cwd).is_some());
-            let restored_files = || {
-                let said = call.response_text(step.event.kind);
-                said.contains(" from the index") && !said.contains("Switched to")
-            };
-            if let Some(BranchSwitch(name)) =
-                BranchSwitch::after(here).filter(|_| !restored_files())
-            {
-                ahead = name.map(Arc::from);
-            }
-        }
-        if ahead.is_some() {
-            step.branch.clone_from(&ahead);
         }
     }
 }

@@ -14,31 +14,30 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub fn add(&mut self, pass: &Replay, recording: &Recording) {
-        for firing in pass
-            .firings
-            .iter()
-            .filter(|firing| recording.is_own(firing.step))
-        {
-            *self.verdicts.entry(firing.verdict).or_default() += 1;
-        }
-        for undecided in pass
-            .undecided
-            .iter()
-            .filter(|undecided| recording.is_own(undecided.step))
-        {
-            *self.undecided.entry(undecided.why).or_default() += 1;
-        }
-        for asked in pass
-            .asked
-            .iter()
-            .filter(|asked| recording.is_own(asked.step))
-        {
-            let mut reached = asked.stages;
-            while reached != 0 {
-                self.left[reached.trailing_zeros() as usize] += 1;
-                reached &= reached - 1;
+    /// Counts what happens on the steps that no earlier session has.
+    pub fn add(&mut self, replay: &Replay, recording: &Recording) {
+        for firing in &replay.firings {
+            if recording.is_own(firing.step) {
+                *self.verdicts.entry(firing.verdict).or_default() += 1;
             }
+        }
+        for undecided in &replay.undecided {
+            if recording.is_own(undecided.step) {
+                *self.undecided.entry(undecided.why).or_default() += 1;
+            }
+        }
+        for asked in &replay.asked {
+            if recording.is_own(asked.step) {
+                self.add_stages(asked.stages);
+            }
+        }
+    }
+
+    fn add_stages(&mut self, mut stages: u32) {
+        while stages != 0 {
+            let lowest = stages.trailing_zeros();
+            self.left[lowest as usize] += 1;
+            stages &= !(1 << lowest);
         }
     }
 

@@ -1,0 +1,40 @@
+//! Why a rule did or did not fire on a step.
+
+use super::{Recording, Replay};
+use crate::protocol::Verdict;
+use crate::rule::{self, EvalMode, Evidence, Judgment, Memory, Rule};
+
+pub struct Explanation {
+    pub judgment: Judgment,
+    pub evidence: Vec<Evidence>,
+}
+
+/// Judges one step again, with the memory that the replay had there, and keeps the evidence.
+pub fn explain(rule: &Rule, recording: &Recording, replay: &Replay, index: u32) -> Explanation {
+    let memory = memory_at(rule, recording, replay, index);
+    let evaluation = rule.judge(&recording.facts(index), Some(&memory), EvalMode::Explain);
+    Explanation {
+        judgment: evaluation.judgment,
+        evidence: evaluation.evidence,
+    }
+}
+
+/// The memory with the step folded in, but not the rule's firing on it.
+fn memory_at(rule: &Rule, recording: &Recording, replay: &Replay, index: u32) -> Memory {
+    let mut memory = Memory::default();
+    if !rule.has_memory() {
+        return memory;
+    }
+
+    let so_far = recording.hooked_kinds().map(|(step, _)| step);
+    for step in so_far.take_while(|step| *step <= index) {
+        let facts = recording.facts(step);
+        rule::fold(&[rule], &facts, &mut memory);
+
+        let firing = replay.firing_at(step).map(|at| &replay.firings[at]);
+        if step < index && firing.is_some_and(|firing| firing.verdict != Verdict::Error) {
+            rule.remember_firing(&facts, &mut memory);
+        }
+    }
+    memory
+}

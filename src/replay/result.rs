@@ -1,0 +1,89 @@
+//! What one rule does in one recording.
+
+use crate::protocol::{Answer, Event, Outcome, Verdict};
+use crate::rule::Unknown;
+use crate::script::ScriptRun;
+
+/// What one rule does in one recording. Each list is in the order of the steps.
+#[derive(Clone, Default)]
+pub struct Replay {
+    pub asked: Vec<Asked>,
+    pub firings: Vec<Firing>,
+    pub undecided: Vec<Undecided>,
+    pub runs: Vec<StepRun>,
+}
+
+/// A step that the rule was asked about.
+#[derive(Clone, Copy)]
+pub struct Asked {
+    pub step: u32,
+    /// A bit for each of the rule's stages that the event got past.
+    pub stages: u32,
+}
+
+/// A rule acting on an event.
+#[derive(Clone)]
+pub struct Firing {
+    pub step: u32,
+    /// The step that stands for it in a list.
+    pub anchor: u32,
+    pub verdict: Verdict,
+    pub message: String,
+    pub answer: Box<Answer>,
+    /// How many stops in a row it would block, if the agent did nothing about it.
+    pub blocks_in_a_row: usize,
+    /// A script stayed quiet once this kind of unexecuted text was blanked.
+    pub rests_on: Option<&'static str>,
+}
+
+/// A step on which the rule has no verdict.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Undecided {
+    pub step: u32,
+    pub why: NoVerdict,
+}
+
+/// Why there is no verdict on an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum NoVerdict {
+    Unknown(Unknown),
+    /// The script would run here, but was not run.
+    NotRun,
+}
+
+/// A step on which the rule's script ran.
+#[derive(Clone)]
+pub struct StepRun {
+    pub step: u32,
+    pub run: ScriptRun,
+}
+
+impl Firing {
+    pub fn outcome(&self, event: &Event) -> Outcome {
+        Outcome::of(event, &self.answer)
+    }
+}
+
+impl Replay {
+    /// The index in `firings` of the one on this step.
+    pub fn firing_at(&self, step: u32) -> Option<usize> {
+        let found = self.firings.binary_search_by_key(&step, |one| one.step);
+        found.ok()
+    }
+
+    pub fn run_at(&self, step: u32) -> Option<&ScriptRun> {
+        let at = self.runs.binary_search_by_key(&step, |one| one.step).ok()?;
+        Some(&self.runs[at].run)
+    }
+
+    /// The steps that the rule was asked about.
+    pub fn asked_steps(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.asked.iter().map(|asked| asked.step)
+    }
+
+    /// Whether the rule's script would have run on the step, but was not run.
+    pub fn was_not_run(&self, step: u32) -> bool {
+        let why = NoVerdict::NotRun;
+        self.undecided.contains(&Undecided { step, why })
+    }
+}

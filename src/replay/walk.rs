@@ -1,0 +1,196 @@
+//! Takes one rule through one recording, step by step, as the live hook would meet them.
+
+use foldhash::HashSet;
+
+use super::probe::probe;
+use super::runner::ScriptRunner;
+use super::{Asked, Firing, NoVerdict, Recording, Replay, ScriptPolicy, StepRun, Undecided};
+use crate::facts::{Act, Facts};
+use crate::protocol::{Answer, EventKind, STOP_BLOCK_CAP, Verdict};
+use crate::rule::{self, EvalMode, Judgment, Memory, Rule};
+
+/// The steps that start calls which a rule blocks. Such a call has no events after it.
+#[derive(Clone, Default)]
+pub struct BlockedCalls(HashSet<u32>);
+
+impl BlockedCalls {
+    /// Takes note of the firing, if it blocks a call.
+    pub fn add(&mut self, firing: &Firing, recording: &Recording) {
+        let kind = recording.step(firing.step).event.kind;
+        if firing.verdict == Verdict::Block && kind == EventKind::PreToolUse {
+            self.0.insert(firing.step);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether the step would not have happened.
+    pub fn hides(&self, index: u32, recording: &Recording) -> bool {
+        let step = recording.step(index);
+        matches!(
+            step.event.kind,
+            EventKind::PostToolUse | EventKind::PostToolUseFailure
+        ) && self.0.contains(&step.anchor)
+    }
+}
+
+/// The replay of a rule that has the session to itself.
+pub fn replay_one(rule: &Rule, recording: &Recording, policy: &ScriptPolicy) -> Replay {
+    replay_without(BlockedCalls::default(), rule, recording, policy)
+}
+
+/// The replay of a rule beside others that block these calls.
+pub fn replay_without(
+    blocked: BlockedCalls,
+    rule: &Rule,
+    recording: &Recording,
+    policy: &ScriptPolicy,
+) -> Replay {
+    let walk = ReplayWalk {
+        rule,
+        recording,
+        runner: ScriptRunner::new(rule, recording, policy),
+        memory: Memory::default(),
+        blocked,
+        replay: Replay::default(),
+    };
+    let mut replay = walk.through_all_steps();
+
+    // The TUI keeps a replay for each rule and session.
+    replay.asked.shrink_to_fit();
+    probe(rule, recording, policy, &mut replay);
+    replay
+}
+
+struct ReplayWalk<'a> {
+    rule: &'a Rule,
+    recording: &'a Recording,
+    runner: ScriptRunner<'a>,
+    memory: Memory,
+    blocked: BlockedCalls,
+    replay: Replay,
+}
+
+impl ReplayWalk<'_> {
+    fn through_all_steps(mut self) -> Replay {
+        let has_memory = self.rule.has_memory();
+        for (index, kind) in self.recording.hooked_kinds() {
+            if has_memory {
+                let facts = self.recording.facts(index);
+                rule::fold(&[self.rule], &facts, &mut self.memory);
+            }
+            // The kind is tested first, since it is known without touching the step.
+            if self.rule.events.contains(&kind) && self.is_asked(index) {
+                self.ask(index);
+            }
+        }
+        self.replay
+    }
+
+    fn is_asked(&self, index: u32) -> bool {
+        let event = &self.recording.step(index).event;
+        let root = &self.recording.session_facts.project.start;
+        let filter = self.rule.script().and_then(|script| script.filter.as_ref());
+        self.rule.applies_to(event)
+            && !self.blocked.hides(index, self.recording)
+            && filter.is_none_or(|filter| filter.holds(event, root))
+    }
+
+    fn ask(&mut self, step: u32) {
+        let facts = self.recording.facts(step);
+        let evaluation = self.rule.judge(&facts, Some(&self.memory), EvalMode::Quick);
+        let stages = evaluation.reached;
+        self.replay.asked.push(Asked { step, stages });
+        if evaluation.judgment == Judgment::Pass {
+            return;
+        }
+
+        let anchor = self.anchor(step, &evaluation.act);
+        match evaluation.judgment {
+            Judgment::Pass => {}
+            Judgment::Unknown(why) => self.leave_undecided(step, NoVerdict::Unknown(why)),
+            Judgment::Fire(answer) => self.fire(step, anchor, answer),
+            Judgment::Run => match self.runner.run(step, facts.event) {
+                Some((run, answer)) => {
+                    self.replay.runs.push(StepRun { step, run });
+                    self.fire(step, anchor, Box::new(answer));
+                }
+                None => self.leave_undecided(step, NoVerdict::NotRun),
+            },
+        }
+    }
+
+    fn leave_undecided(&mut self, step: u32, why: NoVerdict) {
+        self.replay.undecided.push(Undecided { step, why });
+    }
+
+    /// The step under which a firing is listed. In a batch, that is the call that caused it.
+    fn anchor(&self, index: u32, act: &Act) -> u32 {
+        let step = self.recording.step(index);
+        match act.call {
+            Some(own) if step.event.kind == EventKind::PostToolBatch => {
+                let start = self.recording.start_of_call(&own.call, index);
+                start.unwrap_or(step.anchor)
+            }
+            _ => step.anchor,
+        }
+    }
+
+    fn fire(&mut self, step: u32, anchor: u32, answer: Box<Answer>) {
+        let facts = self.recording.facts(step);
+        let kind = facts.event.kind;
+        // A script can answer with a plain pass.
+        let Some((verdict, message)) = answer.verdict(kind) else {
+            return;
+        };
+        if verdict != Verdict::Error {
+            self.rule.remember_firing(&facts, &mut self.memory);
+        }
+
+        let mut firing = Firing {
+            step,
+            anchor,
+            verdict,
+            message,
+            answer,
+            blocks_in_a_row: 0,
+            rests_on: None,
+        };
+        if verdict == Verdict::Block && kind.is_stop() {
+            firing.blocks_in_a_row = self.blocks_in_a_row(&facts);
+        }
+        self.blocked.add(&firing, self.recording);
+        self.replay.firings.push(firing);
+    }
+
+    /// Asks again, as Claude Code would after a block, until the rule lets go or is overridden.
+    fn blocks_in_a_row(&self, facts: &Facts) -> usize {
+        let again = facts.event.repeated();
+        let facts = Facts {
+            event: &again,
+            ..*facts
+        };
+        let mut memory = self.memory.clone();
+
+        let mut blocks = 1;
+        while blocks <= STOP_BLOCK_CAP && self.may_block(&facts, &memory) {
+            self.rule.remember_firing(&facts, &mut memory);
+            blocks += 1;
+        }
+        blocks
+    }
+
+    fn may_block(&self, facts: &Facts, memory: &Memory) -> bool {
+        let evaluation = self.rule.judge(facts, Some(memory), EvalMode::Quick);
+        match evaluation.judgment {
+            Judgment::Fire(answer) => {
+                matches!(answer.verdict(facts.event.kind), Some((Verdict::Block, _)))
+            }
+            // `probe` asks the script later.
+            Judgment::Run => true,
+            Judgment::Pass | Judgment::Unknown(_) => false,
+        }
+    }
+}
