@@ -1,13 +1,13 @@
 //! The log of what shadow rules would have done, one for each project.
 
-use std::fs;
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{files, hash, secrets, words};
+use crate::base::{files, git, hash, secrets, words};
 use crate::facts::Facts;
 use crate::places::Places;
 use crate::protocol::Answer;
@@ -15,7 +15,10 @@ use crate::rule::Rule;
 
 /// A longer log is set aside, in place of the one set aside before.
 const MAX_BYTES: u64 = 2 << 20;
+const SET_ASIDE: &str = "old";
+const MAX_TEXT_LENGTH: usize = 300;
 
+/// One line of the log.
 #[derive(Serialize, Deserialize)]
 pub struct ShadowEntry {
     pub time: String,
@@ -29,21 +32,13 @@ pub struct ShadowEntry {
     pub message: String,
 }
 
-fn file(places: &Places) -> PathBuf {
-    let project =
-        crate::base::git::main_checkout(&places.project).unwrap_or(places.project.clone());
-    places.state.join(format!(
-        "shadow/{:016x}.jsonl",
-        hash::of(&[&project.to_string_lossy()])
-    ))
-}
-
+/// Logs the answer, unless it is a plain pass.
 pub fn append(rule: &Rule, facts: &Facts, answer: &Answer, places: &Places) -> Result<()> {
     let event = facts.event;
     let Some((verdict, message)) = answer.verdict(event.kind) else {
         return Ok(());
     };
-    let short = |text: &str| words::brief(&secrets::mask(text), 300);
+    let about = facts.calls().next().map(|call| call.summary());
     let entry = ShadowEntry {
         time: jiff::Timestamp::now().strftime("%FT%TZ").to_string(),
         rule: rule.id.clone(),
@@ -51,38 +46,49 @@ pub fn append(rule: &Rule, facts: &Facts, answer: &Answer, places: &Places) -> R
         verdict: verdict.name().into(),
         session: event.context.session_id.to_string(),
         tool_use_id: event.call().map(|call| call.id.clone()),
-        about: facts
-            .calls()
-            .next()
-            .map(|call| short(&call.summary()))
-            .unwrap_or_default(),
-        message: short(&message),
+        about: fit_to_keep(&about.unwrap_or_default()),
+        message: fit_to_keep(&message),
     };
-    let (path, line) = (file(places), serde_json::to_string(&entry)? + "\n");
-    let append = || {
-        path.parent().map(fs::create_dir_all).transpose()?;
-        if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
-            fs::rename(&path, path.with_extension("old"))?;
-        }
-        let mut options = fs::File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options
-            .append(true)
-            .create(true)
-            .open(&path)?
-            .write_all(line.as_bytes())
-    };
-    append().with_context(|| format!("cannot write the shadow log {}", path.display()))
+
+    let path = file(places);
+    append_line(&path, &(serde_json::to_string(&entry)? + "\n"))
+        .with_context(|| format!("cannot write the shadow log {}", path.display()))
 }
 
 /// The project's log, oldest first.
 pub fn read(places: &Places) -> Result<Vec<ShadowEntry>> {
     let path = file(places);
-    let text = files::read(&path.with_extension("old"))?.unwrap_or_default()
-        + &files::read(&path)?.unwrap_or_default();
-    Ok(text
-        .lines()
-        .filter_map(|line| serde_json::from_str(line).ok())
-        .collect())
+    let older = files::read(&path.with_extension(SET_ASIDE))?.unwrap_or_default();
+    let newer = files::read(&path)?.unwrap_or_default();
+
+    // A full disk can leave a torn line, which costs only itself.
+    let lines = older.lines().chain(newer.lines());
+    Ok(lines.flat_map(serde_json::from_str).collect())
+}
+
+/// A project's worktrees share its log.
+fn file(places: &Places) -> PathBuf {
+    let project = git::main_checkout(&places.project).unwrap_or(places.project.clone());
+    let name = hash::of(&[&project.to_string_lossy()]);
+    places.state.join(format!("shadow/{name:016x}.jsonl"))
+}
+
+fn fit_to_keep(text: &str) -> String {
+    words::brief(&secrets::mask(text), MAX_TEXT_LENGTH)
+}
+
+fn append_line(path: &Path, line: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
+        fs::rename(path, path.with_extension(SET_ASIDE))?;
+    }
+
+    let mut options = File::options();
+    options.append(true).create(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    // One write, so that the lines of parallel hooks do not mix.
+    options.open(path)?.write_all(line.as_bytes())
 }

@@ -41,7 +41,7 @@ impl Rule {
         memory: Option<&'a Memory>,
         mode: EvalMode,
     ) -> Evaluation<'a> {
-        let mut search = CaseSearch::new(self, Eval::in_mode(*facts, memory, mode));
+        let mut search = CaseSearch::new(self, Eval::new(*facts, memory, mode));
         search.weigh_event(facts);
         let mut case = search.strongest;
 
@@ -108,16 +108,16 @@ impl Rule {
         };
 
         let agent = agent_scope(facts.event.agent_id());
-        let [firings, blocks] = self.firing_watches();
+        let watches = self.firing_watches();
         if is_stop && self.skip_idle && memory.count(WORKED, agent) == 0 {
             return Some(Restraint::IdleTurn);
         }
-        if self.once.is_some() && memory.count(firings, agent) > 0 {
+        if self.once.is_some() && memory.count(watches.once, agent) > 0 {
             return Some(Restraint::AlreadyFired);
         }
         if let Some(max_blocks) = self.max_blocks
             && is_stop
-            && memory.count(blocks, agent) >= max_blocks
+            && memory.count(watches.blocks, agent) >= max_blocks
         {
             return Some(Restraint::GaveUp { max_blocks });
         }
@@ -137,7 +137,7 @@ impl Rule {
 impl Table {
     /// Whether some act of the call meets the table, with no history to go by.
     pub fn holds_for<'a>(&self, call: &'a CallFacts, facts: &Facts<'a>) -> bool {
-        let mut eval = Eval::in_mode(*facts, None, EvalMode::Quick);
+        let mut eval = Eval::new(*facts, None, EvalMode::Quick);
         if eval.rules_out(self, call) {
             return false;
         }

@@ -1,48 +1,46 @@
 //! What rules remember of a session: hashes, never commands, prompts or paths.
 
-/// One remembered thing: which condition watches for it, whose or which file's it is, and which call it was.
-type Trace = [u64; 3];
+use std::ops::Range;
 
-const TRACE_BYTES: usize = size_of::<Trace>();
+use serde::{Deserialize, Serialize};
 
-/// A sorted set of traces. Each watch keeps only as many as it needs to count, so it does not grow with the session.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// One remembered thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Trace {
+    /// What it is remembered for: a condition, or a rule's own firings.
+    watch: u64,
+    /// Whose it is: an agent's or a file's. It is 0 where the watch has one count for all.
+    scope: u64,
+    /// Which one it is, such as which call, so that nothing counts twice.
+    item: u64,
+}
+
+/// A sorted set of traces. Each watch keeps only as many as it needs to count, so it does not grow
+/// with the session.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory(Vec<Trace>);
 
 impl Memory {
-    fn range(&self, watch: u64, scope: Option<u64>) -> std::ops::Range<usize> {
-        let (first, last) = (
-            [watch, scope.unwrap_or(0), 0],
-            [watch, scope.unwrap_or(u64::MAX), u64::MAX],
-        );
-        self.0.partition_point(|trace| *trace < first)
-            ..self.0.partition_point(|trace| *trace <= last)
-    }
-
-    /// The scope and item of each trace of a watch.
-    pub fn traces(
-        &self,
-        watch: u64,
-    ) -> impl DoubleEndedIterator<Item = (u64, u64)> + ExactSizeIterator {
-        self.0[self.range(watch, None)]
-            .iter()
-            .map(|[_, scope, item]| (*scope, *item))
-    }
-
     pub fn count(&self, watch: u64, scope: u64) -> usize {
         self.range(watch, Some(scope)).len()
     }
 
     pub fn has(&self, watch: u64, scope: u64, item: u64) -> bool {
-        self.0.binary_search(&[watch, scope, item]).is_ok()
+        self.0.binary_search(&Trace { watch, scope, item }).is_ok()
     }
 
-    /// Adds an item, unless it is there or there are `most` already.
+    /// Whether the watch has a trace in any scope.
+    pub fn has_any(&self, watch: u64) -> bool {
+        !self.range(watch, None).is_empty()
+    }
+
+    /// Adds an item, unless it is there or the scope has `most` already.
     pub fn add(&mut self, watch: u64, scope: u64, item: u64, most: usize) {
-        if let Err(at) = self.0.binary_search(&[watch, scope, item])
+        let trace = Trace { watch, scope, item };
+        if let Err(at) = self.0.binary_search(&trace)
             && self.count(watch, scope) < most
         {
-            self.0.insert(at, [watch, scope, item]);
+            self.0.insert(at, trace);
         }
     }
 
@@ -53,31 +51,46 @@ impl Memory {
 
     /// Takes over what another memory has for a watch.
     pub fn copy(&mut self, watch: u64, from: &Self) {
-        self.0.splice(
-            self.range(watch, None),
-            from.0[from.range(watch, None)].iter().copied(),
-        );
+        let traces = from.0[from.range(watch, None)].iter().copied();
+        self.0.splice(self.range(watch, None), traces);
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
-        self.0
-            .iter()
-            .map(|trace| trace.map(u64::to_le_bytes))
-            .collect::<Vec<_>>()
-            .into_flattened()
-            .into_flattened()
+    /// Where the traces of one scope of a watch are, or those of all its scopes.
+    fn range(&self, watch: u64, scope: Option<u64>) -> Range<usize> {
+        let first = (watch, scope.unwrap_or(u64::MIN));
+        let last = (watch, scope.unwrap_or(u64::MAX));
+        let start = self.0.partition_point(|one| (one.watch, one.scope) < first);
+        let end = self.0.partition_point(|one| (one.watch, one.scope) <= last);
+        start..end
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_takes_each_item_once_and_stops_at_its_limit() {
+        let mut memory = Memory::default();
+        for (item, count) in [(7, 1), (7, 1), (8, 2), (9, 2)] {
+            memory.add(1, 0, item, 2);
+            assert_eq!(memory.count(1, 0), count);
+        }
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Self {
-        let traces = bytes
-            .as_chunks::<TRACE_BYTES>()
-            .0
-            .iter()
-            .map(|trace| trace.as_chunks::<8>().0);
-        Self(
-            traces
-                .map(|words| std::array::from_fn(|at| u64::from_le_bytes(words[at])))
-                .collect(),
-        )
+    #[test]
+    fn clearing_leaves_other_scopes_and_watches() {
+        let mut memory = Memory::default();
+        for (watch, scope) in [(1, 0), (1, u64::MAX), (2, 0)] {
+            memory.add(watch, scope, 0, 1);
+        }
+
+        memory.clear(1, Some(0));
+        assert_eq!(memory.count(1, 0), 0);
+        assert_eq!(memory.count(1, u64::MAX), 1);
+
+        memory.clear(1, None);
+        assert!(!memory.has_any(1));
+        assert!(memory.has_any(2));
     }
 }

@@ -75,16 +75,7 @@ pub(super) struct Eval<'a> {
 }
 
 impl<'a> Eval<'a> {
-    pub fn new(facts: Facts<'a>, memory: Option<&'a Memory>, explains: bool) -> Self {
-        let mode = if explains {
-            EvalMode::Explain
-        } else {
-            EvalMode::Quick
-        };
-        Self::in_mode(facts, memory, mode)
-    }
-
-    pub fn in_mode(facts: Facts<'a>, memory: Option<&'a Memory>, mode: EvalMode) -> Self {
+    pub fn new(facts: Facts<'a>, memory: Option<&'a Memory>, mode: EvalMode) -> Self {
         Self {
             facts,
             memory,
@@ -169,7 +160,7 @@ impl<'a> Eval<'a> {
         Self {
             polarity,
             moment,
-            ..Self::in_mode(self.facts, self.memory, EvalMode::Quick)
+            ..Self::new(self.facts, self.memory, EvalMode::Quick)
         }
     }
 

@@ -70,12 +70,10 @@ impl<'a> Eval<'a> {
             let succeeded = own.after_success_of.contains(&index);
             let change = seen.change(self, &earlier, Moment::Earlier { succeeded });
             // A wrapper starts before the act, but is not over by then.
-            if change.counts && seen.scope(&earlier) == Some(scope) && !wraps(command, act) {
+            if change.counts_in == Some(scope) && !wraps(command, act) {
                 in_line.counts = true;
             }
-            if let Some(restarted) = change.restarts
-                && restarted.is_none_or(|only_scope| only_scope == scope)
-            {
+            if change.restart.is_some_and(|restart| restart.covers(scope)) {
                 in_line.restarts = true;
                 in_line.counts = false;
             }

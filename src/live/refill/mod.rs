@@ -1,0 +1,118 @@
+//! Fills in what the hook was not there to see: before a fork or a resume, before a rule was
+//! installed, or before its state was damaged. Only here does the live hook read a transcript.
+
+mod decide;
+mod past;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::installed::Installation;
+use super::state::{Inheritance, Loss, SessionState};
+use crate::places::Places;
+use crate::protocol::{Event, EventKind};
+use crate::rule::{self, Rule};
+use decide::{Extent, Refill, Situation};
+use past::Past;
+
+pub fn refill(
+    state: &mut SessionState,
+    installation: &Installation,
+    event: &Event,
+    places: &Places,
+) -> Result<()> {
+    let rules = installation.remembering();
+    let watches = rule::watches(&rules);
+    note_inheritance(state, event);
+    let now = Situation {
+        watches: &watches,
+        installation: installation.stamp(places),
+        is_fresh_start: matches!(start_source(event), Some("startup" | "clear")),
+        transcript_bytes: state.loss.map(|_| transcript_bytes(event)),
+    };
+
+    let is_whole = match decide::needed(state, &now) {
+        Refill::NotNeeded => return Ok(()),
+        Refill::FromNothing => true,
+        Refill::FromTranscript => match past::read(event, &installation.wrappers, places)? {
+            Some(recording) => {
+                let past = Past::of(&recording, &rules, event, state.inheritance);
+                let extent = take_over(state, &past, &rules, &watches);
+                // The first read after a loss has no calls to show that it is up to date.
+                extent == Extent::Everything && !state.watches.is_empty()
+            }
+            None => {
+                // After a call or a stop, a transcript would be there if any were kept.
+                if event.kind.is_after_call() || event.kind.is_stop() {
+                    state.inheritance = None;
+                }
+                false
+            }
+        },
+    };
+
+    state.loss = match now.transcript_bytes {
+        Some(bytes) if !is_whole => Some(Loss::TranscriptReadAt(bytes)),
+        _ => None,
+    };
+    state.installation = Some(now.installation);
+    set_watches(state, watches);
+    Ok(())
+}
+
+fn start_source(event: &Event) -> Option<&str> {
+    match event.kind {
+        EventKind::SessionStart => event.subject(),
+        _ => None,
+    }
+}
+
+/// A fork's transcript is not there yet at its start, so the need to read it is kept for later.
+fn note_inheritance(state: &mut SessionState, event: &Event) {
+    if matches!(start_source(event), Some("fork" | "resume")) && state.inheritance.is_none() {
+        state.inheritance = Some(if state.watches.is_empty() {
+            Inheritance::HistoryAndFirings
+        } else {
+            Inheritance::History
+        });
+    }
+}
+
+fn transcript_bytes(event: &Event) -> u64 {
+    let transcript = Path::new(&*event.context.transcript_path);
+    transcript.metadata().map_or(0, |file| file.len())
+}
+
+fn take_over(state: &mut SessionState, past: &Past, rules: &[&Rule], watches: &[u64]) -> Extent {
+    let extent = decide::extent(state, &past.finished);
+    for watch in watches {
+        if extent == Extent::Everything || !state.watches.contains(watch) {
+            state.memory.copy(*watch, &past.memory);
+        }
+    }
+    if extent == Extent::Everything {
+        state.finished = past.finished.clone();
+    }
+
+    for rule in rules {
+        let firings = rule.firing_watches();
+        for watch in [firings.once, firings.blocks] {
+            if past.memory.has_any(watch) {
+                state.memory.copy(watch, &past.memory);
+            }
+        }
+    }
+    state.inheritance = None;
+    extent
+}
+
+/// A watch that is no longer kept would go stale, so it is forgotten.
+fn set_watches(state: &mut SessionState, watches: Vec<u64>) {
+    for old in &state.watches {
+        if !watches.contains(old) {
+            state.memory.clear(*old, None);
+        }
+    }
+    state.watches = watches;
+}

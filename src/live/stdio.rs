@@ -1,0 +1,87 @@
+//! The process that Claude Code starts: its stdin, stdout, stderr and exit code.
+
+use std::env;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Error, Result, ensure};
+
+use super::respond;
+use crate::base::{files, json, words};
+use crate::places::Places;
+use crate::protocol::payload::Payload;
+
+const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
+/// Room for a usual payload, so that it is read at once.
+const USUAL_PAYLOAD_BYTES: usize = 8192;
+const MAX_COMPLAINT_LENGTH: usize = 1000;
+
+/// Runs `dryhook hook`. Its own failures exit 1, never 2, which would block the call.
+pub fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        complain(&panic.to_string());
+        std::process::exit(1);
+    }));
+
+    match serve() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            complain(&format!("{error:#}"));
+            ExitCode::from(1)
+        }
+    }
+}
+
+fn complain(message: &str) {
+    let message = words::brief(message, MAX_COMPLAINT_LENGTH);
+    // There is nowhere else to say that stderr is closed.
+    let _ = writeln!(io::stderr(), "dryhook hook: {message}");
+}
+
+fn serve() -> Result<()> {
+    let bytes = read_stdin()?;
+    let text = json::text(&bytes);
+    let text = files::without_bom(&text);
+    let payload: Payload = serde_json::from_str(text).context("stdin is not a hook event")?;
+
+    let places = Places::of_project(project_folder(&payload)?)?;
+    let home = places.home.to_string_lossy();
+    let Some(event) = payload.into_event(&home).map_err(Error::msg)? else {
+        return Ok(());
+    };
+
+    let kind = event.kind;
+    let (mut answer, troubles) = respond(event, text, &places);
+    if !troubles.is_empty() {
+        // Next to JSON, Claude Code shows no error, so there the trouble goes into the JSON.
+        let troubles = troubles.join("; ");
+        ensure!(!answer.to_output(kind).stdout.is_empty(), troubles);
+        answer.notices.push(format!("dryhook: {troubles}"));
+    }
+
+    let mut stdout = io::stdout();
+    stdout.write_all(answer.to_output(kind).stdout.as_bytes())?;
+    Ok(stdout.flush()?)
+}
+
+fn read_stdin() -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
+    let mut limited = io::stdin().take(MAX_PAYLOAD_BYTES + 1);
+    limited.read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= MAX_PAYLOAD_BYTES,
+        "the event is larger than {} MiB",
+        MAX_PAYLOAD_BYTES >> 20
+    );
+    Ok(bytes)
+}
+
+/// Claude Code names the project. A person who pipes a payload in may not.
+fn project_folder(payload: &Payload) -> io::Result<PathBuf> {
+    match (env::var_os("CLAUDE_PROJECT_DIR"), &payload.cwd) {
+        (Some(folder), _) if !folder.is_empty() => Ok(folder.into()),
+        (_, Some(cwd)) => Ok(cwd.into()),
+        _ => env::current_dir(),
+    }
+}
