@@ -17,8 +17,6 @@ const MAX_PAYLOAD_COLUMNS: usize = 4000;
 /// The contents of the detail pane.
 #[derive(Default)]
 pub struct Detail {
-    /// The row that it is about.
-    pub at: Option<StepRef>,
     pub title: String,
     pub why: Vec<Line>,
     pub outcome: Vec<Line>,
@@ -39,7 +37,6 @@ pub enum SidePanel {
 pub fn of(view: &View, row: Row, side: SidePanel) -> Detail {
     let selected = SelectedRow::new(view, row);
     Detail {
-        at: Some(row.at()),
         title: selected.title(),
         why: selected.why(),
         outcome: selected.outcome(),

@@ -1,9 +1,9 @@
 //! One thing that can be replayed and edited: a draft, or a hook that is already installed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 
 use super::buffer::Buffer;
 use crate::base::{files, hash};
@@ -13,12 +13,13 @@ use crate::rule::{Problem, Rule};
 use crate::script::{consent, named};
 use crate::settings::hooks::InstalledHook;
 
-/// A rule with what tells its results apart from those of any other.
+/// A rule that is replayed, with what tells its results apart from those of any other.
 #[derive(Clone)]
 pub struct Subject {
     pub rule: Arc<Rule>,
-    /// The text that it was read from.
+    /// The text that it was read from; empty if it has no rule file.
     pub text: Arc<str>,
+    /// Subjects with the same key have the same results, which are cached by it.
     pub key: u64,
     /// It is a script that the user has agreed to.
     pub may_run: bool,
@@ -26,13 +27,11 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(rule: Arc<Rule>, text: &str, places: &Places) -> Self {
-        let digest = rule
-            .script()
+        let script = rule.script();
+        let digest = script
             .map(|handler| consent::digest(handler, places))
             .unwrap_or_default();
-        let may_run = rule
-            .script()
-            .is_some_and(|handler| consent::is_given(handler, places));
+        let may_run = script.is_some_and(|handler| consent::is_given(handler, places));
         let events = format!(
             "{:?}{:?}{:?}",
             rule.events,
@@ -46,151 +45,301 @@ impl Subject {
             may_run,
         }
     }
+
+    fn of_draft(draft: &Draft, places: &Places) -> Result<Self, Problem> {
+        let rule = draft.parse(places)?;
+        Ok(Self::new(rule.into(), &draft.text, places))
+    }
+
+    /// Whether it is a script that the user has yet to agree to.
+    pub fn needs_consent(&self) -> bool {
+        self.rule.script().is_some() && !self.may_run
+    }
+
+    /// Whether the rule is the same, and only what it starts has changed.
+    fn differs_only_in_script(&self, other: &Self) -> bool {
+        self.key != other.key && self.rule.fingerprint() == other.rule.fingerprint()
+    }
 }
 
-pub struct Entry {
-    pub id: String,
-    pub hook: Option<InstalledHook>,
-    /// The rule's file; an installed hook has none.
-    pub toml: Option<Buffer>,
-    pub script: Option<Buffer>,
-    pub shows_script: bool,
-    /// The last text that was valid. Its verdicts stay on screen while `problem` is set.
-    pub subject: Option<Subject>,
-    pub problem: Option<Problem>,
-    /// What Δ compares with: the rule as it is on disk, or a script as it was before its last change.
-    pub baseline: Option<Subject>,
-    checked: Option<(String, Option<String>)>,
+/// Subjects are equal if they come from the same reading of a rule. The key would not do: it stays
+/// the same when only a test, a comment or the user's consent changes.
+impl PartialEq for Subject {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rule, &other.rule)
+    }
 }
 
-impl Entry {
-    fn new(id: String, hook: Option<InstalledHook>, toml: Option<Buffer>) -> Self {
+/// What an entry's subject and baseline were read from.
+#[derive(PartialEq)]
+struct EntryInputs {
+    text: Option<String>,
+    saved_text: Option<String>,
+    disk_revision: u64,
+}
+
+pub struct RuleEntry {
+    id: String,
+    /// An entry has either this or `toml`.
+    hook: Option<InstalledHook>,
+    toml: Option<Buffer>,
+    script: Option<Buffer>,
+    /// The editor shows the script in place of the rule file.
+    shows_script: bool,
+    /// From the last text that was valid. Its verdicts stay on screen while there is a `problem`.
+    subject: Option<Subject>,
+    problem: Option<Problem>,
+    /// What Δ compares with: the rule as it is on disk, or a script before its last change.
+    baseline: Option<Subject>,
+    last_read: Option<EntryInputs>,
+}
+
+impl RuleEntry {
+    fn named(id: String) -> Self {
         Self {
             id,
-            hook,
-            toml,
+            hook: None,
+            toml: None,
             script: None,
             shows_script: false,
             subject: None,
             problem: None,
             baseline: None,
-            checked: None,
+            last_read: None,
         }
     }
 
     pub fn of_draft(path: PathBuf, places: &Places) -> Result<Self> {
-        Ok(Self::new(
-            files::stem(&path),
-            None,
-            Some(Buffer::open(path, places)?),
-        ))
+        let mut entry = Self::named(files::stem(&path));
+        entry.toml = Some(Buffer::open(path, places)?);
+        Ok(entry)
     }
 
     pub fn of_hook(hook: InstalledHook, places: &Places) -> Self {
-        Self::new(hook.id(places), Some(hook), None)
+        let mut entry = Self::named(hook.id(places));
+        entry.hook = Some(hook);
+        entry
     }
 
-    /// The file that the editor shows.
-    pub fn buffer(&self) -> Option<&Buffer> {
-        if self.shows_script {
-            self.script.as_ref()
-        } else {
-            self.toml.as_ref().or(self.script.as_ref())
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn hook(&self) -> Option<&InstalledHook> {
+        self.hook.as_ref()
+    }
+
+    /// Why it is not replayed, if it is a hook that cannot be.
+    pub fn obstacle(&self) -> Option<String> {
+        self.hook()?.obstacle()
+    }
+
+    pub fn subject(&self) -> Option<&Subject> {
+        self.subject.as_ref()
+    }
+
+    /// The subject, as long as it is what the editor shows.
+    pub fn valid_subject(&self) -> Result<&Subject> {
+        if let Some(problem) = &self.problem {
+            bail!("Correct the rule first: {}", problem.sentence());
         }
+        self.subject().with_context(|| {
+            format!(
+                "This hook is not replayed: {}.",
+                self.obstacle().unwrap_or_default()
+            )
+        })
     }
 
-    pub fn buffer_mut(&mut self) -> Option<&mut Buffer> {
-        if self.shows_script {
-            self.script.as_mut()
-        } else {
-            self.toml.as_mut().or(self.script.as_mut())
-        }
+    pub fn problem(&self) -> Option<&Problem> {
+        self.problem.as_ref()
     }
 
-    pub fn buffers(&mut self) -> impl Iterator<Item = &mut Buffer> {
-        self.toml.iter_mut().chain(&mut self.script)
+    pub fn baseline(&self) -> Option<&Subject> {
+        self.baseline.as_ref()
     }
 
-    pub fn is_unsaved(&self) -> bool {
-        self.toml.iter().chain(&self.script).any(Buffer::is_unsaved)
-    }
-
+    /// The rule file with the text that is in the editor.
     pub fn draft(&self) -> Option<Draft> {
-        self.toml.as_ref().map(|toml| Draft {
+        self.toml().map(|toml| Draft {
             id: self.id.clone(),
             path: toml.path.clone(),
             text: toml.text(),
         })
     }
 
-    /// Reads the rule again if its text has changed, or if `files_changed`. True if it did.
-    pub fn check(&mut self, files_changed: bool, places: &Places) -> bool {
-        let texts = Some(
-            self.toml
-                .as_ref()
-                .map(|toml| (toml.text(), toml.saved.clone()))
-                .unwrap_or_default(),
-        );
-        if texts == self.checked && !files_changed {
-            return false;
-        }
-        let saved_has_changed =
-            texts.as_ref().map(|(_, saved)| saved) != self.checked.as_ref().map(|(_, saved)| saved);
-        self.checked = texts;
-        let read = |draft: &Draft| {
-            draft
-                .parse(places)
-                .map(|rule| Subject::new(rule.into(), &draft.text, places))
-        };
-        let result = match (self.draft(), &self.hook) {
-            (Some(draft), _) => read(&draft),
-            (_, Some(hook)) if hook.obstacle().is_none() => {
-                Ok(Subject::new(hook.rule(places).into(), "", places))
-            }
-            _ => return true,
-        };
-        self.problem = result.as_ref().err().cloned();
-        let before = self.subject.clone();
-        self.subject = result.ok().or(before.clone());
-        let is_other_script = |old: &Subject| {
-            self.subject.as_ref().is_some_and(|new| {
-                new.key != old.key && new.rule.fingerprint() == old.rule.fingerprint()
-            })
-        };
-        if before.as_ref().is_some_and(is_other_script) {
-            self.baseline = before;
-        } else if saved_has_changed {
-            let saved = self
-                .draft()
-                .zip(self.toml.as_ref().and_then(|toml| toml.saved.clone()));
-            self.baseline = if self.is_unsaved() {
-                saved.and_then(|(draft, text)| read(&draft.with_text(text)).ok())
-            } else {
-                self.subject.clone()
-            };
-        }
-        self.find_script(places);
-        true
+    pub fn is_draft_at(&self, path: &Path) -> bool {
+        self.toml().is_some_and(|toml| toml.path == path)
     }
 
-    fn find_script(&mut self, places: &Places) {
-        let handler = self
-            .subject
-            .as_ref()
-            .and_then(|subject| subject.rule.script());
-        let path = handler.and_then(|handler| {
-            named::scripts(handler, places)
-                .into_iter()
-                .map(|script| script.path)
-                .find(|path| path.is_file())
-        });
-        if self
-            .script
-            .as_ref()
-            .is_none_or(|script| Some(&script.path) != path.as_ref() && !script.is_unsaved())
-        {
-            self.script = path.and_then(|path| Buffer::open(path, places).ok());
-            self.shows_script &= self.script.is_some();
+    pub fn is_unedited_hook(&self) -> bool {
+        self.hook.is_some() && !self.is_unsaved()
+    }
+}
+
+/// Its files.
+impl RuleEntry {
+    pub fn toml(&self) -> Option<&Buffer> {
+        self.toml.as_ref()
+    }
+
+    pub fn toml_mut(&mut self) -> Option<&mut Buffer> {
+        self.toml.as_mut()
+    }
+
+    pub fn script(&self) -> Option<&Buffer> {
+        self.script.as_ref()
+    }
+
+    /// The file that the editor shows.
+    pub fn buffer(&self) -> Option<&Buffer> {
+        if self.shows_toml() {
+            self.toml()
+        } else {
+            self.script()
         }
+    }
+
+    pub fn buffer_mut(&mut self) -> Option<&mut Buffer> {
+        if self.shows_toml() {
+            self.toml.as_mut()
+        } else {
+            self.script.as_mut()
+        }
+    }
+
+    pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
+        self.toml.iter().chain(&self.script)
+    }
+
+    pub fn buffers_mut(&mut self) -> impl Iterator<Item = &mut Buffer> {
+        self.toml.iter_mut().chain(&mut self.script)
+    }
+
+    pub fn shows_toml(&self) -> bool {
+        self.toml.is_some() && !self.shows_script
+    }
+
+    pub fn has_two_files(&self) -> bool {
+        self.toml.is_some() && self.script.is_some()
+    }
+
+    pub fn show_other_file(&mut self) -> Result<()> {
+        ensure!(self.has_two_files(), "Only a script rule has two files.");
+        self.shows_script = !self.shows_script;
+        Ok(())
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.buffers().any(Buffer::is_unsaved)
+    }
+
+    /// A script that the user may run stays one, since they wrote the change themselves.
+    pub fn save(&mut self, places: &Places) -> Result<()> {
+        // Consent is given to a script's text, so it is looked up before the text changes.
+        let agreed = self
+            .subject()
+            .and_then(|subject| subject.rule.script())
+            .filter(|handler| consent::is_given(handler, places))
+            .cloned();
+
+        for buffer in self.buffers_mut().filter(|buffer| buffer.is_unsaved()) {
+            ensure!(
+                !buffer.has_changed_on_disk()?,
+                "{} has changed on disk; Ctrl-S there shows how.",
+                files::stem(&buffer.path)
+            );
+            buffer.save()?;
+        }
+
+        if let Some(handler) = agreed {
+            consent::give(&handler, places)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the id and the path of `renamed`.
+    pub fn rename(&mut self, renamed: Draft, places: &Places) -> Result<()> {
+        let toml = self.toml_mut().context("Only a draft can be renamed.")?;
+        toml.rename(renamed.path, places)?;
+        self.id = renamed.id;
+        Ok(())
+    }
+}
+
+/// Reading the rule.
+impl RuleEntry {
+    /// Reads the rule again, unless its text and `disk_revision` are what they were last time.
+    pub fn read_if_changed(&mut self, disk_revision: u64, places: &Places) {
+        let inputs = EntryInputs {
+            text: self.toml().map(Buffer::text),
+            saved_text: self.toml().and_then(|toml| toml.saved.clone()),
+            disk_revision,
+        };
+        let last = self.last_read.as_ref();
+        if last == Some(&inputs) {
+            return;
+        }
+        let was_saved_anew = last.is_none_or(|last| last.saved_text != inputs.saved_text);
+        self.last_read = Some(inputs);
+
+        let previous = self.subject.clone();
+        match self.read(places) {
+            Some(Ok(subject)) => {
+                self.subject = Some(subject);
+                self.problem = None;
+            }
+            Some(Err(problem)) => self.problem = Some(problem),
+            None => return,
+        }
+
+        // A script is only replayed once it is saved, so its last save would be no comparison.
+        if let (Some(old), Some(new)) = (&previous, &self.subject)
+            && new.differs_only_in_script(old)
+        {
+            self.baseline = previous;
+        } else if was_saved_anew {
+            self.baseline = self.subject_on_disk(places);
+        }
+        self.open_script(places);
+    }
+
+    /// `None` for a hook that cannot be replayed.
+    fn read(&self, places: &Places) -> Option<Result<Subject, Problem>> {
+        if let Some(draft) = self.draft() {
+            return Some(Subject::of_draft(&draft, places));
+        }
+        let hook = self.hook().filter(|hook| hook.obstacle().is_none())?;
+        Some(Ok(Subject::new(hook.rule(places).into(), "", places)))
+    }
+
+    fn subject_on_disk(&self, places: &Places) -> Option<Subject> {
+        if !self.is_unsaved() {
+            return self.subject.clone();
+        }
+        let saved_text = self.toml()?.saved.clone()?;
+        Subject::of_draft(&self.draft()?.with_text(saved_text), places).ok()
+    }
+
+    /// Opens the script that the rule names now. One with unsaved edits stays open.
+    fn open_script(&mut self, places: &Places) {
+        let path = self.script_path(places);
+        if let Some(open) = self.script()
+            && (Some(&open.path) == path.as_ref() || open.is_unsaved())
+        {
+            return;
+        }
+        self.script = path.and_then(|path| Buffer::open(path, places).ok());
+        if self.script.is_none() {
+            self.shows_script = false;
+        }
+    }
+
+    fn script_path(&self, places: &Places) -> Option<PathBuf> {
+        let handler = self.subject()?.rule.script()?;
+        named::scripts(handler, places)
+            .into_iter()
+            .map(|script| script.path)
+            .find(|path| path.is_file())
     }
 }

@@ -1,15 +1,24 @@
 //! Every key. This one table feeds dispatch, the footer, the `?` list and the manual.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::App;
-use super::actions::{draft, install, navigate as go, review};
+use super::actions::{
+    copy, display, drafts, edit, export, fixes, hooks, marks, navigate, quit, reports, rules,
+    scripts, sessions,
+};
 use super::layout::Pane;
+use super::overlay::{Choice, MenuItem, Overlay};
+use super::state::Direction::{Backward, Forward};
+use super::state::ScreenState;
+use crate::report::{Role, pad};
+use crate::styled;
+use KeyPlace::{Browsing, Editor, Everywhere, Picker, Session};
 
 /// Where a key works.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum KeyPlace {
     /// Also while typing in the editor.
     Everywhere,
     /// In the picker, the timeline and the detail.
@@ -20,17 +29,48 @@ pub enum Place {
     Picker,
 }
 
+impl KeyPlace {
+    /// Where the user is: in the picker, the editor or a session.
+    pub(super) fn of(screen: &ScreenState) -> Self {
+        if screen.picker().is_open() {
+            Picker
+        } else if screen.focus() == Pane::Editor {
+            Editor
+        } else {
+            Session
+        }
+    }
+
+    /// Whether a key of this place works in `here`, which is the picker, the editor or a session.
+    fn covers(self, here: Self) -> bool {
+        match self {
+            Everywhere => true,
+            Browsing => here != Editor,
+            Session | Editor | Picker => self == here,
+        }
+    }
+
+    /// What the manual and the `?` list say after a key. The usual places go without saying.
+    pub fn name(self) -> &'static str {
+        match self {
+            Everywhere | Browsing | Session => "",
+            Editor => "in the editor",
+            Picker => "in the picker",
+        }
+    }
+}
+
 pub struct Binding {
     /// As `name` spells them, with spaces between.
     pub keys: &'static str,
-    pub place: Place,
+    pub place: KeyPlace,
     pub about: &'static str,
     pub(super) action: fn(&mut App) -> Result<()>,
 }
 
 const fn bind(
     keys: &'static str,
-    place: Place,
+    place: KeyPlace,
     about: &'static str,
     action: fn(&mut App) -> Result<()>,
 ) -> Binding {
@@ -42,308 +82,355 @@ const fn bind(
     }
 }
 
-use Place::*;
-
+/// In the order of the manual and the `?` list.
 pub const BINDINGS: &[Binding] = &[
+    // Moving and narrowing.
     bind("j Down", Browsing, "step to the next row", |app| {
-        go::step(app, 1)
+        navigate::step(app, 1)
     }),
     bind("k Up", Browsing, "step to the previous row", |app| {
-        go::step(app, -1)
+        navigate::step(app, -1)
     }),
-    bind("PgDn Space", Browsing, "page down", |app| go::page(app, 1)),
-    bind("PgUp", Browsing, "page up", |app| go::page(app, -1)),
+    bind("PgDn Space", Browsing, "page down", |app| {
+        navigate::page(app, 1)
+    }),
+    bind("PgUp", Browsing, "page up", |app| navigate::page(app, -1)),
     bind("g Home", Browsing, "go to the first row", |app| {
-        go::step(app, isize::MIN)
+        navigate::step(app, isize::MIN)
     }),
     bind(
         "G End",
         Browsing,
         "go to the last row, and follow a running session",
-        |app| go::step(app, isize::MAX),
+        |app| navigate::step(app, isize::MAX),
     ),
     bind("n", Session, "next firing of this rule", |app| {
-        go::firing(app, true)
+        navigate::firing(app, Forward)
     }),
     bind("N", Session, "previous firing", |app| {
-        go::firing(app, false)
+        navigate::firing(app, Backward)
     }),
-    bind("s", Session, "next suspect", |app| go::suspect(app, true)),
+    bind("s", Session, "next suspect", |app| {
+        navigate::suspect(app, Forward)
+    }),
     bind("S", Session, "previous suspect", |app| {
-        go::suspect(app, false)
+        navigate::suspect(app, Backward)
     }),
     bind(
         "]",
         Session,
         "next change: newly caught or released",
-        |app| go::change(app, true),
+        |app| navigate::change(app, Forward),
     ),
     bind("[", Session, "previous change", |app| {
-        go::change(app, false)
+        navigate::change(app, Backward)
     }),
     bind(
         "/",
         Browsing,
         "filter by words; start with ! to invert",
-        go::filter,
+        navigate::filter,
     ),
-    bind("Ctrl-F", Session, "search, without hiding rows", go::search),
-    bind(";", Session, "next match of the search", go::next_match),
+    bind(
+        "Ctrl-F",
+        Session,
+        "search, without hiding rows",
+        navigate::search,
+    ),
+    bind(
+        ";",
+        Session,
+        "next match of the search",
+        navigate::next_match,
+    ),
     bind(
         "f",
         Session,
         "show only firings, suspects, changes, near misses or marks",
-        go::show,
+        navigate::choose_shown_rows,
     ),
-    bind("Enter", Picker, "open the session", go::open),
+    // Sessions.
+    bind("Enter", Picker, "open the session", sessions::open_picked),
     bind(
         "A",
         Picker,
         "list every project's sessions",
-        go::every_project,
+        sessions::of_every_project,
     ),
-    bind("d", Picker, "open the demo", go::demo),
+    bind("d", Picker, "open the demo", sessions::open_demo),
     bind(
         "A",
         Session,
         "all sessions at once, or back to one",
-        go::all_sessions,
+        sessions::toggle_all,
     ),
-    bind("p", Session, "pick a session", go::picker),
+    bind("p", Session, "pick a session", sessions::pick),
+    // Rules and their files.
     bind("e", Session, "edit the rule", |app| {
-        go::focus(app, Pane::Editor)
+        navigate::focus(app, Pane::Editor)
     }),
     bind(
         "Enter",
         Session,
         "open the rule that fires on this row",
-        draft::open_firing,
+        rules::open_firing,
     ),
-    bind("E", Session, "edit it in $EDITOR", draft::external),
-    bind("c", Session, "create a rule from this row", draft::from_row),
+    bind("E", Session, "edit it in $EDITOR", edit::in_external_editor),
+    bind(
+        "c",
+        Session,
+        "create a rule from this row",
+        drafts::from_row,
+    ),
     bind(
         "t",
         Session,
         "create a rule from a template",
-        draft::templates,
+        drafts::from_template,
     ),
     bind(
         "r",
         Session,
         "list the rules, with their totals",
-        draft::list,
+        rules::list,
     ),
-    bind("l Right", Session, "next rule", |app| draft::cycle(app, 1)),
+    bind("l Right", Session, "next rule", |app| {
+        rules::cycle(app, Forward)
+    }),
     bind("h Left", Session, "previous rule", |app| {
-        draft::cycle(app, -1)
+        rules::cycle(app, Backward)
     }),
     bind(
         "Ctrl-S",
         Everywhere,
         "save the draft; nothing is installed",
-        draft::save,
+        edit::save,
     ),
-    bind("u", Session, "undo an edit, a mark or a fix", draft::undo),
-    bind("U", Session, "redo", draft::redo),
-    bind("Ctrl-Z", Editor, "undo", draft::undo),
-    bind("Ctrl-Y", Editor, "redo", draft::redo),
-    bind("Ctrl-K", Editor, "delete the line", draft::delete_line),
+    bind("u", Session, "undo an edit, a mark or a fix", edit::undo),
+    bind("U", Session, "redo", edit::redo),
+    bind("Ctrl-Z", Editor, "undo", edit::undo),
+    bind("Ctrl-Y", Editor, "redo", edit::redo),
+    bind("Ctrl-K", Editor, "delete the line", edit::delete_line),
     bind(
         "Ctrl-O",
         Everywhere,
         "switch between a rule and its script",
-        draft::other_file,
+        edit::other_file,
     ),
-    bind("F6", Session, "rename the draft", draft::rename),
-    bind("Del", Session, "delete the draft", draft::delete),
-    bind("m", Session, "mark this right, and move on", |app| {
-        review::mark(app, Some(true))
-    }),
+    bind("F6", Session, "rename the draft", drafts::rename),
+    bind("Del", Session, "delete the draft", drafts::delete),
+    // Judging a rule.
+    bind("m", Session, "mark this right, and move on", marks::right),
     bind(
         "w",
         Session,
         "mark a firing wrong or a pass missed, and move on",
-        |app| review::mark(app, Some(false)),
+        marks::wrong_or_missed,
     ),
-    bind("M", Session, "take the mark away", |app| {
-        review::mark(app, None)
-    }),
+    bind("M", Session, "take the mark away", marks::remove),
     bind(
         "F",
         Session,
         "propose fixes, each one replayed",
-        review::fixes,
+        fixes::propose,
     ),
     bind(
         "b",
         Session,
         "group the firings by shape, and exempt a group",
-        review::groups,
+        fixes::list_groups,
     ),
     bind(
         "R",
         Session,
         "respell this command, and see what gets through",
-        review::respell,
+        reports::spellings,
     ),
     bind(
         "T",
         Session,
         "drift: firings by context depth",
-        review::drift,
+        reports::drift,
     ),
     bind(
         "O",
         Session,
         "overlap: several rules at once, and the text they add",
-        review::overlap,
+        reports::overlap,
     ),
     bind(
         "I",
         Session,
         "suggest rules from CLAUDE.md and refused calls",
-        review::suggest,
+        drafts::from_suggestion,
     ),
     bind(
         "=",
         Session,
         "compare with what is installed, or with the last save",
-        go::compare,
+        display::comparison,
     ),
     bind(
         "v",
         Session,
         "view the payload that a hook gets",
-        go::payload,
+        display::payload,
     ),
-    bind("x", Session, "export to settings.json", install::export),
+    // What is installed.
+    bind("x", Session, "export to settings.json", export::export),
     bind(
         "X",
         Session,
         "remove the rule from settings.json",
-        install::remove,
+        export::remove,
     ),
     bind(
         "z",
         Session,
         "switch the rule off or on, for you alone",
-        install::switch,
+        export::switch,
     ),
-    bind("H", Session, "replay my installed hooks", install::hooks),
+    bind("H", Session, "replay my installed hooks", hooks::list),
     bind(
         "!",
         Session,
         "run the script in the sandbox, or stop it",
-        install::run_script,
+        scripts::run_or_stop,
     ),
     bind(
         "a",
         Session,
         "adopt an installed hook as a draft, for tests and export",
-        install::adopt,
+        hooks::adopt,
     ),
     bind(
         "D",
         Browsing,
         "doctor: what is wrong with the installed hooks",
-        install::doctor,
+        reports::doctor,
     ),
     bind(
         "L",
         Browsing,
         "the log of shadow rules",
-        install::shadow_log,
+        reports::shadow_log,
     ),
     bind(
         "K",
         Browsing,
         "the lines that could not be read",
-        go::skipped,
+        reports::skipped_lines,
     ),
+    // The screen and the terminal.
     bind(
         "y",
         Session,
         "copy the row's command, file or text",
-        go::copy_row,
+        copy::row,
     ),
-    bind("Y", Session, "copy the rule", go::copy_rule),
+    bind("Y", Session, "copy the rule", copy::rule),
     bind(
         "Tab",
         Everywhere,
         "next pane; in the editor, complete a word first",
-        |app| go::cycle_focus(app, 1),
+        |app| navigate::cycle_focus(app, Forward),
     ),
     bind("Shift-Tab", Everywhere, "previous pane", |app| {
-        go::cycle_focus(app, 2)
+        navigate::cycle_focus(app, Backward)
     }),
     bind("1", Session, "focus the timeline", |app| {
-        go::focus(app, Pane::Timeline)
+        navigate::focus(app, Pane::Timeline)
     }),
     bind("2", Session, "focus the editor", |app| {
-        go::focus(app, Pane::Editor)
+        navigate::focus(app, Pane::Editor)
     }),
     bind("3", Session, "focus the detail, to scroll it", |app| {
-        go::focus(app, Pane::Detail)
+        navigate::focus(app, Pane::Detail)
     }),
-    bind("+", Session, "enlarge the pane", go::enlarge),
-    bind("C", Browsing, "next theme", go::theme),
+    bind("+", Session, "enlarge the pane", display::enlarge),
+    bind("C", Browsing, "next theme", display::next_theme),
     bind(
         "P",
         Browsing,
         "privacy: mask secrets and home folders",
-        go::privacy,
+        display::privacy,
     ),
     bind(
         "F2",
         Everywhere,
         "hand the mouse to the terminal, to select text",
-        go::mouse,
+        display::mouse,
     ),
-    bind("Ctrl-Z", Browsing, "suspend", go::suspend),
-    bind("Esc", Everywhere, "go back one level", go::back),
-    bind("?", Browsing, "list all keys", go::help),
-    bind("F1", Editor, "list all keys", go::help),
-    bind("q", Browsing, "quit", draft::quit),
-    bind("Ctrl-C", Everywhere, "quit", draft::quit),
+    bind("Ctrl-Z", Browsing, "suspend", quit::suspend),
+    bind("Esc", Everywhere, "go back one level", navigate::back),
+    bind("?", Browsing, "list all keys", help),
+    bind("F1", Editor, "list all keys", help),
+    bind("q", Browsing, "quit", quit::quit),
+    bind("Ctrl-C", Everywhere, "quit", quit::quit),
 ];
 
 /// A key as the table spells it.
 pub fn name(key: &KeyEvent) -> String {
     match key.code {
-        KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-            format!("Ctrl-{}", c.to_ascii_uppercase())
+        KeyCode::Char(letter) if key.modifiers.contains(KeyModifiers::CONTROL) => {
+            format!("Ctrl-{}", letter.to_ascii_uppercase())
         }
-        KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::ALT) => format!("Alt-{c}"),
+        KeyCode::Char(letter) if key.modifiers.contains(KeyModifiers::ALT) => {
+            format!("Alt-{letter}")
+        }
         KeyCode::Char(' ') => "Space".into(),
-        KeyCode::Char(c) => c.into(),
-        KeyCode::F(n) => format!("F{n}"),
+        KeyCode::Char(letter) => letter.into(),
+        KeyCode::F(number) => format!("F{number}"),
         KeyCode::PageDown => "PgDn".into(),
         KeyCode::PageUp => "PgUp".into(),
         KeyCode::BackTab => "Shift-Tab".into(),
         KeyCode::Delete => "Del".into(),
+        // Such as `Enter`, `Esc` and `Left`.
         other => format!("{other:?}"),
     }
 }
 
-impl Place {
-    /// Whether a key of this place works in `here`, which is the picker, the editor or a session.
-    pub fn covers(self, here: Self) -> bool {
-        self == here || self == Everywhere || (self == Browsing && here != Editor)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Everywhere | Browsing | Session => "",
-            Editor => "in the editor",
-            Picker => "in the picker",
-        }
-    }
-}
-
-pub(super) fn find(key: &str, here: Place) -> Option<&'static Binding> {
+pub(super) fn find(key: &str, here: KeyPlace) -> Option<&'static Binding> {
     BINDINGS
         .iter()
         .find(|binding| binding.place.covers(here) && binding.keys.split(' ').any(|own| own == key))
+}
+
+/// Opens the table as a menu, from which each key can also be run.
+fn help(app: &mut App) -> Result<()> {
+    let here = KeyPlace::of(app.screen());
+    let items = BINDINGS
+        .iter()
+        .map(|binding| help_item(binding, here))
+        .collect();
+    app.open_overlay(Overlay::menu("Keys", "No key does that.", items));
+    Ok(())
+}
+
+fn help_item(binding: &'static Binding, here: KeyPlace) -> MenuItem {
+    // In the editor a session's keys would be typed as text, but from the menu they can be run.
+    let works = binding.place.covers(here) || (here == Editor && binding.place.covers(Session));
+    let note = if binding.place == Session && !works {
+        "once a session is open"
+    } else {
+        binding.place.name()
+    };
+
+    let role = if works { Role::Plain } else { Role::Muted };
+    let label = styled!(
+        Accent => pad(binding.keys, 12),
+        role => binding.about,
+        Muted => format!("  {note}"),
+    );
+    let run = Choice::on_enter("do it", move |app| {
+        ensure!(works, "That key works {note}.");
+        (binding.action)(app)
+    });
+    MenuItem {
+        label,
+        preview: Vec::new(),
+        choices: vec![run],
+    }
 }
 
 #[cfg(test)]
@@ -354,15 +441,25 @@ mod tests {
     fn no_key_hides_another() {
         for here in [Picker, Editor, Session] {
             for binding in BINDINGS.iter().filter(|binding| binding.place.covers(here)) {
-                assert!(
-                    binding
-                        .keys
-                        .split(' ')
-                        .all(|key| find(key, here).unwrap().about == binding.about),
-                    "{}",
-                    binding.keys
-                );
+                for key in binding.keys.split(' ') {
+                    assert_eq!(find(key, here).unwrap().about, binding.about, "{key}");
+                }
             }
+        }
+    }
+
+    #[test]
+    fn keys_are_named_as_the_table_spells_them() {
+        for (code, modifiers, expected) in [
+            (KeyCode::Char('N'), KeyModifiers::SHIFT, "N"),
+            (KeyCode::Char('s'), KeyModifiers::CONTROL, "Ctrl-S"),
+            (KeyCode::Char('f'), KeyModifiers::ALT, "Alt-f"),
+            (KeyCode::Char(' '), KeyModifiers::NONE, "Space"),
+            (KeyCode::BackTab, KeyModifiers::SHIFT, "Shift-Tab"),
+            (KeyCode::F(6), KeyModifiers::NONE, "F6"),
+            (KeyCode::Esc, KeyModifiers::NONE, "Esc"),
+        ] {
+            assert_eq!(name(&KeyEvent::new(code, modifiers)), expected);
         }
     }
 }

@@ -1,150 +1,204 @@
-//! What can lie on top of the screen: a list to pick from, a page to read, or a line to type.
+//! What can lie on top of the panes: a menu to pick from, or a page to read.
 
 use std::sync::Arc;
 
 use anyhow::Result;
-use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
-use nucleo_matcher::{Matcher, Utf32Str};
 
-use super::App;
+use super::cursor::{ListCursor, moved};
+use super::{App, fuzzy};
 use crate::report::Line;
-
-pub type Action = Arc<dyn Fn(&mut App) -> Result<()> + Send + Sync>;
 
 pub enum Overlay {
     Menu(Menu),
     Page(Page),
 }
 
-/// A key of a page or of a menu's item.
-#[derive(Clone)]
-pub struct Choice {
-    /// `\n` is Enter.
-    pub key: char,
-    pub label: String,
-    pub action: Action,
-}
-
-pub fn choice(
-    key: char,
-    label: &str,
-    action: impl Fn(&mut App) -> Result<()> + Send + Sync + 'static,
-) -> Choice {
-    Choice {
-        key,
-        label: label.into(),
-        action: Arc::new(action),
-    }
-}
-
-pub struct Item {
-    pub label: Line,
-    pub preview: Vec<Line>,
-    pub choices: Vec<Choice>,
-}
-
-#[derive(Default)]
-pub struct Menu {
-    pub title: String,
-    pub items: Vec<Item>,
-    /// Shown in place of an empty list.
-    pub when_empty: String,
-    pub query: String,
-    /// The index among the items that the query leaves.
-    pub selected: usize,
-    pub top: usize,
-}
-
-#[derive(Default)]
-pub struct Page {
-    pub title: String,
-    pub lines: Vec<Line>,
-    pub choices: Vec<Choice>,
-    pub scroll: usize,
-}
-
-/// What the line at the bottom is being typed for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Typing {
-    Filter,
-    Search,
-    Sessions,
-    Menu,
-    Name,
-}
-
-/// The indexes of the texts that match the query loosely, the best first.
-pub fn fuzzy(query: &str, texts: impl Iterator<Item = String>) -> Vec<usize> {
-    if query.is_empty() {
-        return (0..texts.count()).collect();
-    }
-    let (pattern, mut matcher, mut buffer) = (
-        Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart),
-        Matcher::default(),
-        Vec::new(),
-    );
-    let score = |(index, text): (usize, String)| {
-        Some((
-            std::cmp::Reverse(pattern.score(Utf32Str::new(&text, &mut buffer), &mut matcher)?),
-            index,
-        ))
-    };
-    let mut scored: Vec<_> = texts.enumerate().filter_map(score).collect();
-    scored.sort();
-    scored.into_iter().map(|(_, index)| index).collect()
-}
-
-impl Menu {
-    pub fn new(title: impl Into<String>, when_empty: &str, items: Vec<Item>) -> Self {
-        Self {
+impl Overlay {
+    pub fn menu(title: impl Into<String>, when_empty: &str, items: Vec<MenuItem>) -> Self {
+        Self::Menu(Menu {
             title: title.into(),
             items,
             when_empty: when_empty.into(),
-            ..Self::default()
-        }
+            query: String::new(),
+            cursor: ListCursor::default(),
+        })
     }
 
-    pub fn shown(&self) -> Vec<&Item> {
-        fuzzy(
-            &self.query,
-            self.items.iter().map(|item| item.label.plain()),
-        )
-        .into_iter()
-        .map(|index| &self.items[index])
-        .collect()
-    }
-}
-
-impl Overlay {
     pub fn page(title: impl Into<String>, lines: Vec<Line>, choices: Vec<Choice>) -> Self {
         Self::Page(Page {
             title: title.into(),
             lines,
             choices,
-            scroll: 0,
+            top: 0,
         })
     }
 
-    pub fn choices(&self) -> Vec<Choice> {
+    /// A page that offers nothing but to be read.
+    pub fn text(title: impl Into<String>, lines: Vec<Line>) -> Self {
+        Self::page(title, lines, Vec::new())
+    }
+
+    pub fn as_menu(&self) -> Option<&Menu> {
         match self {
-            Self::Page(page) => page.choices.clone(),
-            Self::Menu(menu) => menu
-                .shown()
-                .get(menu.selected)
-                .map(|item| item.choices.clone())
-                .unwrap_or_default(),
+            Self::Menu(menu) => Some(menu),
+            Self::Page(_) => None,
         }
     }
 
+    /// What the page offers, or the menu's selected item.
+    pub fn choices(&self) -> &[Choice] {
+        match self {
+            Self::Page(page) => &page.choices,
+            Self::Menu(menu) => menu.selected_item().map_or(&[], |item| &item.choices),
+        }
+    }
+
+    /// Moves a menu's selection, or scrolls a page. The next frame finds where a page ends.
     pub fn step(&mut self, by: isize) {
         match self {
-            Self::Page(page) => page.scroll = page.scroll.saturating_add_signed(by),
+            Self::Page(page) => page.top = page.top.saturating_add_signed(by),
             Self::Menu(menu) => {
-                menu.selected = menu
-                    .selected
-                    .saturating_add_signed(by)
-                    .min(menu.shown().len().saturating_sub(1))
+                menu.cursor.selected = moved(menu.cursor.selected, by, menu.shown().len());
             }
+        }
+    }
+
+    pub fn scroll_to(&mut self, top: usize) {
+        match self {
+            Self::Page(page) => page.top = top,
+            Self::Menu(menu) => menu.cursor.top = top,
+        }
+    }
+}
+
+pub struct Page {
+    title: String,
+    lines: Vec<Line>,
+    choices: Vec<Choice>,
+    /// The first row on screen.
+    top: usize,
+}
+
+impl Page {
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub fn lines(&self) -> &[Line] {
+        &self.lines
+    }
+
+    pub fn top(&self) -> usize {
+        self.top
+    }
+}
+
+pub struct Menu {
+    title: String,
+    items: Vec<MenuItem>,
+    /// Shown in place of an empty list.
+    when_empty: String,
+    query: String,
+    cursor: ListCursor,
+}
+
+impl Menu {
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    pub fn items(&self) -> &[MenuItem] {
+        &self.items
+    }
+
+    pub fn when_empty(&self) -> &str {
+        &self.when_empty
+    }
+
+    pub fn query(&self) -> &str {
+        &self.query
+    }
+
+    pub fn cursor(&self) -> ListCursor {
+        self.cursor
+    }
+
+    /// The items that the query leaves.
+    pub fn shown(&self) -> Vec<&MenuItem> {
+        fuzzy::matches(&self.query, &self.items, |item| item.label.plain())
+    }
+
+    fn selected_item(&self) -> Option<&MenuItem> {
+        self.shown().get(self.cursor.selected).copied()
+    }
+
+    /// Changes the query, and selects its best match.
+    pub fn edit_query(&mut self, edit: impl FnOnce(&mut String)) {
+        edit(&mut self.query);
+        self.cursor.selected = 0;
+    }
+
+    /// See `ListCursor::click`.
+    pub fn click(&mut self, screen_row: usize) -> bool {
+        self.cursor.click(screen_row)
+    }
+}
+
+pub struct MenuItem {
+    pub label: Line,
+    /// Shown below the list while the item is selected.
+    pub preview: Vec<Line>,
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ChoiceKey {
+    Enter,
+    Letter(char),
+}
+
+impl ChoiceKey {
+    /// As `keys::name` spells it.
+    pub fn name(self) -> String {
+        match self {
+            Self::Enter => "Enter".into(),
+            Self::Letter(letter) => letter.into(),
+        }
+    }
+}
+
+type ChoiceAction = Arc<dyn Fn(&mut App) -> Result<()> + Send + Sync>;
+
+/// A key of a page or of a menu's item. Pressing it closes the overlay, and then runs the action.
+#[derive(Clone)]
+pub struct Choice {
+    pub key: ChoiceKey,
+    /// What the footer says of it.
+    pub label: String,
+    pub action: ChoiceAction,
+}
+
+impl Choice {
+    pub fn on_enter(
+        label: &str,
+        action: impl Fn(&mut App) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(ChoiceKey::Enter, label, Arc::new(action))
+    }
+
+    pub fn on_key(
+        letter: char,
+        label: &str,
+        action: impl Fn(&mut App) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(ChoiceKey::Letter(letter), label, Arc::new(action))
+    }
+
+    fn new(key: ChoiceKey, label: &str, action: ChoiceAction) -> Self {
+        Self {
+            key,
+            label: label.into(),
+            action,
         }
     }
 }

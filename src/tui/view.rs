@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use listing::has_words;
 pub use request::{ShownRows, ViewRequest};
-pub use row::{ChangeCounts, FiringCounts, OtherFiring, Row, StepRef};
+pub use row::{ChangeCounts, FiringCounts, Row, StepRef};
 pub use session::TimelineSession;
 
 use crate::replay::check::TestResult;

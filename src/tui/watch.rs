@@ -1,134 +1,177 @@
-//! Loads sessions behind the screen, and notices when they or the drafts change.
+//! Reads sessions behind the screen, and notices when they or the drafts change.
 
 use std::cell::LazyCell;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
+use super::App;
+use super::state::LoadId;
 use super::view::TimelineSession;
-use super::worker::Post;
+use super::worker::UiSender;
 use crate::base::parallel;
-use crate::places::Places;
 use crate::replay::Loader;
 use crate::transcript::Search;
+use crate::workspace::Workspace;
 
 /// Changes come in bursts, and are looked at once the burst is over.
 const SETTLE: Duration = Duration::from_millis(120);
 /// Sessions are also looked at this often, since a folder that is not there yet cannot be watched.
 const RESCAN: Duration = Duration::from_secs(5);
+/// With no sign of a change, the pause is at least this many times as long as the last scan.
+const IDLE_FACTOR: u32 = 20;
+/// How many folders above a missing one are tried in its place.
+const MAX_MISSING_LEVELS: usize = 2;
 
-fn watcher(on_change: impl Fn() + Send + 'static) -> Option<RecommendedWatcher> {
-    let is_change = |event: &notify::Event| !event.kind.is_access();
-    notify::recommended_watcher(move |event: notify::Result<_>| {
-        event
-            .iter()
-            .filter(|event| is_change(event))
-            .for_each(|_| on_change())
+/// Gives each reading of a session a number of its own.
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+/// Reads the sessions, and then each one again as it grows, until another search takes over.
+pub fn follow_sessions(
+    load: LoadId,
+    search: Search,
+    workspace: Workspace,
+    ui: UiSender,
+) -> io::Result<()> {
+    let follower = SessionFollower {
+        load,
+        search,
+        workspace,
+        ui,
+    };
+    parallel::thread().spawn(move || follower.run())?;
+    Ok(())
+}
+
+struct SessionFollower {
+    load: LoadId,
+    search: Search,
+    workspace: Workspace,
+    ui: UiSender,
+}
+
+impl SessionFollower {
+    fn run(&self) {
+        let (changed, changes) = mpsc::channel();
+        let mut loader = self.workspace.loader();
+        // The roots and their watcher take time, which the first sessions should not wait for.
+        let roots = LazyCell::new(|| self.search.roots(self.workspace.places()));
+        let mut watcher = None;
+        loop {
+            let began = Instant::now();
+            let error = self.scan(&mut loader).err();
+            if !self.is_still_wanted(roots.clone(), error) {
+                return;
+            }
+            let took = began.elapsed();
+
+            if watcher.is_none() {
+                watcher = watch_trees(&roots, changed.clone());
+            }
+            // A change and the timeout call for the same: another scan.
+            let _ = changes.recv_timeout(RESCAN.max(IDLE_FACTOR * took));
+            // A huge session is not read again more than half of the time.
+            wait_out_burst(&changes, SETTLE.max(took));
+        }
+    }
+
+    /// Sends each session that is new or has changed.
+    fn scan(&self, loader: &mut Loader) -> anyhow::Result<()> {
+        let sources = self.search.sources(self.workspace.places())?;
+        let total = sources.len();
+        let load = self.load;
+        loader.each(
+            &sources,
+            |_| (),
+            |read, ()| {
+                let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
+                let session = TimelineSession::new(read.recording, serial);
+                if self
+                    .ui
+                    .send(move |app| app.add_session(load, read.number, session, total))
+                {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
+            },
+        );
+        Ok(())
+    }
+
+    /// Reports the end of a scan, and waits to hear whether the TUI still shows this search.
+    fn is_still_wanted(&self, roots: Vec<PathBuf>, error: Option<anyhow::Error>) -> bool {
+        let (reply, answer) = mpsc::channel();
+        let load = self.load;
+        self.ui.send(move |app| {
+            let _ = reply.send(app.finish_scan(load, roots, error));
+        });
+        answer.recv() == Ok(true)
+    }
+}
+
+fn watch_trees(roots: &[PathBuf], changed: Sender<()>) -> Option<RecommendedWatcher> {
+    let mut watcher = new_watcher(changed)?;
+    for root in roots {
+        // What cannot be watched is still found by the rescan.
+        let _ = watcher.watch(root, RecursiveMode::Recursive);
+    }
+    Some(watcher)
+}
+
+/// Has the drafts read again whenever something changes in their folders.
+pub struct FolderWatcher {
+    /// `None` if the system has no watch to give.
+    watcher: Option<RecommendedWatcher>,
+}
+
+impl FolderWatcher {
+    pub fn new(ui: UiSender) -> Self {
+        let (changed, changes) = mpsc::channel();
+        thread::spawn(move || {
+            while changes.recv().is_ok() {
+                wait_out_burst(&changes, SETTLE);
+                ui.send(|app| app.attempt(App::reload));
+            }
+        });
+        Self {
+            watcher: new_watcher(changed),
+        }
+    }
+
+    /// Folders and not files, because editors save by renaming, which a file's watch would miss.
+    pub fn watch(&mut self, folders: &[PathBuf]) {
+        let Some(watcher) = &mut self.watcher else {
+            return;
+        };
+        for folder in folders {
+            // A folder that is missing shows up as a change in the one above it.
+            let mut candidates = folder.ancestors().take(1 + MAX_MISSING_LEVELS);
+            if let Some(existing) = candidates.find(|candidate| candidate.is_dir()) {
+                // Without a watch, saving still checks the disk first.
+                let _ = watcher.watch(existing, RecursiveMode::NonRecursive);
+            }
+        }
+    }
+}
+
+/// A watcher that signals every change. Reading is none, or each scan would cause the next.
+fn new_watcher(changed: Sender<()>) -> Option<RecommendedWatcher> {
+    notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        if event.is_ok_and(|event| !event.kind.is_access()) {
+            let _ = changed.send(());
+        }
     })
     .ok()
 }
 
-/// Reads the sessions, and then each one again as it grows. `load` tells this search's messages from an earlier one's.
-pub fn sessions(
-    load: u64,
-    search: Search,
-    places: Places,
-    wrappers: Arc<[String]>,
-    post: Post,
-) -> std::io::Result<()> {
-    static SERIAL: AtomicU64 = AtomicU64::new(0);
-    let follow = move || {
-        let (changed, changes) = mpsc::channel();
-        let (mut loader, mut watching) = (Loader::new(&places, &wrappers), None);
-        let roots = LazyCell::new(|| search.roots(&places));
-        loop {
-            let began = Instant::now();
-            let sources = search.sources(&places);
-            let total = sources.as_ref().map_or(0, Vec::len);
-            loader.each(
-                sources.as_deref().unwrap_or_default(),
-                |_| (),
-                |session, ()| {
-                    let loaded = TimelineSession::new(
-                        session.recording,
-                        SERIAL.fetch_add(1, Ordering::Relaxed),
-                    );
-                    let is_open =
-                        post.send(move |app| app.add_session(load, session.number, loaded, total));
-                    if is_open {
-                        ControlFlow::Continue(())
-                    } else {
-                        ControlFlow::Break(())
-                    }
-                },
-            );
-            let (answer, is_wanted) = mpsc::channel();
-            let searched = roots.clone();
-            post.send(move |app| {
-                _ = answer.send(app.finish_loading(load, searched, sources.err()))
-            });
-            if is_wanted.recv() != Ok(true) {
-                return;
-            }
-            let took = began.elapsed();
-            if watching.is_none() {
-                let changed = changed.clone();
-                watching = watcher(move || changed.send(()).unwrap_or_default());
-                if let Some(watcher) = &mut watching {
-                    // What cannot be watched is still found by the rescan.
-                    roots.iter().for_each(|root| {
-                        watcher
-                            .watch(root, RecursiveMode::Recursive)
-                            .unwrap_or_default()
-                    });
-                }
-            }
-            let _ = changes.recv_timeout(RESCAN.max(20 * took));
-            // A huge session is not read again more than half of the time.
-            std::thread::sleep(SETTLE.max(took));
-            changes.try_iter().for_each(drop);
-        }
-    };
-    parallel::thread().spawn(follow).map(drop)
-}
-
-/// Has the drafts read again whenever something changes in their folders.
-pub struct Folders {
-    watcher: Option<RecommendedWatcher>,
-}
-
-impl Folders {
-    pub fn new(post: Post) -> Self {
-        let (changed, changes) = mpsc::channel();
-        std::thread::spawn(move || {
-            while changes.recv().is_ok() {
-                std::thread::sleep(SETTLE);
-                changes.try_iter().for_each(drop);
-                post.send(|app| app.attempt(|app| app.reload()));
-            }
-        });
-        Self {
-            watcher: watcher(move || changed.send(()).unwrap_or_default()),
-        }
-    }
-
-    /// Editors save by renaming, which a watch on the file would miss. Of a missing folder, its parent is watched.
-    pub fn watch(&mut self, folders: impl IntoIterator<Item = PathBuf>) {
-        for folder in folders {
-            if let Some((watcher, folder)) = self.watcher.as_mut().zip(
-                folder
-                    .ancestors()
-                    .take(3)
-                    .find(|folder: &&Path| folder.is_dir()),
-            ) {
-                // Without a watch, saving still checks the disk first.
-                let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
-            }
-        }
-    }
+/// Sleeps, and forgets the changes signalled meanwhile: one look at the disk covers them all.
+fn wait_out_burst(changes: &Receiver<()>, pause: Duration) {
+    thread::sleep(pause);
+    while changes.try_recv().is_ok() {}
 }

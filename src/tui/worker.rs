@@ -1,50 +1,64 @@
-//! Work off the drawing thread.
+//! Work off the drawing thread, and the way back to it.
 
-use std::sync::mpsc::{self, Sender};
+use std::io;
+use std::sync::mpsc::{self, Receiver, Sender};
 
 use super::App;
 use crate::base::parallel;
 
 /// Something for the drawing thread to do.
-pub type Message = Box<dyn FnOnce(&mut App) + Send>;
+pub type UiMessage = Box<dyn FnOnce(&mut App) + Send>;
 
-/// The way to the drawing thread.
+/// How other threads reach the drawing thread, which alone may touch the `App`.
 #[derive(Clone)]
-pub struct Post(pub Sender<Message>);
+pub struct UiSender(Sender<UiMessage>);
 
-impl Post {
+impl UiSender {
+    pub fn channel() -> (Self, Receiver<UiMessage>) {
+        let (sender, messages) = mpsc::channel();
+        (Self(sender), messages)
+    }
+
     /// False once the TUI has ended.
     pub fn send(&self, message: impl FnOnce(&mut App) + Send + 'static) -> bool {
         self.0.send(Box::new(message)).is_ok()
     }
 }
 
+type WorkerJob = Box<dyn FnOnce() + Send>;
+
 /// A thread with one waiting slot: a newer job replaces the one that was waiting.
-pub struct Worker(Sender<Box<dyn FnOnce() + Send>>);
+pub struct Worker {
+    jobs: Sender<WorkerJob>,
+    ui: UiSender,
+}
 
 impl Worker {
-    pub fn new() -> std::io::Result<Self> {
-        let (jobs, waiting) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+    pub fn new(ui: &UiSender) -> io::Result<Self> {
+        let (jobs, waiting) = mpsc::channel::<WorkerJob>();
         parallel::thread().spawn(move || {
-            while let Ok(job) = waiting.recv() {
-                waiting.try_iter().last().unwrap_or(job)();
+            while let Ok(first) = waiting.recv() {
+                let newest = waiting.try_iter().last().unwrap_or(first);
+                newest();
             }
         })?;
-        Ok(Self(jobs))
+        Ok(Self {
+            jobs,
+            ui: ui.clone(),
+        })
     }
 
-    /// Runs `work` there, and `then` with its result on the drawing thread.
+    /// Runs `work` on the worker's thread, and `then` with its result on the drawing thread.
     pub fn run<T: Send + 'static>(
         &self,
-        post: &Post,
         work: impl FnOnce() -> T + Send + 'static,
         then: impl FnOnce(&mut App, T) + Send + 'static,
     ) {
-        let post = post.clone();
-        // The thread ends only with this sender.
-        let _ = self.0.send(Box::new(move || {
+        let ui = self.ui.clone();
+        // Sending cannot fail, since the thread ends only once `self.jobs` is dropped.
+        let _ = self.jobs.send(Box::new(move || {
             let result = work();
-            post.send(|app| then(app, result));
+            ui.send(|app| then(app, result));
         }));
     }
 }

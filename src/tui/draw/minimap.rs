@@ -1,10 +1,11 @@
-//! The whole timeline in one column: context depth as a bar, and the weightiest verdict of each stretch.
+//! The whole timeline in one column. Each of its rows stands for a stretch of the timeline's, and
+//! shows their context depth as a bar, and the weightiest thing that happens in them.
 
 use ratatui::layout::Rect;
 
 use super::paint::{Painter, row};
-use crate::report::Role;
 use crate::report::replay::glyph;
+use crate::report::{Line, Role};
 use crate::styled;
 use crate::tui::view::Row;
 
@@ -12,39 +13,69 @@ const BAR_CELLS: usize = 4;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
 pub fn draw(rows: &[Row], selected: usize, painter: &mut Painter, area: Rect) {
+    if area.is_empty() {
+        return;
+    }
     let height = usize::from(area.height);
-    let (span, deepest) = (
-        rows.len().max(height),
-        rows.iter().map(|row| row.tokens).max().unwrap_or(0).max(1),
-    );
-    for index in (0..height).filter(|_| !area.is_empty()) {
+    // A short timeline is not stretched: it keeps one row to a row.
+    let span = rows.len().max(height);
+    let deepest = depth(rows).max(1);
+
+    for index in 0..height {
         let range = index * span / height..(index + 1) * span / height;
         let stretch = rows.get(range.clone()).unwrap_or_default();
-        let depth = stretch.iter().map(|row| row.tokens).max().unwrap_or(0);
-        let eighths = (depth as usize * BAR_CELLS * 8).div_ceil(deepest as usize);
-        let bar = "█".repeat(eighths / 8) + EIGHTHS[eighths % 8];
-        let finding = match stretch.iter().filter_map(|row| row.own).max() {
-            _ if stretch.iter().any(|row| {
-                row.should_fire
-                    .is_some_and(|should| should != row.own.is_some())
-            }) =>
-            {
-                styled!(Wrong => "≠")
-            }
-            _ if stretch
-                .iter()
-                .any(|row| row.is_suspect && row.should_fire.is_none()) =>
-            {
-                styled!(Wrong => "?")
-            }
-            Some(verdict) => styled!(Role::of(verdict) => glyph(verdict)),
-            None if stretch.iter().any(|row| row.change.is_some()) => styled!(Removed => "-"),
-            None => {
-                styled!(Muted => stretch.iter().filter_map(|row| row.other).max().map_or(' ', |other| glyph(other.verdict)))
-            }
+        let bar = format!("{:<BAR_CELLS$}", bar(depth(stretch), deepest));
+        let line = if range.contains(&selected) && !rows.is_empty() {
+            styled!(Border => " │", Accent => "▸", Prompt => bar)
+        } else {
+            styled!(Border => " │", Accent => " ", Border => bar)
         };
-        let is_here = range.contains(&selected) && !rows.is_empty();
-        let bar = styled!(Border => " │", Accent => if is_here { "▸" } else { " " }, if is_here { Role::Prompt } else { Role::Border } => format!("{bar:<BAR_CELLS$}"));
-        painter.line(row(area, index), &bar.then(finding));
+        painter.line(row(area, index), &line.then(weightiest_sign(stretch)));
+    }
+}
+
+fn depth(rows: &[Row]) -> u32 {
+    rows.iter().map(|row| row.tokens).max().unwrap_or(0)
+}
+
+fn bar(depth: u32, deepest: u32) -> String {
+    let eighths = (depth as usize * BAR_CELLS * 8).div_ceil(deepest as usize);
+    "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
+}
+
+/// What needs the user's attention outweighs the rule's verdicts, and those outweigh other rules'.
+fn weightiest_sign(stretch: &[Row]) -> Line {
+    if stretch.iter().any(contradicts_its_mark) {
+        return styled!(Wrong => "≠");
+    }
+    if stretch
+        .iter()
+        .any(|row| row.is_suspect && row.should_fire.is_none())
+    {
+        return styled!(Wrong => "?");
+    }
+    if let Some(verdict) = stretch.iter().filter_map(|row| row.own).max() {
+        return styled!(Role::of(verdict) => glyph(verdict));
+    }
+    // A row that has changed and does not fire was released.
+    if stretch.iter().any(|row| row.change.is_some()) {
+        return styled!(Removed => "-");
+    }
+    let other = stretch.iter().filter_map(|row| row.other).max();
+    styled!(Muted => other.map_or(' ', |other| glyph(other.verdict)))
+}
+
+fn contradicts_its_mark(row: &Row) -> bool {
+    row.should_fire
+        .is_some_and(|should_fire| should_fire != row.own.is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_bar_is_rounded_up_to_eighths_of_a_cell() {
+        for (depth, expected) in [(0, ""), (1, "▏"), (1200, "█▌"), (3200, "████")] {
+            assert_eq!(super::bar(depth, 3200), expected);
+        }
     }
 }

@@ -1,265 +1,284 @@
 //! The list of sessions.
 
-use std::collections::BTreeMap;
-
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::layout::{Constraint, Layout};
 
 use super::paint::{BorderTitles, FrameStyle, Painter, keep_in_view, row};
+use super::{EMPTY_PANE_MARGIN, below, picker_preview, selection_sign, wrapped_text};
 use crate::base::path;
-use crate::base::words::{brief, count, number};
-use crate::replay::Recording;
-use crate::report::replay::glyph;
+use crate::base::words::{count, number};
 use crate::report::{Line, Role, pad};
 use crate::styled;
-use crate::transcript::Search;
+use crate::transcript::{Search, Session};
 use crate::tui::App;
-use crate::tui::entry::Subject;
 use crate::tui::layout::WIDE;
+use crate::tui::state::{DrawnLayout, PickerRow};
+
+const MIN_HEIGHT_FOR_PREVIEW: u16 = 18;
+const MIN_WIDTH_FOR_DATE: u16 = 70;
+
+const DATE_WIDTH: usize = 18;
+const PROJECT_WIDTH: usize = 15;
+/// The selection's sign, the three counts, and a free cell at the right edge.
+const ALWAYS_TAKEN: usize = 28;
 
 const SPARK_CELLS: usize = 12;
-const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+const SPARK_LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// The depth that fills a cell of the sparkline.
 const FULL_DEPTH: u32 = 160_000;
+/// A cell looks at no more steps than this, so that a huge session is drawn as fast as any.
+const STEPS_PER_CELL: usize = 64;
 
-pub fn draw(app: &mut App, painter: &mut Painter, pane: Rect) {
-    let rows = app.picker_rows();
-    let sessions = rows.iter().flatten().count();
-    let right = match app.picker.query.as_str() {
-        "" => styled!(Muted => count(sessions, "session")),
-        query => {
-            styled!(Match => format!("/{query}"), Muted => format!(" {}", count(sessions, "session")))
-        }
-    };
-    let preview_rows = if rows.is_empty() || pane.height < 18 {
-        0
-    } else {
-        pane.height / 3 + 1
-    };
-    let [pane, below] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Length(preview_rows)]).areas(pane);
-    if let Some(listed) = rows.get(app.picker.selected).filter(|_| preview_rows > 0) {
-        preview(app, *listed, painter, below);
+pub fn draw(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
+    let body = drawn.areas.body;
+    let rows = app.picker().rows(app.sessions().loaded());
+    let has_preview = !rows.is_empty() && body.height >= MIN_HEIGHT_FOR_PREVIEW;
+    let preview_height = if has_preview { body.height / 3 + 1 } else { 0 };
+    let [pane, preview] =
+        Layout::vertical([Constraint::Fill(1), Constraint::Length(preview_height)]).areas(body);
+    if has_preview && let Some(selected) = rows.get(app.picker().cursor().selected) {
+        picker_preview::draw(app, *selected, painter, preview);
     }
+
     let inside = painter.frame(
         pane,
         FrameStyle::Focused,
-        BorderTitles {
-            left: styled!(Strong => "Sessions"),
-            right,
-            ..BorderTitles::default()
-        },
+        titles(app.picker().query(), &rows),
     );
     if rows.is_empty() {
-        painter.paragraph(inside.inner(Margin::new(2, 1)), &nothing_found(app), &mut 0);
+        wrapped_text(
+            painter,
+            inside.inner(EMPTY_PANE_MARGIN),
+            &why_no_sessions(app),
+        );
         return;
     }
-    let (is_wide, list) = (
-        inside.width >= WIDE,
-        Rect {
-            y: inside.y + 1,
-            height: inside.height.saturating_sub(1),
-            ..inside
-        },
-    );
-    let has_date = inside.width >= 70;
-    let title_width = usize::from(inside.width).saturating_sub(if is_wide {
-        76
-    } else if has_date {
-        46
-    } else {
-        28
-    });
-    let line = |role, [sign, date, project, title, spark, calls, firings, suspects]: [&str; 8]| {
-        let or = |own| if role == Role::Muted { role } else { own };
-        styled!(
-            Accent => format!("{sign} "),
-            Muted => if has_date { pad(date, 18) } else { String::new() },
-            or(Role::Prompt) => if is_wide { pad(project, 15) + " " } else { String::new() },
-            role => pad(title, title_width),
-            or(Role::Border) => if is_wide { format!("  {}", pad(spark, SPARK_CELLS)) } else { String::new() },
-            or(Role::Plain) => format!("{calls:>8}"),
-            or(Role::Block) => format!("{firings:>8}"),
-            or(Role::Suspect) => format!("{suspects:>9}"),
-        )
-    };
     painter.line(
         row(inside, 0),
-        &line(
-            Role::Muted,
-            [
-                " ", "date", "project", "title", "depth", "calls", "firings", "suspects",
-            ],
-        ),
+        &PickerCells::headings().line(" ", inside.width),
     );
-    app.picker.selected = app.picker.selected.min(rows.len() - 1);
+
+    let list = below(inside, 1);
+    let mut cursor = app.picker().cursor();
+    cursor.selected = cursor.selected.min(rows.len() - 1);
     keep_in_view(
-        &mut app.picker.top,
-        app.picker.selected,
+        &mut cursor.top,
+        cursor.selected,
         rows.len(),
         list.height.into(),
     );
-    app.areas.list = list;
     for (index, listed) in rows
         .iter()
         .enumerate()
-        .skip(app.picker.top)
+        .skip(cursor.top)
         .take(list.height.into())
     {
-        let range = listed.map_or(0..app.loaded.len(), |one| one..one + 1);
-        let counts = app.view.counts.iter().take(range.end).skip(range.start);
-        let (firings, suspects) = counts.fold((0, 0), |sum, count| {
-            (sum.0 + count.firings, sum.1 + count.suspects)
-        });
-        let calls = number(app.loaded[range].iter().map(|loaded| loaded.calls).sum());
-        let [firings, suspects] =
-            [firings, suspects].map(|n| if n == 0 { String::new() } else { number(n) });
-        let (sign, area) = (
-            if index == app.picker.selected {
-                ">"
-            } else {
-                " "
-            },
-            row(list, index - app.picker.top),
-        );
-        painter.line(
-            area,
-            &match listed.map(|one| &*app.loaded[one].recording) {
-                None => line(
-                    Role::Strong,
-                    [
-                        sign,
-                        "",
-                        "",
-                        "All sessions",
-                        "",
-                        &calls,
-                        &firings,
-                        &suspects,
-                    ],
-                ),
-                Some(recording @ Recording { session, .. }) => line(
-                    Role::Plain,
-                    [
-                        sign,
-                        &session.date(),
-                        path::name(&session.root),
-                        &session.title,
-                        &spark(recording),
-                        &calls,
-                        &firings,
-                        &suspects,
-                    ],
-                ),
-            },
-        );
-        if index == app.picker.selected {
+        let area = row(list, index - cursor.top);
+        let sign = selection_sign(index, cursor.selected);
+        painter.line(area, &PickerCells::of(app, *listed).line(sign, list.width));
+        if index == cursor.selected {
             painter.select(area);
+        }
+    }
+    drawn.picker = Some(cursor);
+    drawn.areas.list = list;
+}
+
+fn titles(query: &str, rows: &[PickerRow]) -> BorderTitles {
+    let sessions = count(
+        rows.iter().filter_map(|row| row.session()).count(),
+        "session",
+    );
+    let right = if query.is_empty() {
+        styled!(Muted => sessions)
+    } else {
+        styled!(Match => format!("/{query}"), Muted => format!(" {sessions}"))
+    };
+    BorderTitles {
+        left: styled!(Strong => "Sessions"),
+        right,
+        ..BorderTitles::default()
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum PickerLineKind {
+    Headings,
+    AllSessions,
+    #[default]
+    Session,
+}
+
+/// The texts of one line of the table.
+#[derive(Default)]
+struct PickerCells {
+    kind: PickerLineKind,
+    date: String,
+    project: String,
+    title: String,
+    depth: String,
+    calls: String,
+    firings: String,
+    suspects: String,
+}
+
+impl PickerCells {
+    fn headings() -> Self {
+        Self {
+            kind: PickerLineKind::Headings,
+            date: "date".into(),
+            project: "project".into(),
+            title: "title".into(),
+            depth: "depth".into(),
+            calls: "calls".into(),
+            firings: "firings".into(),
+            suspects: "suspects".into(),
+        }
+    }
+
+    fn of(app: &App, row: PickerRow) -> Self {
+        let loaded = app.sessions().loaded();
+        let range = row.sessions(loaded.len());
+        // The view can lag behind the sessions that have been read.
+        let counts = app.view().counts.iter().take(range.end).skip(range.start);
+        let totals = Self {
+            calls: number(loaded[range].iter().map(|session| session.calls).sum()),
+            firings: number_unless_zero(counts.clone().map(|counts| counts.firings).sum()),
+            suspects: number_unless_zero(counts.map(|counts| counts.suspects).sum()),
+            ..Self::default()
+        };
+
+        let PickerRow::Session(index) = row else {
+            return Self {
+                kind: PickerLineKind::AllSessions,
+                title: "All sessions".into(),
+                ..totals
+            };
+        };
+        let session = &loaded[index].recording.session;
+        Self {
+            date: session.date(),
+            project: path::name(&session.root).into(),
+            title: session.title.clone(),
+            depth: sparkline(session),
+            ..totals
+        }
+    }
+
+    /// A narrow table does without the project and the depth, and then without the date.
+    fn line(&self, sign: &str, width: u16) -> Line {
+        let mut title_width = usize::from(width).saturating_sub(ALWAYS_TAKEN);
+        let mut line = styled!(Accent => format!("{sign} "));
+        if width >= MIN_WIDTH_FOR_DATE {
+            line.add(Role::Muted, pad(&self.date, DATE_WIDTH));
+            title_width -= DATE_WIDTH;
+        }
+
+        let title_role = match self.kind {
+            PickerLineKind::Headings => Role::Muted,
+            PickerLineKind::AllSessions => Role::Strong,
+            PickerLineKind::Session => Role::Plain,
+        };
+        if width >= WIDE {
+            title_width -= (PROJECT_WIDTH + 1) + (2 + SPARK_CELLS);
+            line.add(
+                self.role(Role::Prompt),
+                pad(&self.project, PROJECT_WIDTH) + " ",
+            );
+            line.add(title_role, pad(&self.title, title_width));
+            line.add(
+                self.role(Role::Border),
+                format!("  {}", pad(&self.depth, SPARK_CELLS)),
+            );
+        } else {
+            line.add(title_role, pad(&self.title, title_width));
+        }
+
+        line.add(self.role(Role::Plain), format!("{:>8}", self.calls));
+        line.add(self.role(Role::Block), format!("{:>8}", self.firings));
+        line.add(self.role(Role::Suspect), format!("{:>9}", self.suspects));
+        line
+    }
+
+    /// Headings are all muted, whatever their column's own look is.
+    fn role(&self, of_column: Role) -> Role {
+        if self.kind == PickerLineKind::Headings {
+            Role::Muted
+        } else {
+            of_column
         }
     }
 }
 
-/// What was asked in the selected session, and what each rule does to it.
-fn preview(app: &App, session: Option<usize>, painter: &mut Painter, area: Rect) {
-    let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(area);
-    let range = session.map_or(0..app.loaded.len(), |one| one..one + 1);
-    let steps = app.loaded[range.clone()]
-        .iter()
-        .rev()
-        .flat_map(|loaded| &loaded.recording.session.steps);
-    let prompts = steps
-        .filter_map(|step| step.event.person_prompt())
-        .map(|text| styled!(Muted => "› ", Prompt => brief(text, 200)));
-    let view = &app.view;
-    let of_rule = |(index, subject): (usize, &Subject)| {
-        let results = view
-            .results
-            .iter()
-            .enumerate()
-            .take(range.end)
-            .skip(range.start);
-        let mut verdicts = BTreeMap::new();
-        for (firing, _) in results
-            .flat_map(|(recording, results)| results[index].firings(view.recording(recording)))
-        {
-            *verdicts.entry(firing.verdict).or_insert(0) += 1;
-        }
-        let mut line = styled!(if verdicts.is_empty() { Role::Muted } else { Role::Strong } => pad(&subject.rule.id, 24) + " ");
-        for (verdict, n) in verdicts.into_iter().rev() {
-            line.add(
-                Role::of(verdict),
-                format!("{} {} {}  ", glyph(verdict), number(n), verdict.name()),
-            );
-        }
-        line
-    };
-    let mut rules: Vec<Line> = view
-        .request
-        .subjects
-        .iter()
-        .enumerate()
-        .map(of_rule)
-        .collect();
-    rules.sort_by_key(|line| line.0.len() == 1);
-    rules.extend(
-        rules
-            .is_empty()
-            .then(|| styled!(Muted => "None yet. Open a session to start one.")),
-    );
-    for (title, area, lines) in [
-        ("Prompts", left, prompts.take(area.height.into()).collect()),
-        ("Rules", right, rules),
-    ] {
-        let inside = painter.frame(
-            area,
-            FrameStyle::Unfocused,
-            BorderTitles {
-                left: styled!(Strong => title),
-                ..BorderTitles::default()
-            },
-        );
-        lines.iter().enumerate().for_each(|(index, line)| {
-            painter.line(row(inside.inner(Margin::new(1, 0)), index), line)
-        });
+fn number_unless_zero(count: usize) -> String {
+    if count == 0 {
+        String::new()
+    } else {
+        number(count)
     }
 }
 
 /// The session's context depth from start to end.
-fn spark(recording: &Recording) -> String {
-    let steps = &recording.session.steps;
-    let level = |cell: usize| {
-        let stretch = steps
-            .iter()
-            .skip(cell * steps.len() / SPARK_CELLS)
-            .take((steps.len() / SPARK_CELLS).clamp(1, 64));
-        let depth = stretch.map(|step| step.tokens).max().unwrap_or(0);
-        LEVELS[(depth.min(FULL_DEPTH - 1) as usize * LEVELS.len()) / FULL_DEPTH as usize]
-    };
-    (0..SPARK_CELLS.min(steps.len())).map(level).collect()
+fn sparkline(session: &Session) -> String {
+    let steps = &session.steps;
+    let sampled = (steps.len() / SPARK_CELLS).clamp(1, STEPS_PER_CELL);
+    (0..SPARK_CELLS.min(steps.len()))
+        .map(|cell| {
+            let stretch = steps
+                .iter()
+                .skip(cell * steps.len() / SPARK_CELLS)
+                .take(sampled);
+            spark_level(stretch.map(|step| step.tokens).max().unwrap_or(0))
+        })
+        .collect()
 }
 
-fn nothing_found(app: &App) -> Vec<Line> {
-    if app.loading.is_some() {
+fn spark_level(depth: u32) -> char {
+    let below_full = depth.min(FULL_DEPTH - 1) as usize;
+    SPARK_LEVELS[below_full * SPARK_LEVELS.len() / FULL_DEPTH as usize]
+}
+
+fn why_no_sessions(app: &App) -> Vec<Line> {
+    let sessions = app.sessions();
+    if sessions.is_loading() {
         return vec![styled!(Muted => "Looking for sessions…")];
     }
-    if !app.picker.query.is_empty() {
+    if !app.picker().query().is_empty() {
         return vec![styled!(Plain => "No session has such a title.")];
     }
-    let (search, places) = (&app.options.search, &app.options.places);
+
     let mut lines = vec![
         styled!(Strong => "There are no sessions here yet."),
         Line::default(),
         styled!(Plain => "dryhook looked in"),
     ];
-    lines.extend(
-        app.roots
-            .iter()
-            .map(|root| styled!(Muted => format!("  {}", places.show(root)))),
-    );
+    for root in sessions.roots() {
+        lines.push(styled!(Muted => format!("  {}", app.places().show(root))));
+    }
     lines.push(Line::default());
-    lines.extend(
-        (!matches!(search, Search::All))
-            .then(|| styled!(Accent => "  A  ", Plain => "lists the sessions of every project")),
-    );
+    if !matches!(sessions.search(), Search::All) {
+        lines.push(styled!(Accent => "  A  ", Plain => "lists the sessions of every project"));
+    }
     lines.push(styled!(Accent => "  d  ", Plain => "opens the demo"));
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_fills_every_width_but_for_one_cell() {
+        for width in [34, 69, 70, 99, 100, 200] {
+            let line = PickerCells::headings().line(" ", width);
+            assert_eq!(line.width(), usize::from(width) - 1);
+        }
+    }
+
+    #[test]
+    fn a_spark_rises_with_the_depth_until_it_is_full() {
+        for (depth, expected) in [(0, '▁'), (80_000, '▅'), (160_000, '█'), (u32::MAX, '█')]
+        {
+            assert_eq!(spark_level(depth), expected);
+        }
+    }
 }

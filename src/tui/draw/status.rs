@@ -1,278 +1,141 @@
-//! The header, the totals and the footer.
-
-use std::sync::atomic::Ordering;
+//! The line above the footer: what is being typed, or the open rule's totals under a notice.
 
 use ratatui::layout::{Position, Rect};
 
-use super::paint::{Painter, hints};
-use crate::base::path;
-use crate::base::words::{self, count, number};
+use super::paint::Painter;
+use super::wrapped_text;
+use crate::base::words::number;
 use crate::report::{self, Line, Role};
 use crate::styled;
 use crate::tui::App;
-use crate::tui::keys::{self, Place};
-use crate::tui::layout::Pane;
-use crate::tui::overlay::{Overlay, Typing};
+use crate::tui::layout::Areas;
+use crate::tui::results::RuleResults;
+use crate::tui::state::{Comparison, Typing};
 use crate::tui::view::ChangeCounts;
 
-pub fn header(app: &App, painter: &mut Painter, area: Rect) {
-    let mut left = styled!(Accent => " dryhook");
-    let mut crumb = |role, text: String| _ = left.add(Role::Muted, " › ").add(role, text);
-    match app.row().filter(|_| !app.picker.is_open) {
-        None => crumb(
-            Role::Strong,
-            path::name(&app.options.places.project.to_string_lossy()).into(),
-        ),
-        Some(row) => {
-            let session = &app.view.recording(row.at().recording).session;
-            crumb(Role::Plain, path::name(&session.root).into());
-            crumb(
-                Role::Strong,
-                words::brief(&session.title, (usize::from(area.width) / 3).max(12)),
-            );
-            if let Some(call) = row.number {
-                crumb(
-                    Role::Plain,
-                    format!(
-                        "call {} of {}",
-                        number(call.get() as usize),
-                        number(session.calls)
-                    ),
-                );
-            }
-        }
+const MAX_NOTICE_ROWS: usize = 4;
+/// Cells that a notice is allowed for breaking at spaces.
+const WRAP_SLACK: usize = 8;
+
+pub fn draw(app: &App, painter: &mut Painter, areas: Areas) {
+    let area = areas.status;
+    if let Some(typing) = app.screen().typing() {
+        draw_typing(typing, app.screen().typed(typing), painter, area);
+        return;
     }
-    let skipped: usize = app
-        .loaded
-        .iter()
-        .map(|loaded| loaded.recording.session.skipped.len())
-        .sum();
-    let right = match (app.loading, &app.running) {
-        (Some(total), _) => {
-            styled!(Warn => format!("reading {} of {} ", number(app.loaded.len()), count(total, "session")))
-        }
-        (_, Some((_, scripts))) => {
-            styled!(Warn => format!("{} so far; ", count(scripts.runs.load(Ordering::Relaxed), "script run")), Accent => "Esc", Warn => " stops ")
-        }
-        _ if skipped > 0 => {
-            styled!(Warn => format!("{} skipped: ", count(skipped, "line")), Accent => "K ")
-        }
-        _ => styled!(Muted => "replay only: no recorded call runs "),
-    };
-    painter.split(area, &left, &right);
+    if let Some(notice) = notice(app) {
+        draw_notice(notice, painter, area);
+    }
+
+    let is_editor_hidden = app.picker().is_open() || areas.editor.is_empty();
+    if is_editor_hidden
+        && let Some(entry) = app.rules().current()
+        && let Some(problem) = entry.problem()
+    {
+        let lead = format!(" ✗ {} is invalid: ", entry.id());
+        painter.line(area, &styled!(Bad => lead, Plain => problem.sentence()));
+    } else if !app.picker().is_open()
+        && let Some(results) = RuleResults::of_current(app.view())
+    {
+        draw_totals(app, &results, painter, area);
+    }
 }
 
-pub fn status(app: &mut App, painter: &mut Painter, area: Rect) {
-    if let Some(typing) = app.typing {
-        let label = match typing {
-            Typing::Filter => "filter",
-            Typing::Name => "new name",
-            Typing::Search | Typing::Sessions | Typing::Menu => "search",
-        };
-        let line = styled!(Accent => format!(" {label}: "), Plain => &*app.typed(typing));
-        painter.cursor = Some(Position::new(
-            line.width().min(area.width.into()) as u16,
-            area.y,
-        ));
-        return painter.line(area, &line);
-    }
-    if let Some(line) = app
-        .task
-        .map(|task| styled!(Warn => format!("{task}…")))
-        .or(app.notice.clone())
-    {
-        // It lies over the foot of the panes, and takes as many rows as it needs.
-        let height = ((line.width() + 8) / usize::from(area.width) + 1).min(4) as u16;
-        let area = Rect {
-            y: area.y - height,
-            height,
-            ..area
-        };
-        painter.clear(area);
-        painter.paragraph(area, &[styled!(Plain => " ").then(line)], &mut 0);
-    }
-    if let Some((entry, problem)) = app
-        .entry()
-        .and_then(|entry| Some((entry, entry.problem.as_ref()?)))
-        && (app.picker.is_open || app.areas.editor.is_empty())
-    {
-        return painter.line(
-            area,
-            &styled!(Bad => format!(" ✗ {} is invalid: ", entry.id), Plain => problem.sentence()),
-        );
-    }
-    let view = &app.view;
-    let Some((index, subject)) = view
-        .request
-        .current
-        .zip(view.request.subject())
-        .filter(|_| !app.picker.is_open)
-    else {
-        return;
+fn draw_typing(typing: Typing, text: &str, painter: &mut Painter, area: Rect) {
+    let label = match typing {
+        Typing::Filter => "filter",
+        Typing::NewName => "new name",
+        Typing::Search | Typing::PickerQuery | Typing::MenuQuery => "search",
     };
-    let mut changes = styled!(Muted => if app.compares_installed { "Δ to installed: " } else { "Δ since save: " });
-    let kinds = [
-        (Role::Added, '+', "caught", view.changes.caught),
-        (Role::Removed, '-', "released", view.changes.released),
-        (Role::Warn, '~', "changed", view.changes.changed),
-    ];
-    for (role, sign, word, n) in kinds.into_iter().filter(|(.., n)| *n > 0) {
-        changes.add(role, format!("{sign}{} {word} ", number(n)));
+    let line = styled!(Accent => format!(" {label}: "), Plain => text);
+    let end = line.width().min(area.width.into()) as u16;
+    painter.cursor = Some(Position::new(end, area.y));
+    painter.line(area, &line);
+}
+
+fn notice(app: &App) -> Option<Line> {
+    match app.awaited_task() {
+        Some(task) => Some(styled!(Warn => format!("{task}…"))),
+        None => app.screen().notice().cloned(),
     }
-    if view.changes == ChangeCounts::default() {
-        changes = if app.compares_installed {
-            changes.then(styled!(Muted => "none "))
-        } else {
-            Line::default()
-        };
-    }
-    let totals = styled!(Plain => " ").then(view.tallies[index].line());
-    let all = changes
+}
+
+/// A notice lies over the foot of the panes, just above `status`, on as many rows as it needs.
+fn draw_notice(notice: Line, painter: &mut Painter, status: Rect) {
+    let rows = (notice.width() + WRAP_SLACK) / usize::from(status.width) + 1;
+    let height = rows.min(MAX_NOTICE_ROWS) as u16;
+    let area = Rect {
+        y: status.y - height,
+        height,
+        ..status
+    };
+    painter.clear(area);
+    wrapped_text(painter, area, &[styled!(Plain => " ").then(notice)]);
+}
+
+fn draw_totals(app: &App, results: &RuleResults, painter: &mut Painter, area: Rect) {
+    let totals = styled!(Plain => " ").then(results.tally.line());
+    let changes = changes(app.view().changes, app.timeline().comparison());
+    let changes_and_tests = changes
         .clone()
         .then(styled!(Plain => " "))
-        .then(report::replay::tests(&subject.rule, &view.tests[index]))
+        .then(report::replay::tests(&results.subject.rule, results.tests))
         .then(styled!(Plain => " "));
-    painter.split(
-        area,
-        &totals,
-        if totals.width() + all.width() < area.width.into() {
-            &all
-        } else {
-            &changes
-        },
-    );
+
+    if totals.width() + changes_and_tests.width() < area.width.into() {
+        painter.split(area, &totals, &changes_and_tests);
+    } else {
+        painter.split(area, &totals, &changes);
+    }
 }
 
-pub fn footer(app: &App, painter: &mut Painter, area: Rect) {
-    let choices = app
-        .overlay
-        .as_ref()
-        .map(Overlay::choices)
-        .unwrap_or_default();
-    let names: Vec<String> = choices
-        .iter()
-        .map(|choice| {
-            if choice.key == '\n' {
-                "Enter".into()
-            } else {
-                choice.key.into()
-            }
-        })
-        .collect();
-    let mut own: Vec<(&str, &str)> = names
-        .iter()
-        .zip(&choices)
-        .map(|(name, choice)| (name.as_str(), choice.label.as_str()))
-        .collect();
-    let mut last = vec![("Esc", "close")];
-    match &app.overlay {
-        _ if app.typing.is_some() => {
-            (own, last) = (vec![("Enter", "accept")], vec![("Esc", "cancel")])
-        }
-        Some(Overlay::Menu(_)) => own.extend([("j/k", "move"), ("/", "search")]),
-        Some(Overlay::Page(_)) => own.push(("j/k", "scroll")),
-        None => {
-            own = pane_keys(app);
-            last = if app.place() == Place::Editor {
-                vec![("F1", "help")]
-            } else {
-                vec![("?", "help"), ("q", "quit")]
-            };
-            debug_assert!(own.iter().chain(&last).all(|(keys, _)| {
-                keys.split('/')
-                    .all(|key| key.is_empty() || keys::find(key, app.place()).is_some())
-            }));
+fn changes(counts: ChangeCounts, comparison: Comparison) -> Line {
+    let is_unchanged = counts == ChangeCounts::default();
+    let mut line = match comparison {
+        Comparison::LastSave if is_unchanged => return Line::default(),
+        Comparison::LastSave => styled!(Muted => "Δ since save: "),
+        // The user has asked for this comparison, so "none" is an answer too.
+        Comparison::Installed if is_unchanged => styled!(Muted => "Δ to installed: none "),
+        Comparison::Installed => styled!(Muted => "Δ to installed: "),
+    };
+    for (role, sign, word, count) in [
+        (Role::Added, '+', "caught", counts.caught),
+        (Role::Removed, '-', "released", counts.released),
+        (Role::Warn, '~', "changed", counts.changed),
+    ] {
+        if count > 0 {
+            line.add(role, format!("{sign}{} {word} ", number(count)));
         }
     }
-    let last = hints(last, area.width.into());
-    painter.split(
-        area,
-        &hints(
-            own,
-            usize::from(area.width).saturating_sub(last.width() + 2),
-        ),
-        &last,
-    );
+    line
 }
 
-/// The keys that matter most here and now, first.
-fn pane_keys(app: &App) -> Vec<(&'static str, &'static str)> {
-    let (row, entry) = (app.row(), app.entry());
-    let fires = row.is_some_and(|row| row.own.is_some());
-    match app.focus {
-        _ if app.picker.is_open => {
-            vec![
-                ("Enter", "open"),
-                ("j/k", "move"),
-                ("/", "search"),
-                ("A", "every project"),
-                ("D", "doctor"),
-            ]
-        }
-        Pane::Editor => {
-            let both = entry
-                .is_some_and(|entry| entry.toml.is_some() && entry.script.is_some())
-                .then_some(("Ctrl-O", "rule or script"));
-            let tab = if app.completions().is_empty() {
-                ("Tab", "next pane")
-            } else {
-                ("Tab", "complete")
-            };
-            [("Esc", "leave"), ("Ctrl-S", "save")]
-                .into_iter()
-                .chain(both)
-                .chain([tab, ("Ctrl-Z", "undo"), ("Ctrl-K", "delete line")])
-                .collect()
-        }
-        Pane::Detail => vec![
-            ("j/k", "scroll"),
-            ("v", "payload"),
-            ("+", "enlarge"),
-            ("n", "next firing"),
-            ("y", "copy"),
-            ("Esc", "back"),
-        ],
-        Pane::Timeline if entry.is_none() => vec![
-            ("j/k", "step"),
-            ("c", "rule from this row"),
-            ("t", "templates"),
-            ("H", "my hooks"),
-            ("/", "filter"),
-            ("p", "sessions"),
-        ],
-        Pane::Timeline if entry.is_some_and(|entry| entry.hook.is_some()) => {
-            vec![
-                ("j/k", "step"),
-                ("n", "firing"),
-                ("!", "run"),
-                ("e", "edit"),
-                ("a", "adopt"),
-                ("D", "doctor"),
-                ("r", "rules"),
-                ("v", "stdin"),
-                ("A", "all sessions"),
-            ]
-        }
-        Pane::Timeline => {
-            let marks = if fires {
-                ("m/w", "right/wrong")
-            } else {
-                ("c", "new rule")
-            };
-            vec![
-                ("j/k", "step"),
-                ("n", "firing"),
-                ("e", "edit"),
-                marks,
-                ("F", "fix"),
-                ("x", "export"),
-                ("r", "rules"),
-                ("f", "show"),
-                ("p", "sessions"),
-                ("s", "suspect"),
-                ("/", "filter"),
-                ("b", "groups"),
-            ]
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check([caught, released, changed]: [usize; 3], comparison: Comparison, expected: &str) {
+        let counts = ChangeCounts {
+            caught,
+            released,
+            changed,
+        };
+        assert_eq!(changes(counts, comparison).plain(), expected);
+    }
+
+    #[test]
+    fn only_the_changes_that_there_are_get_named() {
+        check([0, 0, 0], Comparison::LastSave, "");
+        check(
+            [2, 0, 1],
+            Comparison::LastSave,
+            "Δ since save: +2 caught ~1 changed ",
+        );
+        check([0, 0, 0], Comparison::Installed, "Δ to installed: none ");
+        check(
+            [0, 3, 0],
+            Comparison::Installed,
+            "Δ to installed: -3 released ",
+        );
     }
 }

@@ -1,0 +1,179 @@
+//! Starting, renaming and deleting drafts.
+
+use anyhow::{Context, Result, ensure};
+
+use super::preview;
+use crate::author::seed;
+use crate::author::suggest::{Suggestion, Suggestions};
+use crate::base::{files, parallel};
+use crate::places::Places;
+use crate::report::{self, pad};
+use crate::rule::drafts::Draft;
+use crate::rule::templates::{self, Template};
+use crate::styled;
+use crate::tui::App;
+use crate::tui::overlay::{Choice, MenuItem, Overlay};
+use crate::tui::state::Typing;
+use crate::tui::view::TimelineSession;
+
+pub fn from_row(app: &mut App) -> Result<()> {
+    let row = app.require_row()?;
+    let (id, text) = seed::from_step(app.view().recording(row.at().recording), row.step);
+    app.add_draft(&id, &text)
+}
+
+pub fn from_template(app: &mut App) -> Result<()> {
+    let items = templates::all().into_iter().map(template_item).collect();
+    app.open_overlay(Overlay::menu(
+        "Templates",
+        "No template has those words.",
+        items,
+    ));
+    Ok(())
+}
+
+fn template_item(template: Template) -> MenuItem {
+    MenuItem {
+        label: styled!(Strong => pad(template.name, 27), Muted => template.about()),
+        preview: preview::rule(template.text),
+        choices: vec![Choice::on_enter("start from it", move |app| {
+            start_from(app, template)
+        })],
+    }
+}
+
+fn start_from(app: &mut App, template: Template) -> Result<()> {
+    let folder = app.rules().draft_folder(app.places());
+    if let Some((path, text)) = template.script(&folder)
+        && !path.exists()
+    {
+        files::create(&path, text)?;
+    }
+    app.add_draft(template.name, template.text)?;
+    app.seek_firing_after_replay();
+
+    // Claude Code picks up an agent's file at once, so unlike the script it needs the user's yes.
+    if let Some((path, text)) = template.agent(&app.places().project_claude())
+        && !path.exists()
+    {
+        let shown_path = app.places().show(&path);
+        let title = format!("The rule hands work to a subagent. Write {shown_path}?");
+        let write = Choice::on_key('y', "write it", move |_| files::create(&path, text));
+        app.open_overlay(Overlay::page(title, preview::added(text), vec![write]));
+    }
+    Ok(())
+}
+
+pub fn from_suggestion(app: &mut App) -> Result<()> {
+    let places = app.places().clone();
+    let sessions = app.sessions().loaded().to_vec();
+    app.open_overlay_later("Reading CLAUDE.md, and replaying its rules", move || {
+        suggestions_menu(&places, &sessions)
+    });
+    Ok(())
+}
+
+fn suggestions_menu(places: &Places, sessions: &[TimelineSession]) -> Result<Overlay> {
+    let mut suggestions = Suggestions::new(places)?;
+    let rules = suggestions.rules();
+    let results = parallel::map(sessions, |session| {
+        Suggestions::replay(&rules, &session.recording)
+    });
+    for (session, results) in sessions.iter().zip(&results) {
+        suggestions.add(&session.recording, results);
+    }
+
+    Ok(Overlay::menu(
+        "Suggested rules, by real violations",
+        "CLAUDE.md and AGENTS.md have no hard line, and you refused no call twice.",
+        suggestions
+            .ranked()
+            .into_iter()
+            .map(suggestion_item)
+            .collect(),
+    ))
+}
+
+fn suggestion_item(suggestion: Suggestion) -> MenuItem {
+    let label = report::review::suggestion(&suggestion);
+    let Some((rule, text)) = suggestion.draft else {
+        let why_not = styled!(Muted => "It names no command or path, so it is a judgment call.");
+        return MenuItem {
+            label,
+            preview: vec![why_not],
+            choices: Vec::new(),
+        };
+    };
+
+    let preview = preview::rule(&text);
+    let start = Choice::on_enter("start a draft", move |app| {
+        // The violations that the label counts are those of all sessions.
+        app.timeline_mut().widen_to_all_sessions();
+        app.seek_firing_after_replay();
+        app.add_draft(&rule.id, &text)
+    });
+    MenuItem {
+        label,
+        preview,
+        choices: vec![start],
+    }
+}
+
+/// Asks for the new name, which `finish_rename` then takes.
+pub fn rename(app: &mut App) -> Result<()> {
+    let id = draft_to_rename(app)?.id;
+    ensure!(
+        !app.rules().is_installed(&id),
+        "{id} is installed under this name. Remove it first, with X."
+    );
+    app.screen_mut().start_typing_with(Typing::NewName, &id);
+    Ok(())
+}
+
+pub fn finish_rename(app: &mut App) -> Result<()> {
+    let old = draft_to_rename(app)?;
+    let folder = old.path.parent().unwrap_or(&old.path);
+    let renamed = Draft::new(app.screen().typed(Typing::NewName), folder, String::new())?;
+    ensure!(
+        !app.rules().is_taken(&renamed),
+        "There is a rule called {} already.",
+        renamed.id
+    );
+    app.rename_current(renamed)
+}
+
+fn draft_to_rename(app: &App) -> Result<Draft> {
+    app.rules()
+        .require_current()?
+        .draft()
+        .context("Only a draft can be renamed.")
+}
+
+pub fn delete(app: &mut App) -> Result<()> {
+    let entry = app.rules().require_current()?;
+    let draft = entry.draft().context("Only a draft can be deleted.")?;
+
+    let title = format!(
+        "Delete {}? What is installed stays.",
+        app.places().show(&draft.path)
+    );
+    let lines = preview::removed(&draft.text);
+    let confirm = Choice::on_key('y', "delete it", move |app| finish_delete(app, &draft));
+    app.open_overlay(Overlay::page(title, lines, vec![confirm]));
+    Ok(())
+}
+
+fn finish_delete(app: &mut App, draft: &Draft) -> Result<()> {
+    app.rules_mut().delete_draft(&draft.path)?;
+    app.select_entry(0);
+
+    let id = &draft.id;
+    if app.rules().is_installed(id) {
+        app.say(format!(
+            "Deleted {id}. It is still installed: X removes it."
+        ));
+    } else {
+        app.say(format!("Deleted {id}."));
+    }
+    Ok(())
+}

@@ -1,0 +1,343 @@
+//! `App` holds the TUI's state and its jobs, and does what takes more than one of them.
+//!
+//! `loading` brings in sessions and files, `editing` changes the list of rules, and `refresh`
+//! keeps what is derived from them up to date.
+
+mod editing;
+mod loading;
+mod refresh;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use crossterm::event::{Event, KeyEvent};
+
+use super::TuiOptions;
+use super::cache::SummaryCache;
+use super::detail::Detail;
+use super::jobs::{DetailJob, HighlightJob, ReplayJob, ScriptIsolation, ScriptJob, TaskJob};
+use super::overlay::Overlay;
+use super::state::{Direction, Picker, RuleList, ScreenState, SessionList, Timeline};
+use super::terminal::TerminalRequest;
+use super::theme::Theme;
+use super::view::{Row, View};
+use super::watch::FolderWatcher;
+use super::worker::UiSender;
+use crate::base::words;
+use crate::places::Places;
+use crate::styled;
+use crate::workspace::Workspace;
+use refresh::FollowUps;
+
+/// The most characters of an error that the status line shows.
+const MAX_ERROR_LENGTH: usize = 400;
+
+/// What the user wants once the TUI has closed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TuiExit {
+    Quit,
+    OpenDemo,
+}
+
+pub struct App {
+    workspace: Workspace,
+    is_demo: bool,
+    /// The project is deleted on quitting.
+    is_throwaway: bool,
+    /// The terminal can show nothing but ASCII.
+    is_ascii: bool,
+
+    sessions: SessionList,
+    rules: RuleList,
+    screen: ScreenState,
+
+    ui: UiSender,
+    folders: FolderWatcher,
+    replay: ReplayJob,
+    scripts: ScriptJob,
+    detail: DetailJob,
+    highlight: HighlightJob,
+    task: TaskJob,
+
+    follow_ups: FollowUps,
+    /// Keys that were typed ahead of the verdicts or the task that they are meant for.
+    held_keys: Vec<KeyEvent>,
+    terminal_request: Option<TerminalRequest>,
+    exit: Option<TuiExit>,
+}
+
+impl App {
+    /// An app with no sessions and no rules. `start` reads them.
+    pub fn new(options: TuiOptions, ui: UiSender) -> Result<Self> {
+        let workspace = Workspace::open(options.places)?;
+        let theme = Theme::load(options.theme.as_deref(), workspace.places())?;
+        let isolation = if options.no_sandbox {
+            ScriptIsolation::Unconfined
+        } else {
+            ScriptIsolation::Sandboxed
+        };
+        Ok(Self {
+            workspace,
+            is_demo: options.is_demo,
+            is_throwaway: options.is_throwaway,
+            is_ascii: options.ascii,
+            sessions: SessionList::new(options.search),
+            rules: RuleList::new(options.rules),
+            screen: ScreenState::new(theme),
+            folders: FolderWatcher::new(ui.clone()),
+            replay: ReplayJob::new(&ui)?,
+            scripts: ScriptJob::new(isolation, &ui)?,
+            detail: DetailJob::new(&ui)?,
+            highlight: HighlightJob::new(&ui)?,
+            task: TaskJob::new(&ui)?,
+            ui,
+            follow_ups: FollowUps::default(),
+            held_keys: Vec::new(),
+            terminal_request: None,
+            exit: None,
+        })
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub fn places(&self) -> &Places {
+        self.workspace.places()
+    }
+
+    pub fn is_demo(&self) -> bool {
+        self.is_demo
+    }
+
+    pub fn is_throwaway(&self) -> bool {
+        self.is_throwaway
+    }
+
+    pub fn is_ascii(&self) -> bool {
+        self.is_ascii
+    }
+
+    pub fn sessions(&self) -> &SessionList {
+        &self.sessions
+    }
+
+    pub fn rules(&self) -> &RuleList {
+        &self.rules
+    }
+
+    pub fn rules_mut(&mut self) -> &mut RuleList {
+        &mut self.rules
+    }
+
+    pub fn screen(&self) -> &ScreenState {
+        &self.screen
+    }
+
+    pub fn screen_mut(&mut self) -> &mut ScreenState {
+        &mut self.screen
+    }
+
+    pub fn picker(&self) -> &Picker {
+        self.screen.picker()
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        self.screen.timeline()
+    }
+
+    pub fn timeline_mut(&mut self) -> &mut Timeline {
+        self.screen.timeline_mut()
+    }
+
+    pub fn scripts(&self) -> &ScriptJob {
+        &self.scripts
+    }
+
+    pub fn scripts_mut(&mut self) -> &mut ScriptJob {
+        &mut self.scripts
+    }
+
+    pub fn cache(&self) -> &SummaryCache {
+        self.replay.cache()
+    }
+
+    /// The verdicts on screen, which lag behind the rules while `is_replaying`.
+    pub fn view(&self) -> &Arc<View> {
+        self.replay.view()
+    }
+
+    pub fn detail(&self) -> &Detail {
+        self.detail.detail()
+    }
+}
+
+/// The selection.
+impl App {
+    pub fn selected_row(&self) -> Option<Row> {
+        self.timeline().selected_row(self.view())
+    }
+
+    /// For an action that needs a row.
+    pub fn require_row(&self) -> Result<Row> {
+        self.selected_row().context("No row is selected.")
+    }
+
+    /// The selected row, unless the picker covers the timeline.
+    pub fn row_on_screen(&self) -> Option<Row> {
+        if self.picker().is_open() {
+            return None;
+        }
+        self.selected_row()
+    }
+
+    /// The step at which the rule in the editor was asked about a row, if it was.
+    pub fn asked_step(&self, row: Row) -> Option<u32> {
+        let view = self.view();
+        view.asked_step(view.request.current?, row.at())
+    }
+
+    pub fn step_timeline(&mut self, by: isize) {
+        self.screen.timeline_mut().step(by, self.replay.view());
+    }
+
+    /// See `Timeline::select_index`.
+    pub fn select_row(&mut self, index: usize) {
+        self.screen
+            .timeline_mut()
+            .select_index(index, self.replay.view());
+    }
+
+    /// See `Timeline::seek`.
+    pub fn seek(&mut self, direction: Direction, is_wanted: impl Fn(&Row) -> bool) -> bool {
+        self.screen
+            .timeline_mut()
+            .seek(direction, self.replay.view(), is_wanted)
+    }
+
+    pub fn step_picker(&mut self, by: isize) {
+        self.screen.picker_mut().step(by, self.sessions.loaded());
+    }
+
+    pub fn open_picker(&mut self) {
+        let session = self.timeline().session();
+        self.screen
+            .picker_mut()
+            .open_on(session, self.sessions.loaded());
+    }
+
+    /// Shows one session, or all of them, where the rule first fires.
+    pub fn open_session(&mut self, session: Option<usize>) {
+        self.screen.open_session(session);
+        self.seek_firing_after_replay();
+    }
+}
+
+/// Answering the user.
+impl App {
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.screen.show_notice(styled!(Good => text.into()));
+    }
+
+    /// Runs an action, and shows why if it cannot be done.
+    pub fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<()>) {
+        if let Err(error) = action(self) {
+            self.complain(&error);
+        }
+    }
+
+    pub fn complain(&mut self, error: &anyhow::Error) {
+        let text = words::brief(&format!("{error:#}"), MAX_ERROR_LENGTH);
+        self.screen.show_notice(styled!(Warn => text));
+    }
+
+    pub fn open_overlay(&mut self, overlay: Overlay) {
+        self.screen.open_overlay(overlay);
+    }
+
+    /// Works an overlay out behind the screen, which meanwhile shows `label`. Esc gives up on it.
+    pub fn open_overlay_later(
+        &mut self,
+        label: &'static str,
+        work: impl FnOnce() -> Result<Overlay> + Send + 'static,
+    ) {
+        self.task.start(label, work, Self::finish_task);
+    }
+
+    fn finish_task(&mut self, label: &'static str, overlay: Result<Overlay>) {
+        if self.awaited_task() != Some(label) {
+            return;
+        }
+        self.task.stop_waiting();
+        match overlay {
+            Ok(overlay) => self.open_overlay(overlay),
+            Err(error) => self.complain(&error),
+        }
+        self.release_held_keys();
+    }
+
+    pub fn awaited_task(&self) -> Option<&'static str> {
+        self.task.awaited()
+    }
+
+    /// The keys that were typed ahead were meant for the task's overlay, and go with it.
+    pub fn abandon_task(&mut self) {
+        self.task.stop_waiting();
+        self.drop_held_keys();
+    }
+
+    pub fn has_held_keys(&self) -> bool {
+        !self.held_keys.is_empty()
+    }
+
+    /// Keeps a key back until the replay or the task is done.
+    pub fn hold_key(&mut self, key: KeyEvent) {
+        self.held_keys.push(key);
+    }
+
+    pub fn drop_held_keys(&mut self) {
+        self.held_keys.clear();
+    }
+
+    /// One of the keys can start more work, and then those after it are held again.
+    fn release_held_keys(&mut self) {
+        for key in std::mem::take(&mut self.held_keys) {
+            self.handle(Event::Key(key));
+        }
+    }
+}
+
+/// What the main loop is asked to do.
+impl App {
+    pub fn ask_terminal(&mut self, request: TerminalRequest) {
+        self.terminal_request = Some(request);
+    }
+
+    pub fn take_terminal_request(&mut self) -> Option<TerminalRequest> {
+        self.terminal_request.take()
+    }
+
+    pub fn quit(&mut self) {
+        self.exit.get_or_insert(TuiExit::Quit);
+    }
+
+    pub fn quit_for_demo(&mut self) {
+        self.exit = Some(TuiExit::OpenDemo);
+    }
+
+    pub fn exit(&self) -> Option<TuiExit> {
+        self.exit
+    }
+
+    /// Whether the main loop has something to do before the next message may be handled.
+    pub fn needs_main_loop(&self) -> bool {
+        self.exit.is_some() || self.terminal_request.is_some()
+    }
+}
+
+/// However the TUI ends, unsaved edits are there the next time.
+impl Drop for App {
+    fn drop(&mut self) {
+        self.keep_unsaved();
+    }
+}

@@ -1,0 +1,75 @@
+//! Puts the selected row into words for the detail pane.
+
+use std::io;
+use std::sync::Arc;
+
+use crate::tui::App;
+use crate::tui::detail::{self, Detail, SidePanel};
+use crate::tui::view::{Row, StepRef, View};
+use crate::tui::worker::{UiSender, Worker};
+
+#[derive(Clone)]
+pub struct DetailInputs {
+    pub view: Arc<View>,
+    pub row: Option<Row>,
+    pub side_panel: SidePanel,
+}
+
+impl DetailInputs {
+    pub fn step(&self) -> Option<StepRef> {
+        self.row.map(|row| row.at())
+    }
+
+    fn describe(self) -> Detail {
+        match self.row {
+            Some(row) => detail::of(&self.view, row, self.side_panel),
+            None => Detail::default(),
+        }
+    }
+}
+
+/// A view never changes once it is made, so its address stands for all of it.
+impl PartialEq for DetailInputs {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.view, &other.view)
+            && self.step() == other.step()
+            && self.side_panel == other.side_panel
+    }
+}
+
+pub struct DetailJob {
+    worker: Worker,
+    detail: Detail,
+    last_inputs: Option<DetailInputs>,
+}
+
+impl DetailJob {
+    pub fn new(ui: &UiSender) -> io::Result<Self> {
+        Ok(Self {
+            worker: Worker::new(ui)?,
+            detail: Detail::default(),
+            last_inputs: None,
+        })
+    }
+
+    /// The newest detail there is, which can still be that of the row selected before.
+    pub fn detail(&self) -> &Detail {
+        &self.detail
+    }
+
+    /// The step whose detail was last asked for.
+    pub fn step(&self) -> Option<StepRef> {
+        self.last_inputs.as_ref()?.step()
+    }
+
+    pub fn start_if_stale(&mut self, inputs: DetailInputs, then: fn(&mut App, Detail)) {
+        if self.last_inputs.as_ref() != Some(&inputs) {
+            self.last_inputs = Some(inputs.clone());
+            self.worker.run(move || inputs.describe(), then);
+        }
+    }
+
+    pub fn show(&mut self, detail: Detail) {
+        self.detail = detail;
+    }
+}

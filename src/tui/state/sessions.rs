@@ -1,0 +1,101 @@
+//! The sessions that have been read, and how far the reading has got.
+
+use std::path::PathBuf;
+
+use crate::transcript::Search;
+use crate::tui::view::TimelineSession;
+
+/// Tells one search for sessions from the next, so that an earlier one's results can be dropped.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct LoadId(u64);
+
+pub struct SessionList {
+    search: Search,
+    load: LoadId,
+    loaded: Vec<TimelineSession>,
+    /// How many sessions there are, for as long as they are being read for the first time.
+    expected: Option<usize>,
+    /// Where the sessions were looked for.
+    roots: Vec<PathBuf>,
+    /// Counts the changes to `loaded`, which can be too long to compare at every keystroke.
+    revision: u64,
+}
+
+impl SessionList {
+    pub fn new(search: Search) -> Self {
+        Self {
+            search,
+            load: LoadId::default(),
+            loaded: Vec::new(),
+            expected: Some(0),
+            roots: Vec::new(),
+            revision: 0,
+        }
+    }
+
+    pub fn search(&self) -> &Search {
+        &self.search
+    }
+
+    pub fn load(&self) -> LoadId {
+        self.load
+    }
+
+    pub fn loaded(&self) -> &[TimelineSession] {
+        &self.loaded
+    }
+
+    pub fn expected(&self) -> Option<usize> {
+        self.expected
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.expected.is_some()
+    }
+
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.roots
+    }
+
+    /// Differs whenever the loaded sessions do.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Forgets the sessions, to make room for those of another search.
+    pub fn restart(&mut self, search: Search) {
+        self.search = search;
+        self.load.0 += 1;
+        self.loaded = Vec::new();
+        self.expected = Some(0);
+        self.revision += 1;
+    }
+
+    /// Adds a session, or replaces the one at `index` if it has been read again.
+    pub fn put(&mut self, index: usize, session: TimelineSession, total: usize) {
+        match self.loaded.get_mut(index) {
+            Some(known) => *known = session,
+            None => self.loaded.push(session),
+        }
+        if self.is_loading() {
+            self.expected = Some(total);
+        }
+        self.revision += 1;
+    }
+
+    pub fn finish_loading(&mut self, roots: Vec<PathBuf>) {
+        self.expected = None;
+        self.roots = roots;
+    }
+
+    /// Whether there is exactly one session, and it has something to show.
+    pub fn has_only_one(&self) -> bool {
+        matches!(&self.loaded[..], [only] if !only.recording.session.steps.is_empty())
+    }
+
+    pub fn find_titled(&self, title: &str) -> Option<usize> {
+        self.loaded
+            .iter()
+            .position(|loaded| loaded.recording.session.title == title)
+    }
+}

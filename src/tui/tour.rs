@@ -1,0 +1,105 @@
+//! The demo's line of advice, which says what to try next. In its texts, keys stand between
+//! backticks. The rules that it names are in `recordings/shop/drafts`.
+
+use super::entry::RuleEntry;
+use super::layout::Pane;
+use super::state::{RuleList, ScreenState};
+use crate::report::{Line, Role};
+use crate::rule::ConditionKey;
+use crate::styled;
+
+/// The title of the session that the demo opens on.
+pub const FIRST_SESSION: &str = "hello";
+/// The rule that the demo opens on. It blocks a greeting until it skips idle turns.
+const FAULTY_GATE: &str = "delegate-first";
+
+const START_A_RULE: &str =
+    "`c` starts a rule from any row, `t` from a template, and `I` from CLAUDE.md.";
+
+pub fn line(screen: &ScreenState, rules: &RuleList) -> Line {
+    let mut line = styled!(Accent => " Demo  ");
+    for (index, piece) in advice(screen, rules).split('`').enumerate() {
+        let is_key = index % 2 == 1;
+        line.add(if is_key { Role::Match } else { Role::Plain }, piece);
+    }
+    line
+}
+
+fn advice(screen: &ScreenState, rules: &RuleList) -> &'static str {
+    if screen.overlay().is_some() {
+        return "The keys of this window are on the bottom line. `Esc` closes it.";
+    }
+    if screen.picker().is_open() {
+        return "These sessions were recorded with the real client and a scripted model. \
+                `Enter` opens one.";
+    }
+    if screen.focus() == Pane::Editor {
+        return advice_in_editor(rules.current());
+    }
+    match rules.current() {
+        Some(entry) if rules.is_installed(entry.id()) => {
+            "It is installed in the demo's scratch project. \
+             `→` shows the next rule, and `H` the hooks that were there already."
+        }
+        Some(entry) => advice_on_rule(entry),
+        None => START_A_RULE,
+    }
+}
+
+fn advice_in_editor(entry: Option<&RuleEntry>) -> &'static str {
+    match entry.filter(|entry| entry.id() == FAULTY_GATE) {
+        Some(gate) if skips_idle(gate) => {
+            "The greeting passes now, and real work is still held. `Esc` leaves the editor."
+        }
+        Some(_) => "Change skip_idle to true, and watch the timeline.",
+        None => "The verdicts follow your typing. `Esc` leaves the editor.",
+    }
+}
+
+fn advice_on_rule(entry: &RuleEntry) -> &'static str {
+    let subject = entry.subject();
+    let has_regex = subject.is_some_and(|subject| subject.rule.uses(ConditionKey::Command));
+    match entry.id() {
+        FAULTY_GATE if skips_idle(entry) => {
+            "The greeting passes now, and real work is still held: `n` shows it. \
+             `x` exports the rule; `→` shows the next one."
+        }
+        FAULTY_GATE => {
+            "This gate blocks a plain \"hello\". \
+             Press `F` for a fix, or `e` to edit it: the fault is skip_idle = false."
+        }
+        "install-timeout" => {
+            "A rewrite: the outcome shows the input before and after. `→` shows the next rule."
+        }
+        "no-go-build" | "use-uv" if has_regex => {
+            "A regex also fires on mentions: `s` finds them, `f` lists near misses, \
+             `R` tries other spellings, `F` fixes it."
+        }
+        "no-go-build" | "use-uv" => {
+            "`n` steps through the firings. Mark a wrong one with `w`, \
+             and `F` finds the exception. `b` groups them."
+        }
+        "search-first" => {
+            "This rule needs history: it blocks a fetch until there has been a search. \
+             `→` shows the next rule."
+        }
+        "sync-locales" => {
+            "Five edits, from 8k to 90k tokens deep. \
+             `T` charts when the agent stopped updating the other locales."
+        }
+        _ if subject.is_some_and(|subject| subject.may_run) => {
+            "`n` finds its firings, and `A` takes in all sessions. \
+             Fix it with `e`: it replays on save. `D` is the doctor."
+        }
+        _ if entry.hook().is_some() => {
+            "An existing hook. `!` replays it in the sandbox, and `D` says what is wrong with it."
+        }
+        _ => START_A_RULE,
+    }
+}
+
+fn skips_idle(entry: &RuleEntry) -> bool {
+    entry
+        .subject()
+        .is_some_and(|subject| subject.rule.skip_idle)
+}
