@@ -52,7 +52,7 @@ fn start_from(app: &mut App, template: Template) -> Result<()> {
     app.add_draft(template.name, template.text)?;
     app.seek_firing_after_replay();
 
-    // Claude Code picks up an agent's file at once, so unlike the script it needs the user's yes.
+    // An agent's file is no draft, since Claude Code itself reads it, so the user is asked first.
     if let Some((path, text)) = template.agent(&app.places().project_claude())
         && !path.exists()
     {

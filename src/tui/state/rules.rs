@@ -302,3 +302,66 @@ fn folder_of(path: PathBuf) -> Option<PathBuf> {
     }
     path.parent().map(PathBuf::from)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const VALID: &str = "on = \"Stop\"\naction = \"block\"\nmessage = \"Not yet.\"\n";
+
+    fn subjects_after_edits(rules: &mut RuleList, places: &Places) -> Vec<Subject> {
+        rules.notice_edits(places);
+        rules.subjects().cloned().collect()
+    }
+
+    /// Checks whether `change` gives a list with one valid draft something new to replay.
+    #[track_caller]
+    fn check(is_stale: bool, change: impl FnOnce(&mut RuleList, &Places)) {
+        let folder = tempfile::tempdir().unwrap();
+        let places = Places::scratch(folder.path(), "shop");
+        let mut rules = RuleList::new(Vec::new());
+        rules.add_draft("gate", VALID, &places).unwrap();
+        let before = subjects_after_edits(&mut rules, &places);
+        assert_eq!(before.len(), 1);
+
+        change(&mut rules, &places);
+        assert_eq!(
+            subjects_after_edits(&mut rules, &places) != before,
+            is_stale
+        );
+    }
+
+    fn replace_text(rules: &mut RuleList, text: &str) {
+        rules.current_buffer_mut().unwrap().replace(text);
+    }
+
+    #[test]
+    fn a_rule_is_read_again_when_its_text_or_the_disk_changes() {
+        check(false, |_, _| {});
+        check(false, |rules, _| replace_text(rules, VALID));
+        check(true, |rules, _| {
+            replace_text(rules, &format!("# Why.\n{VALID}"))
+        });
+        check(true, |rules, places| rules.save(0, places).unwrap());
+        check(true, |rules, places| rules.reload(places).unwrap());
+    }
+
+    #[test]
+    fn an_invalid_text_keeps_the_last_valid_rule() {
+        check(false, |rules, _| replace_text(rules, "on = "));
+    }
+
+    #[test]
+    fn a_draft_that_was_never_valid_has_no_subject_index() {
+        let folder = tempfile::tempdir().unwrap();
+        let places = Places::scratch(folder.path(), "shop");
+        let mut rules = RuleList::new(Vec::new());
+        assert_eq!(rules.add_draft("gate", "on = ", &places).unwrap(), "gate");
+        assert_eq!(rules.add_draft("gate", VALID, &places).unwrap(), "gate-2");
+        rules.notice_edits(&places);
+
+        assert_eq!(rules.subject_index(0), None);
+        assert_eq!(rules.subject_index(1), Some(0));
+        assert_eq!(rules.entry_index(0), Some(1));
+    }
+}
