@@ -1,5 +1,7 @@
-//! Which scripts the user has agreed to replay. It is kept outside the project, by content, so that a clone brings
-//! none with it and a changed script is asked about again.
+//! Which scripts the user has agreed to replay.
+//!
+//! Consent is kept outside the project, so that a clone brings none with it. It goes by content, so
+//! that a changed script is asked about again.
 
 use std::fs;
 use std::path::PathBuf;
@@ -12,26 +14,50 @@ use crate::base::files;
 use crate::places::Places;
 use crate::protocol::Handler;
 
+/// Whether the user has agreed to this command, with its scripts as they are now.
+pub fn is_given(handler: &Handler, places: &Places) -> bool {
+    marker_file(handler, places).exists()
+}
+
+/// Records that the user agrees to this command, with its scripts as they are now.
+pub fn give(handler: &Handler, places: &Places) -> Result<()> {
+    files::write(&marker_file(handler, places), "")
+}
+
 /// A hash of the command, and of the scripts that it names.
 pub fn digest(handler: &Handler, places: &Places) -> String {
     let mut hash = Sha256::new().chain_update(handler.line());
-    for script in named::scripts(handler, places)
-        .iter()
-        .filter(|script| script.path.is_file())
-    {
-        hash.update(Sha256::digest(fs::read(&script.path).unwrap_or_default()));
+    for script in named::scripts(handler, places) {
+        if script.path.is_file() {
+            let content = fs::read(&script.path).unwrap_or_default();
+            hash.update(Sha256::digest(content));
+        }
     }
     format!("{:x}", hash.finalize())
 }
 
-fn file(handler: &Handler, places: &Places) -> PathBuf {
+/// The empty file whose presence stands for consent.
+fn marker_file(handler: &Handler, places: &Places) -> PathBuf {
     places.state.join("consent").join(digest(handler, places))
 }
 
-pub fn is_given(handler: &Handler, places: &Places) -> bool {
-    file(handler, places).exists()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-pub fn give(handler: &Handler, places: &Places) -> Result<()> {
-    files::write(&file(handler, places), "")
+    #[test]
+    fn consent_ends_when_the_script_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let places = Places::scratch(folder.path(), "shop");
+        let handler = Handler::shell("sh gate.sh");
+        let script = places.project.join("gate.sh");
+        files::write(&script, "exit 0").unwrap();
+        assert!(!is_given(&handler, &places));
+
+        give(&handler, &places).unwrap();
+        assert!(is_given(&handler, &places));
+
+        files::write(&script, "exit 2").unwrap();
+        assert!(!is_given(&handler, &places));
+    }
 }

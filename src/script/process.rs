@@ -1,9 +1,9 @@
-//! One run of a hook's command.
+//! One run of a hook's command, with limits on its time and its output.
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,33 +12,75 @@ use serde::{Deserialize, Serialize};
 use super::platform;
 use crate::protocol::{Handler, HookOutput};
 
-/// A script that prints more is stopped.
+/// A script that prints more on one stream is stopped.
 const MAX_OUTPUT_BYTES: usize = 4 << 20;
+/// How much of each stream is kept of a script that was stopped.
+const STOPPED_OUTPUT_BYTES: usize = 4096;
 /// What any pipe takes without blocking the writer.
 const PIPE_BYTES: usize = 4096;
-/// How long output is awaited after the script has exited, when a child of its still holds the pipe.
-const PATIENCE: Duration = Duration::from_millis(50);
 
-/// Everything needed to start a hook.
+/// The longest time between two looks at whether the script has exited. It is also how long output
+/// is awaited after that, when a child of the script still holds the pipe.
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
+/// The first wait for the exit of a script that has closed its output, which mostly follows at
+/// once.
+const SHORTEST_WAIT: Duration = Duration::from_micros(20);
+
+/// The exit code that a shell gives for a program that it cannot find.
+const EXIT_NOT_STARTED: i32 = 127;
+/// The exit code that stands for an end by a signal.
+const EXIT_BY_SIGNAL: i32 = 128;
+
+/// Everything needed to start a hook. It is sent into the sandbox as JSON.
 #[derive(Serialize, Deserialize)]
 pub struct Launch {
+    /// The program, then its arguments.
     argv: Vec<String>,
+    /// The variables that Claude Code adds to the environment, by name.
     env: Vec<(String, String)>,
     pub cwd: PathBuf,
+    /// The payload, without its line end.
     pub stdin: String,
     pub timeout: Duration,
 }
 
-/// What came of it.
+/// What came of a launch.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ScriptRun {
     pub output: HookOutput,
     pub time: Duration,
-    /// Why it was stopped, with its children.
+    /// Why it was stopped, with its children; `None` if it ended by itself.
     pub stopped: Option<String>,
 }
 
+/// How a script's process ended.
+enum ProcessEnd {
+    Exited(i32),
+    /// It went over a limit, for the reason given.
+    Stopped(String),
+}
+
+#[derive(Clone, Copy)]
+enum OutputStream {
+    Stdout,
+    Stderr,
+}
+
+/// The bytes of one read from a script's pipe.
+struct OutputChunk {
+    stream: OutputStream,
+    bytes: Vec<u8>,
+}
+
+/// What a script has printed so far.
+#[derive(Default)]
+struct PrintedBytes {
+    stdout: Vec<u8>,
+    stderr: Vec<u8>,
+}
+
 impl Launch {
+    /// Starts the handler as Claude Code does, in the project's root.
     pub fn new(
         handler: &Handler,
         project: &Path,
@@ -46,33 +88,16 @@ impl Launch {
         stdin: String,
         timeout: Duration,
     ) -> Self {
-        let mut env = vec![(
-            "CLAUDE_PROJECT_DIR".to_owned(),
-            project.to_string_lossy().into_owned(),
-        )];
-        env.extend(
-            handler
-                .plugin_root
-                .iter()
-                .map(|root| ("CLAUDE_PLUGIN_ROOT".into(), root.to_string_lossy().into())),
-        );
-        let filled = |word: &String| {
-            env.iter().fold(word.clone(), |word, (name, value)| {
-                word.replace(&format!("${{{name}}}"), value)
-            })
-        };
-        let argv = match &handler.args {
-            Some(args) => [&handler.command]
-                .into_iter()
-                .chain(args)
-                .map(filled)
-                .collect(),
-            None => vec![platform::SHELL.into(), "-c".into(), handler.command.clone()],
-        };
-        env.extend([
-            ("CLAUDECODE".into(), "1".into()),
-            ("CLAUDE_CODE_SESSION_ID".into(), session_id.into()),
-        ]);
+        let mut env = vec![variable("CLAUDE_PROJECT_DIR", &project.to_string_lossy())];
+        if let Some(root) = &handler.plugin_root {
+            env.push(variable("CLAUDE_PLUGIN_ROOT", &root.to_string_lossy()));
+        }
+
+        // The exec form has only the folders filled in, so the other variables come afterwards.
+        let argv = argv(handler, &env);
+        env.push(variable("CLAUDECODE", "1"));
+        env.push(variable("CLAUDE_CODE_SESSION_ID", session_id));
+
         Self {
             argv,
             env,
@@ -82,104 +107,215 @@ impl Launch {
         }
     }
 
+    /// Runs the command in this process's own confinement, if any, and waits for its end.
     pub fn run(&self) -> ScriptRun {
         let began = Instant::now();
-        let mut command = Command::new(&self.argv[0]);
-        command
-            .args(&self.argv[1..])
-            .envs(self.env.iter().cloned())
-            .current_dir(&self.cwd);
-        command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        platform::own_group(&mut command);
-        let (reply, stopped) = match command.spawn() {
-            Ok(child) => self.watch(child, began),
-            Err(error) => (
-                HookOutput {
-                    exit: Some(127),
-                    stdout: String::new(),
-                    stderr: format!("{}: {error}", self.argv[0]),
-                },
-                None,
-            ),
+        let mut printed = PrintedBytes::default();
+        let end = match self.command().spawn() {
+            Ok(child) => self.supervise(child, began, &mut printed),
+            Err(error) => {
+                printed.stderr = format!("{}: {error}", self.argv[0]).into_bytes();
+                ProcessEnd::Exited(EXIT_NOT_STARTED)
+            }
         };
+
+        let mut output = printed.into_output();
+        let mut stopped = None;
+        match end {
+            ProcessEnd::Exited(code) => output.exit = Some(code),
+            ProcessEnd::Stopped(why) => stopped = Some(why),
+        }
         ScriptRun {
-            output: reply,
+            output,
             time: began.elapsed(),
             stopped,
         }
     }
 
-    fn watch(&self, mut child: Child, began: Instant) -> (HookOutput, Option<String>) {
-        if let Some(mut stdin) = child.stdin.take() {
-            let line = format!("{}\n", self.stdin);
-            let is_short = line.len() <= PIPE_BYTES;
-            // A script need not read its input.
-            let mut write = move || drop(stdin.write_all(line.as_bytes()));
-            if is_short {
-                write()
-            } else {
-                drop(thread::spawn(write))
-            }
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.argv[0]);
+        command
+            .args(&self.argv[1..])
+            .envs(self.env.iter().cloned())
+            .current_dir(&self.cwd)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        platform::own_group(&mut command);
+        command
+    }
+
+    /// Feeds the child and collects what it prints, until it exits or has to be stopped.
+    fn supervise(
+        &self,
+        mut child: Child,
+        began: Instant,
+        printed: &mut PrintedBytes,
+    ) -> ProcessEnd {
+        if let Some(stdin) = child.stdin.take() {
+            feed(stdin, format!("{}\n", self.stdin));
         }
-        let (sender, chunks) = mpsc::channel();
-        forward(child.stdout.take(), 0, sender.clone());
-        forward(child.stderr.take(), 1, sender);
-        let (mut output, mut pause) = ([Vec::new(), Vec::new()], Duration::from_micros(20));
-        let ended = loop {
-            if output.iter().any(|bytes| bytes.len() > MAX_OUTPUT_BYTES) {
-                break Err(format!(
-                    "it printed more than {} MiB",
-                    MAX_OUTPUT_BYTES >> 20
-                ));
+        let chunks = read_output(&mut child);
+
+        let end = self.await_end(&mut child, began, &chunks, printed);
+        if let ProcessEnd::Stopped(_) = end {
+            platform::kill_group(&mut child);
+            printed.truncate(STOPPED_OUTPUT_BYTES);
+        }
+        end
+    }
+
+    fn await_end(
+        &self,
+        child: &mut Child,
+        began: Instant,
+        chunks: &Receiver<OutputChunk>,
+        printed: &mut PrintedBytes,
+    ) -> ProcessEnd {
+        let mut pause = SHORTEST_WAIT;
+        loop {
+            if printed.is_over_limit() {
+                let limit = MAX_OUTPUT_BYTES >> 20;
+                return ProcessEnd::Stopped(format!("it printed more than {limit} MiB"));
             }
-            let Some(left) = self.timeout.checked_sub(began.elapsed()) else {
-                break Err(format!("it took longer than {:?}", self.timeout));
+            let Some(time_left) = self.timeout.checked_sub(began.elapsed()) else {
+                return ProcessEnd::Stopped(format!("it took longer than {:?}", self.timeout));
             };
-            match chunks.recv_timeout(left.min(PATIENCE)) {
-                Ok((stream, bytes)) => output[stream].extend(bytes),
+
+            // The exit counts only once the output pauses, so that none of it is lost.
+            match chunks.recv_timeout(time_left.min(LONGEST_WAIT)) {
+                Ok(chunk) => printed.add(chunk),
                 Err(_) if let Ok(Some(status)) = child.try_wait() => {
-                    break Ok(status.code().unwrap_or(128));
+                    return ProcessEnd::Exited(status.code().unwrap_or(EXIT_BY_SIGNAL));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
+                    // With both pipes closed the channel no longer waits, and the loop would spin.
                     thread::sleep(pause);
-                    pause = PATIENCE.min(pause * 2);
+                    pause = LONGEST_WAIT.min(pause * 2);
                 }
             }
-        };
-        if ended.is_err() {
-            platform::kill_group(&mut child);
-            output
-                .iter_mut()
-                .for_each(|bytes| bytes.truncate(PIPE_BYTES));
         }
-        let [stdout, stderr] = output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        (
-            HookOutput {
-                exit: ended.clone().ok(),
-                stdout,
-                stderr,
-            },
-            ended.err(),
-        )
     }
 }
 
-fn forward(
-    pipe: Option<impl Read + Send + 'static>,
-    stream: usize,
-    chunks: Sender<(usize, Vec<u8>)>,
-) {
-    let Some(mut pipe) = pipe.map(|pipe| pipe.take(MAX_OUTPUT_BYTES as u64 + 1)) else {
-        return;
+impl PrintedBytes {
+    fn add(&mut self, chunk: OutputChunk) {
+        match chunk.stream {
+            OutputStream::Stdout => self.stdout.extend(chunk.bytes),
+            OutputStream::Stderr => self.stderr.extend(chunk.bytes),
+        }
+    }
+
+    fn is_over_limit(&self) -> bool {
+        self.stdout.len() > MAX_OUTPUT_BYTES || self.stderr.len() > MAX_OUTPUT_BYTES
+    }
+
+    fn truncate(&mut self, length: usize) {
+        self.stdout.truncate(length);
+        self.stderr.truncate(length);
+    }
+
+    /// The text of both streams, with no exit code yet.
+    fn into_output(self) -> HookOutput {
+        HookOutput {
+            exit: None,
+            stdout: String::from_utf8_lossy(&self.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&self.stderr).into_owned(),
+        }
+    }
+}
+
+fn variable(name: &str, value: &str) -> (String, String) {
+    (name.into(), value.into())
+}
+
+/// The program and its arguments. A handler with `args` gets no shell.
+fn argv(handler: &Handler, variables: &[(String, String)]) -> Vec<String> {
+    let Some(args) = &handler.args else {
+        return vec![platform::SHELL.into(), "-c".into(), handler.command.clone()];
     };
-    thread::spawn(move || {
-        let mut buffer = [0; 8192];
-        while let Ok(read @ 1..) = pipe.read(&mut buffer)
-            && chunks.send((stream, buffer[..read].to_vec())).is_ok()
-        {}
-    });
+    let mut argv = vec![fill_in(&handler.command, variables)];
+    argv.extend(args.iter().map(|arg| fill_in(arg, variables)));
+    argv
+}
+
+/// The word with each `${NAME}` replaced by its value.
+fn fill_in(word: &str, variables: &[(String, String)]) -> String {
+    let mut filled = word.to_owned();
+    for (name, value) in variables {
+        filled = filled.replace(&format!("${{{name}}}"), value);
+    }
+    filled
+}
+
+/// Gives the script its input without ever blocking, since the script may never read it.
+fn feed(stdin: ChildStdin, input: String) {
+    if input.len() <= PIPE_BYTES {
+        write_and_close(stdin, &input);
+    } else {
+        thread::spawn(move || write_and_close(stdin, &input));
+    }
+}
+
+fn write_and_close(mut stdin: ChildStdin, input: &str) {
+    // A script that exits without reading breaks the pipe, which is no fault.
+    let _ = stdin.write_all(input.as_bytes());
+}
+
+/// Reads both pipes, each in a thread. The channel is disconnected when both are closed.
+fn read_output(child: &mut Child) -> Receiver<OutputChunk> {
+    let (sender, chunks) = mpsc::channel();
+    if let Some(pipe) = child.stdout.take() {
+        let sender = sender.clone();
+        thread::spawn(move || forward(pipe, OutputStream::Stdout, &sender));
+    }
+    if let Some(pipe) = child.stderr.take() {
+        thread::spawn(move || forward(pipe, OutputStream::Stderr, &sender));
+    }
+    chunks
+}
+
+fn forward(pipe: impl Read, stream: OutputStream, sender: &Sender<OutputChunk>) {
+    // One byte more than the limit is enough to tell that it was passed.
+    let mut pipe = pipe.take(MAX_OUTPUT_BYTES as u64 + 1);
+    let mut buffer = [0; 8192];
+    while let Ok(length @ 1..) = pipe.read(&mut buffer) {
+        let bytes = buffer[..length].to_vec();
+        if sender.send(OutputChunk { stream, bytes }).is_err() {
+            return;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(command: &str, args: Option<&[&str]>, expected: &[&str]) {
+        let handler = Handler {
+            args: args.map(|args| args.iter().map(|arg| arg.to_string()).collect()),
+            plugin_root: Some("/plugin".into()),
+            ..Handler::shell(command)
+        };
+        let project = Path::new("/shop");
+        let launch = Launch::new(&handler, project, "id", String::new(), Duration::ZERO);
+        assert_eq!(launch.argv, expected);
+    }
+
+    #[test]
+    fn a_plain_command_is_left_to_the_shell() {
+        let command = "${CLAUDE_PROJECT_DIR}/a.sh";
+        check(command, None, &[platform::SHELL, "-c", command]);
+    }
+
+    #[test]
+    fn the_exec_form_has_only_its_folders_filled_in() {
+        check("${CLAUDE_PROJECT_DIR}/a", Some(&[]), &["/shop/a"]);
+        check("a", Some(&["${CLAUDE_PLUGIN_ROOT}"]), &["a", "/plugin"]);
+        for literal in ["$CLAUDE_PROJECT_DIR", "${CLAUDECODE}"] {
+            check("a", Some(&[literal]), &["a", literal]);
+        }
+    }
 }
