@@ -1,119 +1,240 @@
-//! Keeps the reasons for rules in a marked block of CLAUDE.md, and one-line reminders in SKILL.md files.
+//! Keeps the reasons for rules in CLAUDE.md, and one-line reminders in SKILL.md files.
+//!
+//! In each file they stand in a block between two markers. The rest of the file is the user's.
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Lock, Plan, Scope};
+use super::lock::Lock;
+use super::plan::Plan;
+use super::scope::Scope;
+use super::splice::newline_of;
 use crate::base::words;
 use crate::places::Places;
+use crate::rule::Rule;
+
+const SKILL_FILE: &str = "SKILL.md";
+/// How both markers of a block begin.
+const MARKER_START: &str = "<!-- dryhook:";
+/// The longest reminder, since a skill's whole text goes into the model's context.
+const REMINDER_LENGTH: usize = 400;
+
+/// The paragraphs of the block in each file.
+type ParagraphsByFile = BTreeMap<PathBuf, Vec<String>>;
 
 /// Plans the blocks that `new` needs, and the removal of those that only `old` did.
 pub fn plan(plan: &mut Plan, old: &Lock, new: &Lock, scope: Scope, places: &Places) -> Result<()> {
-    let mut blocks = paragraphs(new, scope, places)?;
-    for path in paragraphs(old, scope, places)
-        .unwrap_or_default()
-        .into_keys()
-    {
+    let mut blocks = paragraphs_by_file(new, scope, places)?;
+    // An old rule that cannot be read any more must not stand in the way of replacing it.
+    let old_blocks = paragraphs_by_file(old, scope, places).unwrap_or_default();
+    for path in old_blocks.into_keys() {
         blocks.entry(path).or_default();
     }
+
     for (path, paragraphs) in blocks {
-        let is_missing_skill =
-            path.ends_with("SKILL.md") && !paragraphs.is_empty() && !path.exists();
-        ensure!(!is_missing_skill, "there is no {}", places.show(&path));
-        plan.edit(path, |text| {
-            with_block(text, scope, &paragraphs.join("\n\n"))
-        })?;
+        // A CLAUDE.md can be created, but a reminder alone would make no skill.
+        if path.ends_with(SKILL_FILE) && !paragraphs.is_empty() {
+            ensure!(path.exists(), "there is no {}", places.show(&path));
+        }
+        let content = paragraphs.join("\n\n");
+        plan.edit(path, |text| with_block(text, scope, &content))?;
     }
     Ok(())
 }
 
-fn paragraphs(
-    lock: &Lock,
-    scope: Scope,
-    places: &Places,
-) -> Result<BTreeMap<PathBuf, Vec<String>>> {
-    let (claude_md, base, claude) = match scope {
-        Scope::User => ("CLAUDE.md", &places.claude, places.claude.clone()),
-        Scope::Project => ("CLAUDE.md", &places.project, places.project_claude()),
-        Scope::Local => ("CLAUDE.local.md", &places.project, places.project_claude()),
-    };
-    let mut paragraphs: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
+fn paragraphs_by_file(lock: &Lock, scope: Scope, places: &Places) -> Result<ParagraphsByFile> {
+    let mut blocks = ParagraphsByFile::new();
     for locked in lock.rules.iter().filter(|locked| locked.docs) {
         let rule = locked.to_rule()?;
         if let Some(why) = &rule.why {
-            paragraphs
-                .entry(base.join(claude_md))
-                .or_default()
-                .push(format!("**{}**: {}", rule.id, why.trim()));
+            let paragraph = format!("**{}**: {}", rule.id, why.trim());
+            let path = claude_md(scope, places);
+            blocks.entry(path).or_default().push(paragraph);
         }
         if let Some(skill) = &rule.skill {
-            let stays_inside = Path::new(skill)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
             ensure!(
-                stays_inside,
+                stays_inside(skill),
                 "the `skill` of {} must be a skill's name, or a path inside the project",
                 rule.id
             );
-            let path = if skill.ends_with("SKILL.md") {
-                base.join(skill)
-            } else {
-                claude.join("skills").join(skill).join("SKILL.md")
-            };
-            let instead = if rule.instead.is_empty() {
-                String::new()
-            } else {
-                format!(" Instead: {}", rule.instead)
-            };
-            let reminder = format!("{}{instead}", rule.message)
-                .replace("{path}", "the file")
-                .replace("{command}", "the command");
-            paragraphs.entry(path).or_default().push(format!(
-                "Reminder ({}): {}",
-                rule.id,
-                words::brief(&reminder, 400)
-            ));
+            let path = skill_md(skill, scope, places);
+            blocks.entry(path).or_default().push(reminder(&rule));
         }
     }
-    Ok(paragraphs)
+    Ok(blocks)
 }
 
-/// The text with the block's content replaced. Empty content takes out the block and the line ends around it.
-fn with_block(text: Option<&str>, scope: Scope, content: &str) -> Result<Option<String>> {
-    let (begin, end) = (
-        format!("<!-- dryhook:{}:begin -->", scope.name()),
-        format!("<!-- dryhook:{}:end -->", scope.name()),
-    );
-    let newline = if text.is_some_and(|text| text.contains("\r\n")) {
-        "\r\n"
-    } else {
-        "\n"
-    };
-    let block =
-        format!("{begin}\n{}\n{end}", content.replace("<!-- dryhook:", "")).replace('\n', newline);
-    let Some(text) = text else {
-        return Ok((!content.is_empty()).then(|| format!("{block}\n")));
-    };
-    let Some((before, rest)) = text.split_once(&begin) else {
-        return Ok(Some(if content.is_empty() {
-            text.into()
-        } else {
-            format!("{text}{newline}{block}{newline}")
-        }));
-    };
-    let Some((_, after)) = rest.split_once(&end) else {
-        bail!("it has {begin} without {end}")
-    };
-    if !content.is_empty() {
-        return Ok(Some(format!("{before}{block}{after}")));
+/// The folder of the scope's CLAUDE.md, from which the path of a skill starts too.
+fn base_folder(scope: Scope, places: &Places) -> &Path {
+    match scope {
+        Scope::User => &places.claude,
+        Scope::Project | Scope::Local => &places.project,
     }
+}
+
+fn claude_md(scope: Scope, places: &Places) -> PathBuf {
+    let name = match scope {
+        Scope::User | Scope::Project => "CLAUDE.md",
+        Scope::Local => "CLAUDE.local.md",
+    };
+    base_folder(scope, places).join(name)
+}
+
+/// The file of a skill that is given by its path, or by its name.
+fn skill_md(skill: &str, scope: Scope, places: &Places) -> PathBuf {
+    if skill.ends_with(SKILL_FILE) {
+        return base_folder(scope, places).join(skill);
+    }
+    let skills = scope.claude_folder(places).join("skills");
+    skills.join(skill).join(SKILL_FILE)
+}
+
+/// Whether a path cannot lead out of the folder that it is joined to. A draft may come from
+/// anybody's commit.
+fn stays_inside(path: &str) -> bool {
+    Path::new(path)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+fn reminder(rule: &Rule) -> String {
+    let mut text = rule.message.to_string();
+    if !rule.instead.is_empty() {
+        text += &format!(" Instead: {}", rule.instead);
+    }
+
+    // A skill is read before any call is made, so the placeholders have no values yet.
+    let text = text
+        .replace("{path}", "the file")
+        .replace("{command}", "the command");
+    let brief = words::brief(&text, REMINDER_LENGTH);
+    format!("Reminder ({}): {brief}", rule.id)
+}
+
+/// The text with `content` in the scope's block; `None` stands for no file. Empty content takes the
+/// block out.
+fn with_block(text: Option<&str>, scope: Scope, content: &str) -> Result<Option<String>> {
+    let markers = BlockMarkers::of(scope);
+    if content.is_empty() {
+        return match text {
+            Some(text) => without_block(text, &markers),
+            None => Ok(None),
+        };
+    }
+
+    let block = markers.enclose(content);
+    let Some(text) = text else {
+        return Ok(Some(format!("{block}\n")));
+    };
+    let newline = newline_of(text);
+    let block = block.replace('\n', newline);
+    Ok(Some(match markers.find_in(text)? {
+        Some(AroundBlock { before, after }) => format!("{before}{block}{after}"),
+        None => format!("{text}{newline}{block}{newline}"),
+    }))
+}
+
+/// The text without the block and the line ends that came with it. `None` if the file held nothing
+/// else, and so was created for the block.
+fn without_block(text: &str, markers: &BlockMarkers) -> Result<Option<String>> {
+    let Some(AroundBlock { before, after }) = markers.find_in(text)? else {
+        return Ok(Some(text.into()));
+    };
+    let newline = newline_of(text);
     let after = after.strip_prefix(newline).unwrap_or(after);
-    let was_created = before.is_empty() && after.is_empty();
-    let joined = before
-        .strip_suffix(newline)
-        .filter(|kept| after.is_empty() || kept.ends_with('\n'))
-        .unwrap_or(before);
-    Ok((!was_created).then(|| format!("{joined}{after}")))
+    if before.is_empty() && after.is_empty() {
+        return Ok(None);
+    }
+
+    // The line end before the block stays if two of the user's lines would be joined without it.
+    let before = match before.strip_suffix(newline) {
+        Some(shorter) if after.is_empty() || shorter.ends_with('\n') => shorter,
+        _ => before,
+    };
+    Ok(Some(format!("{before}{after}")))
+}
+
+/// The comments that begin and end the block of one scope.
+struct BlockMarkers {
+    begin: String,
+    end: String,
+}
+
+/// The user's text on both sides of a block.
+struct AroundBlock<'a> {
+    before: &'a str,
+    after: &'a str,
+}
+
+impl BlockMarkers {
+    fn of(scope: Scope) -> Self {
+        Self {
+            begin: format!("{MARKER_START}{}:begin -->", scope.name()),
+            end: format!("{MARKER_START}{}:end -->", scope.name()),
+        }
+    }
+
+    fn enclose(&self, content: &str) -> String {
+        // A marker inside a rule's own words would end the block early.
+        let content = content.replace(MARKER_START, "");
+        format!("{}\n{content}\n{}", self.begin, self.end)
+    }
+
+    /// `None` if the text has no block.
+    fn find_in<'a>(&self, text: &'a str) -> Result<Option<AroundBlock<'a>>> {
+        let Some((before, rest)) = text.split_once(&self.begin) else {
+            return Ok(None);
+        };
+        let Some((_, after)) = rest.split_once(&self.end) else {
+            bail!("it has {} without {}", self.begin, self.end);
+        };
+        Ok(Some(AroundBlock { before, after }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// In the texts, `[` and `]` stand for the markers.
+    #[track_caller]
+    fn check(text: Option<&str>, content: &str, expected: Option<&str>) {
+        let text = text.map(with_markers);
+        let edited = with_block(text.as_deref(), Scope::Project, content).unwrap();
+        assert_eq!(edited, expected.map(with_markers));
+    }
+
+    fn with_markers(text: &str) -> String {
+        text.replace('[', "<!-- dryhook:project:begin -->")
+            .replace(']', "<!-- dryhook:project:end -->")
+    }
+
+    #[test]
+    fn adding_a_block_and_taking_it_out_restores_the_file() {
+        for (original, edited) in [
+            (None, "[\nwhy\n]\n"),
+            (Some(""), "\n[\nwhy\n]\n"),
+            (Some("a"), "a\n[\nwhy\n]\n"),
+            (Some("a\n"), "a\n\n[\nwhy\n]\n"),
+            (Some("a\r\n"), "a\r\n\r\n[\r\nwhy\r\n]\r\n"),
+        ] {
+            check(original, "why", Some(edited));
+            check(Some(edited), "", original);
+            check(original, "", original);
+        }
+    }
+
+    #[test]
+    fn the_users_lines_around_a_block_stay() {
+        check(Some("a\n[\nold\n]\nb"), "new", Some("a\n[\nnew\n]\nb"));
+        check(Some("a\n[\nold\n]\nb"), "", Some("a\nb"));
+    }
+
+    #[test]
+    fn a_block_without_its_end_is_refused() {
+        let text = with_markers("[\nold");
+        assert!(with_block(Some(&text), Scope::Project, "new").is_err());
+    }
 }

@@ -1,10 +1,17 @@
-//! Plans an export or a removal.
+//! Plans an export or a removal, and tells what is installed.
+//!
+//! Both work out the scope's new lock first. The changes to the settings, and to the docs, follow
+//! from the difference between that and the old one.
 
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Lock, LockedRule, Plan, Scope, docs, register};
+use super::groups::NeededGroups;
+use super::lock::{Lock, LockedRule};
+use super::plan::{FileChange, Plan};
+use super::scope::{Scope, ScopeFiles};
+use super::{docs, register};
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::Version;
@@ -12,48 +19,61 @@ use crate::rule::config::{self, Config};
 use crate::rule::drafts::{self, Draft};
 use crate::rule::{Rule, edit};
 
+/// The key of `dryhook.toml` that names the oldest Claude Code in use.
+const MIN_CLIENT: &str = "min_client";
+
+/// Where rules are exported to, and how.
 #[derive(Clone, Copy, Default)]
 pub struct ExportOptions {
     pub scope: Scope,
+    /// The rules only log what they would have done.
     pub shadow: bool,
+    /// Their reasons go into CLAUDE.md, and their reminders into skills.
     pub docs: bool,
     /// The rules are all that the scope should have, so others are taken out.
     pub is_complete: bool,
+    /// The oldest Claude Code in the team, if the user has named it.
     pub min_client: Option<Version>,
 }
 
-fn lock_of(scope: Scope, places: &Places) -> Result<Lock> {
-    Ok(Lock::read(&scope.files(places).lock)?.unwrap_or_default())
+impl ExportOptions {
+    /// Whether a locked rule that is not among the exported ones has to go.
+    fn drops_other_rules(self) -> bool {
+        // The user's lock may hold rules from the drafts of other projects.
+        self.is_complete && self.scope != Scope::User
+    }
 }
 
-/// The drafts that an export without names installs: those of the scope's own folder, and those it has already.
-/// Personal drafts never reach a project's shared settings unless they are named.
+/// The drafts that an export without names installs: those of the scope's own folder, and those it
+/// has already. Personal drafts never reach a project's shared settings unless they are named.
 pub fn default_drafts(drafts: Vec<Draft>, scope: Scope, places: &Places) -> Result<Vec<Draft>> {
     let lock = lock_of(scope, places)?;
-    let folder = if scope == Scope::User {
-        drafts::user_folder(places)
-    } else {
-        drafts::project_folder(places)
+    let folder = match scope {
+        Scope::User => drafts::user_folder(places),
+        Scope::Project | Scope::Local => drafts::project_folder(places),
     };
-    let (mut own, others): (Vec<_>, Vec<_>) = drafts
+    let (mut own, mut others): (Vec<Draft>, Vec<Draft>) = drafts
         .into_iter()
         .partition(|draft| draft.path.starts_with(&folder));
+
+    // A personal scope with no drafts of its own can only be meant for the others.
     let takes_all = own.is_empty() && scope != Scope::Project;
-    let is_wanted = |draft: &Draft| {
-        (takes_all || lock.get(&draft.id).is_some()) && own.iter().all(|own| own.id != draft.id)
-    };
-    own.extend(others.into_iter().filter(is_wanted).collect::<Vec<_>>());
+    if !takes_all {
+        others.retain(|draft| lock.get(&draft.id).is_some());
+    }
+    others.retain(|draft| own.iter().all(|own| own.id != draft.id));
+
+    own.append(&mut others);
     Ok(own)
 }
 
-/// The rules that the live hook and Claude Code run in this project, in the order in which they answer.
+/// The rules that the live hook and Claude Code run in this project, in the order in which they
+/// answer.
 pub fn installed(places: &Places) -> Result<Vec<(Scope, LockedRule)>> {
     let mut all = Vec::new();
-    for files in super::ScopeFiles::in_force(places) {
-        let rules = Lock::read(&files.lock)?
-            .map(|lock| lock.rules)
-            .unwrap_or_default();
-        all.extend(rules.into_iter().map(|locked| (files.scope, locked)));
+    for files in ScopeFiles::in_force(places) {
+        let lock = Lock::read(&files.lock)?.unwrap_or_default();
+        all.extend(lock.rules.into_iter().map(|locked| (files.scope, locked)));
     }
     Ok(all)
 }
@@ -62,169 +82,57 @@ pub fn installed(places: &Places) -> Result<Vec<(Scope, LockedRule)>> {
 pub fn installed_rules(places: &Places) -> Result<Vec<Arc<Rule>>> {
     let mut rules: Vec<Arc<Rule>> = Vec::new();
     for (_, locked) in installed(places)? {
-        if !locked.shadow
-            && !rules
-                .iter()
-                .any(|rule| rule.id == locked.id && locked.is(rule))
-        {
+        let is_repeated = rules
+            .iter()
+            .any(|rule| rule.id == locked.id && locked.is(rule));
+        if !locked.shadow && !is_repeated {
             rules.push(locked.into_rule()?.into());
         }
     }
     Ok(rules)
 }
 
+/// Plans the export of these rules.
 pub fn install(rules: &[Arc<Rule>], options: ExportOptions, places: &Places) -> Result<Plan> {
     let old = lock_of(options.scope, places)?;
-    let (mut new, mut plan) = (old.clone(), Plan::default());
-    // The user's lock may hold rules from the drafts of other projects.
-    let drops_others = options.is_complete && options.scope != Scope::User;
-    new.rules
-        .retain(|locked| !drops_others && rules.iter().all(|rule| rule.id != locked.id));
-    for rule in rules {
-        ensure!(
-            new.get(&rule.id).is_none(),
-            "two drafts are called `{}`; rename one",
-            rule.id
-        );
-        if let Some(script) = rule.script().filter(|script| {
-            options.scope == Scope::Project && drafts::is_personal(&script.command)
-        }) {
-            bail!(
-                "{} runs {}, which teammates do not have; move it into the project, or use --scope local",
-                rule.id,
-                script.command
-            );
-        }
-        let docs = options.docs || old.get(&rule.id).is_some_and(|locked| locked.docs);
-        new.rules.push(LockedRule {
-            shadow: options.shadow,
-            docs,
-            ..LockedRule::of(rule)
-        });
-        if options.docs && rule.why.is_none() && rule.skill.is_none() {
-            plan.warnings.push(format!(
-                "{} has no `why` and no `skill`, so there is nothing to document",
-                rule.id
-            ));
-        }
-    }
-    new.rules.sort_by(|a, b| a.id.cmp(&b.id));
+    let mut new = with_rules(&old, rules, options)?;
+    let mut plan = Plan {
+        warnings: warnings(&old, rules, options),
+        ..Plan::default()
+    };
+
+    // Only the project's settings reach people whose client may be older than the user's.
     if options.scope == Scope::Project {
         require_client(&mut plan, &mut new, options.min_client, places)?;
     }
-    if rules.iter().any(|rule| rule.plain_script().is_none()) && files::on_path("dryhook").is_none()
-    {
-        plan.warnings
-            .push("`dryhook` is not on PATH, so nothing is enforced until it is".into());
-    }
-    if options.scope == Scope::Local && old.rules.is_empty() {
-        plan.warnings
-            .push("keep .claude/dryhook.local.lock out of git, like settings.local.json".into());
-    }
-    finish(plan, &old, new, options.scope, places)
-}
-
-/// With no ids, all rules go.
-pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
-    // A damaged lock must not stand in the way of uninstalling.
-    let old = lock_of(scope, places).or_else(|error| {
-        if ids.is_empty() {
-            Ok(Lock::default())
-        } else {
-            Err(error)
-        }
-    })?;
-    if let Some(id) = ids.iter().find(|id| old.get(id).is_none()) {
-        bail!("`{id}` is not installed in {} scope", scope.name());
-    }
-    let mut new = old.clone();
-    new.rules
-        .retain(|locked| !ids.is_empty() && !ids.contains(&locked.id));
-    let takes_config = new.rules.is_empty() && old.created.iter().any(|name| name == config::FILE);
-    let mut plan = finish(Plan::default(), &old, new, scope, places)?;
-    if takes_config {
-        // Export made this file. It goes too, unless somebody has added to it.
-        let is_untouched = |text: &&str| {
-            text.starts_with("min_client") && text.lines().count() == 1 && !text.contains('#')
-        };
-        plan.edit(Config::project_file(places), |text| {
-            Ok(text.filter(|text| !is_untouched(text)).map(String::from))
-        })?;
-    }
+    replace_lock(&mut plan, &old, new, options.scope, places)?;
     Ok(plan)
 }
 
-/// An old client drops the whole settings file over an event that it does not know.
-fn require_client(
-    plan: &mut Plan,
-    lock: &mut Lock,
-    given: Option<Version>,
-    places: &Places,
-) -> Result<()> {
-    let set = Config::load(places)?.min_client;
-    let groups = register::groups(&lock.rules)?;
-    let needed = groups
-        .keys()
-        .filter_map(|kind| Some((kind.needs_client()?, kind.name())))
-        .max();
-    plan.raises_client = needed.filter(|(version, _)| given.or(set) < Some(*version));
-    if let (Some(given), Some((version, event))) = (given, plan.raises_client) {
-        bail!("these rules need {event}, which takes Claude Code {version}, not {given}");
-    }
-    let Some(version) = given.or(plan.raises_client.map(|(version, _)| version)) else {
-        return Ok(());
+/// Plans the removal of these rules. With no ids, all rules go.
+pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
+    let old = match lock_of(scope, places) {
+        // A damaged lock must not stand in the way of uninstalling.
+        Err(_) if ids.is_empty() => Lock::default(),
+        lock => lock?,
     };
-    plan.edit(Config::project_file(places), |text| {
-        lock.created
-            .extend((text.is_none() && given.is_none()).then(|| config::FILE.into()));
-        let text = text.unwrap_or_default();
-        Ok(Some(files::styled_like(
-            &edit::set(
-                &files::plain(text),
-                "min_client",
-                &version.to_string().into(),
-            )?,
-            text,
-        )))
-    })
-}
+    if let Some(id) = ids.iter().find(|id| old.get(id).is_none()) {
+        bail!("`{id}` is not installed in {} scope", scope.name());
+    }
 
-fn finish(
-    mut plan: Plan,
-    old: &Lock,
-    mut new: Lock,
-    scope: Scope,
-    places: &Places,
-) -> Result<Plan> {
-    let files = scope.files(places);
-    let mut settings = Plan::default();
-    settings.edit(files.settings, |text| register::apply(text, old, &mut new))?;
-    // The hook is never registered without its lock.
-    if new.rules.is_empty() {
-        plan.changes.append(&mut settings.changes);
+    let mut new = old.clone();
+    if ids.is_empty() {
+        new.rules.clear();
+    } else {
+        new.rules.retain(|locked| !ids.contains(&locked.id));
     }
-    let lock = (!new.rules.is_empty()).then(|| new.text()).transpose()?;
-    plan.edit(files.lock, |text| {
-        Ok(lock.map(|lock| files::styled_like(&lock, text.unwrap_or_default())))
-    })?;
-    plan.changes.append(&mut settings.changes);
-    docs::plan(&mut plan, old, &new, scope, places)?;
-    for locked in &new.rules {
-        let what = match old.get(&locked.id) {
-            Some(before) if before == locked => continue,
-            _ if locked.shadow => "shadow",
-            Some(before) if before.shadow => "enforce",
-            Some(_) => "update",
-            None => "install",
-        };
-        plan.notes.push(format!("{what} {}", locked.id));
+    let removes_all = new.rules.is_empty();
+
+    let mut plan = Plan::default();
+    replace_lock(&mut plan, &old, new, scope, places)?;
+    if removes_all && old.created.iter().any(|name| name == config::FILE) {
+        remove_created_config(&mut plan, places)?;
     }
-    let gone = old
-        .rules
-        .iter()
-        .filter(|locked| new.get(&locked.id).is_none());
-    plan.notes
-        .extend(gone.map(|locked| format!("remove {}", locked.id)));
     Ok(plan)
 }
 
@@ -235,30 +143,272 @@ pub fn differences(
     places: &Places,
 ) -> Result<Vec<String>> {
     let lock = lock_of(options.scope, places)?;
+    let mut found = rule_differences(&lock, rules, options);
+
+    // A file is out of date if exporting the very same lock would change it.
+    let mut plan = Plan::default();
+    replace_lock(&mut plan, &lock, lock.clone(), options.scope, places)?;
+    let lock_file = options.scope.files(places).lock;
+    for change in &plan.changes {
+        if change.path != lock_file {
+            let shown = places.show(&change.path);
+            found.push(format!("{shown} does not match the lock"));
+        }
+    }
+    Ok(found)
+}
+
+fn rule_differences(lock: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
     let mut found = Vec::new();
     for rule in rules {
         match lock.get(&rule.id) {
+            Some(locked) if locked.is(rule) => {}
+            Some(_) => found.push(format!("{} differs from its draft", rule.id)),
             None => found.push(format!("{} is not installed", rule.id)),
-            Some(locked) if !locked.is(rule) => {
-                found.push(format!("{} differs from its draft", rule.id))
-            }
-            Some(_) => {}
         }
     }
-    if options.is_complete && options.scope != Scope::User {
-        let orphans = lock
-            .rules
-            .iter()
-            .filter(|locked| rules.iter().all(|rule| rule.id != locked.id));
-        found.extend(orphans.map(|locked| format!("{} is installed, but has no draft", locked.id)));
+
+    if options.drops_other_rules() {
+        for locked in lock.rules.iter().filter(|locked| !is_among(locked, rules)) {
+            found.push(format!("{} is installed, but has no draft", locked.id));
+        }
     }
-    let unchanged = finish(Plan::default(), &lock, lock.clone(), options.scope, places)?;
-    let stale = unchanged
-        .changes
-        .iter()
-        .filter(|change| change.path != options.scope.files(places).lock);
-    found.extend(
-        stale.map(|change| format!("{} does not match the lock", places.show(&change.path))),
-    );
-    Ok(found)
+    found
+}
+
+/// The scope's lock, which is empty if nothing was exported.
+fn lock_of(scope: Scope, places: &Places) -> Result<Lock> {
+    Ok(Lock::read(&scope.files(places).lock)?.unwrap_or_default())
+}
+
+fn is_among(locked: &LockedRule, rules: &[Arc<Rule>]) -> bool {
+    rules.iter().any(|rule| rule.id == locked.id)
+}
+
+/// The lock as it is after the export of these rules.
+fn with_rules(old: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Result<Lock> {
+    let mut new = old.clone();
+    if options.drops_other_rules() {
+        new.rules.clear();
+    } else {
+        new.rules.retain(|locked| !is_among(locked, rules));
+    }
+
+    for rule in rules {
+        let id = &rule.id;
+        ensure!(
+            new.get(id).is_none(),
+            "two drafts are called `{id}`; rename one"
+        );
+        if options.scope == Scope::Project {
+            ensure_teammates_can_run(rule)?;
+        }
+
+        // A rule that is documented stays so, without the option being given again.
+        let was_documented = old.get(id).is_some_and(|locked| locked.docs);
+        new.rules.push(LockedRule {
+            shadow: options.shadow,
+            docs: options.docs || was_documented,
+            ..LockedRule::of(rule)
+        });
+    }
+
+    new.rules.sort_by(|a, b| a.id.cmp(&b.id));
+    Ok(new)
+}
+
+fn ensure_teammates_can_run(rule: &Rule) -> Result<()> {
+    if let Some(script) = rule.script() {
+        ensure!(
+            !drafts::is_personal(&script.command),
+            "{} runs {}, which teammates do not have; \
+             move it into the project, or use --scope local",
+            rule.id,
+            script.command
+        );
+    }
+    Ok(())
+}
+
+/// What the user should know about an export, though it does not stop it.
+fn warnings(old: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for rule in rules {
+        if options.docs && rule.why.is_none() && rule.skill.is_none() {
+            warnings.push(format!(
+                "{} has no `why` and no `skill`, so there is nothing to document",
+                rule.id
+            ));
+        }
+    }
+
+    let needs_binary = rules.iter().any(|rule| rule.plain_script().is_none());
+    if needs_binary && files::on_path("dryhook").is_none() {
+        warnings.push("`dryhook` is not on PATH, so nothing is enforced until it is".into());
+    }
+    if options.scope == Scope::Local && old.rules.is_empty() {
+        let advice = "keep .claude/dryhook.local.lock out of git, like settings.local.json";
+        warnings.push(advice.into());
+    }
+    warnings
+}
+
+/// Plans a `min_client` that is new enough for the lock's events, or the one that the user has
+/// `given`. An old client drops the whole settings file over an event that it does not know.
+fn require_client(
+    plan: &mut Plan,
+    lock: &mut Lock,
+    given: Option<Version>,
+    places: &Places,
+) -> Result<()> {
+    let configured = Config::load(places)?.min_client;
+    let promised = given.or(configured);
+    let needed = NeededGroups::of(&lock.rules)?
+        .events()
+        .filter_map(|kind| Some((kind.needs_client()?, kind.name())))
+        .max();
+    // `None` is less than any version, so with no promise every need raises it.
+    plan.raises_client = needed.filter(|(version, _)| promised < Some(*version));
+
+    let version = match (given, plan.raises_client) {
+        (Some(given), Some((needed, event))) => {
+            bail!("these rules need {event}, which takes Claude Code {needed}, not {given}")
+        }
+        (Some(given), None) => given,
+        (None, Some((needed, _))) => needed,
+        (None, None) => return Ok(()),
+    };
+
+    let change = FileChange::by_editing(Config::project_file(places), |text| {
+        with_min_client(text.unwrap_or_default(), version).map(Some)
+    })?;
+    // A version that the user has named is their own setting, which outlasts the rules.
+    if change.before.is_none() && given.is_none() {
+        lock.created.push(config::FILE.into());
+    }
+    plan.add(change);
+    Ok(())
+}
+
+fn with_min_client(config: &str, version: Version) -> Result<String> {
+    let value = version.to_string().into();
+    let edited = edit::set(&files::plain(config), MIN_CLIENT, &value)?;
+    Ok(files::styled_like(&edited, config))
+}
+
+/// Plans the deletion of a `dryhook.toml` that export made, unless somebody has added to it.
+fn remove_created_config(plan: &mut Plan, places: &Places) -> Result<()> {
+    plan.edit(Config::project_file(places), |text| match text {
+        Some(text) if !holds_only_min_client(text) => Ok(Some(text.into())),
+        _ => Ok(None),
+    })
+}
+
+fn holds_only_min_client(config: &str) -> bool {
+    config.starts_with(MIN_CLIENT) && config.lines().count() == 1 && !config.contains('#')
+}
+
+/// Plans all that follows when `new` takes the place of `old`: the lock file, the settings, the
+/// docs, and a note for each rule that changes.
+fn replace_lock(
+    plan: &mut Plan,
+    old: &Lock,
+    mut new: Lock,
+    scope: Scope,
+    places: &Places,
+) -> Result<()> {
+    let files = scope.files(places);
+    // The settings are worked out first, because the lock records what is created in them.
+    let settings =
+        FileChange::by_editing(files.settings, |text| register::apply(text, old, &mut new))?;
+
+    // The order of the two writes is such that the hook is never registered without its lock.
+    if new.rules.is_empty() {
+        plan.add(settings);
+        plan.edit(files.lock, |_| Ok(None))?;
+    } else {
+        let lock_text = new.text()?;
+        plan.edit(files.lock, |before| {
+            let styled = files::styled_like(&lock_text, before.unwrap_or_default());
+            Ok(Some(styled))
+        })?;
+        plan.add(settings);
+    }
+
+    docs::plan(plan, old, &new, scope, places)?;
+    plan.notes.extend(notes(old, &new));
+    Ok(())
+}
+
+/// What happens to each rule that changes.
+fn notes(old: &Lock, new: &Lock) -> Vec<String> {
+    let mut notes = Vec::new();
+    for locked in &new.rules {
+        let verb = match old.get(&locked.id) {
+            Some(before) if before == locked => continue,
+            _ if locked.shadow => "shadow",
+            Some(before) if before.shadow => "enforce",
+            Some(_) => "update",
+            None => "install",
+        };
+        notes.push(format!("{verb} {}", locked.id));
+    }
+
+    for locked in &old.rules {
+        if new.get(&locked.id).is_none() {
+            notes.push(format!("remove {}", locked.id));
+        }
+    }
+    notes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rule(id: &str, message: &str) -> Arc<Rule> {
+        let draft = format!("on = 'PreToolUse'\naction = 'block'\nmessage = '{message}'");
+        Rule::parse(id, &draft).unwrap().into()
+    }
+
+    /// Exports `rules` over a lock that enforces `a` and has `b` as a shadow.
+    #[track_caller]
+    fn check(rules: &[Arc<Rule>], options: ExportOptions, expected: &[&str]) {
+        let mut old = Lock::default();
+        old.rules.push(LockedRule::of(&rule("a", "No.")));
+        old.rules.push(LockedRule {
+            shadow: true,
+            ..LockedRule::of(&rule("b", "No."))
+        });
+
+        let new = with_rules(&old, rules, options).unwrap();
+        assert_eq!(notes(&old, &new), expected);
+    }
+
+    #[test]
+    fn each_change_of_a_rule_has_its_note() {
+        let plain = ExportOptions::default();
+        check(&[rule("a", "No.")], plain, &[]);
+        check(&[rule("a", "Never.")], plain, &["update a"]);
+        check(&[rule("b", "No.")], plain, &["enforce b"]);
+        check(&[rule("c", "No.")], plain, &["install c"]);
+
+        let shadow = ExportOptions {
+            shadow: true,
+            ..plain
+        };
+        check(&[rule("a", "No.")], shadow, &["shadow a"]);
+    }
+
+    #[test]
+    fn a_complete_export_drops_other_rules_except_in_user_scope() {
+        let mut options = ExportOptions {
+            is_complete: true,
+            ..ExportOptions::default()
+        };
+        check(&[rule("a", "No.")], options, &["remove b"]);
+
+        options.scope = Scope::User;
+        check(&[rule("a", "No.")], options, &[]);
+    }
 }

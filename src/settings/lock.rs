@@ -1,4 +1,6 @@
-//! The lock: the rules as they were when they were exported. The live hook reads nothing else of them.
+//! The lock: the rules as they were when they were exported.
+//!
+//! The live hook reads nothing else of them, so a half-edited draft never reaches a session.
 
 use std::path::Path;
 
@@ -6,21 +8,26 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ScopeFiles, is_registered};
+use super::live_command::is_registered;
+use super::scope::ScopeFiles;
 use crate::base::files;
 use crate::rule::{Effect, Rule};
 
+/// The format that is written, and the newest that can be read.
 const VERSION: u64 = 1;
 
+/// The content of a lock file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lock {
     version: u64,
+    /// In the order of their ids.
     pub rules: Vec<LockedRule>,
-    /// What the settings file lacked, so that `remove` takes out just that.
+    /// The names of what export had to create, so that `remove` takes out just that.
     #[serde(default)]
     pub created: Vec<String>,
 }
 
+/// One exported rule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LockedRule {
     pub id: String,
@@ -30,99 +37,133 @@ pub struct LockedRule {
     /// Its `why` and its reminder are kept in CLAUDE.md and SKILL.md.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub docs: bool,
-    /// What starts its script.
+    /// What starts its script. The definition names that only relative to the draft.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// Its definition: the draft as JSON, without the tests.
     pub rule: Value,
 }
 
 impl Lock {
+    /// `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let Some(text) = files::read(path)? else {
-            return Ok(None);
-        };
-        let text = files::without_bom(&text);
-        let lock = serde_json::from_str::<Self>(text);
-        // A later format may not parse at all, and its version is the better explanation.
-        let of_any_format = || serde_json::from_str::<Value>(text).ok()?["version"].as_u64();
-        let version = lock
-            .as_ref()
-            .map_or_else(|_| of_any_format(), |lock| Some(lock.version));
-        ensure!(
-            version <= Some(VERSION),
-            "{} is from a newer dryhook; upgrade dryhook",
-            path.display()
-        );
-        lock.map(Some).with_context(|| {
-            format!(
-                "{} is damaged; delete it and run `dryhook export`",
-                path.display()
-            )
-        })
+        match files::read(path)? {
+            Some(text) => Self::parse(files::without_bom(&text), path).map(Some),
+            None => Ok(None),
+        }
     }
 
-    /// The lock of a settings file that registers the live hook.
+    /// The lock of a settings file that registers the live hook; `None` if it does not.
     pub fn in_force(files: &ScopeFiles) -> Result<Option<Self>> {
-        if !files::read(&files.settings)?.is_some_and(|text| is_registered(&text)) {
+        let settings = files::read(&files.settings)?;
+        if !settings.is_some_and(|text| is_registered(&text)) {
             return Ok(None);
         }
-        let missing = || {
-            anyhow!(
-                "{} is missing; run `dryhook export`, or `dryhook remove`",
-                files.lock.display()
-            )
-        };
-        Self::read(&files.lock)?.ok_or_else(missing).map(Some)
+
+        let lock = Self::read(&files.lock)?;
+        ensure!(
+            lock.is_some(),
+            "{} is missing; run `dryhook export`, or `dryhook remove`",
+            files.lock.display()
+        );
+        Ok(lock)
     }
 
+    /// The text of its file, in the current format.
     pub fn text(&self) -> Result<String> {
-        Ok(serde_json::to_string_pretty(&Self {
+        let current = Self {
             version: VERSION,
             ..self.clone()
-        })? + "\n")
+        };
+        Ok(serde_json::to_string_pretty(&current)? + "\n")
     }
 
     pub fn get(&self, id: &str) -> Option<&LockedRule> {
         self.rules.iter().find(|locked| locked.id == id)
     }
+
+    fn parse(text: &str, path: &Path) -> Result<Self> {
+        let parsed = serde_json::from_str::<Self>(text);
+        let path = path.display();
+
+        // A later format may not parse at all, and its version is the better explanation.
+        let version = match &parsed {
+            Ok(lock) => Some(lock.version),
+            Err(_) => version_of_any_format(text),
+        };
+        ensure!(
+            version.is_none_or(|version| version <= VERSION),
+            "{path} is from a newer dryhook; upgrade dryhook"
+        );
+
+        parsed.with_context(|| format!("{path} is damaged; delete it and run `dryhook export`"))
+    }
+}
+
+fn version_of_any_format(text: &str) -> Option<u64> {
+    let lock: Value = serde_json::from_str(text).ok()?;
+    lock["version"].as_u64()
 }
 
 impl LockedRule {
+    /// The rule as a plain export locks it: enforced, and not documented.
     pub fn of(rule: &Rule) -> Self {
-        let command = rule.script().map(|handler| handler.command.clone());
         Self {
             id: rule.id.clone(),
             shadow: false,
             docs: false,
-            command,
+            command: rule.script().map(|handler| handler.command.clone()),
             rule: rule.definition.clone(),
         }
     }
 
     /// Whether it is this draft, as far as behaviour goes.
     pub fn is(&self, rule: &Rule) -> bool {
-        self.rule == rule.definition
-            && self.command.as_ref() == rule.script().map(|handler| &handler.command)
+        let command = rule.script().map(|handler| &handler.command);
+        self.rule == rule.definition && self.command.as_ref() == command
     }
 
+    /// The rule, ready to be evaluated.
     pub fn into_rule(self) -> Result<Rule> {
-        let unreadable = |problem: crate::rule::Problem| {
-            anyhow!(
-                "locked rule {}: {}; upgrade dryhook or export again",
-                self.id,
-                problem.message
-            )
-        };
-        let mut rule = Rule::from_definition(&self.id, self.rule).map_err(unreadable)?;
+        let id = self.id;
+        let mut rule = Rule::from_definition(&id, self.rule).map_err(|problem| {
+            let message = problem.message;
+            anyhow!("locked rule {id}: {message}; upgrade dryhook or export again")
+        })?;
+
         if let Effect::Script(handler) = &mut rule.effect {
             handler.command = self
                 .command
-                .with_context(|| format!("locked rule {} has no command", self.id))?;
+                .with_context(|| format!("locked rule {id} has no command"))?;
         }
         Ok(rule)
     }
 
     pub fn to_rule(&self) -> Result<Rule> {
         self.clone().into_rule()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(text: &str, expected: &str) {
+        let found = match Lock::parse(text, Path::new("lock")) {
+            Ok(_) => "read".into(),
+            Err(error) => error.to_string(),
+        };
+        assert!(found.starts_with(expected), "{found}");
+    }
+
+    #[test]
+    fn a_newer_lock_is_told_from_a_damaged_one() {
+        check(&Lock::default().text().unwrap(), "read");
+        check(r#"{"version": 1, "rules": []}"#, "read");
+        check(r#"{"version": 2, "rules": []}"#, "lock is from a newer");
+        check(r#"{"version": 2, "rules": {}}"#, "lock is from a newer");
+        check(r#"{"version": 1, "rules": {}}"#, "lock is damaged");
+        check("<<<<<<< HEAD", "lock is damaged");
     }
 }

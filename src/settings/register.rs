@@ -1,199 +1,308 @@
-//! dryhook's own entries in a settings file.
+//! Puts dryhook's own entries into a settings file, and takes them out again.
+//!
+//! Removing all rules gives back the file byte for byte. For that, the lock remembers what had to
+//! be created around the entries, since an empty list or object may also have been the user's.
 
-use std::collections::BTreeMap;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::splice::Document;
+use super::groups::NeededGroups;
+use super::live_command;
+use super::lock::Lock;
+use super::splice::JsonDocument;
 use super::splice::Member::{Index, Key};
-use super::{Lock, LockedRule};
 use crate::base::files;
-use crate::protocol::{EventKind, Matcher};
+use crate::protocol::EventKind;
 
-/// The same in every scope and on every machine, so that Claude Code runs it once. Without the binary it is quiet.
-const HOOK: &str = "command -v dryhook >/dev/null || exit 0; exec dryhook hook";
-/// At the start of a session, a missing binary is worth one message.
-const HOOK_AT_START: &str = "command -v dryhook >/dev/null && exec dryhook hook; echo '{\"systemMessage\":\"dryhook is \
-    not installed, so the rules in dryhook.lock are not enforced. Use cargo install as its README shows, and put it on PATH.\"}'";
-
-/// Names in `Lock::created`, beside those of events.
-const FILE: &str = "file";
-const OBJECT: &str = "object";
+/// The key of the events in the root, and of the handlers in a group.
 const HOOKS: &str = "hooks";
-
-pub fn is_registered(settings: &str) -> bool {
-    settings.contains("dryhook hook\"") || settings.contains("dryhook hook;")
-}
-
-/// A command that does anything more is the user's.
-pub fn is_own_command(command: &str) -> bool {
-    [HOOK, HOOK_AT_START, "dryhook hook"].contains(&command)
-}
-
-/// The groups that the rules need, by event.
-pub fn groups(rules: &[LockedRule]) -> Result<BTreeMap<EventKind, Vec<Value>>> {
-    let group = |matcher: &Matcher, handler: Value| match matcher.text() {
-        Some(matcher) => json!({ "matcher": matcher, "hooks": [handler] }),
-        None => json!({ "hooks": [handler] }),
-    };
-    let mut groups: BTreeMap<EventKind, Vec<Value>> = BTreeMap::new();
-    let mut matchers: BTreeMap<EventKind, Matcher> = BTreeMap::new();
-    for locked in rules {
-        let rule = locked.to_rule()?;
-        if let Some(script) = rule.plain_script().filter(|_| !locked.shadow) {
-            let mut handler = json!({ "type": "command", "command": script.command });
-            script
-                .timeout
-                .into_iter()
-                .for_each(|timeout| handler["timeout"] = timeout.as_secs().into());
-            for kind in &rule.events {
-                groups
-                    .entry(*kind)
-                    .or_default()
-                    .push(group(&rule.matcher_on(*kind), handler.clone()));
-            }
-            continue;
-        }
-        for (kind, matcher) in rule
-            .needs()
-            .into_iter()
-            .chain([(EventKind::SessionStart, Matcher::new("startup"))])
-        {
-            let so_far = matchers.remove(&kind).unwrap_or_else(Matcher::none);
-            matchers.insert(kind, so_far.or(matcher));
-        }
-    }
-    for (kind, matcher) in matchers {
-        let command = if kind == EventKind::SessionStart {
-            HOOK_AT_START
-        } else {
-            HOOK
-        };
-        groups.entry(kind).or_default().push(group(
-            &matcher,
-            json!({ "type": "command", "command": command }),
-        ));
-    }
-    Ok(groups)
-}
+const EMPTY_OBJECT: &str = "{}";
 
 /// The settings with the entries of `old` replaced by those of `new`; `None` stands for no file.
 /// What had to be created for them is noted in `new`.
 pub fn apply(settings: Option<&str>, old: &Lock, new: &mut Lock) -> Result<Option<String>> {
-    let (had, wanted) = (groups(&old.rules).unwrap_or_default(), groups(&new.rules)?);
-    let original = settings.unwrap_or("\n");
-    let body = files::without_bom(original);
-    let is_blank = body.trim().is_empty();
-    let mut document = Document {
-        text: if is_blank {
-            format!("{{}}{body}")
-        } else {
-            body.into()
-        },
-    };
-    let root = document
-        .value()
-        .context("it is not valid JSON, and Claude Code ignores it as it is")?;
-    ensure!(
-        root.is_object() && root.get(HOOKS).is_none_or(Value::is_object),
-        "it is not an object with `hooks` as an object"
-    );
-    let mut created = new.created.clone();
-    created.extend(
-        [(FILE, settings.is_none()), (OBJECT, is_blank)]
-            .iter()
-            .filter(|(_, is)| *is)
-            .map(|(name, _)| name.to_string()),
-    );
-    if root.get(HOOKS).is_none() && !wanted.is_empty() {
-        document.append(&[], Some(HOOKS), &json!({}))?;
-        created.push(HOOKS.into());
+    // An old rule that cannot be read any more must not stand in the way of replacing it.
+    let had = NeededGroups::of(&old.rules).unwrap_or_default();
+    let wanted = NeededGroups::of(&new.rules)?;
+
+    let mut editor = SettingsEditor::open(settings, new.created.clone())?;
+    if !wanted.is_empty() {
+        editor.create_hooks_object()?;
     }
     for kind in EventKind::ALL {
-        let of = |groups: &BTreeMap<EventKind, Vec<Value>>| {
-            groups.get(kind).cloned().unwrap_or_default()
-        };
-        update_event(
-            &mut document,
-            kind.name(),
-            &of(&had),
-            &of(&wanted),
-            &mut created,
-        )?;
+        editor.update_event(*kind, had.on(*kind), wanted.on(*kind))?;
     }
-    let mut take = |name: &str| created.extract_if(.., |other| other == name).count() > 0;
-    if document.value()?[HOOKS] == json!({}) && take(HOOKS) {
-        document.delete(&[], Key(HOOKS))?;
-    }
-    if document.value()? == json!({}) && take(OBJECT) {
-        if take(FILE) {
+    editor.remove_empty_hooks_object()?;
+
+    if editor.document.value()? == json!({}) && editor.take_created(Scaffold::RootObject) {
+        if editor.take_created(Scaffold::File) {
             return Ok(None);
         }
-        document.text = document.text.replacen("{}", "", 1);
+        // The file was there, but blank.
+        editor.document.text = editor.document.text.replacen(EMPTY_OBJECT, "", 1);
     }
-    created.sort();
-    created.dedup();
-    new.created = created;
-    Ok(Some(
-        original[..original.len() - body.len()].to_owned() + &document.text,
-    ))
+
+    new.created = editor.created;
+    new.created.sort();
+    new.created.dedup();
+    Ok(Some(format!("{}{}", editor.bom, editor.document.text)))
 }
 
-fn update_event(
-    document: &mut Document,
-    event: &str,
-    had: &[Value],
-    wanted: &[Value],
-    created: &mut Vec<String>,
-) -> Result<()> {
-    let path = [Key(HOOKS), Key(event)];
-    let listed = document.value()?[HOOKS].get(event).cloned();
-    let Some(Value::Array(groups)) = listed else {
-        if !wanted.is_empty() {
-            ensure!(
-                listed.is_none(),
-                "`hooks.{event}` is not a list; `dryhook doctor` shows the fix"
-            );
-            document.append(&path[..1], Some(event), &wanted.into())?;
-            created.push(event.into());
+/// What has to be there around the entries, from the outside in.
+#[derive(Clone, Copy)]
+enum Scaffold {
+    File,
+    RootObject,
+    HooksObject,
+    EventList(EventKind),
+}
+
+impl Scaffold {
+    /// Its name in `Lock::created`.
+    fn name(self) -> &'static str {
+        match self {
+            Self::File => "file",
+            Self::RootObject => "object",
+            Self::HooksObject => "hooks",
+            Self::EventList(kind) => kind.name(),
         }
-        return Ok(());
-    };
-    let (mut had, mut missing) = (had.to_vec(), wanted.to_vec());
-    let take = |list: &mut Vec<Value>, group: &Value| {
-        list.iter()
-            .position(|other| other == group)
-            .map(|at| list.remove(at))
-            .is_some()
-    };
-    for (index, group) in groups.iter().enumerate().rev() {
-        let handlers = group[HOOKS].as_array().map_or(&[][..], Vec::as_slice);
-        let is_own = |at: &usize| {
-            handlers[*at]["command"]
-                .as_str()
-                .is_some_and(is_own_command)
+    }
+}
+
+/// A settings file while its entries are being changed.
+struct SettingsEditor {
+    /// The file's byte order mark, or nothing. The parsers do not take one.
+    bom: &'static str,
+    document: JsonDocument,
+    /// The names of what this export and earlier ones have created.
+    created: Vec<String>,
+}
+
+impl SettingsEditor {
+    /// Starts from the file's text, with a root object if it has none.
+    fn open(settings: Option<&str>, created: Vec<String>) -> Result<Self> {
+        // A new file ends with a line end, like any other.
+        let original = settings.unwrap_or("\n");
+        let has_bom = original.starts_with(files::BOM);
+        let mut editor = Self {
+            bom: if has_bom { files::BOM } else { "" },
+            document: JsonDocument {
+                text: files::without_bom(original).into(),
+            },
+            created,
         };
-        let own: Vec<usize> = (0..handlers.len()).filter(is_own).collect();
-        let is_whole = take(&mut had, group) || (!own.is_empty() && own.len() == handlers.len());
-        if !is_whole {
-            for at in own.into_iter().rev() {
-                document.delete(
-                    &[Key(HOOKS), Key(event), Index(index), Key(HOOKS)],
-                    Index(at),
-                )?;
+
+        if settings.is_none() {
+            editor.note_created(Scaffold::File);
+        }
+        if editor.document.text.trim().is_empty() {
+            editor.document.text.insert_str(0, EMPTY_OBJECT);
+            editor.note_created(Scaffold::RootObject);
+        }
+
+        let root = editor
+            .document
+            .value()
+            .context("it is not valid JSON, and Claude Code ignores it as it is")?;
+        ensure!(
+            root.is_object() && root.get(HOOKS).is_none_or(Value::is_object),
+            "it is not an object with `hooks` as an object"
+        );
+        Ok(editor)
+    }
+
+    fn create_hooks_object(&mut self) -> Result<()> {
+        if self.document.value()?.get(HOOKS).is_none() {
+            self.document.add_property(&[], HOOKS, &json!({}))?;
+            self.note_created(Scaffold::HooksObject);
+        }
+        Ok(())
+    }
+
+    fn remove_empty_hooks_object(&mut self) -> Result<()> {
+        if self.document.value()?[HOOKS] == json!({}) && self.take_created(Scaffold::HooksObject) {
+            self.document.delete(&[], Key(HOOKS))?;
+        }
+        Ok(())
+    }
+
+    /// Replaces the groups that the old rules `had` on an event by those that are `wanted`.
+    fn update_event(&mut self, kind: EventKind, had: &[Value], wanted: &[Value]) -> Result<()> {
+        match self.document.value()?[HOOKS].get(kind.name()) {
+            Some(Value::Array(listed)) => {
+                self.update_list(kind, listed, had, wanted)?;
+                self.remove_empty_list(kind)
             }
-        } else if !take(&mut missing, group) {
-            document.delete(&path, Index(index))?;
+            _ if wanted.is_empty() => Ok(()),
+            None => self.create_list(kind, wanted),
+            Some(_) => bail!("`hooks.{kind}` is not a list; `dryhook doctor` shows the fix"),
         }
     }
-    missing
-        .iter()
-        .try_for_each(|group| document.append(&path, None, group))?;
-    if document.value()?[HOOKS][event] == json!([])
-        && created.extract_if(.., |name| name == event).count() > 0
-    {
-        document.delete(&path[..1], Key(event))?;
+
+    fn create_list(&mut self, kind: EventKind, groups: &[Value]) -> Result<()> {
+        let list = Value::from(groups);
+        self.document
+            .add_property(&[Key(HOOKS)], kind.name(), &list)?;
+        self.note_created(Scaffold::EventList(kind));
+        Ok(())
     }
-    Ok(())
+
+    /// A wanted group that is `listed` already stays where it is, so that exporting twice changes
+    /// nothing the second time.
+    fn update_list(
+        &mut self,
+        kind: EventKind,
+        listed: &[Value],
+        had: &[Value],
+        wanted: &[Value],
+    ) -> Result<()> {
+        let path = [Key(HOOKS), Key(kind.name())];
+        let mut unclaimed = had.to_vec();
+        let mut missing = wanted.to_vec();
+
+        // Going backwards, a deletion leaves the indices of the remaining groups as they are.
+        for (index, group) in listed.iter().enumerate().rev() {
+            // A script's group looks like any of the user's, so only the old lock can claim it.
+            let is_own = remove_one(&mut unclaimed, group) || has_only_live_hook(group);
+            if !is_own {
+                self.remove_live_hook_from(kind, index, group)?;
+            } else if !remove_one(&mut missing, group) {
+                self.document.delete(&path, Index(index))?;
+            }
+        }
+
+        for group in &missing {
+            self.document.add_element(&path, group)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the live hook out of a group that also has handlers of the user's.
+    fn remove_live_hook_from(
+        &mut self,
+        kind: EventKind,
+        group_index: usize,
+        group: &Value,
+    ) -> Result<()> {
+        let path = [Key(HOOKS), Key(kind.name()), Index(group_index), Key(HOOKS)];
+        for (index, handler) in handlers(group).iter().enumerate().rev() {
+            if is_live_hook(handler) {
+                self.document.delete(&path, Index(index))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_empty_list(&mut self, kind: EventKind) -> Result<()> {
+        let is_empty = self.document.value()?[HOOKS][kind.name()] == json!([]);
+        if is_empty && self.take_created(Scaffold::EventList(kind)) {
+            self.document.delete(&[Key(HOOKS)], Key(kind.name()))?;
+        }
+        Ok(())
+    }
+
+    fn note_created(&mut self, scaffold: Scaffold) {
+        self.created.push(scaffold.name().into());
+    }
+
+    /// Whether an export created it. That is then forgotten, since the caller removes it.
+    fn take_created(&mut self, scaffold: Scaffold) -> bool {
+        let count_before = self.created.len();
+        self.created.retain(|name| name != scaffold.name());
+        self.created.len() < count_before
+    }
+}
+
+fn handlers(group: &Value) -> &[Value] {
+    group[HOOKS].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn is_live_hook(handler: &Value) -> bool {
+    let command = handler["command"].as_str();
+    command.is_some_and(live_command::is_own)
+}
+
+fn has_only_live_hook(group: &Value) -> bool {
+    let handlers = handlers(group);
+    !handlers.is_empty() && handlers.iter().all(is_live_hook)
+}
+
+/// Removes the first group that equals this one, and tells whether there was one.
+fn remove_one(groups: &mut Vec<Value>, group: &Value) -> bool {
+    let Some(index) = groups.iter().position(|other| other == group) else {
+        return false;
+    };
+    groups.remove(index);
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule::Rule;
+    use crate::settings::lock::LockedRule;
+
+    /// A lock with one rule, which needs one group on Stop.
+    fn lock_with_rule() -> Lock {
+        let rule = Rule::parse("gate", "on = 'Stop'\nscript = 'gate.sh'").unwrap();
+        let mut lock = Lock::default();
+        lock.rules.push(LockedRule::of(&rule));
+        lock
+    }
+
+    /// An export notes what it `created`, a second one changes nothing, and a removal gives back
+    /// the `original`.
+    #[track_caller]
+    fn check(original: Option<&str>, created: &[&str]) {
+        let mut lock = lock_with_rule();
+        let exported = apply(original, &Lock::default(), &mut lock).unwrap();
+        assert!(exported.as_ref().unwrap().contains("gate.sh"));
+        assert_eq!(lock.created, created);
+
+        let again = apply(exported.as_deref(), &lock, &mut lock.clone()).unwrap();
+        assert_eq!(again, exported);
+
+        let mut emptied = lock.clone();
+        emptied.rules.clear();
+        let removed = apply(exported.as_deref(), &lock, &mut emptied).unwrap();
+        assert_eq!(removed.as_deref(), original);
+    }
+
+    #[test]
+    fn a_removal_takes_out_just_what_the_export_created() {
+        check(None, &["Stop", "file", "hooks", "object"]);
+        check(Some(" \n"), &["Stop", "hooks", "object"]);
+        check(Some("\u{feff}{}\r\n"), &["Stop", "hooks"]);
+        check(Some("{\n\t\"model\": \"a\"\n}"), &["Stop", "hooks"]);
+        check(Some(r#"{"hooks": {}}"#), &["Stop"]);
+        check(Some(r#"{"hooks": {"Stop": []}}"#), &[]);
+        check(Some(r#"{"hooks": {"Stop": [{"hooks": []}]}}"#), &[]);
+        check(Some(r#"{"hooks": {"SessionEnd": "misshapen"}}"#), &["Stop"]);
+    }
+
+    #[test]
+    fn the_users_handlers_stay_when_the_live_hook_leaves_their_group() {
+        let own = json!({ "command": "dryhook hook" });
+        let users = json!({ "command": "lint" });
+        let groups = json!([{ "hooks": [own, users] }, { "hooks": [own] }]);
+        let before = json!({ "hooks": { "Stop": groups } });
+        let after = json!({ "hooks": { "Stop": [{ "hooks": [users] }] } });
+
+        let text = before.to_string();
+        let removed = apply(Some(&text), &Lock::default(), &mut Lock::default()).unwrap();
+        assert_eq!(removed, Some(after.to_string()));
+    }
+
+    #[test]
+    fn a_file_of_the_wrong_shape_is_refused() {
+        for (settings, says) in [
+            ("{ // note\n}", "not valid JSON"),
+            ("[]", "not an object"),
+            (r#"{"hooks": []}"#, "not an object"),
+            (r#"{"hooks": {"Stop": "a"}}"#, "`hooks.Stop` is not a list"),
+        ] {
+            let error = apply(Some(settings), &Lock::default(), &mut lock_with_rule()).unwrap_err();
+            assert!(error.to_string().contains(says), "{error}");
+        }
+    }
 }

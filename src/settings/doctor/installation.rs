@@ -1,0 +1,144 @@
+//! What is wrong with dryhook's own installation: its binary, its config and its locks.
+
+use anyhow::Result;
+
+use crate::base::files;
+use crate::places::Places;
+use crate::rule::config::Config;
+use crate::rule::drafts::{self, Draft};
+use crate::settings::export::{self, ExportOptions};
+use crate::settings::finding::{Diagnosis, Finding, FindingCode};
+use crate::settings::lock::{Lock, LockedRule};
+use crate::settings::scope::{Scope, ScopeFiles};
+
+/// Whether the registered command can find dryhook.
+pub fn check_binary() -> Option<Diagnosis> {
+    files::on_path("dryhook").is_none().then(|| Diagnosis {
+        code: FindingCode::BinaryMissing,
+        what: "`dryhook` is not on PATH".into(),
+        consequence: "no rule is enforced".into(),
+        fix: "add its folder to the PATH that Claude Code starts with".into(),
+    })
+}
+
+/// Checks the config, and the lock of each scope.
+pub fn check(places: &Places) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if let Some(diagnosis) = check_config(places) {
+        findings.push(diagnosis.at(&Config::project_file(places), 1));
+    }
+
+    let drafts = drafts::load(&[], places).unwrap_or_default();
+    for scope_files in ScopeFiles::in_force(places) {
+        // An unreadable settings file has its own finding.
+        if files::read(&scope_files.settings).is_err() {
+            continue;
+        }
+        for diagnosis in check_lock(&scope_files, &drafts, places) {
+            findings.push(diagnosis.at(&scope_files.lock, 1));
+        }
+    }
+    findings
+}
+
+fn check_config(places: &Places) -> Option<Diagnosis> {
+    let error = Config::load(places).err()?;
+    Some(Diagnosis {
+        code: FindingCode::BrokenConfig,
+        what: format!("{error:#}"),
+        consequence: "wrappers and switches are ignored".into(),
+        fix: "correct it".into(),
+    })
+}
+
+/// Whether a lock can be read, and agrees with both the drafts and the settings.
+fn check_lock(files: &ScopeFiles, drafts: &[Draft], places: &Places) -> Vec<Diagnosis> {
+    let rules = match usable_rules(files) {
+        Ok(rules) => rules,
+        Err(error) => {
+            return vec![Diagnosis {
+                code: FindingCode::BrokenLock,
+                what: format!("{error:#}"),
+                consequence: "its rules are not enforced".into(),
+                fix: export_again(files.scope),
+            }];
+        }
+    };
+    if rules.is_empty() {
+        return Vec::new();
+    }
+
+    let mut found: Vec<Diagnosis> = rules
+        .iter()
+        .filter_map(|locked| compare_with_drafts(locked, files, drafts, places))
+        .collect();
+    found.extend(compare_with_settings(files.scope, places));
+    found
+}
+
+/// The rules of a lock, or the error that the live hook would meet.
+fn usable_rules(files: &ScopeFiles) -> Result<Vec<LockedRule>> {
+    // This finds a registration without its lock. A lock without its registration is read too.
+    Lock::in_force(files)?;
+    let lock = Lock::read(&files.lock)?.unwrap_or_default();
+
+    for locked in &lock.rules {
+        locked.to_rule()?;
+    }
+    Ok(lock.rules)
+}
+
+fn compare_with_drafts(
+    locked: &LockedRule,
+    files: &ScopeFiles,
+    drafts: &[Draft],
+    places: &Places,
+) -> Option<Diagnosis> {
+    let id = &locked.id;
+    // The project and the user may each have a draft of this name.
+    let namesakes: Vec<&Draft> = drafts.iter().filter(|draft| draft.id == *id).collect();
+
+    if namesakes.is_empty() {
+        // The other scopes may hold rules whose drafts lie in another project or checkout.
+        let needs_draft = *files == Scope::Project.files(places);
+        return needs_draft.then(|| Diagnosis {
+            code: FindingCode::StaleLock,
+            what: format!("`{id}` has no draft"),
+            consequence: "it still runs".into(),
+            fix: format!("restore the draft, or run `dryhook remove {id}`"),
+        });
+    }
+
+    let is_current = namesakes
+        .iter()
+        .any(|draft| draft.parse(places).is_ok_and(|rule| locked.is(&rule)));
+    (!is_current).then(|| Diagnosis {
+        code: FindingCode::StaleLock,
+        what: format!("`{id}` differs from its draft"),
+        consequence: "the older rule is the one that runs".into(),
+        fix: export_again(files.scope),
+    })
+}
+
+fn compare_with_settings(scope: Scope, places: &Places) -> Vec<Diagnosis> {
+    let options = ExportOptions {
+        scope,
+        ..ExportOptions::default()
+    };
+    // With no rules to compare, the differences are those between the lock and the other files.
+    let differences = export::differences(&[], options, places).unwrap_or_default();
+
+    differences
+        .into_iter()
+        .map(|what| Diagnosis {
+            code: FindingCode::StaleSettings,
+            what,
+            consequence: "some rules may not run".into(),
+            fix: export_again(scope),
+        })
+        .collect()
+}
+
+fn export_again(scope: Scope) -> String {
+    format!("run `dryhook export --scope {}`", scope.name())
+}

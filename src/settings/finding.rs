@@ -1,0 +1,243 @@
+//! What can be wrong with installed hooks, and how it is told.
+//!
+//! A check returns a [`Diagnosis`]. Given its file and line, that becomes a [`Finding`].
+
+use std::path::{Path, PathBuf};
+
+use crate::protocol::EventKind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// A hook or a rule surely does not work as it is written.
+    Error,
+    /// It may not, or it works with a catch.
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// Every kind of fault that doctor knows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FindingCode {
+    // A settings file as a whole.
+    /// dryhook cannot read the file, so nothing in it can be counted on.
+    Unreadable,
+    InvalidJson,
+    /// The file, or its `hooks`, is no object.
+    RootShape,
+    /// A key beside `hooks` has a value of the wrong type.
+    WrongType,
+    HooksDisabled,
+    EventOutsideHooks,
+    DuplicateKey,
+    UnknownEvent,
+
+    // The entries under an event.
+    /// An entry that Claude Code cannot read. What that costs depends on its event.
+    Misshapen(EntryDefect, EventKind),
+    TimeoutUnit,
+    UnknownField,
+
+    // A hook's matcher and its `if`.
+    IgnoredMatcher,
+    DeadMatcher,
+    /// The matcher fits no tool that is known here, but a newer client may have one.
+    DoubtfulMatcher,
+    DeadIf,
+
+    // A hook's command and its scripts.
+    BashSyntax,
+    LiteralVariable,
+    RelativeScript,
+    MissingScript,
+    NotExecutable,
+    CrlfScript,
+    InventedVariable,
+    CannotBlock,
+    StopLoop,
+    ExitOne,
+
+    // dryhook's own installation.
+    BinaryMissing,
+    BrokenConfig,
+    BrokenLock,
+    StaleLock,
+    StaleSettings,
+}
+
+/// The ways in which an entry under an event can have the wrong shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryDefect {
+    /// A command stands where the event's list belongs.
+    StringShorthand,
+    /// Something else stands there.
+    NotAList,
+    /// A group has no `hooks` list.
+    NoHandlerList,
+    MatcherShape,
+    HandlerType,
+    /// A handler lacks the field that its type needs.
+    HandlerField,
+    TimeoutType,
+}
+
+impl FindingCode {
+    /// The code that is printed. Users' scripts rely on it, and related faults share one.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unreadable => "unreadable",
+            Self::InvalidJson => "invalid-json",
+            Self::RootShape | Self::Misshapen(EntryDefect::NotAList, _) => "wrong-shape",
+            Self::WrongType => "wrong-type",
+            Self::HooksDisabled => "hooks-disabled",
+            Self::EventOutsideHooks | Self::Misshapen(EntryDefect::NoHandlerList, _) => {
+                "missing-wrapper"
+            }
+            Self::DuplicateKey => "duplicate-key",
+            Self::UnknownEvent => "unknown-event",
+            Self::Misshapen(EntryDefect::StringShorthand, _) => "string-shorthand",
+            Self::Misshapen(EntryDefect::MatcherShape, _) => "matcher-shape",
+            Self::Misshapen(EntryDefect::HandlerType, _) => "handler-type",
+            Self::Misshapen(EntryDefect::HandlerField, _) => "handler-field",
+            Self::Misshapen(EntryDefect::TimeoutType, _) => "timeout-type",
+            Self::TimeoutUnit => "timeout-unit",
+            Self::UnknownField => "unknown-field",
+            Self::IgnoredMatcher => "ignored-matcher",
+            Self::DeadMatcher | Self::DoubtfulMatcher => "dead-matcher",
+            Self::DeadIf => "dead-if",
+            Self::BashSyntax => "bash-syntax",
+            Self::LiteralVariable => "literal-variable",
+            Self::RelativeScript => "relative-script",
+            Self::MissingScript => "missing-script",
+            Self::NotExecutable => "not-executable",
+            Self::CrlfScript => "crlf-script",
+            Self::InventedVariable => "invented-variable",
+            Self::CannotBlock => "cannot-block",
+            Self::StopLoop => "stop-loop",
+            Self::ExitOne => "exit-1",
+            Self::BinaryMissing => "binary-missing",
+            Self::BrokenConfig => "broken-config",
+            Self::BrokenLock => "broken-lock",
+            Self::StaleLock => "stale-lock",
+            Self::StaleSettings => "stale-settings",
+        }
+    }
+
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Unreadable
+            | Self::InvalidJson
+            | Self::RootShape
+            | Self::WrongType
+            | Self::HooksDisabled
+            | Self::EventOutsideHooks
+            | Self::UnknownEvent
+            | Self::Misshapen(..)
+            | Self::DeadMatcher
+            | Self::DeadIf
+            | Self::BashSyntax
+            | Self::LiteralVariable
+            | Self::MissingScript
+            | Self::NotExecutable
+            | Self::CrlfScript
+            | Self::InventedVariable
+            | Self::BinaryMissing
+            | Self::BrokenConfig
+            | Self::BrokenLock
+            | Self::StaleSettings => Severity::Error,
+
+            Self::DuplicateKey
+            | Self::TimeoutUnit
+            | Self::UnknownField
+            | Self::IgnoredMatcher
+            | Self::DoubtfulMatcher
+            | Self::RelativeScript
+            | Self::CannotBlock
+            | Self::StopLoop
+            | Self::ExitOne
+            | Self::StaleLock => Severity::Warning,
+        }
+    }
+
+    /// Whether Claude Code ignores the whole settings file over this fault.
+    pub fn drops_file(self) -> bool {
+        match self {
+            Self::Unreadable | Self::InvalidJson | Self::RootShape | Self::WrongType => true,
+            // Under the events that guard permissions, Claude Code does not just skip the entry.
+            Self::Misshapen(_, kind) => {
+                matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// A fault in words, without its place.
+#[derive(Debug)]
+pub struct Diagnosis {
+    pub code: FindingCode,
+    pub what: String,
+    pub consequence: String,
+    pub fix: String,
+}
+
+impl Diagnosis {
+    /// A fault for which Claude Code refuses an entry or the whole file. The code tells which.
+    pub fn refused(code: FindingCode, what: &str, fix: &str) -> Self {
+        let consequence = if code.drops_file() {
+            "Claude Code drops this whole file, your deny rules included"
+        } else {
+            "Claude Code skips this entry"
+        };
+        Self {
+            code,
+            what: what.into(),
+            consequence: consequence.into(),
+            fix: fix.into(),
+        }
+    }
+
+    /// The fault at its place.
+    pub fn at(self, file: &Path, line: usize) -> Finding {
+        Finding {
+            code: self.code.name(),
+            severity: self.code.severity(),
+            file: file.into(),
+            line: line.max(1),
+            what: self.what,
+            consequence: self.consequence,
+            fix: self.fix,
+        }
+    }
+}
+
+/// One fault in one place, ready to be shown.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// The name of its kind, such as `dead-matcher`.
+    pub code: &'static str,
+    pub severity: Severity,
+    pub file: PathBuf,
+    /// From 1. A fault of the whole file is on the first line.
+    pub line: usize,
+    /// What is wrong.
+    pub what: String,
+    /// What happens because of it.
+    pub consequence: String,
+    /// What the user should do.
+    pub fix: String,
+}
+
+impl Finding {
+    /// All of it as one line of text.
+    pub fn message(&self) -> String {
+        format!("{}: {}. Fix: {}", self.what, self.consequence, self.fix)
+    }
+}
