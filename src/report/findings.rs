@@ -7,43 +7,63 @@ use crate::places::Places;
 use crate::settings::doctor::{Finding, Severity};
 use crate::styled;
 
+/// A paragraph for each finding, and then their number.
 pub fn doctor(findings: &[Finding], places: &Places) -> Vec<Line> {
+    if findings.is_empty() {
+        return vec![styled!(Good => "✓ Nothing is wrong with the hooks.")];
+    }
+
     let mut lines = Vec::new();
     for finding in findings {
-        let role = if finding.severity == Severity::Error {
-            Role::Bad
-        } else {
-            Role::Warn
-        };
-        lines.extend([
-            styled!(role => format!("{}: ", finding.severity.name()), Strong => &finding.what, Muted => format!("  [{}]", finding.code)),
-            styled!(Muted => "  at   ", Plain => format!("{}:{}", places.show(&finding.file), finding.line)),
-            styled!(Muted => "  so   ", Plain => &finding.consequence),
-            styled!(Muted => "  fix  ", Good => &finding.fix),
-            Line::default(),
-        ]);
+        lines.extend(finding_paragraph(finding, places));
+        lines.push(Line::default());
     }
-    lines.push(match findings.len() {
-        0 => styled!(Good => "✓ Nothing is wrong with the hooks."),
-        n => styled!(Strong => count(n, "finding"), Muted => "; no hook was run"),
-    });
+    lines.push(styled!(Strong => count(findings.len(), "finding"), Muted => "; no hook was run"));
     lines
 }
 
-/// The newest first.
+/// What is wrong, where, what comes of it, and how to fix it.
+fn finding_paragraph(finding: &Finding, places: &Places) -> [Line; 4] {
+    let role = match finding.severity {
+        Severity::Error => Role::Bad,
+        Severity::Warning => Role::Warn,
+    };
+    let heading = styled!(
+        role => format!("{}: ", finding.severity.name()),
+        Strong => &finding.what,
+        Muted => format!("  [{}]", finding.code),
+    );
+    let place = format!("{}:{}", places.show(&finding.file), finding.line);
+
+    [
+        heading,
+        styled!(Muted => "  at   ", Plain => place),
+        styled!(Muted => "  so   ", Plain => &finding.consequence),
+        styled!(Muted => "  fix  ", Good => &finding.fix),
+    ]
+}
+
+/// A line for each entry of the shadow log, the newest first.
 pub fn shadow(entries: &[ShadowEntry]) -> Vec<Line> {
     if entries.is_empty() {
-        return vec![
-            styled!(Muted => "Nothing is logged. A rule exported with --shadow writes here what it would have done."),
-        ];
+        let text = "Nothing is logged. \
+                    A rule exported with --shadow writes here what it would have done.";
+        return vec![styled!(Muted => text)];
     }
-    let line = |entry: &ShadowEntry| {
-        let about = if entry.about.is_empty() {
-            &entry.message
-        } else {
-            &entry.about
-        };
-        styled!(Muted => format!("{}  ", entry.time), Strong => pad(&entry.rule, 22), Warn => format!(" would {:<8}", entry.verdict), Plain => about)
+    entries.iter().rev().map(shadow_line).collect()
+}
+
+fn shadow_line(entry: &ShadowEntry) -> Line {
+    // An event such as a stop has no command or file to name.
+    let about = if entry.about.is_empty() {
+        &entry.message
+    } else {
+        &entry.about
     };
-    entries.iter().rev().map(line).collect()
+    styled!(
+        Muted => format!("{}  ", entry.time),
+        Strong => pad(&entry.rule, 22),
+        Warn => format!(" would {:<8}", entry.verdict),
+        Plain => about,
+    )
 }

@@ -1,4 +1,7 @@
-//! Results in words, as lines of text whose pieces have a meaning but no colour. The CLI and the TUI both show these.
+//! Results in words, as lines of text whose pieces have a meaning but no colour.
+//!
+//! The CLI and the TUI both show these lines, so they say the same thing in the same words. Each
+//! front end gives a [`Role`] its own look, and passes the text through [`visible`].
 
 pub mod changes;
 pub mod findings;
@@ -9,7 +12,9 @@ pub mod why;
 
 pub use text::{Line, Role, cut, pad, visible};
 
-/// Builds a `Line` from pairs of a role and a text.
+/// Builds a [`Line`] from pairs of a role and a text: `styled!(Good => "Saved ", Plain => file)`.
+///
+/// A role is the bare name of a [`Role`], or any expression that gives one.
 #[macro_export]
 macro_rules! styled {
     ($($role:expr => $text:expr),* $(,)?) => {{

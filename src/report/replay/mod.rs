@@ -1,0 +1,11 @@
+//! What a replay showed: single steps and verdicts, a rule's totals, and the results of its tests.
+
+mod steps;
+mod tally;
+mod test_results;
+mod verdicts;
+
+pub use steps::{actor, place, step};
+pub use tally::{Tally, caveats};
+pub use test_results::{test_troubles, tests};
+pub use verdicts::{blocks_in_a_row, glyph, verdict};

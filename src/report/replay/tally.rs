@@ -1,0 +1,217 @@
+//! A rule's totals over many recordings, and what a reader should know about them.
+
+use std::collections::BTreeMap;
+
+use super::verdicts::glyph;
+use crate::base::words::{count, number};
+use crate::protocol::EventKind;
+use crate::replay::{NoVerdict, Recording, Totals};
+use crate::report::{Line, Role};
+use crate::review::{Reviewed, SuspectKind};
+use crate::rule::{ConditionKey, Rule, Unknown};
+
+/// Fewer events than this say nothing about whether a rule fires on everything.
+const MANY_EVENTS: usize = 5;
+
+/// A rule's totals, with the number of its suspects of each kind.
+#[derive(Clone, Default)]
+pub struct Tally {
+    pub totals: Totals,
+    pub suspects: BTreeMap<SuspectKind, usize>,
+}
+
+impl Tally {
+    /// Counts in the rule's result on one more recording.
+    pub fn add(&mut self, result: &Reviewed, recording: &Recording) {
+        self.totals.add(&result.replay, recording);
+        for suspect in result.firings(recording).filter_map(|(_, suspect)| suspect) {
+            *self.suspects.entry(suspect.kind).or_default() += 1;
+        }
+    }
+
+    /// The number of suspects of all kinds.
+    pub fn suspects(&self) -> usize {
+        self.suspects.values().sum()
+    }
+
+    /// `✗ 3 block  ! 6 remind  ? 1 suspect  · 378 pass`
+    pub fn line(&self) -> Line {
+        let totals = &self.totals;
+        let mut line = Line::default();
+
+        // The weightiest verdict sorts last, and is shown first.
+        for (&verdict, &firings) in totals.verdicts.iter().rev() {
+            let text = format!(
+                "{} {} {}  ",
+                glyph(verdict),
+                number(firings),
+                verdict.name()
+            );
+            line.add(Role::of(verdict), text);
+        }
+        if self.suspects() > 0 {
+            let suspects = count(self.suspects(), "suspect");
+            line.add(Role::Suspect, format!("? {suspects}  "));
+        }
+
+        let unknown = totals.unknown();
+        if unknown > 0 {
+            line.add(Role::Warn, format!("{} unknown  ", number(unknown)));
+        }
+        let not_run = totals.not_run();
+        if not_run > 0 {
+            line.add(Role::Warn, format!("{} would run  ", number(not_run)));
+        }
+
+        let passes = totals.asked() - totals.firings() - unknown - not_run;
+        line.add(Role::Muted, format!("· {} pass", number(passes)));
+        line
+    }
+
+    /// What stands out, if anything: the rule fires on everything, or it never fires, and why.
+    pub fn remark(&self, rule: &Rule) -> Option<String> {
+        if self.fires_on_everything(rule) {
+            let events = count(self.totals.asked(), "event");
+            return Some(format!("it fires on every one of {events}"));
+        }
+        // A script that was not run might have fired.
+        if self.totals.firings() > 0 || self.totals.not_run() > 0 {
+            return None;
+        }
+        Some(format!("it never fires: {}", self.why_never(rule)))
+    }
+
+    /// Whether a rule that is meant to pick among its events picks them all.
+    fn fires_on_everything(&self, rule: &Rule) -> bool {
+        let is_selective =
+            rule.script().is_some() || !rule.when.is_empty() || !rule.unless.is_empty();
+        let asked = self.totals.asked();
+        is_selective && asked >= MANY_EVENTS && self.totals.firings() == asked
+    }
+
+    fn why_never(&self, rule: &Rule) -> String {
+        if self.totals.asked() == 0 {
+            return format!("there is no {} here", events_of(rule));
+        }
+        if let Some(emptying) = EmptyingStage::find(&self.totals.left, rule.stages.len()) {
+            let key = &rule.stages[emptying.index].key;
+            let events = count(emptying.removed, "event");
+            return format!("`{key}` removes the last {events}");
+        }
+
+        // Some events meet every condition, so the cause lies after the conditions.
+        let cause = if rule.script().is_some() {
+            "the script lets every event pass"
+        } else if rule.skip_idle {
+            "only turns without a tool call meet its conditions"
+        } else {
+            "where its conditions hold, it would change nothing"
+        };
+        cause.into()
+    }
+
+    /// What replay could not know: about these recordings, and about the rule in general.
+    pub fn caveats(&self, rule: &Rule) -> Vec<String> {
+        let mut notes = Vec::new();
+        let unparsed = NoVerdict::Unknown(Unknown::Unparsed);
+        if let Some(&events) = self.totals.undecided.get(&unparsed) {
+            let events = count(events, "event");
+            notes.push(format!(
+                "{events} passed because the command cannot be parsed"
+            ));
+        }
+        notes.extend(caveats(rule).map(String::from));
+        notes
+    }
+}
+
+/// The stage of a rule from which on no event is left.
+#[derive(Debug, PartialEq)]
+struct EmptyingStage {
+    index: usize,
+    /// The events that were still left before it.
+    removed: usize,
+}
+
+impl EmptyingStage {
+    /// `left` has the number of events left after each of the rule's `stages`.
+    fn find(left: &[usize], stages: usize) -> Option<Self> {
+        // The search goes backwards, because an empty stage of one alternative may be followed by
+        // another alternative that keeps events. Stage 0 is no condition: it counts all events.
+        let index = (1..stages)
+            .rev()
+            .take_while(|&stage| left[stage] == 0)
+            .last()?;
+        let removed = left[index - 1];
+        Some(Self { index, removed })
+    }
+}
+
+/// What the rule listens to: `PreToolUse or PostToolUse for Bash`.
+fn events_of(rule: &Rule) -> String {
+    let names: Vec<&str> = rule.events.iter().map(|kind| kind.name()).collect();
+    let events = names.join(" or ");
+    match rule.tools.text() {
+        Some(tools) => format!("{events} for {tools}"),
+        None => events,
+    }
+}
+
+/// Where replay of this rule may differ from the live hook.
+pub fn caveats(rule: &Rule) -> impl Iterator<Item = &'static str> {
+    let is_on_session = rule.events.contains(&EventKind::SessionStart)
+        || rule.events.contains(&EventKind::SessionEnd);
+    let is_after_call = rule.events.iter().any(|kind| kind.is_after_call());
+
+    let mut caveats = Vec::new();
+    if rule.uses(ConditionKey::Branch) {
+        caveats.push("branches are approximate: transcripts record them late");
+    }
+    if rule.uses(ConditionKey::Mode) {
+        caveats.push("a change of mode inside a turn is recorded late");
+    }
+    if rule.script().is_some() {
+        caveats.push("the script sees today's files, not the session's");
+    }
+    if is_on_session {
+        caveats.push("transcripts do not record why a session ended, and older ones not a resume");
+    }
+    if is_after_call && (rule.uses(ConditionKey::Input) || rule.uses(ConditionKey::Has)) {
+        caveats.push("after another hook's rewrite, the transcript keeps the original input");
+    }
+    caveats.into_iter()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::Verdict;
+
+    #[track_caller]
+    fn check(left: &[usize], expected: Option<(usize, usize)>) {
+        let expected = expected.map(|(index, removed)| EmptyingStage { index, removed });
+        assert_eq!(EmptyingStage::find(left, left.len()), expected);
+    }
+
+    #[test]
+    fn the_emptying_stage_is_the_one_after_which_nothing_is_left() {
+        check(&[9], None);
+        check(&[9, 4, 1], None);
+        check(&[9, 0, 2], None);
+        check(&[9, 0, 0], Some((1, 9)));
+        check(&[9, 4, 0], Some((2, 4)));
+        check(&[9, 0, 2, 0], Some((3, 2)));
+    }
+
+    #[test]
+    fn the_passes_are_the_events_that_nothing_else_counts() {
+        let mut tally = Tally::default();
+        tally.totals.left[0] = 1200;
+        tally.totals.verdicts.insert(Verdict::Remind, 6);
+        tally.totals.verdicts.insert(Verdict::Block, 3);
+        tally.totals.undecided.insert(NoVerdict::NotRun, 2);
+
+        let expected = "✗ 3 block  ! 6 remind  2 would run  · 1,189 pass";
+        assert_eq!(tally.line().plain(), expected);
+    }
+}

@@ -1,0 +1,12 @@
+//! The reports that help to judge and improve rules: groups of firings, proposed fixes, other
+//! spellings of a command, drift, overlap and suggested rules.
+
+mod drift_chart;
+mod edits;
+mod overlaps;
+mod proposals;
+
+pub use drift_chart::drift;
+pub use edits::{examples, fix, fix_detail, group};
+pub use overlaps::overlap;
+pub use proposals::{spellings, suggestion};

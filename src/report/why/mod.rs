@@ -1,0 +1,10 @@
+//! One step in detail: why a rule did or did not fire, and what would have come of it.
+
+mod consequences;
+mod evidence;
+mod quote;
+mod script_run;
+
+pub use consequences::outcome;
+pub use evidence::{conditions, label};
+pub use script_run::run;
