@@ -1,10 +1,18 @@
+//! The `dryhook` binary: either the live hook or the command line.
+
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let mut args = std::env::args_os().skip(1);
-    // The live hook runs before every tool call, so it skips the argument parser, whose errors would also exit 2.
-    match args.next() {
-        Some(first) if first == "hook" && args.len() == 0 => dryhook::live::main(),
-        _ => dryhook::cli::main(),
+    // The live hook runs before every tool call, so it does not wait for the argument parser.
+    if is_plain_hook_call() {
+        dryhook::live::main()
+    } else {
+        dryhook::cli::main()
     }
+}
+
+/// Whether the command line is `dryhook hook` and nothing more.
+fn is_plain_hook_call() -> bool {
+    let mut args = std::env::args_os().skip(1);
+    args.next().is_some_and(|first| first == "hook") && args.next().is_none()
 }

@@ -1,0 +1,175 @@
+//! `export`, `remove`, `on` and `off`, which change what is in force.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+
+use super::test;
+use crate::cli::args::{ExportArgs, RemoveArgs, TargetArgs};
+use crate::cli::ending::Ending;
+use crate::cli::output::{Output, OutputFormat, tell};
+use crate::cli::permission::{ScriptPermission, script_policy};
+use crate::places::Places;
+use crate::protocol::EventKind;
+use crate::rule::config::{Config, Switch};
+use crate::rule::{Rule, drafts};
+use crate::settings::export::{self, ExportOptions};
+use crate::settings::{LockedRule, Plan};
+use crate::workspace::Workspace;
+use crate::{report, styled};
+
+pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
+    let places = workspace.places();
+    let scope = args.target.scope;
+    let options = export_options(args);
+    let drafts = if options.is_complete {
+        export::default_drafts(drafts::load(&[], places)?, scope, places)?
+    } else {
+        workspace.drafts(&args.rules.paths, &args.ids)?
+    };
+    let rules = workspace.rules(&drafts)?;
+
+    if args.check {
+        return check_installation(&rules, options, places);
+    }
+    ensure!(
+        !rules.is_empty(),
+        "there are no drafts for {} scope; start one with `dryhook new NAME`, or name a rule",
+        scope.name()
+    );
+    let plan = export::install(&rules, options, places)?;
+
+    let policy = script_policy(&rules, permission_for_tests(args), &args.scripts, places)?;
+    let tests = test::run_and_print(workspace, &drafts, &rules, &policy, OutputFormat::Text)?;
+    if tests == Ending::Findings {
+        tell("error: a test fails, so nothing was exported");
+        return Ok(Ending::Findings);
+    }
+
+    if args.target.changes_unasked() {
+        ensure_no_recent_client_is_shut_out(&plan)?;
+    }
+    let done = format!(
+        "Exported. To undo it: dryhook remove --scope {}",
+        scope.name()
+    );
+    carry_out(&plan, &args.target, places, &done)
+}
+
+fn export_options(args: &ExportArgs) -> ExportOptions {
+    ExportOptions {
+        scope: args.target.scope,
+        shadow: args.shadow,
+        docs: args.docs,
+        is_complete: args.ids.is_empty() && args.rules.paths.is_empty(),
+        min_client: args.min_client,
+    }
+}
+
+fn permission_for_tests(args: &ExportArgs) -> ScriptPermission {
+    // To have a script installed unasked is to allow more than running its tests.
+    if args.target.changes_unasked() {
+        return ScriptPermission::All;
+    }
+    ScriptPermission::of_choice(&args.rules.paths, &args.ids)
+}
+
+/// `export --check`: each way in which the installation differs from the rules is a finding.
+fn check_installation(
+    rules: &[Arc<Rule>],
+    options: ExportOptions,
+    places: &Places,
+) -> Result<Ending> {
+    let differences = export::differences(rules, options, places)?;
+
+    let mut out = Output::new();
+    if differences.is_empty() {
+        out.line(&styled!(Good => "✓ What is installed is what the drafts say."))?;
+        return Ok(Ending::Fine);
+    }
+    for difference in &differences {
+        out.line(&styled!(Bad => "✗ ", Plain => difference))?;
+    }
+    out.line(&styled!(Muted => "Run `dryhook export`."))?;
+    Ok(Ending::Findings)
+}
+
+/// `--yes` is enough to leave behind the clients that lack PostToolUseFailure, which are very old.
+/// Shutting out a more recent one has to be said in so many words, with `--min-client`.
+fn ensure_no_recent_client_is_shut_out(plan: &Plan) -> Result<()> {
+    let covered_by_yes = EventKind::PostToolUseFailure.needs_client();
+    if let Some((version, event)) = plan.raises_client
+        && Some(version) > covered_by_yes
+    {
+        bail!(
+            "these rules need {event}. A Claude Code before {version} would drop the whole \
+             settings file over it, deny rules included. If nobody on the team has one, pass \
+             --min-client {version}; or else use --scope local"
+        );
+    }
+    Ok(())
+}
+
+pub fn remove(places: &Places, args: &RemoveArgs) -> Result<Ending> {
+    let plan = export::remove(&args.ids, args.target.scope, places)?;
+    let done = "Removed. The drafts are still there.";
+    carry_out(&plan, &args.target, places, done)
+}
+
+/// Shows the plan, and applies it if the user agrees. `done` is the message for that case.
+fn carry_out(plan: &Plan, target: &TargetArgs, places: &Places, done: &str) -> Result<Ending> {
+    let mut out = Output::new();
+    out.lines(&report::changes::plan(plan, places))?;
+
+    let conclusion = if plan.changes.is_empty() {
+        let scope = target.scope.name();
+        styled!(Muted => format!("There is nothing to change in {scope} scope."))
+    } else if target.dry_run {
+        styled!(Muted => "A dry run: nothing was changed.")
+    } else if target.yes || out.confirm("\nMake these changes?", "--yes")? {
+        plan.apply()?;
+        styled!(Good => done)
+    } else {
+        styled!(Muted => "Nothing was changed.")
+    };
+
+    out.blank_line()?;
+    out.line(&conclusion)?;
+    Ok(Ending::Fine)
+}
+
+/// `on` and `off`.
+pub fn switch(workspace: &Workspace, id: &str, switch: Switch) -> Result<Ending> {
+    let installed = workspace.installed()?;
+    // Any id may be switched on, so that the switch of a deleted rule can be cleared.
+    if switch == Switch::Off {
+        let mut locked_rules = installed.iter().map(|(_, locked)| locked);
+        let locked = locked_rules.find(|locked| locked.id == id);
+        ensure_can_be_off(workspace, id, locked)?;
+    }
+
+    let places = workspace.places();
+    Config::switch(places, id, switch)?;
+
+    let position = match switch {
+        Switch::On => "on",
+        Switch::Off => "off",
+    };
+    let file = places.show(&Config::user_file(places));
+    Output::new().line(&styled!(Plain => format!("{id} is {position} for you ({file}).")))?;
+    Ok(Ending::Fine)
+}
+
+/// `locked` is the installed rule with that id, if there is one.
+fn ensure_can_be_off(workspace: &Workspace, id: &str, locked: Option<&LockedRule>) -> Result<()> {
+    let Some(locked) = locked else {
+        // Looking for the draft turns a mistyped id into an error.
+        workspace.drafts(&[], &[id.into()])?;
+        return Ok(());
+    };
+    ensure!(
+        locked.to_rule()?.plain_script().is_none(),
+        "Claude Code runs {id} itself, so dryhook cannot switch it off"
+    );
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! The commands. Each is a function that takes its arguments, prints, and says how it ended.
+
+mod diff;
+mod fix;
+mod hooks;
+mod inspect;
+mod install;
+mod list;
+mod many_rules;
+mod mark;
+mod new;
+mod one_rule;
+mod probe;
+mod reference;
+mod replay;
+mod suggest;
+mod test;
+mod tui;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::args::{Cli, CliCommand};
+use super::ending::Ending;
+use crate::places::Places;
+use crate::rule::config::Switch;
+use crate::workspace::Workspace;
+use crate::{live, script};
+
+/// Runs the command, or with none the TUI.
+pub fn run(cli: Cli) -> Result<Ending> {
+    let Some(command) = cli.command else {
+        return tui::open(cli.tui);
+    };
+
+    match command {
+        CliCommand::Sessions(args) => list::sessions(&Workspace::here()?, &args),
+        CliCommand::Calls(args) => list::calls(&Workspace::here()?, &args),
+        CliCommand::Payloads(args) => list::payloads(&Workspace::here()?, &args),
+        CliCommand::Replay(args) => replay::replay(&Workspace::here()?, &args),
+        CliCommand::Diff(args) => diff::diff(&Workspace::here()?, &args),
+        CliCommand::New(args) => new::new(&Workspace::here()?, &args),
+        CliCommand::Test(args) => test::test(&Workspace::here()?, &args),
+        CliCommand::Export(args) => install::export(&Workspace::here()?, &args),
+        CliCommand::Off { rule } => install::switch(&Workspace::here()?, &rule, Switch::Off),
+        CliCommand::On { rule } => install::switch(&Workspace::here()?, &rule, Switch::On),
+        CliCommand::Groups(args) => fix::groups(&Workspace::here()?, &args),
+        CliCommand::Fixes(args) => fix::fixes(&Workspace::here()?, &args),
+        CliCommand::Mark(args) => mark::mark(&Workspace::here()?, &args),
+        CliCommand::Near(args) => probe::near(&Workspace::here()?, &args),
+        CliCommand::Respell(args) => probe::respell(&Workspace::here()?, &args),
+        CliCommand::Overlap(args) => many_rules::overlap(&Workspace::here()?, &args),
+        CliCommand::Drift(args) => many_rules::drift(&Workspace::here()?, &args),
+        CliCommand::Suggest(args) => suggest::suggest(&Workspace::here()?, &args),
+
+        // These open no workspace, because that fails on a broken `dryhook.toml`.
+        CliCommand::Remove(args) => install::remove(&Places::here()?, &args),
+        CliCommand::Shadow(args) => inspect::shadow(&Places::here()?, args.format()),
+        CliCommand::Doctor(args) => inspect::doctor(&Places::here()?, &args),
+
+        CliCommand::Demo(args) => tui::demo(&args),
+        CliCommand::Completions { shell } => reference::completions(shell),
+        CliCommand::Man => reference::man(),
+        CliCommand::Schema => reference::schema(),
+
+        // The binary answers a plain `dryhook hook` before any parsing; `hook --` comes here.
+        CliCommand::Hook => Ok(Ending::findings_if(live::main() != ExitCode::SUCCESS)),
+        CliCommand::ScriptRunner { confined } => script::serve(confined).map(|()| Ending::Fine),
+    }
+}

@@ -1,0 +1,481 @@
+//! The rows that `--json` prints.
+//!
+//! Other programs read these, so each struct is a promise: its fields are the keys, in this order,
+//! and `None` is printed as `null`. They are apart from the internal types, so that those can
+//! change freely. Only `payloads` has no row here, since its format is Claude Code's.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::author::fixes::Fix;
+use crate::author::respell::Spelling;
+use crate::author::suggest::Suggestion;
+use crate::base::{files, json, words};
+use crate::live::shadow::ShadowEntry;
+use crate::protocol::Call;
+use crate::replay::check::TestResult;
+use crate::replay::diff::Difference;
+use crate::replay::{Firing, Recording};
+use crate::review::Suspect;
+use crate::review::drift::{BANDS, Drift};
+use crate::review::groups::Group;
+use crate::review::near::NearMiss;
+use crate::review::overlap::{Overlap, Pileup};
+use crate::rule::drafts::Draft;
+use crate::rule::{Rule, Test};
+use crate::settings::doctor::Finding;
+
+/// The most characters in an `about`.
+const ABOUT_LENGTH: usize = 300;
+
+/// A step's command, file, prompt or reply, on one line.
+fn about(recording: &Recording, step: u32) -> String {
+    words::brief(&recording.summary(step), ABOUT_LENGTH)
+}
+
+/// The keys that say where a step is, which every row about a step has.
+#[derive(Serialize)]
+struct LocationKeys<'a> {
+    session: &'a str,
+    /// The id and the type of the subagent, if the step is one's.
+    agent: Option<&'a str>,
+    agent_type: Option<&'a str>,
+    /// The context depth.
+    tokens: u32,
+    file: Cow<'a, str>,
+    line: u32,
+}
+
+impl<'a> LocationKeys<'a> {
+    fn new(recording: &'a Recording, index: u32) -> Self {
+        let step = recording.step(index);
+        let agent = step.event.context.agent.as_deref();
+        Self {
+            session: &recording.session.id,
+            agent: agent.map(|agent| agent.id.as_str()),
+            agent_type: agent.map(|agent| agent.kind.as_str()),
+            tokens: step.tokens,
+            file: recording.session.file_of(step).to_string_lossy(),
+            line: step.origin.line,
+        }
+    }
+}
+
+/// A row of `sessions`.
+#[derive(Serialize)]
+pub struct SessionRow<'a> {
+    id: &'a str,
+    title: &'a str,
+    started: Option<String>,
+    cwd: &'a str,
+    calls: usize,
+    /// The greatest context depth.
+    tokens: u32,
+    file: Cow<'a, str>,
+}
+
+impl<'a> SessionRow<'a> {
+    pub fn new(recording: &'a Recording, greatest_depth: u32) -> Self {
+        let session = &recording.session;
+        let started = match session.started {
+            // The transcript does not say when it began.
+            0 => None,
+            milliseconds => jiff::Timestamp::from_millisecond(milliseconds).ok(),
+        };
+        Self {
+            id: &session.id,
+            title: &session.title,
+            started: started.map(|time| time.to_string()),
+            cwd: &session.root,
+            calls: recording.own_calls(),
+            tokens: greatest_depth,
+            file: session.files[0].to_string_lossy(),
+        }
+    }
+}
+
+/// A row of `calls`.
+#[derive(Serialize)]
+pub struct CallRow<'a> {
+    id: &'a str,
+    tool: &'a str,
+    input: Value,
+    status: &'static str,
+    #[serde(flatten)]
+    location: LocationKeys<'a>,
+}
+
+impl<'a> CallRow<'a> {
+    pub fn new(recording: &'a Recording, step: u32, call: &'a Call) -> Self {
+        Self {
+            id: &call.id,
+            tool: &call.tool,
+            input: json::value(&call.raw_input),
+            status: call.status.name(),
+            location: LocationKeys::new(recording, step),
+        }
+    }
+}
+
+/// A row of `replay`.
+#[derive(Serialize)]
+pub struct FiringRow<'a> {
+    rule: &'a str,
+    event: &'static str,
+    tool_use_id: Option<&'a str>,
+    verdict: &'static str,
+    proceeds: bool,
+    message: &'a str,
+    /// `None` leaves these keys out altogether, as `diff` does.
+    #[serde(flatten)]
+    review: Option<SuspectKeys<'a>>,
+    about: String,
+    updated_input: Option<&'a Value>,
+    /// How many stops in a row it would block.
+    blocks: Option<usize>,
+    #[serde(flatten)]
+    location: LocationKeys<'a>,
+}
+
+/// The keys that say whether a firing looks wrong, and why.
+#[derive(Serialize)]
+struct SuspectKeys<'a> {
+    suspect: Option<&'static str>,
+    reason: Option<&'a str>,
+}
+
+impl<'a> FiringRow<'a> {
+    pub fn new(
+        rule: &'a Rule,
+        recording: &'a Recording,
+        firing: &'a Firing,
+        suspect: Option<&'a Suspect>,
+    ) -> Self {
+        let review = SuspectKeys {
+            suspect: suspect.map(|suspect| suspect.kind.name()),
+            reason: suspect.map(|suspect| suspect.reason.as_str()),
+        };
+        Self {
+            review: Some(review),
+            ..Self::unreviewed(rule, recording, firing)
+        }
+    }
+
+    fn unreviewed(rule: &'a Rule, recording: &'a Recording, firing: &'a Firing) -> Self {
+        let event = &recording.step(firing.step).event;
+        let call = recording.step(firing.anchor).event.call();
+        Self {
+            rule: &rule.id,
+            event: event.kind.name(),
+            tool_use_id: call.map(|call| call.id.as_str()),
+            verdict: firing.verdict.name(),
+            proceeds: firing.outcome(event).proceeds,
+            message: &firing.message,
+            review: None,
+            about: about(recording, firing.anchor),
+            updated_input: firing.answer.input.as_ref(),
+            blocks: (firing.blocks_in_a_row > 0).then_some(firing.blocks_in_a_row),
+            location: LocationKeys::new(recording, firing.step),
+        }
+    }
+}
+
+/// A row of `diff`.
+#[derive(Serialize)]
+pub struct DifferenceRow<'a> {
+    #[serde(flatten)]
+    firing: FiringRow<'a>,
+    change: &'static str,
+    /// The verdict on each side; `None` for a pass.
+    before: Option<&'static str>,
+    after: Option<&'static str>,
+}
+
+impl<'a> DifferenceRow<'a> {
+    pub fn new(rule: &'a Rule, recording: &'a Recording, difference: &Difference<'a>) -> Self {
+        Self {
+            firing: FiringRow::unreviewed(rule, recording, difference.firing),
+            change: difference.change.name(),
+            before: difference.before.map(|(_, firing)| firing.verdict.name()),
+            after: difference.after.map(|(_, firing)| firing.verdict.name()),
+        }
+    }
+}
+
+/// A row of `test`.
+#[derive(Serialize)]
+pub struct TestRow<'a> {
+    rule: &'a str,
+    test: String,
+    expect: &'static str,
+    /// `None` if the rule's script may not run.
+    passed: Option<bool>,
+    file: Cow<'a, str>,
+    line: usize,
+}
+
+impl<'a> TestRow<'a> {
+    pub fn new(draft: &'a Draft, rule: &'a Rule, test: &Test, result: TestResult) -> Self {
+        let (line, _) = files::position(&draft.text, test.span.start);
+        let passed = match result {
+            TestResult::Passed => Some(true),
+            TestResult::Failed => Some(false),
+            TestResult::Skipped => None,
+        };
+        Self {
+            rule: &rule.id,
+            test: test.title(),
+            expect: if test.expects_firing { "fire" } else { "pass" },
+            passed,
+            file: draft.path.to_string_lossy(),
+            line,
+        }
+    }
+}
+
+/// A row of `shadow`.
+#[derive(Serialize)]
+pub struct ShadowRow<'a> {
+    time: &'a str,
+    rule: &'a str,
+    event: &'a str,
+    verdict: &'a str,
+    session: &'a str,
+    tool_use_id: Option<&'a str>,
+    about: &'a str,
+    message: &'a str,
+}
+
+impl<'a> ShadowRow<'a> {
+    pub fn new(entry: &'a ShadowEntry) -> Self {
+        Self {
+            time: &entry.time,
+            rule: &entry.rule,
+            event: &entry.event,
+            verdict: &entry.verdict,
+            session: &entry.session,
+            tool_use_id: entry.tool_use_id.as_deref(),
+            about: &entry.about,
+            message: &entry.message,
+        }
+    }
+}
+
+/// A row of `doctor`.
+#[derive(Serialize)]
+pub struct FindingRow<'a> {
+    code: &'static str,
+    severity: &'static str,
+    file: Cow<'a, str>,
+    line: usize,
+    message: String,
+}
+
+impl<'a> FindingRow<'a> {
+    pub fn new(finding: &'a Finding) -> Self {
+        Self {
+            code: finding.code,
+            severity: finding.severity.name(),
+            file: finding.file.to_string_lossy(),
+            line: finding.line,
+            message: finding.message(),
+        }
+    }
+}
+
+/// A row of `groups`.
+#[derive(Serialize)]
+pub struct GroupRow<'a> {
+    /// What `--exempt` takes.
+    number: usize,
+    shape: &'a str,
+    firings: usize,
+    suspects: usize,
+}
+
+impl<'a> GroupRow<'a> {
+    pub fn new(number: usize, group: &'a Group) -> Self {
+        Self {
+            number,
+            shape: &group.shape.text,
+            firings: group.members.len(),
+            suspects: group.suspects,
+        }
+    }
+}
+
+/// A row of `fixes`.
+#[derive(Serialize)]
+pub struct FixRow<'a> {
+    /// What `--apply` takes.
+    number: usize,
+    title: &'a str,
+    released: usize,
+    caught: usize,
+    suspects_left: usize,
+    marks_met: usize,
+    /// The rule's whole file after the edit.
+    text: &'a str,
+}
+
+impl<'a> FixRow<'a> {
+    pub fn new(number: usize, fix: &'a Fix) -> Self {
+        Self {
+            number,
+            title: &fix.title,
+            released: fix.released.len(),
+            caught: fix.caught.len(),
+            suspects_left: fix.suspects_left,
+            marks_met: fix.tests_fixed,
+            text: &fix.text,
+        }
+    }
+}
+
+/// A row of `near`.
+#[derive(Serialize)]
+pub struct NearMissRow<'a> {
+    rule: &'a str,
+    tool_use_id: Option<&'a str>,
+    reason: &'a str,
+    about: String,
+    #[serde(flatten)]
+    location: LocationKeys<'a>,
+}
+
+impl<'a> NearMissRow<'a> {
+    pub fn new(rule: &'a Rule, recording: &'a Recording, miss: &'a NearMiss) -> Self {
+        let call = recording.step(miss.step).event.calls().first();
+        Self {
+            rule: &rule.id,
+            tool_use_id: call.map(|call| call.id.as_str()),
+            reason: &miss.reason,
+            about: about(recording, miss.step),
+            location: LocationKeys::new(recording, miss.step),
+        }
+    }
+}
+
+/// A row of `respell`.
+#[derive(Serialize)]
+pub struct SpellingRow<'a> {
+    how: &'static str,
+    command: &'a str,
+    /// `None` if the rule's script may not run.
+    caught: Option<bool>,
+}
+
+impl<'a> SpellingRow<'a> {
+    pub fn new(spelling: &'a Spelling) -> Self {
+        Self {
+            how: spelling.how,
+            command: &spelling.command,
+            caught: spelling.is_caught,
+        }
+    }
+}
+
+/// A row of `overlap`: one session.
+#[derive(Serialize)]
+pub struct OverlapRow<'a> {
+    session: &'a str,
+    reminders: usize,
+    characters: usize,
+    events: Vec<PileupKeys<'a>>,
+}
+
+impl<'a> OverlapRow<'a> {
+    pub fn new(recording: &'a Recording, overlap: &'a Overlap) -> Self {
+        let pileups = overlap.pileups.iter();
+        Self {
+            session: &recording.session.id,
+            reminders: overlap.reminders,
+            characters: overlap.characters,
+            events: pileups
+                .map(|pileup| PileupKeys::new(recording, pileup))
+                .collect(),
+        }
+    }
+}
+
+/// An event on which several rules fire.
+#[derive(Serialize)]
+struct PileupKeys<'a> {
+    rules: &'a [String],
+    /// What the model is told.
+    model: &'a [String],
+    proceeds: bool,
+    #[serde(flatten)]
+    location: LocationKeys<'a>,
+}
+
+impl<'a> PileupKeys<'a> {
+    fn new(recording: &'a Recording, pileup: &'a Pileup) -> Self {
+        Self {
+            rules: &pileup.rules,
+            model: &pileup.outcome.model,
+            proceeds: pileup.outcome.proceeds,
+            location: LocationKeys::new(recording, pileup.step),
+        }
+    }
+}
+
+/// A row of `drift`: one rule in one band of context depth.
+#[derive(Serialize)]
+pub struct DriftRow<'a> {
+    rule: &'a str,
+    from: u32,
+    /// `None` for the deepest band.
+    to: Option<u32>,
+    events: usize,
+    firings: usize,
+    /// `None` if the rule has no follow-up.
+    followed: Option<usize>,
+}
+
+impl<'a> DriftRow<'a> {
+    /// A row for each band in which the rule was asked about an event.
+    pub fn all(rule: &'a Rule, drift: &Drift) -> Vec<Self> {
+        let has_follow_up = !rule.follow_up.is_empty();
+        let bands = drift.0.iter().enumerate();
+        bands
+            .filter(|(_, band)| band.asked > 0)
+            .map(|(index, band)| Self {
+                rule: &rule.id,
+                from: BANDS[index],
+                to: BANDS.get(index + 1).copied(),
+                events: band.asked,
+                firings: band.firings,
+                followed: has_follow_up.then_some(band.followed),
+            })
+            .collect()
+    }
+}
+
+/// A row of `suggest`.
+#[derive(Serialize)]
+pub struct SuggestionRow<'a> {
+    /// `None`, as is `draft`, for a line that should stay prose.
+    rule: Option<&'a str>,
+    origin: &'a str,
+    text: &'a str,
+    violations: usize,
+    sessions: usize,
+    draft: Option<&'a str>,
+}
+
+impl<'a> SuggestionRow<'a> {
+    pub fn new(suggestion: &'a Suggestion) -> Self {
+        let draft = suggestion.draft.as_ref();
+        Self {
+            rule: draft.map(|(rule, _)| rule.id.as_str()),
+            origin: &suggestion.origin,
+            text: &suggestion.line,
+            violations: suggestion.violations,
+            sessions: suggestion.sessions,
+            draft: draft.map(|(_, text)| text.as_str()),
+        }
+    }
+}
