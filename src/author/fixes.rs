@@ -1,50 +1,51 @@
 //! Edits that may fix a rule's wrong firings. Each is replayed before it is offered.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::Result;
-use serde_json::{Value, json};
-
-use super::{marks, operands};
+use super::candidates::{FixCandidate, FixProposer};
 use crate::base::parallel;
 use crate::places::Places;
 use crate::replay::check::{TestResult, run_tests};
 use crate::replay::diff::{self, Change};
 use crate::replay::{Recording, ScriptPolicy};
-use crate::review::groups::{self, Group};
-use crate::review::{Reviewed, SuspectKind, phrases};
-use crate::rule::ConditionKey;
+use crate::review::groups::Group;
+use crate::review::{Reviewed, phrases};
+use crate::rule::Rule;
 use crate::rule::drafts::Draft;
-use crate::rule::{Rule, edit};
 
-/// How many of the largest groups get an exemption proposed without a mark or a suspect in them.
-const LARGEST_GROUPS: usize = 4;
+/// Each candidate costs a replay of every recording.
 const MAX_CANDIDATES: usize = 24;
 
 /// An edit, and what replaying it showed.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Fix {
     pub title: String,
+    /// The whole rule file after the edit.
     pub text: String,
-    /// A recording's index and a step.
+    /// The firings that it ends, each as a recording's index and a step.
     pub released: Vec<(usize, u32)>,
+    /// The firings that it adds, in the same form.
     pub caught: Vec<(usize, u32)>,
     pub suspects_gone: usize,
     pub suspects_left: usize,
-    /// Tests and marks that it makes pass, and those that it makes fail.
+    /// The tests and marks that failed before, and pass with it.
     pub tests_fixed: usize,
+    /// Those that passed before, and fail with it.
     pub tests_broken: usize,
+    /// All those that fail with it.
     pub tests_failing: usize,
     /// The rule would fire on nothing that is recorded.
     pub silences: bool,
 }
 
-/// A rule with its replay.
+/// A rule with its replay, and all that it takes to replay an edited one.
 pub struct FixFinder<'a> {
     pub draft: &'a Draft,
     pub rule: &'a Rule,
     pub recordings: &'a [Arc<Recording>],
+    /// One entry for each recording.
     pub results: &'a [Reviewed],
     pub places: &'a Places,
     pub wrappers: &'a Arc<[String]>,
@@ -54,347 +55,179 @@ pub struct FixFinder<'a> {
 impl FixFinder<'_> {
     /// The edits that change something and lose no test or right mark, the most promising first.
     pub fn fixes(&self) -> Vec<Fix> {
-        let mut seen = BTreeSet::from([self.draft.text.clone()]);
-        let candidates = self
-            .candidates()
+        let mut known_texts = BTreeSet::from([self.draft.text.clone()]);
+        let mut candidates = self.proposer().candidates();
+        candidates.retain(|candidate| known_texts.insert(candidate.text.clone()));
+        candidates.truncate(MAX_CANDIDATES);
+
+        let mut fixes: Vec<Fix> = candidates
             .into_iter()
-            .filter_map(|(title, text)| Some((title, text.ok()?)));
-        let distinct = candidates
-            .filter(|(_, text)| seen.insert(text.clone()))
-            .take(MAX_CANDIDATES);
-        let mut fixes: Vec<Fix> = distinct
-            .filter_map(|(title, text)| self.try_out(title, text))
+            .filter_map(|candidate| self.try_out(candidate))
+            .filter(Fix::is_worth_offering)
             .collect();
-        fixes.retain(|fix| {
-            let is_motivated = fix.tests_fixed + fix.suspects_gone > 0;
-            fix.tests_broken == 0
-                && (is_motivated || (!fix.silences && fix.caught.len() + fix.released.len() > 0))
-        });
         // Among equals the order of the candidates stands, which has the general ones first.
-        fixes.sort_by_key(|fix| {
-            std::cmp::Reverse((
-                fix.tests_fixed > 0,
-                !fix.silences,
-                fix.tests_fixed,
-                fix.suspects_gone,
-            ))
-        });
+        fixes.sort_by_key(|fix| Reverse(fix.promise()));
         fixes
     }
 
-    /// The edit that lets a whole group pass.
+    /// The edit that lets a whole group pass, and as few other firings as it can.
     pub fn exemption(&self, group: &Group) -> Option<Fix> {
-        let try_out = |(title, text): (String, Result<String>)| self.try_out(title, text.ok()?);
-        let by_shape = group.shape.conditions.as_ref().map(|conditions| {
-            (
-                format!("Exempt {}", group.shape.text),
-                self.unless(conditions),
-            )
+        let proposer = self.proposer();
+        let by_shape = proposer
+            .exempt_shape(&group.shape)
+            .and_then(|candidate| self.try_out(candidate));
+        if let Some(fix) = &by_shape
+            && fix.released.len() <= group.members.len()
+        {
+            return by_shape;
+        }
+
+        // The shape's conditions hold for other groups too, so naming the operands may do better.
+        proposer
+            .allow_operands(&group.members)
+            .and_then(|candidate| self.try_out(candidate))
+            .or(by_shape)
+    }
+
+    fn proposer(&self) -> FixProposer<'_> {
+        FixProposer {
+            text: &self.draft.text,
+            rule: self.rule,
+            recordings: self.recordings,
+            results: self.results,
+        }
+    }
+
+    /// Replays and tests the edited rule. `None` if the edit leaves it invalid.
+    fn try_out(&self, candidate: FixCandidate) -> Option<Fix> {
+        let draft = self.draft.with_text(candidate.text.clone());
+        let edited = draft.parse(self.places).ok()?;
+        let mut fix = Fix {
+            title: self.full_title(candidate.title, &edited),
+            text: candidate.text,
+            silences: true,
+            ..Fix::default()
+        };
+
+        let results = parallel::map(self.recordings, |recording| {
+            Reviewed::alone(&edited, recording, self.scripts)
         });
-        match by_shape.and_then(try_out) {
-            Some(fix) if fix.released.len() <= group.members.len() => Some(fix),
-            // The shape's conditions hold for other groups too.
-            wider => self
-                .by_operands(group.members.iter())
-                .and_then(try_out)
-                .or(wider),
+        for (index, (before, after)) in self.results.iter().zip(&results).enumerate() {
+            fix.add_replay(index, &self.recordings[index], before, after);
         }
+
+        let before = run_tests(self.rule, self.wrappers, self.scripts);
+        let after = run_tests(&edited, self.wrappers, self.scripts);
+        fix.add_tests(&before, &after);
+        Some(fix)
     }
 
-    fn by_operands<'m>(
-        &self,
-        members: impl Iterator<Item = &'m (usize, u32)>,
-    ) -> Option<(String, Result<String>)> {
-        let firings = members.map(|(recording, step)| self.recordings[*recording].facts(*step));
-        let (globs, conditions) = operands::exception(self.rule, firings)?;
-        Some((
-            format!("Allow it on `{}`", globs.join("`, `")),
-            self.unless(&conditions),
-        ))
-    }
-
-    /// An `[unless]` about one command excuses nothing from a regex on the whole line, so that goes first.
-    fn unless(&self, conditions: &Value) -> Result<String> {
-        edit::add_table(
-            &self.as_runs().unwrap_or_else(|| self.draft.text.clone()),
-            "unless",
-            conditions,
-        )
-    }
-
-    fn as_runs(&self) -> Option<String> {
-        let phrases: Vec<String> = phrases::intended(self.rule)
-            .into_iter()
-            .map(|runs| runs.source)
-            .collect();
-        let value = edit::one_or_all(&phrases);
-        let is_whole_input = |c: &&crate::rule::Condition| matches!(&c.check, crate::rule::Check::Input(fields) if fields.len() == 1);
-        let old = if self.rule.own_conditions().iter().any(is_whole_input) {
-            "input"
-        } else {
-            "command"
-        };
-        edit::set_when(&self.draft.text, Some(old), "runs", &value)
-            .ok()
-            .filter(|_| !phrases.is_empty())
-    }
-
-    fn candidates(&self) -> Vec<(String, Result<String>)> {
-        let (rule, text) = (self.rule, self.draft.text.as_str());
-        let suspects = self
-            .results
-            .iter()
-            .flat_map(|result| result.suspects.iter().flatten());
-        let kinds: BTreeSet<SuspectKind> = suspects.map(|suspect| suspect.kind).collect();
-        let mut all: Vec<(String, Result<String>)> = Vec::new();
-        let mut add = |is_wanted: bool, title: &str, edit: Result<String>| {
-            all.extend(is_wanted.then(|| (title.to_owned(), edit)))
-        };
-        if let Some(edited) = self.as_runs() {
-            add(
-                true,
-                "Match the command that runs, not the text: use `runs`",
-                Ok(edited),
-            );
-        }
-        let is_gate = rule.events.iter().any(|kind| kind.is_stop());
-        let skips_idle = if rule.script().is_some() || rule.uses(ConditionKey::Reply) {
-            edit::set(text, "skip_idle", &true.into())
-        } else {
-            edit::unset(text, "skip_idle")
-        };
-        add(
-            is_gate && !rule.skip_idle,
-            "Skip turns that made no tool call",
-            skips_idle,
-        );
-        let wrote = json!({ "seen": { "writes": "*", "since": "turn" } });
-        add(
-            is_gate,
-            "Only in turns that changed a file",
-            edit::add_table(text, "unless", &json!({ "not": wrote })),
-        );
-        let asks = edit::add_table(text, "unless", &json!({ "reply": r"\?[\s*_)]*$" }));
-        add(
-            is_gate,
-            "Let the agent stop to ask a question",
-            asks.and_then(|text| edit::set(&text, "skip_idle", &rule.skip_idle.into())),
-        );
-        add(
-            kinds.contains(&SuspectKind::Loop),
-            "Give up after 3 blocks",
-            edit::set(text, "max_blocks", &3.into()),
-        );
-        add(
-            kinds.contains(&SuspectKind::Noise),
-            "Say it once in a turn",
-            edit::set(text, "once", &"turn".into()),
-        );
-        for pattern in rule
-            .prompts
-            .iter()
-            .flat_map(|prompt| &prompt.patterns)
-            .filter(|_| kinds.contains(&SuspectKind::Negated))
-        {
-            let forbids = format!(
-                r"(?i)\b(do not|don.?t|never|not|without)\b[^.,;!?\n]*({})",
-                pattern.source
-            );
-            add(
-                true,
-                "Not when the prompt forbids it",
-                edit::add_table(text, "unless", &json!({ "prompt": forbids })),
-            );
-        }
-        let groups = groups::groups(rule, self.recordings, self.results);
-        let is_wrong = |(recording, step): &(usize, u32)| {
-            marks::test_of(rule, self.recordings[*recording].step(*step).key)
-                .is_some_and(|test| !test.expects_firing)
-        };
-        let mut wanted: Vec<(usize, &Group)> = groups.iter().enumerate().collect();
-        wanted.retain(|(rank, group)| {
-            *rank < LARGEST_GROUPS || group.suspects > 0 || group.members.iter().any(is_wrong)
-        });
-        wanted.sort_by_key(|(_, group)| !group.members.iter().any(is_wrong));
-        for (_, group) in &wanted {
-            let Some(conditions) = &group.shape.conditions else {
-                continue;
-            };
-            if let Some(via) = &group.shape.via {
-                add(
-                    true,
-                    &format!("Allow it through `{via}`"),
-                    self.unless(&json!({ "via": via })),
-                );
-            }
-            if let Some(args) = conditions["args"].as_str().map(|args| {
-                if args.ends_with("/...") {
-                    "*/..."
-                } else {
-                    args
-                }
-            }) {
-                // With a flag such as `-o` the same operand may mean something else.
-                let mut exact = json!({ "args": args });
-                let writes_output = groups
-                    .iter()
-                    .any(|other| other.shape.text.contains(" -o …"));
-                exact["not"] = json!(writes_output.then(|| json!({ "args": "-o" })));
-                add(true, &format!("Allow it on `{args}`"), self.unless(&exact));
-            }
-            add(
-                group.suspects < group.members.len() || !kinds.contains(&SuspectKind::Mention),
-                &format!("Exempt {}", group.shape.text),
-                self.unless(conditions),
-            );
-        }
-        let marked = groups
-            .iter()
-            .flat_map(|group| &group.members)
-            .filter(|member| is_wrong(member));
-        if let Some((title, edit)) = self.by_operands(marked) {
-            add(true, &title, edit);
-        }
-        for key in [ConditionKey::Writes, ConditionKey::Reads]
-            .into_iter()
-            .filter(|key| rule.uses(*key))
-            .map(ConditionKey::name)
-        {
-            let kept = groups
-                .iter()
-                .filter(|group| !group.members.iter().any(is_wrong));
-            let globs: Vec<&Value> = kept
-                .filter_map(|group| group.shape.conditions.as_ref()?.get(key))
-                .collect();
-            let is_narrower = (1..=4).contains(&globs.len()) && globs.len() < groups.len();
-            add(
-                is_narrower,
-                "Narrow the glob to the files that were not marked wrong",
-                edit::set_when(text, Some(key), key, &json!(globs)),
-            );
-        }
-        for (title, conditions) in self.missed() {
-            add(
-                !rule.when.is_empty(),
-                &title,
-                edit::add_table(text, "when", &conditions),
-            );
-        }
-        all
-    }
-
-    /// What it takes to catch each step that was marked missed.
-    fn missed(&self) -> Vec<(String, Value)> {
-        let mut missed = Vec::new();
-        for (recording, result) in self
-            .recordings
-            .iter()
-            .zip(self.results)
-            .filter(|_| self.rule.tests.iter().any(|test| test.mark.is_some()))
-        {
-            for step in result
-                .replay
-                .asked_steps()
-                .filter(|step| result.replay.firing_at(*step).is_none())
-            {
-                if marks::test_of(self.rule, recording.step(step).key)
-                    .is_some_and(|test| test.expects_firing)
-                {
-                    let facts = recording.facts(step);
-                    let Some(act) = facts.calls().next().map(groups::main_act) else {
-                        continue;
-                    };
-                    let shape =
-                        groups::shape_of(&act, &facts, self.rule.uses(ConditionKey::Writes));
-                    let by_name = act
-                        .command
-                        .filter(|_| !self.rule.uses(ConditionKey::Writes))
-                        .map(|(_, command)| groups::name(command));
-                    missed.extend(
-                        shape
-                            .conditions
-                            .map(|conditions| (format!("Also catch {}", shape.text), conditions)),
-                    );
-                    missed.extend(by_name.map(|name| {
-                        (
-                            format!("Also catch every `{name}`"),
-                            json!({ "runs": name }),
-                        )
-                    }));
-                }
-            }
-        }
-        missed
-    }
-
-    fn try_out(&self, title: String, text: String) -> Option<Fix> {
-        let rule = self.draft.with_text(text.clone()).parse(self.places).ok()?;
+    /// An exemption may also turn a regex into `runs`, and then its title must say so.
+    fn full_title(&self, title: String, edited: &Rule) -> String {
         let drops_regex =
-            phrases::command_patterns(&rule).len() < phrases::command_patterns(self.rule).len();
-        let title = if drops_regex && !title.contains("`runs`") {
+            phrases::command_patterns(edited).len() < phrases::command_patterns(self.rule).len();
+        if drops_regex && !title.contains("`runs`") {
             format!("{title}, with `runs` in place of the regex")
         } else {
             title
-        };
-        let results = parallel::map(self.recordings, |recording| {
-            Reviewed::alone(&rule, recording, self.scripts)
-        });
-        let (released, caught) = Default::default();
-        let mut fix = Fix {
-            title,
-            text,
-            released,
-            caught,
-            suspects_gone: 0,
-            suspects_left: 0,
-            tests_fixed: 0,
-            tests_broken: 0,
-            tests_failing: 0,
-            silences: true,
-        };
-        for (index, (recording, (before, after))) in self
-            .recordings
-            .iter()
-            .zip(self.results.iter().zip(&results))
-            .enumerate()
-        {
-            for difference in diff::between([&*before.replay], [&*after.replay])
-                .iter()
-                .filter(|d| recording.is_own(d.firing.step))
-            {
-                match difference.change {
-                    Change::Released => fix.released.push((index, difference.firing.step)),
-                    Change::Caught => fix.caught.push((index, difference.firing.step)),
-                    Change::Changed => {}
-                }
-            }
-            let [was, is] = [before, after].map(|result| {
-                result
-                    .firings(recording)
-                    .filter(|(_, suspect)| suspect.is_some())
-                    .count()
-            });
-            fix.suspects_gone += was.saturating_sub(is);
-            fix.suspects_left += is;
-            fix.silences &= after.firings(recording).next().is_none();
         }
-        let [before, after] =
-            [self.rule, &rule].map(|rule| run_tests(rule, self.wrappers, self.scripts));
-        let went = |from, to| {
-            before
-                .iter()
-                .zip(&after)
-                .filter(|pair| *pair == (&from, &to))
-                .count()
-        };
-        (fix.tests_fixed, fix.tests_broken) = (
-            went(TestResult::Failed, TestResult::Passed),
-            went(TestResult::Passed, TestResult::Failed),
-        );
-        fix.tests_failing = after
+    }
+}
+
+/// How promising a fix is. Fixes are compared field by field, and the greater one is better.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct FixPromise {
+    fixes_a_test: bool,
+    still_fires: bool,
+    tests_fixed: usize,
+    suspects_gone: usize,
+}
+
+impl Fix {
+    /// Counts in what the edit changes in the recording with this index.
+    fn add_replay(
+        &mut self,
+        index: usize,
+        recording: &Recording,
+        before: &Reviewed,
+        after: &Reviewed,
+    ) {
+        for difference in diff::between([&*before.replay], [&*after.replay]) {
+            let step = difference.firing.step;
+            if !recording.is_own(step) {
+                continue;
+            }
+            match difference.change {
+                Change::Released => self.released.push((index, step)),
+                Change::Caught => self.caught.push((index, step)),
+                Change::Changed => {}
+            }
+        }
+
+        let suspects_left = count_suspects(after, recording);
+        self.suspects_gone += count_suspects(before, recording).saturating_sub(suspects_left);
+        self.suspects_left += suspects_left;
+        self.silences &= after.firings(recording).next().is_none();
+    }
+
+    /// No edit touches the tests, so the two lists pair up.
+    fn add_tests(&mut self, before: &[TestResult], after: &[TestResult]) {
+        for pair in before.iter().zip(after) {
+            match pair {
+                (TestResult::Failed, TestResult::Passed) => self.tests_fixed += 1,
+                (TestResult::Passed, TestResult::Failed) => self.tests_broken += 1,
+                _ => {}
+            }
+        }
+        self.tests_failing = after
             .iter()
             .filter(|result| **result == TestResult::Failed)
             .count();
-        Some(fix)
+    }
+
+    fn is_worth_offering(&self) -> bool {
+        if self.tests_broken > 0 {
+            return false;
+        }
+        // Only a mark or a suspect can justify an edit after which the rule never fires.
+        let settles_a_doubt = self.tests_fixed > 0 || self.suspects_gone > 0;
+        let changes_firings = !self.caught.is_empty() || !self.released.is_empty();
+        settles_a_doubt || (changes_firings && !self.silences)
+    }
+
+    fn promise(&self) -> FixPromise {
+        FixPromise {
+            fixes_a_test: self.tests_fixed > 0,
+            still_fires: !self.silences,
+            tests_fixed: self.tests_fixed,
+            suspects_gone: self.suspects_gone,
+        }
+    }
+}
+
+fn count_suspects(result: &Reviewed, recording: &Recording) -> usize {
+    result
+        .firings(recording)
+        .filter(|(_, suspect)| suspect.is_some())
+        .count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::TestResult::{Failed, Passed, Skipped};
+    use super::*;
+
+    fn check(before: &[TestResult], after: &[TestResult], is_offered: bool) {
+        let mut fix = Fix::default();
+        fix.add_tests(before, after);
+        assert_eq!(fix.is_worth_offering(), is_offered, "{before:?} {after:?}");
+    }
+
+    #[test]
+    fn a_fix_must_gain_something_and_break_no_test() {
+        check(&[Failed, Passed], &[Passed, Passed], true);
+        check(&[Failed, Failed], &[Passed, Failed], true);
+        check(&[Failed, Passed], &[Passed, Failed], false);
+        check(&[Passed, Skipped], &[Passed, Passed], false);
     }
 }

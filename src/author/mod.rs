@@ -1,9 +1,15 @@
 //! Writing rules: first drafts, the tests that marks become, and edits that fix wrong firings.
+//!
+//! Everything here gives back the text of a rule file, and leaves saving it to the caller. What
+//! looks wrong in a replay is decided by `review`.
 
+mod candidates;
+mod definition;
 pub mod fixes;
 mod instructions;
 pub mod marks;
 mod operands;
+mod prose;
 pub mod respell;
 pub mod seed;
 mod short_form;

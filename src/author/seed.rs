@@ -1,22 +1,27 @@
 //! A first draft of a rule, from one recorded step or from an installed hook.
 
 use anyhow::{Result, bail};
-use serde_json::{Value, json};
 
-use super::short_form::short_form;
-use crate::base::{glob, words};
-use crate::protocol::{Body, EventKind, Handler, Matcher};
+pub use super::definition::slug;
+use super::definition::{DraftAction, NamedDefinition, RuleDefinition};
+use super::short_form::{Expectation, short_form};
+use crate::base::{glob, path, secrets, words};
+use crate::facts::{CallFacts, Facts};
+use crate::protocol::{Body, EventKind, Handler, Matcher, ToolKind};
 use crate::replay::Recording;
-use crate::review::groups::{self, key_of};
-use crate::rule::{Rule, edit};
+use crate::review::acts;
+use crate::review::conditions::{ConditionSet, file_key};
+use crate::rule::{ConditionKey, Rule, edit};
+use crate::shell::{Command, Target};
 
-/// A name made of the text's first words.
-pub fn slug(text: &str) -> String {
-    let words = text
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.take(5).collect::<Vec<_>>().join("-").to_lowercase()
-}
+/// The longest `timeout` that a rule file takes, in seconds.
+const MAX_TIMEOUT: u64 = 10_000;
+/// How many characters of a prompt's opening a new rule looks for.
+const PROMPT_OPENING: usize = 24;
+/// Stands in until the user writes what the model is to be reminded of.
+const PLACEHOLDER_REMINDER: &str = "Keep the project's rules in mind.";
+/// Of the tools that read a file, the one whose `if` becomes `reads`.
+const READ_TOOL: &str = "Read";
 
 /// The text of a rule that runs the script where the hook runs. Its `if` becomes a condition.
 pub fn from_hook(
@@ -25,143 +30,178 @@ pub fn from_hook(
     handler: &Handler,
     script: &str,
 ) -> Result<String> {
-    let (mut matcher, mut when) = (
-        matcher.text().filter(|_| !kind.ignores_matcher()),
-        Value::Null,
-    );
-    if let Some(filter) = handler
-        .filter
-        .as_ref()
-        .filter(|filter| !filter.0.is_empty())
+    let seconds = handler.timeout.map(|timeout| timeout.as_secs());
+    let mut definition = RuleDefinition {
+        on: kind.name(),
+        script: Some(script.into()),
+        timeout: seconds.map(|seconds| seconds.clamp(1, MAX_TIMEOUT)),
+        ..RuleDefinition::default()
+    };
+
+    let mut subject = if kind.ignores_matcher() {
+        None
+    } else {
+        matcher.text()
+    };
+    if let Some(filter) = &handler.filter
+        && !filter.0.is_empty()
     {
         let Some((tool, pattern)) = filter.parts() else {
             bail!("The hook's `if` is malformed; D says how.")
         };
-        matcher = Some(tool.into());
-        when = match (
-            tool,
-            pattern.filter(|pattern| !matches!(*pattern, "" | "*")),
-        ) {
-            (_, None) => Value::Null,
-            ("Bash", Some(command)) => {
-                json!({ "runs": command.trim_end_matches(":*").trim_end_matches(" *") })
-            }
-            ("Edit" | "MultiEdit" | "NotebookEdit" | "Write", Some(files)) => {
-                json!({ "writes": files })
-            }
-            ("Read", Some(files)) => json!({ "reads": files }),
-            _ => bail!("No condition says what the hook's `if` does."),
-        };
+        // An `if` holds for one tool only, whatever else the matcher lets in.
+        subject = Some(tool.into());
+        definition.when = filter_conditions(tool, pattern)?;
     }
-    let key = if kind.has_tool() { "tool" } else { "source" };
-    let timeout = handler
-        .timeout
-        .map(|timeout| timeout.as_secs().clamp(1, 10_000));
-    let rule = json!({ "on": kind.name(), key: matcher, "script": script, "timeout": timeout, "when": when });
-    Ok(edit::write(&rule))
+
+    if kind.has_tool() {
+        definition.tool = subject;
+    } else {
+        definition.source = subject;
+    }
+    Ok(definition.to_toml())
 }
 
-/// The id and text of a rule that fires on the step, with that as its first test.
-pub fn from_step(recording: &Recording, index: u32) -> (String, String) {
-    let facts = recording.facts(index);
-    let rule = |on: &str, action: &str, message: String, when: Value| json!({ "on": on, "action": action, "message": message, "when": when });
-    let (id, definition) = match (
-        &facts.event.body,
-        facts.calls().next().map(groups::main_act),
-    ) {
-        (_, Some(act)) => match (
-            act.command.filter(|(_, command)| !command.words.is_empty()),
-            act.target,
-            act.call,
-        ) {
-            (Some((_, command)), ..) => {
-                let name = groups::name(command);
-                (
-                    format!("no {name}"),
-                    rule(
-                        "PreToolUse",
-                        "block",
-                        format!("Do not run `{name}` here."),
-                        json!({ "runs": name }),
-                    ),
-                )
-            }
-            (_, Some(file), _) => {
-                let name = facts
-                    .session
-                    .project
-                    .name(&file.path, &facts.event.context.home);
-                let pattern = format!(
-                    "{}{}",
-                    if name.starts_with('/') { "/" } else { "" },
-                    glob::escape(&name)
-                );
-                let when = json!({ key_of(file.access): pattern });
-                (
-                    format!("guard {}", crate::base::path::name(&name)),
-                    rule("PreToolUse", "block", "Leave {path} alone.".into(), when),
-                )
-            }
-            (.., call) => {
-                let tool = call.map_or("", |call| &call.call.tool);
-                (
-                    format!("no {tool}"),
-                    rule(
-                        "PreToolUse",
-                        "block",
-                        format!("Do not use {tool} here."),
-                        json!({ "tool": tool }),
-                    ),
-                )
-            }
-        },
-        (Body::Prompt(text), _) => {
-            let opening = words::brief(&crate::base::secrets::mask(text), 24)
-                .trim_end_matches('…')
-                .to_owned();
-            let when = json!({ "prompt": format!("(?i){}", regex::escape(&opening).replace(' ', r"\s+")) });
-            (
-                "on prompt".into(),
-                rule(
-                    "UserPromptSubmit",
-                    "remind",
-                    "Keep the project's rules in mind.".into(),
-                    when,
-                ),
-            )
-        }
-        (Body::Stop { .. }, _) => {
-            let when = json!({ "seen": { "writes": "*", "since": "turn" } });
-            (
-                "before finishing".into(),
-                rule(
-                    facts.event.kind.name(),
-                    "block",
-                    "Check your changes before you finish.".into(),
-                    when,
-                ),
-            )
-        }
-        _ => (
-            "at start".into(),
-            rule(
-                EventKind::SessionStart.name(),
-                "remind",
-                "Keep the project's rules in mind.".into(),
-                Value::Null,
-            ),
-        ),
+/// What an `if` such as `Bash(git push *)` asks beyond its tool; `None` if it asks nothing more.
+fn filter_conditions(tool: &str, pattern: Option<&str>) -> Result<Option<ConditionSet>> {
+    let pattern = match pattern {
+        None | Some("" | "*") => return Ok(None),
+        Some(pattern) => pattern,
     };
-    let text = edit::write(&definition);
-    let with_test = Rule::parse(&id, &text)
-        .ok()
-        .filter(|_| !facts.event.calls().is_empty())
-        .and_then(|rule| {
-            let mut test = short_form(&rule, recording, index);
-            test.as_object_mut()?
-                .shift_insert(0, "expect".into(), "fire".into());
-            test.as_object_mut()?.shift_remove("invalid");
-            edit::add_table(&text, "test", &test).ok()
-        });
-    (slug(&id), with_test.unwrap_or(text))
+
+    let kind = ToolKind::of(tool);
+    let conditions = if kind == ToolKind::Shell {
+        // `runs` takes any further arguments without being told.
+        let command = pattern.trim_end_matches(":*").trim_end_matches(" *");
+        ConditionSet::of(ConditionKey::Runs, command)
+    } else if kind.writes_file() {
+        ConditionSet::of(ConditionKey::Writes, pattern)
+    } else if tool == READ_TOOL {
+        ConditionSet::of(ConditionKey::Reads, pattern)
+    } else {
+        bail!("No condition says what the hook's `if` does.")
+    };
+    Ok(Some(conditions))
+}
+
+/// The id and text of a rule that fires on the step. If that is a call, it is the first test.
+pub fn from_step(recording: &Recording, index: u32) -> (String, String) {
+    let NamedDefinition { id, definition } = rule_for_event(&recording.facts(index));
+    let text = definition.to_toml();
+    let tested = with_test(&id, &text, recording, index);
+    (id, tested.unwrap_or(text))
+}
+
+fn with_test(id: &str, text: &str, recording: &Recording, index: u32) -> Option<String> {
+    let rule = Rule::parse(id, text).ok()?;
+    let mut form = short_form(&rule, recording, index);
+    // PreToolUse never sees an invalid call, so the test has it as a valid one.
+    form.call_mut()?.invalid = false;
+    edit::add_table(text, "test", &form.to_test(Expectation::Fire)).ok()
+}
+
+fn rule_for_event(facts: &Facts) -> NamedDefinition {
+    if let Some(call) = facts.calls().next() {
+        return rule_for_call(call, facts);
+    }
+    match &facts.event.body {
+        Body::Prompt(prompt) => remind_on_prompt(prompt),
+        Body::Stop { .. } => gate_changes(facts.event.kind),
+        Body::Call(_) | Body::Batch(_) | Body::Source(_) => remind_at_start(),
+    }
+}
+
+fn rule_for_call(call: &CallFacts, facts: &Facts) -> NamedDefinition {
+    let act = acts::main_act(call);
+    if let Some((_, command)) = act.command
+        && !command.words.is_empty()
+    {
+        return block_command(command);
+    }
+    match act.target {
+        Some(file) => guard_file(file, facts),
+        None => block_tool(&call.call.tool),
+    }
+}
+
+fn block_command(command: &Command) -> NamedDefinition {
+    let name = acts::command_name(command);
+    let conditions = ConditionSet::of(ConditionKey::Runs, &name);
+    RuleDefinition::blocking(conditions, format!("Do not run `{name}` here."))
+        .named(&format!("no {name}"))
+}
+
+fn guard_file(file: &Target, facts: &Facts) -> NamedDefinition {
+    let home = &facts.event.context.home;
+    let name = facts.session.project.name(&file.path, home);
+    let mut glob = glob::escape(&name);
+    // In a rule, one slash starts at the project root, and two at the system's.
+    if name.starts_with('/') {
+        glob.insert(0, '/');
+    }
+
+    let conditions = ConditionSet::of(file_key(file.access), glob);
+    RuleDefinition::blocking(conditions, "Leave {path} alone.")
+        .named(&format!("guard {}", path::name(&name)))
+}
+
+fn block_tool(tool: &str) -> NamedDefinition {
+    let conditions = ConditionSet::of(ConditionKey::Tool, tool);
+    RuleDefinition::blocking(conditions, format!("Do not use {tool} here."))
+        .named(&format!("no {tool}"))
+}
+
+fn remind_on_prompt(prompt: &str) -> NamedDefinition {
+    let conditions = ConditionSet::of(ConditionKey::Prompt, opening_regex(prompt));
+    let on = EventKind::UserPromptSubmit;
+    RuleDefinition::new(on, DraftAction::Remind, PLACEHOLDER_REMINDER)
+        .when(conditions)
+        .named("on prompt")
+}
+
+/// A regex for the prompt's first words, whatever their case and spacing.
+fn opening_regex(prompt: &str) -> String {
+    let opening = words::brief(&secrets::mask(prompt), PROMPT_OPENING);
+    let literal = regex::escape(opening.trim_end_matches('…'));
+    format!("(?i){}", literal.replace(' ', r"\s+"))
+}
+
+fn gate_changes(on: EventKind) -> NamedDefinition {
+    let message = "Check your changes before you finish.";
+    RuleDefinition::new(on, DraftAction::Block, message)
+        .when(ConditionSet::any_write().seen_since("turn"))
+        .named("before finishing")
+}
+
+fn remind_at_start() -> NamedDefinition {
+    let on = EventKind::SessionStart;
+    RuleDefinition::new(on, DraftAction::Remind, PLACEHOLDER_REMINDER).named("at start")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn check(tool: &str, pattern: &str, expected: Option<Value>) {
+        let conditions = filter_conditions(tool, Some(pattern)).ok();
+        assert_eq!(conditions.map(|found| json!(found)), expected, "{tool}");
+    }
+
+    #[test]
+    fn an_if_becomes_a_condition() {
+        check("Bash", "git push *", Some(json!({ "runs": "git push" })));
+        check("Bash", "npm test:*", Some(json!({ "runs": "npm test" })));
+        check("Edit", "*.ts", Some(json!({ "writes": "*.ts" })));
+        check("Read", ".env", Some(json!({ "reads": ".env" })));
+        check("WebFetch", "*", Some(Value::Null));
+        check("WebFetch", "domain:example.com", None);
+    }
+
+    #[test]
+    fn a_prompt_is_known_by_its_opening() {
+        assert_eq!(opening_regex("Ship\nv1.2"), r"(?i)Ship\s+v1\.2");
+        assert_eq!(opening_regex(&"a".repeat(40)).len(), "(?i)".len() + 23);
+    }
 }

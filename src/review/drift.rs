@@ -8,6 +8,7 @@ pub const BANDS: [u32; 7] = [0, 25_000, 50_000, 75_000, 100_000, 150_000, 200_00
 /// A share of fewer events than this is not worth stating.
 pub const ENOUGH: usize = 5;
 
+/// What a rule did within one range of context depths.
 #[derive(Clone, Copy, Default)]
 pub struct Band {
     /// The events that the rule was asked about.
@@ -17,34 +18,59 @@ pub struct Band {
     pub followed: usize,
 }
 
+/// One rule's counts, with an entry for each of `BANDS`.
 #[derive(Clone, Default)]
 pub struct Drift(pub [Band; BANDS.len()]);
 
 impl Drift {
-    pub fn add(&mut self, rule: &Rule, pass: &Replay, recording: &Recording) {
-        for index in pass.asked_steps().filter(|step| recording.is_own(*step)) {
-            let step = recording.step(index);
-            let band = &mut self.0[BANDS.partition_point(|start| *start <= step.tokens) - 1];
+    /// Counts in the rule's replay of one more recording.
+    pub fn add(&mut self, rule: &Rule, replay: &Replay, recording: &Recording) {
+        for step in replay.asked_steps().filter(|step| recording.is_own(*step)) {
+            let band = &mut self.0[band_of(recording.step(step).tokens)];
             band.asked += 1;
-            if pass.firing_at(index).is_some() {
+            if replay.firing_at(step).is_some() {
                 band.firings += 1;
-                band.followed +=
-                    usize::from(!rule.follow_up.is_empty() && is_followed(rule, recording, index));
+                band.followed += usize::from(is_followed_up(rule, recording, step));
             }
         }
     }
 }
 
-fn is_followed(rule: &Rule, recording: &Recording, index: u32) -> bool {
-    let later = recording.steps().skip(index as usize + 1);
-    let mut in_turn = later.take_while(|(later, step)| {
-        step.event.person_prompt().is_none() || recording.turn_start(*later) != *later
-    });
-    let own = recording.step(index).anchor;
-    in_turn.any(|(later, step)| {
-        step.anchor != own
+fn band_of(tokens: u32) -> usize {
+    // The first band begins at 0, so every depth is past the start of at least one.
+    BANDS.partition_point(|start| *start <= tokens) - 1
+}
+
+/// Whether a later call of the same turn meets the rule's `follow_up`.
+fn is_followed_up(rule: &Rule, recording: &Recording, fired_at: u32) -> bool {
+    if rule.follow_up.is_empty() {
+        return false;
+    }
+
+    let own_anchor = recording.step(fired_at).anchor;
+    for (index, step) in recording.steps().skip(fired_at as usize + 1) {
+        // A prompt that is typed while the agent works does not begin a turn.
+        if step.event.person_prompt().is_some() && recording.turn_start(index) == index {
+            return false;
+        }
+        let ends_another_call = step.anchor != own_anchor
             && step.event.call().is_some()
-            && step.event.kind.is_after_call()
-            && rule.is_followed_up_by(&recording.facts(later))
-    })
+            && step.event.kind.is_after_call();
+        if ends_another_call && rule.is_followed_up_by(&recording.facts(index)) {
+            return true;
+        }
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_band_includes_its_start() {
+        for (tokens, band) in [(0, 0), (24_999, 0), (25_000, 1), (u32::MAX, 6)] {
+            assert_eq!(band_of(tokens), band, "{tokens}");
+        }
+    }
 }

@@ -1,139 +1,167 @@
-//! The commands that a regex was probably written to catch.
+//! The commands that a regex was probably written to catch: `go\s+build` is after the phrase
+//! `go build`.
 
-use regex_syntax::ast::{self, Ast, RepetitionKind};
+use regex_syntax::ast::{self, Ast, Repetition, RepetitionKind};
 
 use crate::rule::{Check, Pattern, Rule, Runs};
 use crate::shell::options::is_known_program;
 
+/// A regex with more spellings than this is given up on, since choices multiply.
 const MAX_SPELLINGS: usize = 64;
 
-/// The regexes that the rule runs over the raw command line.
+/// The regexes that the rule's `[when]` runs over the raw command line.
 pub fn command_patterns(rule: &Rule) -> Vec<&Pattern> {
-    let of_condition = |condition: &'_ crate::rule::Condition| {
-        matches!(condition.check, Check::Command(_) | Check::Input(_))
-    };
-    let conditions = rule
-        .own_conditions()
+    rule.own_conditions()
         .into_iter()
-        .filter(|condition| of_condition(condition));
-    conditions
-        .flat_map(|condition| patterns_in(&condition.check))
+        .flat_map(|condition| command_patterns_in(&condition.check))
         .collect()
 }
 
-pub fn patterns_in(check: &Check) -> &[Pattern] {
+/// The regexes that one condition runs over the raw command line.
+pub fn command_patterns_in(check: &Check) -> &[Pattern] {
+    use Check::*;
     match check {
-        Check::Command(patterns) => patterns,
-        Check::Input(fields) => fields
+        Command(patterns) => patterns,
+        Input(fields) => fields
             .iter()
             .find(|(name, _)| name == "command")
             .map_or(&[], |(_, patterns)| patterns),
-        _ => &[],
+        Runs(_) | PipedFrom(_) | Via(_) | Args(_) | Text(_) | File(..) | Content(_) | Has(_)
+        | Tool(_) | Failed(_) | Output(_) | Prompt(_) | Reply(_) | Cwd(_) | Branch(_)
+        | Agent(_) | Mode(_) | Seen(_) | All(_) | Not(_) => &[],
     }
 }
 
-/// What the rule's regexes are after, in the syntax of `runs`. Empty unless all of them name commands.
+/// Whether any of the regexes matches in the text.
+pub fn is_found<'a>(patterns: impl IntoIterator<Item = &'a Pattern>, text: &str) -> bool {
+    patterns
+        .into_iter()
+        .any(|pattern| pattern.find(text).is_some())
+}
+
+/// What the rule's regexes are after, in the syntax of `runs`. Empty unless all of them name
+/// commands.
 pub fn intended(rule: &Rule) -> Vec<Runs> {
-    let phrases: Option<Vec<Vec<String>>> = command_patterns(rule)
-        .iter()
-        .map(|pattern| phrases(&pattern.source))
-        .collect();
-    phrases
-        .unwrap_or_default()
-        .concat()
-        .iter()
-        .filter_map(|phrase| Runs::new(phrase).ok())
-        .collect()
-}
-
-/// Whether the phrases start with programs that everybody knows, so that they are surely meant as commands.
-pub fn are_surely_commands(phrases: &[Runs]) -> bool {
-    !phrases.is_empty()
-        && phrases
-            .iter()
-            .all(|runs| runs.program().is_some_and(is_known_program))
-}
-
-fn phrases(regex: &str) -> Option<Vec<String>> {
-    let mut phrases: Vec<String> = Vec::new();
-    for spelling in spellings(&ast::parse::Parser::new().parse(regex).ok()?)? {
-        let words: Vec<&str> = spelling
-            .trim_matches([' ', ';', '&', '|', '('])
-            .split_whitespace()
-            .collect();
-        let is_plain = |word: &&str| {
-            word.chars()
-                .all(|c| c.is_alphanumeric() || "-_./:=@+".contains(c))
+    let mut intended = Vec::new();
+    for pattern in command_patterns(rule) {
+        let Some(phrases) = phrases(&pattern.source) else {
+            return Vec::new();
         };
-        if !words.first()?.starts_with(char::is_alphabetic) || !words.iter().all(is_plain) {
-            return None;
+        intended.extend(phrases.iter().filter_map(|phrase| Runs::new(phrase).ok()));
+    }
+    intended
+}
+
+/// Like `intended`, but empty unless every phrase starts with a program that everybody knows, and
+/// so is surely meant as a command.
+pub fn surely_intended(rule: &Rule) -> Vec<Runs> {
+    let intended = intended(rule);
+    let are_known = intended
+        .iter()
+        .all(|runs| runs.program().is_some_and(is_known_program));
+    if are_known { intended } else { Vec::new() }
+}
+
+/// The distinct phrases of a regex; `None` if any of its spellings is not like a command.
+fn phrases(regex: &str) -> Option<Vec<String>> {
+    let ast = ast::parse::Parser::new().parse(regex).ok()?;
+    let mut phrases = Vec::new();
+    for spelling in spellings(&ast)? {
+        let phrase = phrase(&spelling)?;
+        if !phrases.contains(&phrase) {
+            phrases.push(phrase);
         }
-        let phrase = words.join(" ");
-        phrases.extend((!phrases.contains(&phrase)).then_some(phrase));
     }
     Some(phrases)
 }
 
-/// The texts that the regex spells out, with a space for whatever it leaves open.
+fn phrase(spelling: &str) -> Option<String> {
+    // Regexes often spell out the separator before or after the command.
+    let words: Vec<&str> = spelling
+        .trim_matches([' ', ';', '&', '|', '('])
+        .split_whitespace()
+        .collect();
+    let is_like_a_command = words.first()?.starts_with(char::is_alphabetic)
+        && words.iter().all(|word| is_plain_word(word));
+    is_like_a_command.then(|| words.join(" "))
+}
+
+fn is_plain_word(word: &str) -> bool {
+    word.chars()
+        .all(|c| c.is_alphanumeric() || "-_./:=@+".contains(c))
+}
+
+/// The texts that the regex spells out, with a space for whatever it leaves open. `None` if there
+/// are too many.
 fn spellings(ast: &Ast) -> Option<Vec<String>> {
-    let all: Vec<String> = match ast {
+    let all = match ast {
         Ast::Literal(literal) => vec![literal.c.into()],
         Ast::Empty(_) | Ast::Flags(_) | Ast::Assertion(_) => vec![String::new()],
         Ast::Dot(_) | Ast::ClassPerl(_) | Ast::ClassBracketed(_) | Ast::ClassUnicode(_) => {
             vec![" ".into()]
         }
         Ast::Group(group) => spellings(&group.ast)?,
-        Ast::Repetition(repetition) => {
-            let once = spellings(&repetition.ast)?;
-            let is_optional = repetition.op.kind == RepetitionKind::ZeroOrOne;
-            is_optional
-                .then(String::new)
-                .into_iter()
-                .chain(once)
-                .collect()
-        }
-        Ast::Alternation(choices) => choices
-            .asts
-            .iter()
-            .map(spellings)
-            .collect::<Option<Vec<_>>>()?
-            .concat(),
-        Ast::Concat(parts) => parts
-            .asts
-            .iter()
-            .try_fold(vec![String::new()], |starts, part| {
-                let ends =
-                    spellings(part).filter(|ends| starts.len() * ends.len() <= MAX_SPELLINGS)?;
-                Some(
-                    starts
-                        .iter()
-                        .flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")))
-                        .collect(),
-                )
-            })?,
+        Ast::Repetition(repetition) => spellings_of_repetition(repetition)?,
+        Ast::Alternation(choices) => spellings_of_choices(&choices.asts)?,
+        Ast::Concat(parts) => spellings_of_sequence(&parts.asts)?,
     };
     (all.len() <= MAX_SPELLINGS).then_some(all)
 }
 
+fn spellings_of_repetition(repetition: &Repetition) -> Option<Vec<String>> {
+    let mut all = spellings(&repetition.ast)?;
+    // A `*` mostly stands for the gap between two words, so only `?` is ever left out.
+    if repetition.op.kind == RepetitionKind::ZeroOrOne {
+        all.insert(0, String::new());
+    }
+    Some(all)
+}
+
+fn spellings_of_choices(choices: &[Ast]) -> Option<Vec<String>> {
+    let mut all = Vec::new();
+    for choice in choices {
+        all.extend(spellings(choice)?);
+    }
+    Some(all)
+}
+
+fn spellings_of_sequence(parts: &[Ast]) -> Option<Vec<String>> {
+    let mut starts = vec![String::new()];
+    for part in parts {
+        let ends = spellings(part)?;
+        if starts.len() * ends.len() > MAX_SPELLINGS {
+            return None;
+        }
+        starts = starts
+            .iter()
+            .flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")))
+            .collect();
+    }
+    Some(starts)
+}
+
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    fn check(regex: &str, expected: &[&str]) {
+        assert_eq!(phrases(regex).unwrap_or_default(), expected, "{regex}");
+    }
+
     #[test]
     fn regexes_become_phrases() {
-        for (regex, expected) in [
-            (r"\bpython3?\b", Some(vec!["python", "python3"])),
-            (r"(^|[;&|]\s*)go\s+build", Some(vec!["go build"])),
-            (
-                r"git push.*(-f|--force)",
-                Some(vec!["git push -f", "git push --force"]),
-            ),
-            (r"--no-verify", None),
-            (r"curl.*\|\s*sh", None),
-        ] {
-            assert_eq!(
-                super::phrases(regex),
-                expected.map(|all| all.into_iter().map(String::from).collect()),
-                "{regex}"
-            );
-        }
+        check(r"\bpython3?\b", &["python", "python3"]);
+        check(r"(^|[;&|]\s*)go\s+build", &["go build"]);
+        check(
+            "git push.*(-f|--force)",
+            &["git push -f", "git push --force"],
+        );
+    }
+
+    #[test]
+    fn a_regex_that_names_no_plain_command_has_no_phrase() {
+        check("--no-verify", &[]);
+        check(r"curl.*\|\s*sh", &[]);
+        check("go a?b?c?d?e?f?g?", &[]);
     }
 }
