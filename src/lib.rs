@@ -1,4 +1,4 @@
-//! dryhook shows what a Claude Code hook would have done to recorded sessions, and then installs it.
+//! dryhook shows what a Claude Code hook would have done to recorded sessions, then installs it.
 //!
 //! ```text
 //! transcript ──┐                       ┌─ rule ───┐
@@ -6,7 +6,9 @@
 //! live stdin ──┘                       └─ script ─┘      └─► live stdout
 //! ```
 //!
-//! Each module uses only those above it in this list. `docs/architecture.md` says what each must never know.
+//! Each module uses only those above it in this list. `docs/architecture.md` says what each
+//! owns and must never know, and has a glossary.
+//!
 //! The library is the inside of one program, and promises no stable interface.
 
 pub mod base;
