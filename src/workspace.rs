@@ -10,7 +10,7 @@ use crate::replay::Loader;
 use crate::rule::Rule;
 use crate::rule::config::Config;
 use crate::rule::drafts::{self, Draft};
-use crate::settings::{LockedRule, Scope, export};
+use crate::settings::{ScopedRule, export};
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -79,7 +79,7 @@ impl Workspace {
     }
 
     /// The rules in every lock that is in force here.
-    pub fn installed(&self) -> Result<Vec<(Scope, LockedRule)>> {
+    pub fn installed(&self) -> Result<Vec<ScopedRule>> {
         export::installed(&self.places)
     }
 }

@@ -9,11 +9,12 @@ use serde_json::json;
 use super::marks;
 use super::operands::OperandException;
 use crate::facts::Facts;
-use crate::replay::Recording;
+use crate::replay::{Recording, StepRef};
 use crate::review::conditions::ConditionSet;
 use crate::review::groups::{self, Group};
 use crate::review::shape::{ANY_PACKAGE_TREE, ActShape, ShapeFocus, ShapeSelector};
 use crate::review::{Reviewed, SuspectKind, acts, phrases};
+use crate::rule::edit::RuleTable;
 use crate::rule::{Check, ConditionKey, Rule, edit};
 
 /// How many of the largest groups get an exemption proposed without a mark or a suspect in them.
@@ -187,17 +188,17 @@ impl FixProposer<'_> {
 
     fn allow_what_is_marked_wrong(&self, groups: &[Group]) -> Option<FixCandidate> {
         let members = groups.iter().flat_map(|group| &group.members);
-        self.allow_operands(members.filter(|member| self.is_marked_wrong(member)))
+        self.allow_operands(members.filter(|&&member| self.is_marked_wrong(member)))
     }
 
     /// Excuses the very files or operands that these members of groups are about.
     pub fn allow_operands<'m>(
         &self,
-        members: impl IntoIterator<Item = &'m (usize, u32)>,
+        members: impl IntoIterator<Item = &'m StepRef>,
     ) -> Option<FixCandidate> {
         let firings = members
             .into_iter()
-            .map(|(recording, step)| self.recordings[*recording].facts(*step));
+            .map(|at| self.recordings[at.recording].facts(at.step));
         let exception = OperandException::of(self.rule, firings)?;
 
         let title = format!("Allow it on `{}`", exception.globs.join("`, `"));
@@ -274,7 +275,7 @@ impl FixProposer<'_> {
     }
 
     fn also_catch(&self, what: &str, conditions: &ConditionSet) -> Option<FixCandidate> {
-        let edited = edit::add_table(self.text, "when", &conditions.to_json());
+        let edited = edit::add_table(self.text, RuleTable::When, &conditions.to_json());
         candidate(format!("Also catch {what}"), edited)
     }
 
@@ -330,11 +331,11 @@ impl FixProposer<'_> {
 
     fn has_wrong_mark(&self, group: &Group) -> bool {
         let mut members = group.members.iter();
-        members.any(|member| self.is_marked_wrong(member))
+        members.any(|member| self.is_marked_wrong(*member))
     }
 
-    fn is_marked_wrong(&self, &(recording, step): &(usize, u32)) -> bool {
-        let key = self.recordings[recording].step(step).key;
+    fn is_marked_wrong(&self, at: StepRef) -> bool {
+        let key = self.recordings[at.recording].step(at.step).key;
         marks::test_of(self.rule, key).is_some_and(|test| !test.expects_firing)
     }
 
@@ -347,5 +348,5 @@ impl FixProposer<'_> {
 }
 
 fn add_unless(text: &str, conditions: &ConditionSet) -> Result<String> {
-    edit::add_table(text, "unless", &conditions.to_json())
+    edit::add_table(text, RuleTable::Unless, &conditions.to_json())
 }

@@ -9,7 +9,7 @@ use crate::base::parallel;
 use crate::places::Places;
 use crate::replay::check::{TestResult, run_tests};
 use crate::replay::diff::{self, Change};
-use crate::replay::{Recording, ScriptPolicy};
+use crate::replay::{Recording, ScriptPolicy, StepRef};
 use crate::review::groups::Group;
 use crate::review::{Reviewed, phrases};
 use crate::rule::Rule;
@@ -24,10 +24,10 @@ pub struct Fix {
     pub title: String,
     /// The whole rule file after the edit.
     pub text: String,
-    /// The firings that it ends, each as a recording's index and a step.
-    pub released: Vec<(usize, u32)>,
-    /// The firings that it adds, in the same form.
-    pub caught: Vec<(usize, u32)>,
+    /// The firings that it ends.
+    pub released: Vec<StepRef>,
+    /// The firings that it adds.
+    pub caught: Vec<StepRef>,
     pub suspects_gone: usize,
     pub suspects_left: usize,
     /// The tests and marks that failed before, and pass with it.
@@ -49,7 +49,7 @@ pub struct FixFinder<'a> {
     pub results: &'a [Reviewed],
     pub places: &'a Places,
     pub wrappers: &'a Arc<[String]>,
-    pub scripts: &'a ScriptPolicy,
+    pub policy: &'a ScriptPolicy,
 }
 
 impl FixFinder<'_> {
@@ -110,14 +110,14 @@ impl FixFinder<'_> {
         };
 
         let results = parallel::map(self.recordings, |recording| {
-            Reviewed::alone(&edited, recording, self.scripts)
+            Reviewed::alone(&edited, recording, self.policy)
         });
         for (index, (before, after)) in self.results.iter().zip(&results).enumerate() {
             fix.add_replay(index, &self.recordings[index], before, after);
         }
 
-        let before = run_tests(self.rule, self.wrappers, self.scripts);
-        let after = run_tests(&edited, self.wrappers, self.scripts);
+        let before = run_tests(self.rule, self.wrappers, self.policy);
+        let after = run_tests(&edited, self.wrappers, self.policy);
         fix.add_tests(&before, &after);
         Some(fix)
     }
@@ -157,9 +157,13 @@ impl Fix {
             if !recording.is_own(step) {
                 continue;
             }
+            let at = StepRef {
+                recording: index,
+                step,
+            };
             match difference.change {
-                Change::Released => self.released.push((index, step)),
-                Change::Caught => self.caught.push((index, step)),
+                Change::Released => self.released.push(at),
+                Change::Caught => self.caught.push(at),
                 Change::Changed => {}
             }
         }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::short_form::{Expectation, short_form};
 use crate::replay::Recording;
 use crate::replay::check::TestResult;
+use crate::rule::edit::RuleTable;
 use crate::rule::{Mark, Rule, Test, edit};
 
 /// How a rule stands with its marks.
@@ -50,18 +51,18 @@ pub fn id(key: u64) -> String {
 pub fn test_of(rule: &Rule, key: u64) -> Option<&Test> {
     rule.tests
         .iter()
-        .find(|test| test.mark.is_some_and(|(_, marked)| marked == key))
+        .find(|test| test.mark.is_some_and(|mark| mark.key == key))
 }
 
-/// The rule's text with the step's mark replaced, or with `None` removed. `fires` is what the rule
-/// does there now.
+/// The rule's text with the step's mark replaced, or with `None` removed. `now` is what the rule
+/// does there, which is what a right mark goes on to expect.
 pub fn apply(
     text: &str,
     rule: &Rule,
     recording: &Recording,
     step: u32,
     mark: Option<Mark>,
-    fires: bool,
+    now: Expectation,
 ) -> Result<String> {
     let id = id(recording.step(step).key);
     let unmarked = edit::remove_mark(text, &id)?;
@@ -71,9 +72,9 @@ pub fn apply(
 
     let expect = match mark {
         Mark::Missed => Expectation::Fire,
-        Mark::Right if fires => Expectation::Fire,
-        Mark::Right | Mark::Wrong => Expectation::Pass,
+        Mark::Right => now,
+        Mark::Wrong => Expectation::Pass,
     };
     let test = short_form(rule, recording, step).to_marked_test(expect, mark, &id);
-    edit::add_table(&unmarked, "test", &test)
+    edit::add_table(&unmarked, RuleTable::Test, &test)
 }

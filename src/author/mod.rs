@@ -4,7 +4,7 @@
 //! looks wrong in a replay is decided by `review`.
 
 mod candidates;
-mod definition;
+pub mod definition;
 pub mod fixes;
 mod instructions;
 pub mod marks;
@@ -12,5 +12,5 @@ mod operands;
 mod prose;
 pub mod respell;
 pub mod seed;
-mod short_form;
+pub mod short_form;
 pub mod suggest;

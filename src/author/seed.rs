@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail};
 
-pub use super::definition::slug;
 use super::definition::{DraftAction, NamedDefinition, RuleDefinition};
 use super::short_form::{Expectation, short_form};
 use crate::base::{glob, path, secrets, words};
@@ -11,6 +10,7 @@ use crate::protocol::{Body, EventKind, Handler, Matcher, ToolKind};
 use crate::replay::Recording;
 use crate::review::acts;
 use crate::review::conditions::{ConditionSet, file_key};
+use crate::rule::edit::RuleTable;
 use crate::rule::{ConditionKey, Rule, edit};
 use crate::shell::{Command, Target};
 
@@ -84,12 +84,21 @@ fn filter_conditions(tool: &str, pattern: Option<&str>) -> Result<Option<Conditi
     Ok(Some(conditions))
 }
 
-/// The id and text of a rule that fires on the step. If that is a call, it is the first test.
-pub fn from_step(recording: &Recording, index: u32) -> (String, String) {
+/// The start of a new draft.
+pub struct SeededRule {
+    pub id: String,
+    pub text: String,
+}
+
+/// A rule that fires on the step. If that is a call, it is the first test.
+pub fn from_step(recording: &Recording, index: u32) -> SeededRule {
     let NamedDefinition { id, definition } = rule_for_event(&recording.facts(index));
     let text = definition.to_toml();
     let tested = with_test(&id, &text, recording, index);
-    (id, tested.unwrap_or(text))
+    SeededRule {
+        id,
+        text: tested.unwrap_or(text),
+    }
 }
 
 fn with_test(id: &str, text: &str, recording: &Recording, index: u32) -> Option<String> {
@@ -97,7 +106,7 @@ fn with_test(id: &str, text: &str, recording: &Recording, index: u32) -> Option<
     let mut form = short_form(&rule, recording, index);
     // PreToolUse never sees an invalid call, so the test has it as a valid one.
     form.call_mut()?.invalid = false;
-    edit::add_table(text, "test", &form.to_test(Expectation::Fire)).ok()
+    edit::add_table(text, RuleTable::Test, &form.to_test(Expectation::Fire)).ok()
 }
 
 fn rule_for_event(facts: &Facts) -> NamedDefinition {

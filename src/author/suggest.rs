@@ -39,12 +39,20 @@ pub struct Suggestion {
     pub origin: String,
     /// The instruction, or the kind of call that was refused.
     pub line: String,
-    /// The rule and its text. `None` for a judgment call, which should stay prose.
-    pub draft: Option<(Arc<Rule>, String)>,
+    /// `None` for a judgment call, which should stay prose.
+    pub draft: Option<SuggestedRule>,
     /// The firings that are not suspects, or the refusals.
     pub violations: usize,
     /// The sessions that have a violation.
     pub sessions: usize,
+}
+
+/// A valid rule that has no file yet.
+#[derive(Clone)]
+pub struct SuggestedRule {
+    pub rule: Arc<Rule>,
+    /// What its file would hold.
+    pub text: String,
 }
 
 /// The suggestions so far, while recordings are being added.
@@ -185,7 +193,7 @@ impl Suggestion {
     }
 
     fn rule(&self) -> Option<&Arc<Rule>> {
-        self.draft.as_ref().map(|(rule, _)| rule)
+        self.draft.as_ref().map(|draft| &draft.rule)
     }
 
     fn repeats(&self, other: &Self) -> bool {
@@ -229,9 +237,12 @@ fn instruction_files(places: &Places) -> Vec<PathBuf> {
     paths
 }
 
-/// The rule and its text; `None` if it is not a valid rule.
-fn checked_draft(named: NamedDefinition) -> Option<(Arc<Rule>, String)> {
+/// `None` if the definition is not a valid rule.
+fn checked_draft(named: NamedDefinition) -> Option<SuggestedRule> {
     let text = named.definition.to_toml();
     let rule = Rule::parse(&named.id, &text).ok()?;
-    Some((Arc::new(rule), text))
+    Some(SuggestedRule {
+        rule: Arc::new(rule),
+        text,
+    })
 }

@@ -164,14 +164,21 @@ pub fn styled_like(plain: &str, model: &str) -> String {
     format!("{bom}{}", plain.replace('\n', line_end))
 }
 
-/// The line and column, from 1, of a byte offset. Columns count characters.
-pub fn position(text: &str, offset: usize) -> (usize, usize) {
+/// A place in a text. Both numbers start at 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TextPosition {
+    pub line: usize,
+    pub column: usize,
+}
+
+/// Where a byte offset is.
+pub fn position(text: &str, offset: usize) -> TextPosition {
     let before = &text[..text.floor_char_boundary(offset)];
     let line_start = before.rfind('\n').map_or(0, |line_break| line_break + 1);
 
     let line = before.matches('\n').count() + 1;
     let column = before[line_start..].chars().count() + 1;
-    (line, column)
+    TextPosition { line, column }
 }
 
 #[cfg(test)]
@@ -188,7 +195,8 @@ mod tests {
 
     #[test]
     fn positions_count_lines_and_characters() {
-        for (offset, expected) in [(0, (1, 1)), (3, (2, 1)), (4, (2, 1)), (99, (2, 3))] {
+        for (offset, line, column) in [(0, 1, 1), (3, 2, 1), (4, 2, 1), (99, 2, 3)] {
+            let expected = TextPosition { line, column };
             assert_eq!(position("ab\néc", offset), expected, "offset {offset}");
         }
     }

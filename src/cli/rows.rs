@@ -25,7 +25,7 @@ use crate::review::near::NearMiss;
 use crate::review::overlap::{Overlap, Pileup};
 use crate::rule::drafts::Draft;
 use crate::rule::{Rule, Test};
-use crate::settings::doctor::Finding;
+use crate::settings::Finding;
 
 /// The most characters in an `about`.
 const ABOUT_LENGTH: usize = 300;
@@ -198,8 +198,8 @@ impl<'a> DifferenceRow<'a> {
         Self {
             firing: FiringRow::unreviewed(rule, recording, difference.firing),
             change: difference.change.name(),
-            before: difference.before.map(|(_, firing)| firing.verdict.name()),
-            after: difference.after.map(|(_, firing)| firing.verdict.name()),
+            before: difference.before.map(|fired| fired.firing.verdict.name()),
+            after: difference.after.map(|fired| fired.firing.verdict.name()),
         }
     }
 }
@@ -218,7 +218,7 @@ pub struct TestRow<'a> {
 
 impl<'a> TestRow<'a> {
     pub fn new(draft: &'a Draft, rule: &'a Rule, test: &Test, result: TestResult) -> Self {
-        let (line, _) = files::position(&draft.text, test.span.start);
+        let line = files::position(&draft.text, test.span.start).line;
         let passed = match result {
             TestResult::Passed => Some(true),
             TestResult::Failed => Some(false),
@@ -276,7 +276,7 @@ pub struct FindingRow<'a> {
 impl<'a> FindingRow<'a> {
     pub fn new(finding: &'a Finding) -> Self {
         Self {
-            code: finding.code,
+            code: finding.code.name(),
             severity: finding.severity.name(),
             file: finding.file.to_string_lossy(),
             line: finding.line,
@@ -470,12 +470,12 @@ impl<'a> SuggestionRow<'a> {
     pub fn new(suggestion: &'a Suggestion) -> Self {
         let draft = suggestion.draft.as_ref();
         Self {
-            rule: draft.map(|(rule, _)| rule.id.as_str()),
+            rule: draft.map(|draft| draft.rule.id.as_str()),
             origin: &suggestion.origin,
             text: &suggestion.line,
             violations: suggestion.violations,
             sessions: suggestion.sessions,
-            draft: draft.map(|(_, text)| text.as_str()),
+            draft: draft.map(|draft| draft.text.as_str()),
         }
     }
 }

@@ -7,7 +7,7 @@ use tempfile::NamedTempFile;
 
 use super::{Firing, Recording, ScriptPolicy, replay_one};
 use crate::protocol::Verdict;
-use crate::rule::{Rule, Test};
+use crate::rule::{Rule, Test, TestEvent};
 use crate::transcript::{self, Origin, Session, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +60,8 @@ fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {
         root: root.into(),
         ..Session::default()
     };
-    for (index, (event, branch)) in (0..).zip(test.events(&rule.events, root, Test::HOME)) {
+    let events = test.events(&rule.events, root, Test::HOME);
+    for (index, TestEvent { event, branch }) in (0..).zip(events) {
         for call in event.calls() {
             session.calls = session.calls.max(call.index + 1);
         }

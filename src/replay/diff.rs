@@ -21,8 +21,13 @@ impl Change {
     }
 }
 
-/// A firing, after the index of its rule among those of its side.
-pub type RuleFiring<'a> = (usize, &'a Firing);
+/// A firing, with the rule that it comes from.
+#[derive(Clone, Copy)]
+pub struct RuleFiring<'a> {
+    /// The rule's index among those of its side.
+    pub rule: usize,
+    pub firing: &'a Firing,
+}
 
 /// An event that is answered differently. Each side has its weightiest firing.
 pub struct Difference<'a> {
@@ -46,13 +51,13 @@ pub fn between<'a>(
     after: impl IntoIterator<Item = &'a Replay>,
 ) -> Vec<Difference<'a>> {
     let mut steps: BTreeMap<u32, BothSides> = BTreeMap::new();
-    for (rule, firing) in all_firings(before) {
-        let sides = steps.entry(firing.step).or_default();
-        sides.before.push((rule, firing));
+    for fired in all_firings(before) {
+        let sides = steps.entry(fired.firing.step).or_default();
+        sides.before.push(fired);
     }
-    for (rule, firing) in all_firings(after) {
-        let sides = steps.entry(firing.step).or_default();
-        sides.after.push((rule, firing));
+    for fired in all_firings(after) {
+        let sides = steps.entry(fired.firing.step).or_default();
+        sides.after.push(fired);
     }
     steps.values().filter_map(BothSides::difference).collect()
 }
@@ -61,7 +66,12 @@ fn all_firings<'a>(
     replays: impl IntoIterator<Item = &'a Replay>,
 ) -> impl Iterator<Item = RuleFiring<'a>> {
     let numbered = replays.into_iter().enumerate();
-    numbered.flat_map(|(rule, replay)| replay.firings.iter().map(move |firing| (rule, firing)))
+    numbered.flat_map(|(rule, replay)| {
+        replay
+            .firings
+            .iter()
+            .map(move |firing| RuleFiring { rule, firing })
+    })
 }
 
 impl<'a> BothSides<'a> {
@@ -70,14 +80,14 @@ impl<'a> BothSides<'a> {
         let after = weightiest(&self.after, &self.before);
         let (change, firing) = match (before, after) {
             (None, None) => return None,
-            (None, Some((_, new))) => (Change::Caught, new),
-            (Some((_, old)), None) => (Change::Released, old),
-            (Some((_, old)), Some((_, new))) => {
+            (None, Some(new)) => (Change::Caught, new.firing),
+            (Some(old), None) => (Change::Released, old.firing),
+            (Some(old), Some(new)) => {
                 // A rule that was only renamed gives the same answer.
-                if is_among(old, &self.after) && is_among(new, &self.before) {
+                if is_among(old.firing, &self.after) && is_among(new.firing, &self.before) {
                     return None;
                 }
-                (Change::Changed, new)
+                (Change::Changed, new.firing)
             }
         };
         Some(Difference {
@@ -92,9 +102,10 @@ impl<'a> BothSides<'a> {
 /// An answer that the other side lacks weighs more than any that both have.
 fn weightiest<'a>(own: &[RuleFiring<'a>], other: &[RuleFiring]) -> Option<RuleFiring<'a>> {
     let firings = own.iter().copied();
-    firings.max_by_key(|(_, firing)| (!is_among(firing, other), firing.verdict))
+    firings.max_by_key(|fired| (!is_among(fired.firing, other), fired.firing.verdict))
 }
 
 fn is_among(firing: &Firing, side: &[RuleFiring]) -> bool {
-    side.iter().any(|(_, other)| other.answer == firing.answer)
+    side.iter()
+        .any(|other| other.firing.answer == firing.answer)
 }

@@ -91,7 +91,7 @@ fn blanked(step: u32, recording: &Recording) -> Option<Blanked> {
 
     let call = facts.session.call(facts.event.call()?);
     let ranges = shell::inert_ranges(call.line()?);
-    let (_, what) = ranges.first()?;
+    let what = ranges.first()?.kind.description();
     let text = shell::blank(call.command.as_ref()?, &ranges);
     Some(Blanked { text, what })
 }

@@ -6,7 +6,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::{Line, Role};
 use crate::places::Places;
-use crate::settings::{FileChange, Plan};
+use crate::settings::{ClientNeed, FileChange, Plan};
 use crate::styled;
 
 /// After this long, the search for the shortest diff settles for a longer one.
@@ -52,7 +52,7 @@ pub fn plan(plan: &Plan, places: &Places) -> Vec<Line> {
     for warning in &plan.warnings {
         lines.push(styled!(Warn => "warning: ", Plain => warning));
     }
-    if let Some((version, event)) = plan.raises_client {
+    if let Some(ClientNeed { version, event }) = plan.raises_client {
         let text = format!(
             "to fire or to keep history, these rules listen to {event}. A Claude Code before \
              {version} drops the whole settings file over that name, so this records \

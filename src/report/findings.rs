@@ -4,7 +4,7 @@ use super::{Line, Role, pad};
 use crate::base::words::count;
 use crate::live::shadow::ShadowEntry;
 use crate::places::Places;
-use crate::settings::doctor::{Finding, Severity};
+use crate::settings::{Finding, Severity};
 use crate::styled;
 
 /// A paragraph for each finding, and then their number.
@@ -31,7 +31,7 @@ fn finding_paragraph(finding: &Finding, places: &Places) -> [Line; 4] {
     let heading = styled!(
         role => format!("{}: ", finding.severity.name()),
         Strong => &finding.what,
-        Muted => format!("  [{}]", finding.code),
+        Muted => format!("  [{}]", finding.code.name()),
     );
     let place = format!("{}:{}", places.show(&finding.file), finding.line);
 

@@ -4,19 +4,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use super::acts::act;
+use super::acts::act;
 use super::reviewed::Reviewed;
 use super::shape::{ActShape, ShapeFocus};
 use super::suspects::Suspect;
 use crate::facts::Facts;
-use crate::replay::Recording;
+use crate::replay::{Recording, StepRef};
 use crate::rule::{ConditionKey, Rule};
 
 /// The firings that have one shape.
 pub struct Group {
     pub shape: ActShape,
-    /// For each firing, its recording's index and its step.
-    pub members: Vec<(usize, u32)>,
+    pub members: Vec<StepRef>,
     /// How many of the members are suspects.
     pub suspects: usize,
 }
@@ -33,7 +32,10 @@ pub fn groups(rule: &Rule, recordings: &[Arc<Recording>], results: &[Reviewed]) 
                 members: Vec::new(),
                 suspects: 0,
             });
-            group.members.push((index, firing.step));
+            group.members.push(StepRef {
+                recording: index,
+                step: firing.step,
+            });
             group.suspects += usize::from(suspect.is_some());
         }
     }

@@ -12,11 +12,13 @@ pub mod phrases;
 mod reviewed;
 pub mod shape;
 mod suspects;
+mod tally;
 
 use std::sync::Arc;
 
 pub use reviewed::Reviewed;
 pub use suspects::{Suspect, SuspectKind};
+pub use tally::Tally;
 
 use crate::replay::{self, Recording, ScriptPolicy};
 use crate::rule::Rule;

@@ -24,8 +24,8 @@ pub fn command_patterns_in(check: &Check) -> &[Pattern] {
         Command(patterns) => patterns,
         Input(fields) => fields
             .iter()
-            .find(|(name, _)| name == "command")
-            .map_or(&[], |(_, patterns)| patterns),
+            .find(|field| field.name == "command")
+            .map_or(&[], |field| &field.patterns),
         Runs(_) | PipedFrom(_) | Via(_) | Args(_) | Text(_) | File(..) | Content(_) | Has(_)
         | Tool(_) | Failed(_) | Output(_) | Prompt(_) | Reply(_) | Cwd(_) | Branch(_)
         | Agent(_) | Mode(_) | Seen(_) | All(_) | Not(_) => &[],

@@ -4,7 +4,6 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-pub use super::script_command::is_personal;
 use super::{Effect, Problem, Rule, config, script_command};
 use crate::base::{files, words};
 use crate::places::Places;

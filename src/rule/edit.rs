@@ -27,7 +27,7 @@ pub fn unset(text: &str, key: &str) -> Result<String> {
 pub fn set_when(text: &str, old: Option<&str>, key: &str, value: &Value) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
     let Some(when) = document.get_mut("when") else {
-        return add_table(text, "when", &json!({ key: value }));
+        return add_table(text, RuleTable::When, &json!({ key: value }));
     };
 
     for table in tables_mut(when) {
@@ -42,15 +42,34 @@ pub fn set_when(text: &str, old: Option<&str>, key: &str, value: &Value) -> Resu
     Ok(document.to_string())
 }
 
+/// The tables of which a rule file can have several.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RuleTable {
+    When,
+    Unless,
+    Test,
+}
+
+impl RuleTable {
+    fn key(self) -> &'static str {
+        match self {
+            Self::When => "when",
+            Self::Unless => "unless",
+            Self::Test => "test",
+        }
+    }
+}
+
 /// Adds one more `[when]`, `[unless]` or `[[test]]`, after those that are there.
-pub fn add_table(text: &str, key: &str, fields: &Value) -> Result<String> {
+pub fn add_table(text: &str, kind: RuleTable, fields: &Value) -> Result<String> {
+    let key = kind.key();
     let mut document = parse(text)?;
     let mut table = to_table(fields);
     table.set_position(Some(position_for_new(&document, key)));
 
     let item = match document.remove(key) {
         // A first `[when]` or `[unless]` is a plain table, but tests are always a list.
-        None if key != "test" => Item::Table(table),
+        None if kind != RuleTable::Test => Item::Table(table),
         existing => {
             let mut tables = existing.map(into_list_of_tables).unwrap_or_default();
             tables.push(table);
@@ -269,16 +288,20 @@ mod tests {
 
     #[test]
     fn a_new_table_follows_those_of_its_kind() {
-        for (text, key, expected) in [
-            ("a = 1", "test", "a = 1\n[[test]]\nn = 0"),
-            ("[when]\na = 1", "when", "[[when]]\na = 1\n[[when]]\nn = 0"),
+        for (text, kind, expected) in [
+            ("a = 1", RuleTable::Test, "a = 1\n[[test]]\nn = 0"),
+            (
+                "[when]\na = 1",
+                RuleTable::When,
+                "[[when]]\na = 1\n[[when]]\nn = 0",
+            ),
             (
                 "[when]\na = 1\n[[test]]\nb = 1",
-                "unless",
+                RuleTable::Unless,
                 "[when]\na = 1\n[unless]\nn = 0\n[[test]]\nb = 1",
             ),
         ] {
-            check(add_table(text, key, &json!({ "n": 0 })), expected);
+            check(add_table(text, kind, &json!({ "n": 0 })), expected);
         }
     }
 

@@ -30,7 +30,7 @@ mod pattern;
 mod problem;
 mod runs;
 mod sanity;
-mod script_command;
+pub mod script_command;
 pub mod templates;
 mod test;
 
@@ -39,7 +39,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use condition::{Check, Condition, PromptWatch, Seen, Table};
+pub use condition::{Check, Condition, InputField, PromptWatch, Seen, Table};
 pub use effect::{Effect, Rewrite};
 pub use eval::{EvalMode, Evidence, EvidenceKey, Truth, Unknown};
 pub use history::{fold, watches};
@@ -50,7 +50,7 @@ pub use paths::{Certainty, Paths};
 pub use pattern::Pattern;
 pub use problem::Problem;
 pub use runs::Runs;
-pub use test::{Mark, Test};
+pub use test::{Mark, StepMark, Test, TestEvent};
 
 use crate::base::hash;
 use crate::protocol::{Event, EventKind, Handler, Matcher};

@@ -66,7 +66,7 @@ impl Problem {
 
     /// On one line, after `file:line:column`.
     pub fn located(&self, file: &str, text: &str) -> String {
-        let (line, column) = files::position(text, self.span.start);
+        let files::TextPosition { line, column } = files::position(text, self.span.start);
         format!("{file}:{line}:{column}: {}", self.sentence())
     }
 

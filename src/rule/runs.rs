@@ -1,7 +1,7 @@
 //! The syntax of `runs`: a program, its leading operands, and flags in any order.
 
 use crate::base::{self, glob, path};
-use crate::shell::options::{self, Arg, Args};
+use crate::shell::options::{self, Arg, Args, FlagStyle};
 use crate::shell::{Command, QuickScan, Word, program};
 
 /// Words that would make the pattern a command line rather than one command.
@@ -196,7 +196,7 @@ impl WantedFlag {
     fn has_letters(&self, spelling: &str, words: &[Word]) -> bool {
         let letters = &spelling[1..];
         let is_cluster = letters.bytes().all(|byte| byte.is_ascii_alphabetic())
-            && options::has_clusters(program(words));
+            && options::flag_style(program(words)) == FlagStyle::Clusters;
         is_cluster
             && letters
                 .chars()
@@ -205,11 +205,11 @@ impl WantedFlag {
 
     /// Whether the command has this one spelling, with the wanted value.
     fn is_given(&self, spelling: &str, words: &[Word]) -> bool {
-        let clusters = options::has_clusters(program(words));
+        let style = options::flag_style(program(words));
         Args::of(words).any(|arg| match arg {
             Arg::Flag { name, value } => {
                 let is_named =
-                    options::is_flag(name, spelling, clusters) || glob::matches(spelling, name);
+                    options::is_flag(name, spelling, style) || glob::matches(spelling, name);
                 is_named && self.accepts(value)
             }
             Arg::Operand(_) => false,

@@ -19,6 +19,12 @@ pub struct Template {
     pub text: &'static str,
 }
 
+/// A file that comes with a template, and where it is to be written.
+pub struct TemplateFile {
+    pub path: PathBuf,
+    pub text: &'static str,
+}
+
 pub fn all() -> Vec<Template> {
     FOLDER.files().filter_map(Template::of_file).collect()
 }
@@ -48,10 +54,13 @@ impl Template {
         first_line.trim_start_matches("# ")
     }
 
-    /// The path and text of the script that it cannot work without, to go into the rule's folder.
-    pub fn script(&self, folder: &Path) -> Option<(PathBuf, &'static str)> {
+    /// The script that it cannot work without, to go into the rule's folder.
+    pub fn script(&self, folder: &Path) -> Option<TemplateFile> {
         let file = FOLDER.files().find(|file| self.runs_script(file))?;
-        Some((folder.join(file.path()), file.contents_utf8()?))
+        Some(TemplateFile {
+            path: folder.join(file.path()),
+            text: file.contents_utf8()?,
+        })
     }
 
     fn runs_script(&self, file: &File) -> bool {
@@ -59,12 +68,14 @@ impl Template {
         self.text.contains(&line)
     }
 
-    /// The path and text of the subagent that its message hands work to, to go into the given
-    /// Claude folder.
-    pub fn agent(&self, claude: &Path) -> Option<(PathBuf, &'static str)> {
+    /// The subagent that its message hands work to, to go into the given Claude folder.
+    pub fn agent(&self, claude: &Path) -> Option<TemplateFile> {
         let file = FOLDER.files().find(|file| self.names_subagent(file))?;
         let path = claude.join("agents").join(file.path());
-        Some((path, file.contents_utf8()?))
+        Some(TemplateFile {
+            path,
+            text: file.contents_utf8()?,
+        })
     }
 
     fn names_subagent(&self, file: &File) -> bool {

@@ -17,6 +17,6 @@ mod sandbox;
 mod scratch;
 
 pub use process::{Launch, ScriptRun};
-pub use runner::{RUNNER_COMMAND, SandboxProcess, serve};
+pub use runner::{RUNNER_COMMAND, SandboxProcess, ScriptIsolation, serve};
 pub use sandbox::Sandbox;
 pub use scratch::{clean_up, clean_up_on_signals};

@@ -70,9 +70,17 @@ impl Drop for SandboxProcess {
     }
 }
 
+/// Whether scripts run in the sandbox.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ScriptIsolation {
+    Sandboxed,
+    /// The user passed `--no-sandbox`.
+    Unconfined,
+}
+
 /// The runner itself: runs each launch that comes on stdin, and prints what came of it.
-pub fn serve(confined: bool) -> Result<()> {
-    if confined {
+pub fn serve(isolation: ScriptIsolation) -> Result<()> {
+    if isolation == ScriptIsolation::Sandboxed {
         platform::close_sockets()?;
     }
 

@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::groups::NeededGroups;
 use super::lock::{Lock, LockedRule};
-use super::plan::{FileChange, Plan};
+use super::plan::{ClientNeed, FileChange, Plan};
 use super::scope::{Scope, ScopeFiles};
 use super::{docs, register};
 use crate::base::files;
@@ -17,7 +17,7 @@ use crate::places::Places;
 use crate::protocol::Version;
 use crate::rule::config::{self, Config};
 use crate::rule::drafts::{self, Draft};
-use crate::rule::{Rule, edit};
+use crate::rule::{Rule, edit, script_command};
 
 /// The key of `dryhook.toml` that names the oldest Claude Code in use.
 const MIN_CLIENT: &str = "min_client";
@@ -31,7 +31,7 @@ pub struct ExportOptions {
     /// Their reasons go into CLAUDE.md, and their reminders into skills.
     pub docs: bool,
     /// The rules are all that the scope should have, so others are taken out.
-    pub is_complete: bool,
+    pub replaces_all: bool,
     /// The oldest Claude Code in the team, if the user has named it.
     pub min_client: Option<Version>,
 }
@@ -40,7 +40,7 @@ impl ExportOptions {
     /// Whether a locked rule that is not among the exported ones has to go.
     fn drops_other_rules(self) -> bool {
         // The user's lock may hold rules from the drafts of other projects.
-        self.is_complete && self.scope != Scope::User
+        self.replaces_all && self.scope != Scope::User
     }
 }
 
@@ -67,13 +67,22 @@ pub fn default_drafts(drafts: Vec<Draft>, scope: Scope, places: &Places) -> Resu
     Ok(own)
 }
 
+/// An installed rule, with the scope whose lock has it.
+pub struct ScopedRule {
+    pub scope: Scope,
+    pub locked: LockedRule,
+}
+
 /// The rules that the live hook and Claude Code run in this project, in the order in which they
 /// answer.
-pub fn installed(places: &Places) -> Result<Vec<(Scope, LockedRule)>> {
+pub fn installed(places: &Places) -> Result<Vec<ScopedRule>> {
     let mut all = Vec::new();
     for files in ScopeFiles::in_force(places) {
         let lock = Lock::read(&files.lock)?.unwrap_or_default();
-        all.extend(lock.rules.into_iter().map(|locked| (files.scope, locked)));
+        all.extend(lock.rules.into_iter().map(|locked| ScopedRule {
+            scope: files.scope,
+            locked,
+        }));
     }
     Ok(all)
 }
@@ -81,7 +90,7 @@ pub fn installed(places: &Places) -> Result<Vec<(Scope, LockedRule)>> {
 /// The installed rules that act, each once.
 pub fn installed_rules(places: &Places) -> Result<Vec<Arc<Rule>>> {
     let mut rules: Vec<Arc<Rule>> = Vec::new();
-    for (_, locked) in installed(places)? {
+    for ScopedRule { locked, .. } in installed(places)? {
         let is_repeated = rules
             .iter()
             .any(|rule| rule.id == locked.id && locked.is(rule));
@@ -220,7 +229,7 @@ fn with_rules(old: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Result
 fn ensure_teammates_can_run(rule: &Rule) -> Result<()> {
     if let Some(script) = rule.script() {
         ensure!(
-            !drafts::is_personal(&script.command),
+            !script_command::is_personal(&script.command),
             "{} runs {}, which teammates do not have; \
              move it into the project, or use --scope local",
             rule.id,
@@ -265,17 +274,17 @@ fn require_client(
     let promised = given.or(configured);
     let needed = NeededGroups::of(&lock.rules)?
         .events()
-        .filter_map(|kind| Some((kind.needs_client()?, kind.name())))
+        .filter_map(ClientNeed::of)
         .max();
     // `None` is less than any version, so with no promise every need raises it.
-    plan.raises_client = needed.filter(|(version, _)| promised < Some(*version));
+    plan.raises_client = needed.filter(|need| promised < Some(need.version));
 
     let version = match (given, plan.raises_client) {
-        (Some(given), Some((needed, event))) => {
-            bail!("these rules need {event}, which takes Claude Code {needed}, not {given}")
+        (Some(given), Some(ClientNeed { version, event })) => {
+            bail!("these rules need {event}, which takes Claude Code {version}, not {given}")
         }
         (Some(given), None) => given,
-        (None, Some((needed, _))) => needed,
+        (None, Some(need)) => need.version,
         (None, None) => return Ok(()),
     };
 
@@ -403,7 +412,7 @@ mod tests {
     #[test]
     fn a_complete_export_drops_other_rules_except_in_user_scope() {
         let mut options = ExportOptions {
-            is_complete: true,
+            replaces_all: true,
             ..ExportOptions::default()
         };
         check(&[rule("a", "No.")], options, &["remove b"]);

@@ -207,7 +207,7 @@ impl Diagnosis {
     /// The fault at its place.
     pub fn at(self, file: &Path, line: usize) -> Finding {
         Finding {
-            code: self.code.name(),
+            code: self.code,
             severity: self.code.severity(),
             file: file.into(),
             line: line.max(1),
@@ -221,8 +221,7 @@ impl Diagnosis {
 /// One fault in one place, ready to be shown.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
-    /// The name of its kind, such as `dead-matcher`.
-    pub code: &'static str,
+    pub code: FindingCode,
     pub severity: Severity,
     pub file: PathBuf,
     /// From 1. A fault of the whole file is on the first line.

@@ -30,7 +30,9 @@ mod register;
 mod scope;
 mod splice;
 
+pub use export::ScopedRule;
+pub use finding::{Finding, FindingCode, Severity};
 pub use live_command::is_registered;
 pub use lock::{Lock, LockedRule};
-pub use plan::{FileChange, Plan};
+pub use plan::{ClientNeed, FileChange, Plan};
 pub use scope::{Scope, ScopeFiles};

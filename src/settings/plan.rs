@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::base::files;
-use crate::protocol::Version;
+use crate::protocol::{EventKind, Version};
 
 /// A file's text before and after a change. `None` stands for no file.
 #[derive(Clone, Debug)]
@@ -25,7 +25,25 @@ pub struct Plan {
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
     /// The `min_client` that the plan sets, and the event that needs it.
-    pub raises_client: Option<(Version, &'static str)>,
+    pub raises_client: Option<ClientNeed>,
+}
+
+/// The oldest Claude Code that knows an event. The greatest need is that for the newest one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ClientNeed {
+    pub version: Version,
+    /// The event's name.
+    pub event: &'static str,
+}
+
+impl ClientNeed {
+    /// `None` for an event that every Claude Code knows.
+    pub(super) fn of(kind: EventKind) -> Option<Self> {
+        Some(Self {
+            version: kind.needs_client()?,
+            event: kind.name(),
+        })
+    }
 }
 
 impl FileChange {

@@ -10,15 +10,6 @@ use super::options::{Arg, Args};
 use super::shells::is_shell;
 use crate::base::words::listed;
 
-// What a stretch of inert text is, in words for users.
-const COMMENT: &str = "a comment";
-const HEREDOC: &str = "a heredoc";
-const PRINTED_TEXT: &str = "printed text";
-const LOOK_UP: &str = "a look-up";
-const SEARCH_PATTERN: &str = "a search pattern";
-const COMMIT_MESSAGE: &str = "a commit message";
-const QUOTED_TEXT: &str = "quoted text";
-
 /// Programs, other than shells, that act on the text that they read.
 const OBEY_STDIN: &str = "ssh psql mysql sqlite3 xargs kubectl docker";
 /// The options of `git`, `gh` and `glab` whose value is prose or a pattern.
@@ -26,34 +17,75 @@ const TEXT_OPTIONS: &str = "--message --title --body --grep -t -b -S -G";
 /// The tests of `find` whose value is a pattern.
 const FIND_PATTERN_TESTS: &str = "-name -iname -path";
 
+/// A stretch of a line that nothing executes.
+pub struct InertRange {
+    pub range: Range<usize>,
+    pub kind: InertKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InertKind {
+    Comment,
+    Heredoc,
+    PrintedText,
+    LookUp,
+    SearchPattern,
+    CommitMessage,
+    QuotedText,
+}
+
+impl InertKind {
+    /// In words for users.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Comment => "a comment",
+            Self::Heredoc => "a heredoc",
+            Self::PrintedText => "printed text",
+            Self::LookUp => "a look-up",
+            Self::SearchPattern => "a search pattern",
+            Self::CommitMessage => "a commit message",
+            Self::QuotedText => "quoted text",
+        }
+    }
+}
+
 /// The inert arguments of one command.
 struct InertWords<'a> {
     words: Vec<&'a Word>,
-    description: &'static str,
+    kind: InertKind,
 }
 
-/// Each inert stretch of the line, in order, with a few words for what it is.
-pub fn inert_ranges(line: &CommandLine) -> Vec<(Range<usize>, &'static str)> {
+/// Each inert stretch of the line, in order.
+pub fn inert_ranges(line: &CommandLine) -> Vec<InertRange> {
     let mut ranges = Vec::new();
     for comment in &line.comments {
-        ranges.push((comment.clone(), COMMENT));
+        ranges.push(InertRange {
+            range: comment.clone(),
+            kind: InertKind::Comment,
+        });
     }
     for (index, command) in line.commands.iter().enumerate() {
         if is_text_obeyed(line, index) {
             continue;
         }
         if let Some(heredoc) = &command.heredoc {
-            ranges.push((heredoc.clone(), HEREDOC));
+            ranges.push(InertRange {
+                range: heredoc.clone(),
+                kind: InertKind::Heredoc,
+            });
         }
-        if let Some(InertWords { words, description }) = inert_words(command) {
-            ranges.extend(words.iter().map(|word| (word.span.clone(), description)));
+        if let Some(InertWords { words, kind }) = inert_words(command) {
+            ranges.extend(words.iter().map(|word| InertRange {
+                range: word.span.clone(),
+                kind,
+            }));
         }
     }
-    ranges.retain(|(range, _)| !range.is_empty() && !runs_something(line, range));
+    ranges.retain(|InertRange { range, .. }| !range.is_empty() && !runs_something(line, range));
 
     // Of stretches within each other, the outermost sorts first and is the one that stays.
-    ranges.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
-    ranges.dedup_by(|(inner, _), (outer, _)| inner.start < outer.end);
+    ranges.sort_by_key(|InertRange { range, .. }| (range.start, Reverse(range.end)));
+    ranges.dedup_by(|inner, outer| inner.range.start < outer.range.end);
     ranges
 }
 
@@ -83,19 +115,21 @@ fn runs_something(line: &CommandLine, range: &Range<usize>) -> bool {
 
 fn inert_words(command: &Command) -> Option<InertWords<'_>> {
     let args = command.args();
-    let (words, description) = match command.program() {
-        "echo" | "printf" => (args.iter().collect(), PRINTED_TEXT),
-        "which" | "type" | "man" | "whereis" => (args.iter().collect(), LOOK_UP),
-        "command" if first_text(args) == "-v" => (args.iter().collect(), LOOK_UP),
+    let (words, kind) = match command.program() {
+        "echo" | "printf" => (args.iter().collect(), InertKind::PrintedText),
+        "which" | "type" | "man" | "whereis" => (args.iter().collect(), InertKind::LookUp),
+        "command" if first_text(args) == "-v" => (args.iter().collect(), InertKind::LookUp),
         "grep" | "egrep" | "fgrep" | "rg" | "sed" | "awk" | "jq" | "pgrep" => {
-            (search_patterns(command), SEARCH_PATTERN)
+            (search_patterns(command), InertKind::SearchPattern)
         }
-        "find" => (find_patterns(args), SEARCH_PATTERN),
-        "git" | "gh" | "glab" if has_word(args, "commit") => (git_texts(command), COMMIT_MESSAGE),
-        "git" | "gh" | "glab" => (git_texts(command), QUOTED_TEXT),
+        "find" => (find_patterns(args), InertKind::SearchPattern),
+        "git" | "gh" | "glab" if has_word(args, "commit") => {
+            (git_texts(command), InertKind::CommitMessage)
+        }
+        "git" | "gh" | "glab" => (git_texts(command), InertKind::QuotedText),
         _ => return None,
     };
-    Some(InertWords { words, description })
+    Some(InertWords { words, kind })
 }
 
 /// The arguments that are neither flags nor files.
@@ -152,13 +186,13 @@ fn takes_text(program: &str, flag: &str) -> bool {
 }
 
 /// The line with the given stretches emptied. It is still the same commands.
-pub fn blank(text: &str, ranges: &[(Range<usize>, &str)]) -> String {
+pub fn blank(text: &str, ranges: &[InertRange]) -> String {
     let mut blanked = text.to_owned();
     // Going backwards keeps the offsets of the stretches that are still to come.
-    for (range, description) in ranges.iter().rev() {
+    for InertRange { range, kind } in ranges.iter().rev() {
         // An argument has to stay one, or the next word would take its place.
-        let replacement = match *description {
-            COMMENT | HEREDOC => "",
+        let replacement = match kind {
+            InertKind::Comment | InertKind::Heredoc => "",
             _ => "''",
         };
         if blanked.get(range.clone()).is_some() {
@@ -170,34 +204,35 @@ pub fn blank(text: &str, ranges: &[(Range<usize>, &str)]) -> String {
 
 #[cfg(test)]
 mod tests {
+    use super::InertKind::*;
     use super::*;
     use crate::shell::testing::parsed;
 
     #[track_caller]
-    fn check(text: &str, blanked: &str, descriptions: &[&str]) {
+    fn check(text: &str, blanked: &str, kinds: &[InertKind]) {
         let ranges = inert_ranges(&parsed(text));
         assert_eq!(blank(text, &ranges), blanked);
 
-        let found: Vec<&str> = ranges.iter().map(|(_, what)| *what).collect();
-        assert_eq!(found, descriptions);
+        let found: Vec<InertKind> = ranges.iter().map(|inert| inert.kind).collect();
+        assert_eq!(found, kinds);
     }
 
     #[test]
     fn text_that_only_mentions_a_command_is_inert() {
-        check("ls # rm x", "ls ", &[COMMENT]);
-        check("echo 'rm x'", "echo ''", &[PRINTED_TEXT]);
-        check("which rm", "which ''", &[LOOK_UP]);
-        check("grep -n rm a.sh", "grep -n '' a.sh", &[SEARCH_PATTERN]);
-        check("find . -name rm", "find . -name ''", &[SEARCH_PATTERN]);
-        check("git commit -am rm", "git commit -am ''", &[COMMIT_MESSAGE]);
-        check("gh pr create -b rm", "gh pr create -b ''", &[QUOTED_TEXT]);
-        check("cat <<END\nrm x\nEND", "cat <<END\nEND", &[HEREDOC]);
+        check("ls # rm x", "ls ", &[Comment]);
+        check("echo 'rm x'", "echo ''", &[PrintedText]);
+        check("which rm", "which ''", &[LookUp]);
+        check("grep -n rm a.sh", "grep -n '' a.sh", &[SearchPattern]);
+        check("find . -name rm", "find . -name ''", &[SearchPattern]);
+        check("git commit -am rm", "git commit -am ''", &[CommitMessage]);
+        check("gh pr create -b rm", "gh pr create -b ''", &[QuotedText]);
+        check("cat <<END\nrm x\nEND", "cat <<END\nEND", &[Heredoc]);
     }
 
     #[test]
     fn a_message_from_a_heredoc_is_one_stretch() {
         let text = "git commit -m \"$(cat <<'END'\nrm x\nEND\n)\"";
-        check(text, "git commit -m ''", &[COMMIT_MESSAGE]);
+        check(text, "git commit -m ''", &[CommitMessage]);
     }
 
     #[test]

@@ -42,10 +42,11 @@ mod variables;
 mod walker;
 mod wrappers;
 
-pub use inert::{blank, inert_ranges};
+pub use inert::{InertKind, InertRange, blank, inert_ranges};
 pub use line::{
     Access, Command, CommandLine, Env, MAX_BYTES, Target, UNKNOWN_FOLDER, Word, program,
 };
 pub use scan::{QuickScan, is_read_only};
+pub use shells::is_shell;
 pub use start::start_of;
 pub use statements::analyse;

@@ -5,7 +5,7 @@
 
 use super::line::{Word, program};
 use super::programs;
-pub use super::programs::{has_clusters, is_known_program, takes_tasks, valued};
+pub use super::programs::{FlagStyle, flag_style, is_known_program, takes_tasks, valued};
 use crate::base::words::listed;
 
 /// One argument, understood.
@@ -44,7 +44,7 @@ pub struct Args<'a> {
     valued: ValuedSource<'a>,
     /// The first operand, once it has been read.
     subcommand: Option<&'a str>,
-    has_clusters: bool,
+    style: FlagStyle,
     /// A `--` has been read, so all that follows are operands.
     options_ended: bool,
 }
@@ -57,7 +57,7 @@ impl<'a> Args<'a> {
             rest: words.get(1..).unwrap_or_default(),
             valued: ValuedSource::Program(program),
             subcommand: None,
-            has_clusters: has_clusters(program),
+            style: flag_style(program),
             options_ended: false,
         }
     }
@@ -68,7 +68,7 @@ impl<'a> Args<'a> {
             rest: args,
             valued: ValuedSource::List(valued),
             subcommand: None,
-            has_clusters: true,
+            style: FlagStyle::Clusters,
             options_ended: false,
         }
     }
@@ -112,7 +112,7 @@ impl<'a> Args<'a> {
     fn is_one_of(&self, written: &str, wanted: &str) -> bool {
         wanted
             .split(' ')
-            .any(|wanted| is_flag(written, wanted, self.has_clusters))
+            .any(|wanted| is_flag(written, wanted, self.style))
     }
 
     fn is_option(&self, text: &str) -> bool {
@@ -194,7 +194,7 @@ impl<'a> Iterator for Args<'a> {
         if !self.is_option(text) {
             self.subcommand.get_or_insert(text);
             Some(Arg::Operand(word))
-        } else if self.has_clusters && !text.starts_with("--") {
+        } else if self.style == FlagStyle::Clusters && !text.starts_with("--") {
             Some(self.read_cluster(text))
         } else {
             Some(self.read_whole_flag(text))
@@ -209,9 +209,9 @@ fn is_valued_letter(letter: char, valued: &str) -> bool {
 }
 
 /// Whether the flag as written is, or holds, the wanted one.
-pub fn is_flag(written: &str, wanted: &str, has_clusters: bool) -> bool {
+pub fn is_flag(written: &str, wanted: &str, style: FlagStyle) -> bool {
     // Programs without clusters take `-race` and `--race` alike.
-    if !has_clusters {
+    if style == FlagStyle::WholeWords {
         return written.trim_start_matches('-') == wanted.trim_start_matches('-');
     }
     if written == wanted {

@@ -232,9 +232,21 @@ pub fn is_known_program(name: &str) -> bool {
     listed(COMMON, name)
 }
 
-/// Whether the program reads `-rf` as `-r -f`.
-pub fn has_clusters(program: &str) -> bool {
-    !listed(WITHOUT_CLUSTERS, program)
+/// How a program reads a word such as `-rf`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FlagStyle {
+    /// As `-r -f`.
+    Clusters,
+    /// As one flag.
+    WholeWords,
+}
+
+pub fn flag_style(program: &str) -> FlagStyle {
+    if listed(WITHOUT_CLUSTERS, program) {
+        FlagStyle::WholeWords
+    } else {
+        FlagStyle::Clusters
+    }
 }
 
 /// Whether the program's operands are tasks, of which any may come first.

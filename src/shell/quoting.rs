@@ -54,6 +54,7 @@ pub fn substitution_bodies(text: &str) -> Vec<Range<usize>> {
     let mut bodies = Vec::new();
     let mut in_double_quotes = false;
     let mut at = 0;
+
     while let Some(&byte) = bytes.get(at) {
         at += 1;
         let rest = &bytes[at..];

@@ -19,16 +19,16 @@ use backup::{EditBackup, UnsavedText};
 use history::{TextSnapshot, UndoDirection, UndoHistory};
 
 pub struct Buffer {
-    pub path: PathBuf,
-    pub area: TextArea<'static>,
+    path: PathBuf,
+    area: TextArea<'static>,
     /// The text that was last read or written; `None` if there is no file.
-    pub saved: Option<String>,
+    saved: Option<String>,
     /// The file was there, and has gone.
-    pub was_deleted: bool,
+    was_deleted: bool,
     /// The highlighting: for each line, the role of each character.
-    pub roles: Vec<Vec<Role>>,
+    roles: Vec<Vec<Role>>,
     /// The text for which highlighting was last asked. `roles` can lag behind it.
-    pub highlighted: Option<String>,
+    highlighted: Option<String>,
     history: UndoHistory,
     backup: EditBackup,
 }
@@ -70,6 +70,67 @@ impl Buffer {
         self.backup.move_to(&path, places)?;
         self.path = path;
         Ok(())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The widget, to draw it and to ask where its cursor is.
+    pub fn area(&self) -> &TextArea<'static> {
+        &self.area
+    }
+
+    /// The text that was last read or written; `None` if there is no file.
+    pub fn saved(&self) -> Option<&str> {
+        self.saved.as_deref()
+    }
+
+    pub fn was_deleted(&self) -> bool {
+        self.was_deleted
+    }
+
+    pub fn roles(&self) -> &[Vec<Role>] {
+        &self.roles
+    }
+
+    pub fn set_roles(&mut self, roles: Vec<Vec<Role>>) {
+        self.roles = roles;
+    }
+
+    /// The text, unless it has been handed out for highlighting already.
+    pub fn take_text_to_highlight(&mut self) -> Option<String> {
+        let text = self.text();
+        if self.highlighted.as_ref() == Some(&text) {
+            return None;
+        }
+        self.highlighted = Some(text.clone());
+        Some(text)
+    }
+
+    /// Has `take_text_to_highlight` hand out the text once more.
+    pub fn highlight_again(&mut self) {
+        self.highlighted = None;
+    }
+
+    pub fn set_styles(&mut self, cursor: Style, selection: Style) {
+        self.area.set_cursor_style(cursor);
+        self.area.set_selection_style(selection);
+    }
+
+    pub fn scroll(&mut self, rows: i16) {
+        self.area.scroll((rows, 0));
+    }
+
+    /// Starts a selection at the cursor, unless one is under way.
+    pub fn keep_selecting(&mut self) {
+        if !self.area.is_selecting() {
+            self.area.start_selection();
+        }
+    }
+
+    pub fn cancel_selection(&mut self) {
+        self.area.cancel_selection();
     }
 
     pub fn text(&self) -> String {

@@ -10,8 +10,7 @@ use foldhash::HashMap;
 use super::entry::Subject;
 use crate::replay::check::{TestResult, run_tests};
 use crate::replay::{Recording, ScriptPolicy};
-use crate::report::replay::Tally;
-use crate::review::Reviewed;
+use crate::review::{Reviewed, Tally};
 
 /// A panic on another thread leaves a cache usable, since each item is stored whole or not at all.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -187,7 +187,7 @@ fn values_of<'a>(key: &Key, tools_seen: impl Iterator<Item = &'a str>) -> Vec<&'
     match key.shape {
         Shape::Events => EventKind::names().collect(),
         Shape::Word(words) => words.into(),
-        Shape::Since => vec!["session", "turn", "compaction", "fired"],
+        Shape::Since => keys::since_words(),
         _ => Vec::new(),
     }
 }

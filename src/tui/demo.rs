@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Result, ensure};
 use include_dir::{Dir, File, include_dir};
 
-use super::TuiOptions;
+use super::{Charset, TuiOptions};
 use crate::base::files;
 use crate::places::Places;
 use crate::rule::drafts;
@@ -16,7 +16,7 @@ static SESSIONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/recordings/sessions");
 static SHOP: Dir = include_dir!("$CARGO_MANIFEST_DIR/recordings/shop");
 
 /// Opens the demo. Its project is deleted afterwards, unless a folder to keep it in is given.
-pub fn demo(theme: Option<&str>, ascii: bool, keep: Option<&Path>) -> Result<()> {
+pub fn demo(theme: Option<&str>, charset: Charset, keep: Option<&Path>) -> Result<()> {
     let scratch = tempfile::Builder::new().prefix("dryhook-demo-").tempdir()?;
     let folder = path::absolute(keep.unwrap_or(scratch.path()))?;
     ensure!(
@@ -37,7 +37,7 @@ pub fn demo(theme: Option<&str>, ascii: bool, keep: Option<&Path>) -> Result<()>
         search: Search::Paths(vec![sessions]),
         rules: Vec::new(),
         theme: theme.map(String::from),
-        ascii,
+        charset,
         no_sandbox: false,
         is_demo: true,
         is_throwaway: keep.is_none(),

@@ -2,10 +2,10 @@
 
 mod reasons;
 
-use super::view::{Row, StepRef, View};
+use super::view::{Row, View};
 use crate::base::json;
 use crate::protocol::{Event, EventKind, payload};
-use crate::replay::{self, Firing, Recording};
+use crate::replay::{self, Firing, Recording, StepRef};
 use crate::report::{self, Line, Role, why};
 use crate::rule::Rule;
 use crate::styled;
@@ -175,7 +175,11 @@ impl<'a> SelectedRow<'a> {
 
         let firings = self.shown_firings().map(|fired| (fired.rule, fired.firing));
         let answer = replay::combined(self.event(step), firings);
-        why::outcome(self.recording, step, Some((&answer, blocks_in_a_row)))
+        let answer = why::StepAnswer {
+            answer: &answer,
+            blocks_in_a_row,
+        };
+        why::outcome(self.recording, step, Some(answer))
     }
 
     /// What the rule in the editor gets on stdin, or else what the rule that fired gets.

@@ -163,13 +163,13 @@ impl RuleEntry {
     pub fn draft(&self) -> Option<Draft> {
         self.toml().map(|toml| Draft {
             id: self.id.clone(),
-            path: toml.path.clone(),
+            path: toml.path().to_owned(),
             text: toml.text(),
         })
     }
 
     pub fn is_draft_at(&self, path: &Path) -> bool {
-        self.toml().is_some_and(|toml| toml.path == path)
+        self.toml().is_some_and(|toml| toml.path() == path)
     }
 
     pub fn is_unedited_hook(&self) -> bool {
@@ -247,7 +247,7 @@ impl RuleEntry {
             ensure!(
                 !buffer.has_changed_on_disk()?,
                 "{} has changed on disk; Ctrl-S there shows how.",
-                files::stem(&buffer.path)
+                files::stem(buffer.path())
             );
             buffer.save()?;
         }
@@ -273,7 +273,7 @@ impl RuleEntry {
     pub fn read_if_changed(&mut self, disk_revision: u64, places: &Places) {
         let inputs = EntryInputs {
             text: self.toml().map(Buffer::text),
-            saved_text: self.toml().and_then(|toml| toml.saved.clone()),
+            saved_text: self.toml().and_then(|toml| toml.saved().map(String::from)),
             disk_revision,
         };
         let last = self.last_read.as_ref();
@@ -317,7 +317,7 @@ impl RuleEntry {
         if !self.is_unsaved() {
             return self.subject.clone();
         }
-        let saved_text = self.toml()?.saved.clone()?;
+        let saved_text = self.toml()?.saved()?.to_owned();
         Subject::of_draft(&self.draft()?.with_text(saved_text), places).ok()
     }
 
@@ -325,7 +325,7 @@ impl RuleEntry {
     fn open_script(&mut self, places: &Places) {
         let path = self.script_path(places);
         if let Some(open) = self.script()
-            && (Some(&open.path) == path.as_ref() || open.is_unsaved())
+            && (Some(open.path()) == path.as_deref() || open.is_unsaved())
         {
             return;
         }

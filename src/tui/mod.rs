@@ -60,13 +60,20 @@ use worker::{UiMessage, UiSender};
 /// How often progress is redrawn, and how long after the last key unsaved drafts are set aside.
 const TICK: Duration = Duration::from_millis(200);
 
+/// The characters that the screen is drawn with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Charset {
+    Unicode,
+    Ascii,
+}
+
 pub struct TuiOptions {
     pub places: Places,
     pub search: Search,
     /// Rule files and folders in place of the drafts.
     pub rules: Vec<PathBuf>,
     pub theme: Option<String>,
-    pub ascii: bool,
+    pub charset: Charset,
     pub no_sandbox: bool,
     pub is_demo: bool,
     /// The project is deleted on quitting.
@@ -76,10 +83,10 @@ pub struct TuiOptions {
 /// Runs the TUI until the user quits.
 pub fn open(options: TuiOptions) -> Result<()> {
     let theme = options.theme.clone();
-    let ascii = options.ascii;
+    let charset = options.charset;
     match run(options)? {
         TuiExit::Quit => Ok(()),
-        TuiExit::OpenDemo => demo(theme.as_deref(), ascii, None),
+        TuiExit::OpenDemo => demo(theme.as_deref(), charset, None),
     }
 }
 

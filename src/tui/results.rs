@@ -3,7 +3,8 @@
 use super::entry::Subject;
 use super::view::View;
 use crate::replay::check::TestResult;
-use crate::report::replay::Tally;
+use crate::report;
+use crate::review::Tally;
 
 /// What a view says of one of its subjects, gathered from its lists.
 pub struct RuleResults<'a> {
@@ -37,6 +38,6 @@ impl<'a> RuleResults<'a> {
 
     /// What is odd about the totals, if anything is.
     pub fn remark(&self) -> Option<String> {
-        self.tally.remark(&self.subject.rule)
+        report::replay::remark(self.tally, &self.subject.rule)
     }
 }

@@ -59,6 +59,7 @@ fn advice_in_editor(entry: Option<&RuleEntry>) -> &'static str {
 fn advice_on_rule(entry: &RuleEntry) -> &'static str {
     let subject = entry.subject();
     let has_regex = subject.is_some_and(|subject| subject.rule.uses(ConditionKey::Command));
+
     match entry.id() {
         FAULTY_GATE if skips_idle(entry) => {
             "The greeting passes now, and real work is still held: `n` shows it. \

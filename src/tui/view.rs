@@ -13,13 +13,12 @@ use std::sync::Arc;
 
 pub use listing::has_words;
 pub use request::{ShownRows, ViewRequest};
-pub use row::{ChangeCounts, FiringCounts, Row, StepRef};
+pub use row::{ChangeCounts, FiringCounts, Row};
 pub use session::TimelineSession;
 
 use crate::replay::check::TestResult;
-use crate::replay::{Recording, Replay};
-use crate::report::replay::Tally;
-use crate::review::Reviewed;
+use crate::replay::{Recording, Replay, StepRef};
+use crate::review::{Reviewed, Tally};
 
 /// How far an after-event can be from its call, in events that the rule was asked about. The limit
 /// keeps a row that has no such event from costing a search to the end of the session.
@@ -49,14 +48,14 @@ pub struct View {
 
 impl View {
     pub fn recording(&self, index: usize) -> &Arc<Recording> {
-        &self.request.loaded[index].recording
+        &self.request.sessions[index].recording
     }
 
     /// Where a step of an earlier view is now, if its session has been read again since. The index
     /// will not do, because a subagent's new calls can land in the middle of a session.
     pub fn same_step(&self, old: &Self, at: StepRef) -> Option<StepRef> {
-        let before = &old.request.loaded.get(at.recording)?.recording;
-        let now = &self.request.loaded.get(at.recording)?.recording;
+        let before = &old.request.sessions.get(at.recording)?.recording;
+        let now = &self.request.sessions.get(at.recording)?.recording;
         if Arc::ptr_eq(before, now) {
             return None;
         }

@@ -90,7 +90,7 @@ impl<'a> TestNeeds<'a> {
             Check::Output(patterns) => self.output.add(patterns),
             Check::Reply(patterns) => self.reply.add(patterns),
             Check::Prompt(watch) => self.prompt.add(&watch.patterns),
-            Check::Input(fields) => self.add_input_fields(fields.iter().map(|(path, _)| path)),
+            Check::Input(fields) => self.add_input_fields(fields.iter().map(|field| &field.name)),
             Check::Has(paths) => self.add_input_fields(paths),
             Check::All(tables) | Check::Not(tables) => self.add_tables(tables),
             Check::Seen(seens) => self.add_tables(seens.iter().flat_map(|seen| seen.tables())),

@@ -14,8 +14,8 @@ pub use by_command::{
     NewArgs, RemoveArgs, ReplayArgs, RespellArgs, SuggestArgs, TestArgs, TuiArgs,
 };
 pub use shared::{
-    FormatArgs, ListingArgs, ManyRulesArgs, OneRuleArgs, RuleFileArgs, ScriptArgs, SessionArgs,
-    TargetArgs,
+    FormatArgs, ListingArgs, LookArgs, ManyRulesArgs, OneRuleArgs, RuleFileArgs, ScriptArgs,
+    SessionArgs, TargetArgs,
 };
 
 /// Replay Claude Code hooks on your recorded sessions before you install them.

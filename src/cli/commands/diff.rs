@@ -15,8 +15,8 @@ use crate::cli::output::{Output, OutputFormat};
 use crate::cli::permission::{ScriptPermission, script_policy};
 use crate::cli::rows::DifferenceRow;
 use crate::cli::sessions;
-use crate::replay::diff::{self, Change, Difference};
-use crate::replay::{Firing, Recording, ScriptPolicy};
+use crate::replay::diff::{self, Change, Difference, RuleFiring};
+use crate::replay::{Recording, ScriptPolicy};
 use crate::report::{self, Line, Role, pad};
 use crate::review::{self, Reviewed};
 use crate::rule::{Rule, drafts};
@@ -96,11 +96,11 @@ impl ComparedRules {
 
     /// The rule that fires on the event now, or else the one that did.
     fn rule_behind(&self, difference: &Difference) -> Option<&Rule> {
-        if let Some((index, _)) = difference.after {
-            return Some(&self.after[index]);
+        if let Some(fired) = difference.after {
+            return Some(&self.after[fired.rule]);
         }
-        let (index, _) = difference.before?;
-        Some(&self.before[index])
+        let fired = difference.before?;
+        Some(&self.before[fired.rule])
     }
 }
 
@@ -244,8 +244,8 @@ impl DiffPrinter {
 }
 
 /// The verdict on one side of a difference.
-fn verdict_name(side: Option<(usize, &Firing)>) -> &'static str {
-    side.map_or("pass", |(_, firing)| firing.verdict.name())
+fn verdict_name(side: Option<RuleFiring>) -> &'static str {
+    side.map_or("pass", |fired| fired.firing.verdict.name())
 }
 
 fn text_line(difference: &Difference, rule: &Rule, recording: &Recording) -> Line {

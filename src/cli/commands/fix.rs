@@ -103,7 +103,7 @@ fn fix_finder<'a>(workspace: &'a Workspace, replay: &'a NamedRuleReplay) -> FixF
         results: &replay.results,
         places: workspace.places(),
         wrappers: workspace.wrappers(),
-        scripts: &replay.named.policy,
+        policy: &replay.named.policy,
     }
 }
 

@@ -14,7 +14,7 @@ use crate::protocol::EventKind;
 use crate::rule::config::{Config, Switch};
 use crate::rule::{Rule, drafts};
 use crate::settings::export::{self, ExportOptions};
-use crate::settings::{LockedRule, Plan};
+use crate::settings::{ClientNeed, LockedRule, Plan};
 use crate::workspace::Workspace;
 use crate::{report, styled};
 
@@ -22,7 +22,7 @@ pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
     let places = workspace.places();
     let scope = args.target.scope;
     let options = export_options(args);
-    let drafts = if options.is_complete {
+    let drafts = if options.replaces_all {
         export::default_drafts(drafts::load(&[], places)?, scope, places)?
     } else {
         workspace.drafts(&args.rules.paths, &args.ids)?
@@ -61,7 +61,7 @@ fn export_options(args: &ExportArgs) -> ExportOptions {
         scope: args.target.scope,
         shadow: args.shadow,
         docs: args.docs,
-        is_complete: args.ids.is_empty() && args.rules.paths.is_empty(),
+        replaces_all: args.ids.is_empty() && args.rules.paths.is_empty(),
         min_client: args.min_client,
     }
 }
@@ -98,7 +98,7 @@ fn check_installation(
 /// Shutting out a more recent one has to be said in so many words, with `--min-client`.
 fn ensure_no_recent_client_is_shut_out(plan: &Plan) -> Result<()> {
     let covered_by_yes = EventKind::PostToolUseFailure.needs_client();
-    if let Some((version, event)) = plan.raises_client
+    if let Some(ClientNeed { version, event }) = plan.raises_client
         && Some(version) > covered_by_yes
     {
         bail!(
@@ -143,7 +143,7 @@ pub fn switch(workspace: &Workspace, id: &str, switch: Switch) -> Result<Ending>
     let installed = workspace.installed()?;
     // Any id may be switched on, so that the switch of a deleted rule can be cleared.
     if switch == Switch::Off {
-        let mut locked_rules = installed.iter().map(|(_, locked)| locked);
+        let mut locked_rules = installed.iter().map(|rule| &rule.locked);
         let locked = locked_rules.find(|locked| locked.id == id);
         ensure_can_be_off(workspace, id, locked)?;
     }

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::one_rule::NamedRuleReplay;
 use crate::author::marks;
+use crate::author::short_form::Expectation;
 use crate::base::path;
 use crate::cli::args::{MarkArgs, MarkWord};
 use crate::cli::ending::Ending;
@@ -34,7 +35,7 @@ pub fn mark(workspace: &Workspace, args: &MarkArgs) -> Result<Ending> {
         event.recording,
         event.step,
         mark,
-        event.fires,
+        event.behaviour(),
     )?;
     let marked = draft.with_text(text);
     marked.save()?;
@@ -69,6 +70,14 @@ impl<'a> EventToMark<'a> {
             // One call or line can give several events, and a firing is likelier to be meant.
             events.max_by_key(|event| event.fires)
         })
+    }
+
+    fn behaviour(&self) -> Expectation {
+        if self.fires {
+            Expectation::Fire
+        } else {
+            Expectation::Pass
+        }
     }
 
     /// The mark for the word, or `None` to take the mark away. The word must fit the verdict.

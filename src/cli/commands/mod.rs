@@ -25,6 +25,7 @@ use super::args::{Cli, CliCommand};
 use super::ending::Ending;
 use crate::places::Places;
 use crate::rule::config::Switch;
+use crate::script::ScriptIsolation;
 use crate::workspace::Workspace;
 use crate::{live, script};
 
@@ -66,6 +67,13 @@ pub fn run(cli: Cli) -> Result<Ending> {
 
         // The binary answers a plain `dryhook hook` before any parsing; `hook --` comes here.
         CliCommand::Hook => Ok(Ending::findings_if(live::main() != ExitCode::SUCCESS)),
-        CliCommand::ScriptRunner { confined } => script::serve(confined).map(|()| Ending::Fine),
+        CliCommand::ScriptRunner { confined } => {
+            let isolation = if confined {
+                ScriptIsolation::Sandboxed
+            } else {
+                ScriptIsolation::Unconfined
+            };
+            script::serve(isolation).map(|()| Ending::Fine)
+        }
     }
 }

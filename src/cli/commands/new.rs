@@ -52,19 +52,19 @@ fn create_draft(name: &str, args: &NewArgs, places: &Places, out: &mut Output) -
     // A script or a subagent that is there already may have been edited, and stays as it is.
     let new_script = template
         .script(&drafts_folder)
-        .filter(|(path, _)| !path.exists());
+        .filter(|file| !file.path.exists());
     let mut new_agent = template
         .agent(&claude_folder)
-        .filter(|(path, _)| !path.exists());
-    if let Some((path, _)) = &new_agent
-        && !wants_agent(&places.show(path), args, out)?
+        .filter(|file| !file.path.exists());
+    if let Some(agent) = &new_agent
+        && !wants_agent(&places.show(&agent.path), args, out)?
     {
         new_agent = None;
     }
 
     create_if_missing(&draft.path, template.text, places, out)?;
-    for (path, text) in [&new_script, &new_agent].into_iter().flatten() {
-        create_if_missing(path, text, places, out)?;
+    for file in [&new_script, &new_agent].into_iter().flatten() {
+        create_if_missing(&file.path, file.text, places, out)?;
     }
 
     // The user named the template, and a script that was just written is dryhook's own.

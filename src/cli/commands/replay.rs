@@ -21,9 +21,8 @@ use crate::cli::sessions;
 use crate::protocol::EventKind;
 use crate::replay::check::run_tests;
 use crate::replay::{Firing, Recording, ScriptPolicy};
-use crate::report::replay::Tally;
 use crate::report::{self, Line, Role};
-use crate::review::{Reviewed, Suspect};
+use crate::review::{Reviewed, Suspect, Tally};
 use crate::rule::Rule;
 use crate::styled;
 use crate::workspace::Workspace;
@@ -297,7 +296,8 @@ impl ReplayedRuleSummary<'_> {
     /// The rule's counts and the result of its tests, which this runs, and any notes on them.
     fn totals(&self, workspace: &Workspace, policy: &ScriptPolicy) -> Vec<Line> {
         let rule = self.rule;
-        let mut line = styled!(Strong => format!("{:<28} ", rule.id)).then(self.tally.line());
+        let mut line = styled!(Strong => format!("{:<28} ", rule.id))
+            .then(report::replay::tally_line(&self.tally));
         if !rule.tests.is_empty() {
             let results = run_tests(rule, workspace.wrappers(), policy);
             line.add(Role::Plain, "  ");
@@ -305,10 +305,10 @@ impl ReplayedRuleSummary<'_> {
         }
 
         let mut lines = vec![line];
-        if let Some(remark) = self.tally.remark(rule) {
+        if let Some(remark) = report::replay::remark(&self.tally, rule) {
             lines.push(styled!(Muted => format!("  {remark}")));
         }
-        for caveat in self.tally.caveats(rule) {
+        for caveat in report::replay::tally_caveats(&self.tally, rule) {
             lines.push(styled!(Muted => format!("  {caveat}")));
         }
         lines

@@ -4,7 +4,7 @@ use std::io;
 
 use anyhow::{Context, Result};
 
-use crate::author::suggest::{Suggestion, Suggestions};
+use crate::author::suggest::{SuggestedRule, Suggestion, Suggestions};
 use crate::base::files;
 use crate::cli::args::SuggestArgs;
 use crate::cli::ending::Ending;
@@ -63,10 +63,10 @@ fn print_lines(suggestions: &[Suggestion], out: &mut Output) -> io::Result<()> {
 
 /// Writes the suggested rule with this id among the project's drafts.
 fn save(id: &str, suggestions: &[Suggestion], places: &Places, out: &mut Output) -> Result<()> {
-    let (_, text) = suggestions
+    let SuggestedRule { text, .. } = suggestions
         .iter()
         .filter_map(|suggestion| suggestion.draft.as_ref())
-        .find(|(rule, _)| rule.id == id)
+        .find(|draft| draft.rule.id == id)
         .with_context(|| format!("no rule `{id}` is suggested"))?;
 
     let draft = Draft::new(id, &drafts::project_folder(places), text.clone())?;

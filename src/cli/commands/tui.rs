@@ -6,22 +6,23 @@ use anyhow::{Result, bail};
 use clap::CommandFactory;
 
 use crate::base::words;
-use crate::cli::args::{Cli, DemoArgs, TuiArgs};
+use crate::cli::args::{Cli, DemoArgs, LookArgs, TuiArgs};
 use crate::cli::ending::Ending;
 use crate::places::Places;
-use crate::tui::{self, TuiOptions};
+use crate::tui::{self, Charset, TuiOptions};
 
 pub fn open(args: TuiArgs) -> Result<Ending> {
     for path in args.sessions.paths.iter().chain(&args.rules.paths) {
         ensure_exists(path)?;
     }
 
+    let charset = charset_of(&args.look);
     tui::open(TuiOptions {
         places: Places::here()?,
         search: args.sessions.search(),
         rules: args.rules.paths,
         theme: args.look.theme,
-        ascii: args.look.ascii,
+        charset,
         no_sandbox: args.no_sandbox,
         is_demo: false,
         is_throwaway: false,
@@ -31,8 +32,20 @@ pub fn open(args: TuiArgs) -> Result<Ending> {
 
 pub fn demo(args: &DemoArgs) -> Result<Ending> {
     let look = &args.look;
-    tui::demo(look.theme.as_deref(), look.ascii, args.keep.as_deref())?;
+    tui::demo(
+        look.theme.as_deref(),
+        charset_of(look),
+        args.keep.as_deref(),
+    )?;
     Ok(Ending::Fine)
+}
+
+fn charset_of(look: &LookArgs) -> Charset {
+    if look.ascii {
+        Charset::Ascii
+    } else {
+        Charset::Unicode
+    }
 }
 
 fn ensure_exists(path: &Path) -> Result<()> {

@@ -6,6 +6,6 @@ mod test_results;
 mod verdicts;
 
 pub use steps::{actor, place, step};
-pub use tally::{Tally, caveats};
+pub use tally::{caveats, remark, tally_caveats, tally_line};
 pub use test_results::{test_troubles, tests};
 pub use verdicts::{blocks_in_a_row, glyph, verdict};

@@ -1,128 +1,103 @@
 //! A rule's totals over many recordings, and what a reader should know about them.
 
-use std::collections::BTreeMap;
-
 use super::verdicts::glyph;
 use crate::base::words::{count, number};
 use crate::protocol::EventKind;
-use crate::replay::{NoVerdict, Recording, Totals};
+use crate::replay::NoVerdict;
 use crate::report::{Line, Role};
-use crate::review::{Reviewed, SuspectKind};
+use crate::review::Tally;
 use crate::rule::{ConditionKey, Rule, Unknown};
 
 /// Fewer events than this say nothing about whether a rule fires on everything.
 const MANY_EVENTS: usize = 5;
 
-/// A rule's totals, with the number of its suspects of each kind.
-#[derive(Clone, Default)]
-pub struct Tally {
-    pub totals: Totals,
-    pub suspects: BTreeMap<SuspectKind, usize>,
+/// `✗ 3 block  ! 6 remind  ? 1 suspect  · 378 pass`
+pub fn tally_line(tally: &Tally) -> Line {
+    let totals = &tally.totals;
+    let mut line = Line::default();
+
+    // The weightiest verdict sorts last, and is shown first.
+    for (&verdict, &firings) in totals.verdicts.iter().rev() {
+        let text = format!(
+            "{} {} {}  ",
+            glyph(verdict),
+            number(firings),
+            verdict.name()
+        );
+        line.add(Role::of(verdict), text);
+    }
+    if tally.suspects() > 0 {
+        let suspects = count(tally.suspects(), "suspect");
+        line.add(Role::Suspect, format!("? {suspects}  "));
+    }
+
+    let unknown = totals.unknown();
+    if unknown > 0 {
+        line.add(Role::Warn, format!("{} unknown  ", number(unknown)));
+    }
+    let not_run = totals.not_run();
+    if not_run > 0 {
+        line.add(Role::Warn, format!("{} would run  ", number(not_run)));
+    }
+
+    let passes = totals.asked() - totals.firings() - unknown - not_run;
+    line.add(Role::Muted, format!("· {} pass", number(passes)));
+    line
 }
 
-impl Tally {
-    /// Counts in the rule's result on one more recording.
-    pub fn add(&mut self, result: &Reviewed, recording: &Recording) {
-        self.totals.add(&result.replay, recording);
-        for suspect in result.firings(recording).filter_map(|(_, suspect)| suspect) {
-            *self.suspects.entry(suspect.kind).or_default() += 1;
-        }
+/// What stands out, if anything: the rule fires on everything, or it never fires, and why.
+pub fn remark(tally: &Tally, rule: &Rule) -> Option<String> {
+    if fires_on_everything(tally, rule) {
+        let events = count(tally.totals.asked(), "event");
+        return Some(format!("it fires on every one of {events}"));
+    }
+    // A script that was not run might have fired.
+    if tally.totals.firings() > 0 || tally.totals.not_run() > 0 {
+        return None;
+    }
+    Some(format!("it never fires: {}", why_never(tally, rule)))
+}
+
+/// Whether a rule that is meant to pick among its events picks them all.
+fn fires_on_everything(tally: &Tally, rule: &Rule) -> bool {
+    let is_selective = rule.script().is_some() || !rule.when.is_empty() || !rule.unless.is_empty();
+    let asked = tally.totals.asked();
+    is_selective && asked >= MANY_EVENTS && tally.totals.firings() == asked
+}
+
+fn why_never(tally: &Tally, rule: &Rule) -> String {
+    if tally.totals.asked() == 0 {
+        return format!("there is no {} here", events_of(rule));
+    }
+    if let Some(emptying) = EmptyingStage::find(&tally.totals.left, rule.stages.len()) {
+        let key = &rule.stages[emptying.index].key;
+        let events = count(emptying.removed, "event");
+        return format!("`{key}` removes the last {events}");
     }
 
-    /// The number of suspects of all kinds.
-    pub fn suspects(&self) -> usize {
-        self.suspects.values().sum()
+    // Some events meet every condition, so the cause lies after the conditions.
+    let cause = if rule.script().is_some() {
+        "the script lets every event pass"
+    } else if rule.skip_idle {
+        "only turns without a tool call meet its conditions"
+    } else {
+        "where its conditions hold, it would change nothing"
+    };
+    cause.into()
+}
+
+/// What replay could not know: about these recordings, and about the rule in general.
+pub fn tally_caveats(tally: &Tally, rule: &Rule) -> Vec<String> {
+    let mut notes = Vec::new();
+    let unparsed = NoVerdict::Unknown(Unknown::Unparsed);
+    if let Some(&events) = tally.totals.undecided.get(&unparsed) {
+        let events = count(events, "event");
+        notes.push(format!(
+            "{events} passed because the command cannot be parsed"
+        ));
     }
-
-    /// `✗ 3 block  ! 6 remind  ? 1 suspect  · 378 pass`
-    pub fn line(&self) -> Line {
-        let totals = &self.totals;
-        let mut line = Line::default();
-
-        // The weightiest verdict sorts last, and is shown first.
-        for (&verdict, &firings) in totals.verdicts.iter().rev() {
-            let text = format!(
-                "{} {} {}  ",
-                glyph(verdict),
-                number(firings),
-                verdict.name()
-            );
-            line.add(Role::of(verdict), text);
-        }
-        if self.suspects() > 0 {
-            let suspects = count(self.suspects(), "suspect");
-            line.add(Role::Suspect, format!("? {suspects}  "));
-        }
-
-        let unknown = totals.unknown();
-        if unknown > 0 {
-            line.add(Role::Warn, format!("{} unknown  ", number(unknown)));
-        }
-        let not_run = totals.not_run();
-        if not_run > 0 {
-            line.add(Role::Warn, format!("{} would run  ", number(not_run)));
-        }
-
-        let passes = totals.asked() - totals.firings() - unknown - not_run;
-        line.add(Role::Muted, format!("· {} pass", number(passes)));
-        line
-    }
-
-    /// What stands out, if anything: the rule fires on everything, or it never fires, and why.
-    pub fn remark(&self, rule: &Rule) -> Option<String> {
-        if self.fires_on_everything(rule) {
-            let events = count(self.totals.asked(), "event");
-            return Some(format!("it fires on every one of {events}"));
-        }
-        // A script that was not run might have fired.
-        if self.totals.firings() > 0 || self.totals.not_run() > 0 {
-            return None;
-        }
-        Some(format!("it never fires: {}", self.why_never(rule)))
-    }
-
-    /// Whether a rule that is meant to pick among its events picks them all.
-    fn fires_on_everything(&self, rule: &Rule) -> bool {
-        let is_selective =
-            rule.script().is_some() || !rule.when.is_empty() || !rule.unless.is_empty();
-        let asked = self.totals.asked();
-        is_selective && asked >= MANY_EVENTS && self.totals.firings() == asked
-    }
-
-    fn why_never(&self, rule: &Rule) -> String {
-        if self.totals.asked() == 0 {
-            return format!("there is no {} here", events_of(rule));
-        }
-        if let Some(emptying) = EmptyingStage::find(&self.totals.left, rule.stages.len()) {
-            let key = &rule.stages[emptying.index].key;
-            let events = count(emptying.removed, "event");
-            return format!("`{key}` removes the last {events}");
-        }
-
-        // Some events meet every condition, so the cause lies after the conditions.
-        let cause = if rule.script().is_some() {
-            "the script lets every event pass"
-        } else if rule.skip_idle {
-            "only turns without a tool call meet its conditions"
-        } else {
-            "where its conditions hold, it would change nothing"
-        };
-        cause.into()
-    }
-
-    /// What replay could not know: about these recordings, and about the rule in general.
-    pub fn caveats(&self, rule: &Rule) -> Vec<String> {
-        let mut notes = Vec::new();
-        let unparsed = NoVerdict::Unknown(Unknown::Unparsed);
-        if let Some(&events) = self.totals.undecided.get(&unparsed) {
-            let events = count(events, "event");
-            notes.push(format!(
-                "{events} passed because the command cannot be parsed"
-            ));
-        }
-        notes.extend(caveats(rule).map(String::from));
-        notes
-    }
+    notes.extend(caveats(rule).map(String::from));
+    notes
 }
 
 /// The stage of a rule from which on no event is left.
@@ -212,6 +187,6 @@ mod tests {
         tally.totals.undecided.insert(NoVerdict::NotRun, 2);
 
         let expected = "✗ 3 block  ! 6 remind  2 would run  · 1,189 pass";
-        assert_eq!(tally.line().plain(), expected);
+        assert_eq!(tally_line(&tally).plain(), expected);
     }
 }

@@ -71,7 +71,7 @@ pub fn test_troubles(rule: &Rule, results: &[TestResult], file: &str, text: &str
 }
 
 fn failure(test: &Test, file: &str, text: &str) -> Line {
-    let (line, _) = files::position(text, test.span.start);
+    let line = files::position(text, test.span.start).line;
     let what = if test.expects_firing {
         "should fire, but passes"
     } else {

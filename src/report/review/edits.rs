@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::author::fixes::Fix;
 use crate::base::words::{count, number};
-use crate::replay::Recording;
+use crate::replay::{Recording, StepRef};
 use crate::report::{Line, Role, changes, replay};
 use crate::review::groups::Group;
 use crate::styled;
@@ -26,15 +26,16 @@ pub fn group(group: &Group) -> Line {
     )
 }
 
-/// The first `most` members, each after the sign. A member is a recording's index and a step.
+/// The first `most` members, each after the sign.
 pub fn examples(
-    (role, sign): (Role, &str),
-    members: &[(usize, u32)],
+    role: Role,
+    sign: &str,
+    members: &[StepRef],
     recordings: &[Arc<Recording>],
     most: usize,
 ) -> Vec<Line> {
     let mut lines = Vec::new();
-    for &(recording, step) in members.iter().take(most) {
+    for &StepRef { recording, step } in members.iter().take(most) {
         let example = replay::step(&recordings[recording], step, EXAMPLE_WIDTH);
         lines.push(styled!(role => sign).then(example));
     }
@@ -72,11 +73,11 @@ pub fn fix_detail(fix: &Fix, text: &str, recordings: &[Arc<Recording>]) -> Vec<L
     lines.extend(changes::diff(text, &fix.text, 1));
     lines.push(Line::default());
 
-    for (sign, members) in [
-        ((Role::Removed, "released "), &fix.released),
-        ((Role::Added, "caught   "), &fix.caught),
+    for (role, sign, members) in [
+        (Role::Removed, "released ", &fix.released),
+        (Role::Added, "caught   ", &fix.caught),
     ] {
-        lines.extend(examples(sign, members, recordings, EXAMPLES_OF_A_FIX));
+        lines.extend(examples(role, sign, members, recordings, EXAMPLES_OF_A_FIX));
     }
     lines
 }

@@ -1,7 +1,7 @@
 //! What dryhook makes up for the user to consider: other spellings of a command, and new rules.
 
 use crate::author::respell::Spelling;
-use crate::author::suggest::Suggestion;
+use crate::author::suggest::{SuggestedRule, Suggestion};
 use crate::base::words::{self, count};
 use crate::report::{Line, Role, pad};
 use crate::styled;
@@ -37,7 +37,7 @@ pub fn suggestion(suggestion: &Suggestion) -> Line {
         Plain => words::brief(&suggestion.line, 90),
         Muted => format!("  {}", suggestion.origin),
     );
-    let Some((rule, _)) = &suggestion.draft else {
+    let Some(SuggestedRule { rule, .. }) = &suggestion.draft else {
         let advice = pad("keep as prose", VIOLATIONS_WIDTH + RULE_WIDTH + 1);
         return styled!(Muted => advice).then(source);
     };

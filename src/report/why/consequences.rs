@@ -29,16 +29,29 @@ enum RecordLength {
     Full,
 }
 
-/// The step as it was recorded. If a rule fires there, `answer` has its answer and the number of
-/// stops that it would block in a row, and the lines also say what would have happened instead.
-pub fn outcome(recording: &Recording, index: u32, answer: Option<(&Answer, usize)>) -> Vec<Line> {
+/// What the rules that fire on a step answer together.
+#[derive(Clone, Copy)]
+pub struct StepAnswer<'a> {
+    pub answer: &'a Answer,
+    /// How many stops they would block in a row.
+    pub blocks_in_a_row: usize,
+}
+
+/// The step as it was recorded. With an answer, the lines also say what would have happened
+/// instead.
+pub fn outcome(recording: &Recording, index: u32, answer: Option<StepAnswer>) -> Vec<Line> {
     let event = &recording.step(index).event;
     let call = event.calls().last();
-    let effect = answer.map(|(answer, blocks_in_a_row)| AnswerEffect {
-        answer,
-        outcome: Outcome::of(event, answer),
-        blocks_in_a_row,
-    });
+    let effect = answer.map(
+        |StepAnswer {
+             answer,
+             blocks_in_a_row,
+         }| AnswerEffect {
+            answer,
+            outcome: Outcome::of(event, answer),
+            blocks_in_a_row,
+        },
+    );
     let is_undone = effect.as_ref().is_some_and(AnswerEffect::undoes_record);
     let length = match effect {
         Some(_) => RecordLength::Brief,

@@ -61,7 +61,7 @@ fn sign(evidence: &Evidence) -> Line {
 
 /// The condition's line number, key and value in the rule's file.
 fn as_written(evidence: &Evidence, text: &str) -> Line {
-    let (line, _) = files::position(text, evidence.span.start);
+    let line = files::position(text, evidence.span.start).line;
     let written = text.get(evidence.span.clone()).unwrap_or_default();
     let value = written.split_once('=').map_or("", |(_, value)| value);
 

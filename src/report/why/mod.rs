@@ -5,6 +5,6 @@ mod evidence;
 mod quote;
 mod script_run;
 
-pub use consequences::outcome;
+pub use consequences::{StepAnswer, outcome};
 pub use evidence::{conditions, label};
 pub use script_run::run;

@@ -63,15 +63,15 @@ impl<'a> RegexMatch<'a> {
     /// The match lies in text that is never run, such as a comment, and there is no other.
     fn in_inert_text(&self, rule: &Rule) -> Option<String> {
         let inert = shell::inert_ranges(self.line);
-        let (_, what) = inert
-            .iter()
-            .find(|(range, _)| range.start < self.range.end && self.range.start < range.end)?;
+        let found = inert.iter().find(|inert| {
+            inert.range.start < self.range.end && self.range.start < inert.range.end
+        })?;
 
         let blanked = shell::blank(self.text, &inert);
         if phrases::is_found(phrases::command_patterns(rule), &blanked) {
             return None;
         }
-        Some(format!("the match is only in {what}"))
+        Some(format!("the match is only in {}", found.kind.description()))
     }
 
     /// The line was understood in full, and runs none of the intended commands.

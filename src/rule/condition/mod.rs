@@ -50,8 +50,8 @@ pub enum Check {
     File(Access, Paths),
     Content(Vec<Pattern>),
     Command(Vec<Pattern>),
-    /// Names of fields, each with its patterns. Every field must match.
-    Input(Vec<(String, Vec<Pattern>)>),
+    /// Every field must match.
+    Input(Vec<InputField>),
     /// Names of fields.
     Has(Vec<String>),
     Tool(Matcher),
@@ -72,6 +72,12 @@ pub enum Check {
     All(Vec<Table>),
     /// No table may hold.
     Not(Vec<Table>),
+}
+
+/// A field of a call's input, and the patterns of which one must be found in it.
+pub struct InputField {
+    pub name: String,
+    pub patterns: Vec<Pattern>,
 }
 
 /// A `prompt` condition. Prompts are not stored, so each is tested as it comes, and the memory

@@ -6,6 +6,7 @@ use super::{Eval, Moment, Observation, Polarity, Truth, Unknown};
 use crate::base::{glob, json, path};
 use crate::facts::{Act, CallFacts};
 use crate::protocol::{Body, CallStatus, EventKind, Matcher};
+use crate::rule::InputField;
 use crate::rule::condition::{Check, PromptWatch, Table};
 use crate::rule::paths::{Certainty, Paths};
 use crate::rule::pattern::Pattern;
@@ -141,8 +142,8 @@ impl<'a> Eval<'a> {
         self.about(holds.into(), || project.name(&target.path, home))
     }
 
-    fn input(&mut self, fields: &[(String, Vec<Pattern>)], act: &Act) -> Truth {
-        for (name, patterns) in fields {
+    fn input(&mut self, fields: &[InputField], act: &Act) -> Truth {
+        for InputField { name, patterns } in fields {
             let text = input_field(act, name).map(json::plain);
             if self.search(patterns, text.as_deref()) != Truth::Yes {
                 return Truth::No;

@@ -9,6 +9,26 @@ use self::Shape::*;
 use super::node::NodeEntry;
 use super::problem::Problem;
 
+/// The moments that `since` can name by a word.
+#[derive(Clone, Copy)]
+pub enum SinceWord {
+    Session,
+    Turn,
+    Compaction,
+    Fired,
+}
+
+pub const SINCE_WORDS: [(&str, SinceWord); 4] = [
+    ("session", SinceWord::Session),
+    ("turn", SinceWord::Turn),
+    ("compaction", SinceWord::Compaction),
+    ("fired", SinceWord::Fired),
+];
+
+pub fn since_words() -> Vec<&'static str> {
+    SINCE_WORDS.iter().map(|(word, _)| *word).collect()
+}
+
 /// What a key takes.
 #[derive(Clone, Copy)]
 pub enum Shape {

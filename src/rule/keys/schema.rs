@@ -58,7 +58,7 @@ fn of_shape(shape: Shape) -> Value {
         Shape::Conditions => one_or_list(reference("conditions")),
         Shape::Seen => one_or_list(reference("seen")),
         Shape::Since => {
-            let word = json!({ "enum": ["session", "turn", "compaction", "fired"] });
+            let word = json!({ "enum": super::since_words() });
             one_or_list(json!({ "anyOf": [word, reference("conditions")] }))
         }
         Shape::Steps => one_or_list(reference("test")),

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use crate::base::{glob, hash};
 use crate::protocol::{Matcher, tool};
+use crate::rule::InputField;
 use crate::rule::condition::{Check, Condition, PromptWatch, Seen, Table};
-use crate::rule::keys::{self, ConditionKey};
+use crate::rule::keys::{self, ConditionKey, SINCE_WORDS, SinceWord};
 use crate::rule::node::{Node, NodeEntry};
 use crate::rule::paths::Paths;
 use crate::rule::pattern::{Anchors, Pattern};
@@ -27,21 +28,6 @@ const SYSTEM_FOLDERS: [&str; 6] = ["/tmp/", "/etc/", "/home/", "/Users/", "/var/
 
 /// What TOML makes of `\b` in double quotes.
 const BACKSPACE: char = '\u{8}';
-
-#[derive(Clone, Copy)]
-enum SinceWord {
-    Session,
-    Turn,
-    Compaction,
-    Fired,
-}
-
-const SINCE_WORDS: [(&str, SinceWord); 4] = [
-    ("session", SinceWord::Session),
-    ("turn", SinceWord::Turn),
-    ("compaction", SinceWord::Compaction),
-    ("fired", SinceWord::Fired),
-];
 
 /// Where a rule is read from.
 #[derive(Clone, Copy, PartialEq)]
@@ -173,7 +159,10 @@ impl<'a> ConditionReader<'a> {
         let mut fields = Vec::new();
         for entry in node.entries()? {
             let patterns = self.patterns(&entry.node, Anchors::Text)?;
-            fields.push((entry.key.clone(), patterns));
+            fields.push(InputField {
+                name: entry.key.clone(),
+                patterns,
+            });
         }
         Ok(Check::Input(fields))
     }

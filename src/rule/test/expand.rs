@@ -17,15 +17,21 @@ const USUAL_SUBAGENT: &str = "general-purpose";
 /// What a test calls the agent that is no subagent.
 const MAIN_AGENT: &str = "main";
 
-/// The events of the steps in `history`, and then `own` as an event of the given kind. Each comes
-/// with its git branch.
+/// An event that a test stands for.
+pub struct TestEvent {
+    pub event: Event,
+    /// The git branch that it happens on.
+    pub branch: Option<Arc<str>>,
+}
+
+/// The events of the steps in `history`, and then `own` as an event of the given kind.
 pub fn events(
     own: &ShortEvent,
     kind: EventKind,
     history: &[ShortEvent],
     root: &str,
     home: &str,
-) -> Vec<(Event, Option<Arc<str>>)> {
+) -> Vec<TestEvent> {
     let mut agent = own.agent.as_deref();
     if agent.is_none() && matches!(kind, SubagentStart | SubagentStop) {
         agent = Some(USUAL_SUBAGENT);
@@ -65,7 +71,7 @@ struct TestSession<'a> {
     agent: Option<&'a str>,
     calls: usize,
     turns: usize,
-    events: Vec<(Event, Option<Arc<str>>)>,
+    events: Vec<TestEvent>,
 }
 
 impl TestSession<'_> {
@@ -176,7 +182,7 @@ impl TestSession<'_> {
             body,
         };
         let branch = short.branch.as_deref().map(Arc::from);
-        self.events.push((event, branch));
+        self.events.push(TestEvent { event, branch });
     }
 
     fn context(&self, short: &ShortEvent, kind: EventKind) -> Arc<EventContext> {

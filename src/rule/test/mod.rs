@@ -5,14 +5,14 @@ mod expand;
 mod short_event;
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use self::expand::TestEvent;
 use self::short_event::ShortEvent;
 use super::node::Node;
 use super::problem::Problem;
-use crate::protocol::{Event, EventKind};
+use crate::protocol::EventKind;
 
 /// What a person said of a firing or a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,12 +37,20 @@ impl Mark {
     }
 }
 
+/// A mark on one recorded step.
+#[derive(Clone, Copy)]
+pub struct StepMark {
+    pub mark: Mark,
+    /// The `key` of the step.
+    pub key: u64,
+}
+
 /// An event with its history, and whether the rule must fire on it.
 pub struct Test {
     pub span: Range<usize>,
     pub expects_firing: bool,
-    /// The mark that it came from, and the key of the marked event.
-    pub mark: Option<(Mark, u64)>,
+    /// The mark that it came from.
+    pub mark: Option<StepMark>,
     name: Option<String>,
     /// The event under test.
     own: ShortEvent,
@@ -74,7 +82,9 @@ impl Test {
         Ok(Self {
             span: node.span.clone(),
             expects_firing,
-            mark: mark.zip(event_key),
+            mark: mark
+                .zip(event_key)
+                .map(|(mark, key)| StepMark { mark, key }),
             name: node.optional("name", Node::owned_text)?,
             own,
             after: after.collect::<Result<_, _>>()?,
@@ -96,14 +106,8 @@ impl Test {
         }
     }
 
-    /// The events, each with its branch, for a rule on the given ones. The last is the one under
-    /// test.
-    pub fn events(
-        &self,
-        rule_events: &[EventKind],
-        root: &str,
-        home: &str,
-    ) -> Vec<(Event, Option<Arc<str>>)> {
+    /// The events for a rule on the given ones. The last is the one under test.
+    pub fn events(&self, rule_events: &[EventKind], root: &str, home: &str) -> Vec<TestEvent> {
         let kind = self.own.kind_among(rule_events);
         expand::events(&self.own, kind, &self.after, root, home)
     }
@@ -123,7 +127,7 @@ mod tests {
     #[track_caller]
     fn check(on: &[EventKind], toml: &str, expected: &[EventKind]) {
         let events = read(toml).unwrap().events(on, Test::ROOT, Test::HOME);
-        let kinds: Vec<EventKind> = events.iter().map(|(event, _)| event.kind).collect();
+        let kinds: Vec<EventKind> = events.iter().map(|made| made.event.kind).collect();
         assert_eq!(kinds, expected);
     }
 

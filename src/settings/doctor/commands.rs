@@ -10,6 +10,7 @@ use crate::places::Places;
 use crate::protocol::{EventKind, Handler};
 use crate::script::named::{self, NamedScript};
 use crate::settings::finding::{Diagnosis, FindingCode};
+use crate::shell;
 
 const ALWAYS_FAILS: &str = "the hook fails every time";
 
@@ -257,7 +258,7 @@ fn code_of(script: &NamedScript, text: &str) -> String {
 
 fn is_shell(script: &NamedScript, text: &str) -> bool {
     if let Some(interpreter) = &script.interpreter {
-        return words::listed("sh bash zsh dash source .", interpreter);
+        return shell::is_shell(interpreter) || words::listed("source .", interpreter);
     }
     // A shell runs a file without a `#!` line itself.
     let first = first_line(text);

@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use self::commands::ProjectFolder;
-pub use super::finding::{Finding, Severity};
+use super::finding::Finding;
 use super::hooks::{self, HandlerType, Settings};
 use crate::places::Places;
 

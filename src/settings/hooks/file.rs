@@ -321,7 +321,7 @@ mod tests {
             found.push(format!("{} {}", hook.kind, hook.line));
         }
         for finding in &settings.findings {
-            found.push(format!("{} {}", finding.code, finding.line));
+            found.push(format!("{} {}", finding.code.name(), finding.line));
         }
         if settings.is_dropped {
             found.push("dropped".into());

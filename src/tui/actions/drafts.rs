@@ -4,12 +4,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::preview;
 use crate::author::seed;
-use crate::author::suggest::{Suggestion, Suggestions};
+use crate::author::suggest::{SuggestedRule, Suggestion, Suggestions};
 use crate::base::{files, parallel};
 use crate::places::Places;
 use crate::report::{self, pad};
 use crate::rule::drafts::Draft;
-use crate::rule::templates::{self, Template};
+use crate::rule::templates::{self, Template, TemplateFile};
 use crate::styled;
 use crate::tui::App;
 use crate::tui::overlay::{Choice, MenuItem, Overlay};
@@ -18,8 +18,8 @@ use crate::tui::view::TimelineSession;
 
 pub fn from_row(app: &mut App) -> Result<()> {
     let row = app.require_row()?;
-    let (id, text) = seed::from_step(app.view().recording(row.at().recording), row.step);
-    app.add_draft(&id, &text)
+    let seeded = seed::from_step(app.view().recording(row.at().recording), row.step);
+    app.add_draft(&seeded.id, &seeded.text)
 }
 
 pub fn from_template(app: &mut App) -> Result<()> {
@@ -44,7 +44,7 @@ fn template_item(template: Template) -> MenuItem {
 
 fn start_from(app: &mut App, template: Template) -> Result<()> {
     let folder = app.rules().draft_folder(app.places());
-    if let Some((path, text)) = template.script(&folder)
+    if let Some(TemplateFile { path, text }) = template.script(&folder)
         && !path.exists()
     {
         files::create(&path, text)?;
@@ -53,7 +53,7 @@ fn start_from(app: &mut App, template: Template) -> Result<()> {
     app.seek_firing_after_replay();
 
     // An agent's file is no draft, since Claude Code itself reads it, so the user is asked first.
-    if let Some((path, text)) = template.agent(&app.places().project_claude())
+    if let Some(TemplateFile { path, text }) = template.agent(&app.places().project_claude())
         && !path.exists()
     {
         let shown_path = app.places().show(&path);
@@ -96,7 +96,7 @@ fn suggestions_menu(places: &Places, sessions: &[TimelineSession]) -> Result<Ove
 
 fn suggestion_item(suggestion: Suggestion) -> MenuItem {
     let label = report::review::suggestion(&suggestion);
-    let Some((rule, text)) = suggestion.draft else {
+    let Some(SuggestedRule { rule, text }) = suggestion.draft else {
         let why_not = styled!(Muted => "It names no command or path, so it is a judgment call.");
         return MenuItem {
             label,

@@ -46,7 +46,7 @@ pub fn other_file(app: &mut App) -> Result<()> {
 
 /// The other editor reads the file from disk, so it is saved first.
 pub fn in_external_editor(app: &mut App) -> Result<()> {
-    let path = open_buffer(app)?.path.clone();
+    let path = open_buffer(app)?.path().to_owned();
     app.save_current()?;
     app.ask_terminal(TerminalRequest::Edit(path));
     Ok(())
@@ -60,7 +60,7 @@ pub fn save(app: &mut App) -> Result<()> {
         return Ok(());
     }
 
-    let path = buffer.path.clone();
+    let path = buffer.path().to_owned();
     app.save_current()?;
     let effect = if app.rules().require_current()?.shows_toml() {
         "Nothing is installed until you export."
@@ -73,7 +73,7 @@ pub fn save(app: &mut App) -> Result<()> {
 
 /// Shows how the text on disk differs, and lets the user say which one stays.
 fn conflict_page(buffer: &Buffer) -> Result<Overlay> {
-    let on_disk = files::plain(&files::read_existing(&buffer.path)?);
+    let on_disk = files::plain(&files::read_existing(buffer.path())?);
     let mut lines = vec![
         styled!(Muted => "- is on disk, + is your text"),
         Line::default(),

@@ -8,7 +8,7 @@ use crate::report::{self, Line, pad};
 use crate::rule::config::{Config, Switch};
 use crate::rule::drafts::{self, Draft};
 use crate::settings::export::{self, ExportOptions};
-use crate::settings::{Plan, Scope};
+use crate::settings::{Plan, Scope, ScopedRule};
 use crate::styled;
 use crate::tui::App;
 use crate::tui::entry::{RuleEntry, Subject};
@@ -21,7 +21,7 @@ pub fn export(app: &mut App) -> Result<()> {
         .draft()
         .context("This hook is installed already; a adopts it as a draft.")?;
     let scope = match app.rules().find_installed(&draft.id) {
-        Some((scope, _)) => *scope,
+        Some(installed) => installed.scope,
         None if draft.path.starts_with(drafts::user_folder(app.places())) => Scope::User,
         None => Scope::Project,
     };
@@ -56,7 +56,7 @@ struct RuleToExport {
     subject: Subject,
 }
 
-/// The open rule, or with `is_complete` all that belong in the scope.
+/// The open rule, or with `replaces_all` all that belong in the scope.
 fn rules_to_export(app: &App, options: ExportOptions) -> Result<Vec<RuleToExport>> {
     let entries = app.rules().entries();
     let all_drafts = entries.iter().filter_map(RuleEntry::draft).collect();
@@ -67,7 +67,7 @@ fn rules_to_export(app: &App, options: ExportOptions) -> Result<Vec<RuleToExport
         let Some(draft) = entry.draft() else {
             continue;
         };
-        let is_wanted = if options.is_complete {
+        let is_wanted = if options.replaces_all {
             of_scope.iter().any(|wanted| wanted.path == draft.path)
         } else {
             entry_index == app.rules().current_index()
@@ -177,12 +177,13 @@ impl ExportOffer {
 fn option_choices(options: ExportOptions) -> [Choice; 4] {
     let ExportOptions {
         scope,
-        is_complete,
+        replaces_all,
         shadow,
         docs,
         ..
     } = options;
     let next_scope = Scope::ALL[(scope as usize + 1) % Scope::ALL.len()];
+
     [
         option_choice(
             's',
@@ -196,9 +197,9 @@ fn option_choices(options: ExportOptions) -> [Choice; 4] {
         option_choice(
             'a',
             "all rules",
-            on_or_off(is_complete),
+            on_or_off(replaces_all),
             ExportOptions {
-                is_complete: !is_complete,
+                replaces_all: !replaces_all,
                 ..options
             },
         ),
@@ -238,14 +239,14 @@ fn on_or_off(is_on: bool) -> &'static str {
 pub fn remove(app: &mut App) -> Result<()> {
     let rules = app.rules();
     if let Some(entry) = rules.current()
-        && let Some((scope, locked)) = rules.find_installed(entry.id())
+        && let Some(ScopedRule { scope, locked }) = rules.find_installed(entry.id())
     {
         return offer_removal(app, locked.id.clone(), *scope);
     }
 
     let installed = rules.installed().iter();
     let items = installed
-        .map(|(scope, locked)| removal_item(locked.id.clone(), *scope))
+        .map(|rule| removal_item(rule.locked.id.clone(), rule.scope))
         .collect();
     let when_empty = "dryhook has installed no rule.";
     app.open_overlay(Overlay::menu("Remove an installed rule", when_empty, items));

@@ -6,14 +6,14 @@ use anyhow::{Context, Result};
 
 use super::rule_study::RuleStudy;
 use crate::author::fixes::{Fix, FixFinder};
-use crate::replay::Recording;
 use crate::replay::check::TestResult;
+use crate::replay::{Recording, StepRef};
 use crate::report::{self, Role};
 use crate::review::groups::{self, Group};
 use crate::styled;
 use crate::tui::App;
 use crate::tui::overlay::{Choice, MenuItem, Overlay};
-use crate::tui::view::{ShownRows, StepRef};
+use crate::tui::view::ShownRows;
 
 const GROUP_EXAMPLES: usize = 30;
 
@@ -92,12 +92,8 @@ pub fn list_groups(app: &mut App) -> Result<()> {
 
 fn group_item(group: Arc<Group>, study: Arc<RuleStudy>, recordings: &[Arc<Recording>]) -> MenuItem {
     let label = report::review::group(&group);
-    let preview = report::review::examples(
-        (Role::Muted, ""),
-        &group.members,
-        recordings,
-        GROUP_EXAMPLES,
-    );
+    let preview =
+        report::review::examples(Role::Muted, "", &group.members, recordings, GROUP_EXAMPLES);
 
     let shown = rows_of(&group, recordings);
     let list = Choice::on_enter("list them", move |app| {
@@ -118,10 +114,13 @@ fn group_item(group: Arc<Group>, study: Arc<RuleStudy>, recordings: &[Arc<Record
 
 /// A firing on an event that follows a call is listed in the call's row, which is its anchor.
 fn rows_of(group: &Group, recordings: &[Arc<Recording>]) -> ShownRows {
-    let rows = group.members.iter().map(|&(recording, step)| StepRef {
-        recording,
-        step: recordings[recording].step(step).anchor,
-    });
+    let rows = group
+        .members
+        .iter()
+        .map(|&StepRef { recording, step }| StepRef {
+            recording,
+            step: recordings[recording].step(step).anchor,
+        });
     ShownRows::Group(group.shape.text.clone(), Arc::new(rows.collect()))
 }
 

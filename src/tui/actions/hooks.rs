@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::rules;
+use crate::author::definition::slug;
 use crate::author::seed;
 use crate::base::files;
 use crate::settings::hooks::{self, InstalledHook};
@@ -47,7 +48,7 @@ impl AdoptedScript {
             && let Some(script) = script
             && script.text().starts_with("#!")
         {
-            let file_name = script.path.file_name().unwrap_or_default();
+            let file_name = script.path().file_name().unwrap_or_default();
             return Self {
                 file_name: file_name.to_string_lossy().into(),
                 text: script.text(),
@@ -95,7 +96,7 @@ pub fn adopt(app: &mut App) -> Result<()> {
 
 fn draft_id(hook: &InstalledHook, script: Option<&Buffer>) -> String {
     match script {
-        Some(script) => seed::slug(&files::stem(&script.path)),
-        None => seed::slug(&format!("{} hook", hook.kind)),
+        Some(script) => slug(&files::stem(script.path())),
+        None => slug(&format!("{} hook", hook.kind)),
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::author::marks;
+use crate::author::short_form::Expectation;
 use crate::protocol::Verdict;
 use crate::rule::Mark;
 use crate::tui::App;
@@ -46,7 +47,12 @@ fn set(app: &mut App, mark: Option<Mark>) -> Result<()> {
     let toml = entry
         .toml_mut()
         .context("Marks are kept in a rule file; a adopts this hook as a draft.")?;
-    let marked = marks::apply(&toml.text(), &rule, &recording, step, mark, fires(row))?;
+    let now = if fires(row) {
+        Expectation::Fire
+    } else {
+        Expectation::Pass
+    };
+    let marked = marks::apply(&toml.text(), &rule, &recording, step, mark, now)?;
     toml.replace_and_keep_saved(&marked)?;
 
     let kept = if toml.is_unsaved() {

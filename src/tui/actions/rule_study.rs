@@ -90,7 +90,7 @@ impl RuleStudy {
             results: &replay.results,
             places: self.workspace.places(),
             wrappers: self.workspace.wrappers(),
-            scripts: &self.policy,
+            policy: &self.policy,
         }))
     }
 }

@@ -56,7 +56,7 @@ fn list_item(app: &App, index: usize, entry: &RuleEntry) -> MenuItem {
     if let Some(problem) = entry.problem() {
         label.add(Role::Bad, format!("✗ {}", problem.message));
     } else if let Some((subject, results)) = entry.subject().zip(results) {
-        label = label.then(results.tally.line());
+        label = label.then(report::replay::tally_line(results.tally));
         if app.timeline().session().is_some() {
             let everywhere = results.firings_everywhere;
             label.add(Role::Muted, format!("  ({everywhere} in all sessions)"));
@@ -81,10 +81,10 @@ fn list_item(app: &App, index: usize, entry: &RuleEntry) -> MenuItem {
 
 fn tests_and_notes(rule: &Rule, results: &RuleResults) -> Vec<Line> {
     let mut lines = vec![report::replay::tests(rule, results.tests)];
-    if let Some(remark) = results.tally.remark(rule) {
+    if let Some(remark) = report::replay::remark(results.tally, rule) {
         lines.push(styled!(Warn => remark));
     }
-    for caveat in results.tally.caveats(rule) {
+    for caveat in report::replay::tally_caveats(results.tally, rule) {
         lines.push(styled!(Warn => caveat));
     }
     lines

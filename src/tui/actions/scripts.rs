@@ -4,11 +4,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::protocol::Handler;
 use crate::report::Line;
-use crate::script::consent;
+use crate::script::{ScriptIsolation, consent};
 use crate::styled;
 use crate::tui::App;
 use crate::tui::entry::{RuleEntry, Subject};
-use crate::tui::jobs::ScriptIsolation;
 use crate::tui::overlay::{Choice, Overlay};
 
 /// Asks about the open rule's script, unless it has been agreed to.
@@ -64,7 +63,7 @@ fn describe_run(app: &App, handler: &Handler) -> Vec<Line> {
 
     // What runs is the file on disk, and not the editor's unsaved text.
     let script = app.rules().current().and_then(RuleEntry::script);
-    if let Some(text) = script.and_then(|script| script.saved.as_ref()) {
+    if let Some(text) = script.and_then(|script| script.saved()) {
         lines.extend(text.lines().map(|line| styled!(Plain => line)));
     }
     lines

@@ -7,6 +7,7 @@ use super::App;
 use crate::protocol::Handler;
 use crate::replay::ScriptPolicy;
 use crate::rule::drafts::Draft;
+use crate::settings::ScopedRule;
 use crate::settings::hooks::InstalledHook;
 use crate::tui::buffer::Buffer;
 use crate::tui::complete::{self, Completion};
@@ -122,7 +123,7 @@ impl App {
                 hook.line
             );
         }
-        let Some((scope, locked)) = self.rules.find_installed(entry.id()) else {
+        let Some(ScopedRule { scope, locked }) = self.rules.find_installed(entry.id()) else {
             return "not installed".into();
         };
         if self.workspace.config().off.contains(&locked.id) {
@@ -154,8 +155,8 @@ impl App {
 
 /// The whole text before the cursor, or `None` if the cursor is inside a word.
 fn text_to_complete(buffer: &Buffer) -> Option<String> {
-    let DataCursor(row, column) = buffer.area.cursor();
-    let lines = buffer.area.lines();
+    let DataCursor(row, column) = buffer.area().cursor();
+    let lines = buffer.area().lines();
     if lines[row]
         .chars()
         .nth(column)

@@ -12,10 +12,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use crossterm::event::{Event, KeyEvent};
 
-use super::TuiOptions;
 use super::cache::SummaryCache;
 use super::detail::Detail;
-use super::jobs::{DetailJob, HighlightJob, ReplayJob, ScriptIsolation, ScriptJob, TaskJob};
+use super::jobs::{DetailJob, HighlightJob, ReplayJob, ScriptJob, TaskJob};
 use super::overlay::Overlay;
 use super::state::{Direction, Picker, RuleList, ScreenState, SessionList, Timeline};
 use super::terminal::TerminalRequest;
@@ -23,8 +22,10 @@ use super::theme::Theme;
 use super::view::{Row, View};
 use super::watch::FolderWatcher;
 use super::worker::UiSender;
+use super::{Charset, TuiOptions};
 use crate::base::words;
 use crate::places::Places;
+use crate::script::ScriptIsolation;
 use crate::styled;
 use crate::workspace::Workspace;
 use refresh::FollowUps;
@@ -45,7 +46,7 @@ pub struct App {
     /// The project is deleted on quitting.
     is_throwaway: bool,
     /// The terminal can show nothing but ASCII.
-    is_ascii: bool,
+    charset: Charset,
 
     sessions: SessionList,
     rules: RuleList,
@@ -80,7 +81,7 @@ impl App {
             workspace,
             is_demo: options.is_demo,
             is_throwaway: options.is_throwaway,
-            is_ascii: options.ascii,
+            charset: options.charset,
             sessions: SessionList::new(options.search),
             rules: RuleList::new(options.rules),
             screen: ScreenState::new(theme),
@@ -114,8 +115,8 @@ impl App {
         self.is_throwaway
     }
 
-    pub fn is_ascii(&self) -> bool {
-        self.is_ascii
+    pub fn charset(&self) -> Charset {
+        self.charset
     }
 
     pub fn sessions(&self) -> &SessionList {

@@ -81,7 +81,7 @@ impl App {
         let entry = self.rules.current()?;
         // A hook is in no lock, so it is always compared with its script's last version.
         if self.timeline().comparison() == Comparison::Installed && entry.hook().is_none() {
-            let (_, locked) = self.rules.find_installed(entry.id())?;
+            let locked = &self.rules.find_installed(entry.id())?.locked;
             return Some(BaselineSource::Installed(locked.clone()));
         }
         entry.baseline().cloned().map(BaselineSource::Saved)

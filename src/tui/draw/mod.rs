@@ -27,6 +27,7 @@ use super::state::DrawnLayout;
 use super::{App, tour};
 use crate::report::{Line, Role};
 use crate::styled;
+use crate::tui::Charset;
 use paint::Painter;
 
 /// Keeps text a cell away from the sides of its frame.
@@ -65,7 +66,7 @@ pub fn draw(app: &App, frame: &mut Frame) -> DrawnLayout {
     }
 
     draw_regions(app, &mut painter, &mut drawn);
-    if app.is_ascii() {
+    if app.charset() == Charset::Ascii {
         painter.reduce_to_ascii();
     }
     painter.finish();

@@ -74,7 +74,7 @@ fn draw_notice(notice: Line, painter: &mut Painter, status: Rect) {
 }
 
 fn draw_totals(app: &App, results: &RuleResults, painter: &mut Painter, area: Rect) {
-    let totals = styled!(Plain => " ").then(results.tally.line());
+    let totals = styled!(Plain => " ").then(report::replay::tally_line(results.tally));
     let changes = changes(app.view().changes, app.timeline().comparison());
     let changes_and_tests = changes
         .clone()

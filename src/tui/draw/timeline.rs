@@ -133,7 +133,7 @@ fn titles(app: &App, visible: &Range<usize>) -> BorderTitles {
 
 fn what_is_listed(view: &View) -> Line {
     let request = &view.request;
-    if request.show == ShownRows::All && request.filter.is_empty() {
+    if request.shown == ShownRows::All && request.filter.is_empty() {
         return match request.session {
             Some(_) => styled!(Muted => "one session"),
             None => styled!(Muted => "all sessions"),
@@ -141,8 +141,8 @@ fn what_is_listed(view: &View) -> Line {
     }
 
     let mut narrowing = String::new();
-    if request.show != ShownRows::All {
-        narrowing.push_str(request.show.name());
+    if request.shown != ShownRows::All {
+        narrowing.push_str(request.shown.name());
     }
     if !request.filter.is_empty() {
         narrowing.push('/');
@@ -161,7 +161,7 @@ fn why_no_rows(app: &App) -> Vec<Line> {
 
     let view = app.view();
     let mut lines = vec![styled!(Plain => "No row is left.")];
-    if view.request.show == ShownRows::Firings
+    if view.request.shown == ShownRows::Firings
         && let Some(remark) = RuleResults::of_current(view).and_then(|results| results.remark())
     {
         lines.push(styled!(Warn => remark));

@@ -6,7 +6,7 @@ use crate::replay::Recording;
 use crate::replay::diff::Change;
 use crate::report::replay::{actor, glyph};
 use crate::report::{Line, Role, cut, pad};
-use crate::review::groups;
+use crate::review::acts;
 use crate::styled;
 use crate::tui::view::{Row, View};
 
@@ -124,7 +124,7 @@ fn start_of_firing_command(view: &View, row: &Row, recording: &Recording) -> Opt
         return None;
     }
     let rule = &view.request.subject()?.rule;
-    let (_, command) = groups::act(rule, &recording.facts(row.step)).command?;
+    let (_, command) = acts::act(rule, &recording.facts(row.step)).command?;
     Some(command.span.start)
 }
 

@@ -146,12 +146,11 @@ fn on_editor(app: &mut App, pointer: Pointer, pane: Rect) -> Result<()> {
     };
     match pointer.gesture {
         Gesture::Wheel(rows) => {
-            buffer.area.scroll((rows as i16, 0));
+            buffer.scroll(rows as i16);
             return Ok(());
         }
-        Gesture::Click => buffer.area.cancel_selection(),
-        Gesture::Drag if !buffer.area.is_selecting() => buffer.area.start_selection(),
-        Gesture::Drag => {}
+        Gesture::Click => buffer.cancel_selection(),
+        Gesture::Drag => buffer.keep_selecting(),
     }
     move_cursor_to(buffer, pointer.at, pane);
     app.screen_mut().set_focus(Pane::Editor);
@@ -160,8 +159,8 @@ fn on_editor(app: &mut App, pointer: Pointer, pane: Rect) -> Result<()> {
 
 fn move_cursor_to(buffer: &mut Buffer, at: Position, pane: Rect) {
     const BORDER: u16 = 1;
-    let row = buffer.area.scroll_offset().0 + at.y.saturating_sub(pane.y + BORDER);
+    let row = buffer.area().scroll_offset().0 + at.y.saturating_sub(pane.y + BORDER);
     let column = at.x.saturating_sub(pane.x + BORDER + EDITOR_GUTTER);
-    let target = buffer.area.screen_to_data(row.into(), column.into());
+    let target = buffer.area().screen_to_data(row.into(), column.into());
     buffer.jump(target.0, target.1);
 }

@@ -3,9 +3,10 @@
 use std::io;
 use std::sync::Arc;
 
+use crate::replay::StepRef;
 use crate::tui::App;
 use crate::tui::detail::{self, Detail, SidePanel};
-use crate::tui::view::{Row, StepRef, View};
+use crate::tui::view::{Row, View};
 use crate::tui::worker::{UiSender, Worker};
 
 #[derive(Clone)]

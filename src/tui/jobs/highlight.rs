@@ -22,13 +22,11 @@ impl HighlightJob {
 
     /// Each buffer remembers the text that its colours were last asked for.
     pub fn start_if_stale(&self, buffer: &mut Buffer) {
-        let text = buffer.text();
-        if buffer.highlighted.as_ref() == Some(&text) {
+        let Some(text) = buffer.take_text_to_highlight() else {
             return;
-        }
-        buffer.highlighted = Some(text.clone());
+        };
 
-        let path = buffer.path.clone();
+        let path = buffer.path().to_owned();
         self.worker.run(
             move || (highlight::roles(&path, &text), path),
             |app, (roles, path)| colour(app.rules_mut(), &path, &roles),
@@ -38,11 +36,11 @@ impl HighlightJob {
 
 fn colour(rules: &mut RuleList, path: &Path, roles: &[Vec<Role>]) {
     for buffer in rules.buffers_mut() {
-        if buffer.path == path {
-            buffer.roles = roles.to_vec();
-        } else if buffer.roles.is_empty() {
+        if buffer.path() == path {
+            buffer.set_roles(roles.to_vec());
+        } else if buffer.roles().is_empty() {
             // This job may have replaced the other buffer's in the waiting slot, so it asks again.
-            buffer.highlighted = None;
+            buffer.highlight_again();
         }
     }
 }

@@ -12,5 +12,5 @@ mod task;
 pub use detail::{DetailInputs, DetailJob};
 pub use highlight::HighlightJob;
 pub use replay::{BaselineSource, FinishedReplay, ReplayInputs, ReplayJob};
-pub use scripts::{ScriptIsolation, ScriptJob, ScriptWork};
+pub use scripts::{ScriptJob, ScriptWork};
 pub use task::TaskJob;

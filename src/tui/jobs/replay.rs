@@ -107,14 +107,14 @@ impl ReplayJob {
         self.started += 1;
 
         let request = ViewRequest {
-            loaded: sessions.loaded().to_vec(),
+            sessions: sessions.loaded().to_vec(),
             subjects: inputs.subjects,
             current: inputs.current,
             baseline: inputs
                 .baseline
                 .and_then(|source| source.into_subject(workspace.places())),
             session: inputs.session,
-            show: inputs.shown,
+            shown: inputs.shown,
             filter: inputs.filter,
             wrappers: workspace.wrappers().clone(),
         };

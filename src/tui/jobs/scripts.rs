@@ -10,20 +10,13 @@ use anyhow::Result;
 use crate::base::parallel;
 use crate::places::Places;
 use crate::replay::ScriptPolicy;
-use crate::script::Sandbox;
+use crate::script::{Sandbox, ScriptIsolation};
 use crate::tui::App;
 use crate::tui::cache::SummaryCache;
 use crate::tui::entry::Subject;
 use crate::tui::view::TimelineSession;
 use crate::tui::worker::{UiSender, Worker};
 use crate::workspace::Workspace;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum ScriptIsolation {
-    Sandboxed,
-    /// The user passed `--no-sandbox`.
-    Unconfined,
-}
 
 /// The scripts that should have run by now, and on what.
 pub struct ScriptWork<'a> {

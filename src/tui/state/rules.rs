@@ -9,8 +9,8 @@ use crate::places::Places;
 use crate::protocol::Handler;
 use crate::rule::drafts::{self, Draft};
 use crate::script::consent;
+use crate::settings::ScopedRule;
 use crate::settings::hooks::InstalledHook;
-use crate::settings::{LockedRule, Scope};
 use crate::tui::buffer::Buffer;
 use crate::tui::entry::{RuleEntry, Subject};
 use crate::workspace::Workspace;
@@ -24,7 +24,7 @@ pub struct RuleList {
     entries: Vec<RuleEntry>,
     /// The index of the entry in the editor.
     current: usize,
-    installed: Vec<(Scope, LockedRule)>,
+    installed: Vec<ScopedRule>,
     /// Counts the times that files were written or read again. A rule also depends on its script
     /// and on the user's consent, which are too costly to read and compare at every keystroke.
     disk_revision: u64,
@@ -98,13 +98,13 @@ impl RuleList {
             .nth(subject)
     }
 
-    pub fn installed(&self) -> &[(Scope, LockedRule)] {
+    pub fn installed(&self) -> &[ScopedRule] {
         &self.installed
     }
 
     /// Of a rule that is installed in several scopes, the last.
-    pub fn find_installed(&self, id: &str) -> Option<&(Scope, LockedRule)> {
-        self.installed.iter().rfind(|(_, locked)| locked.id == id)
+    pub fn find_installed(&self, id: &str) -> Option<&ScopedRule> {
+        self.installed.iter().rfind(|rule| rule.locked.id == id)
     }
 
     pub fn is_installed(&self, id: &str) -> bool {
@@ -232,7 +232,7 @@ impl RuleList {
     pub fn folders_to_watch(&self, places: &Places) -> Vec<PathBuf> {
         let mut folders = self.draft_folders(places);
         for buffer in self.entries.iter().flat_map(RuleEntry::buffers) {
-            if let Some(folder) = files::behind_links(&buffer.path).parent() {
+            if let Some(folder) = files::behind_links(buffer.path()).parent() {
                 folders.push(folder.into());
             }
         }
@@ -286,7 +286,7 @@ impl RuleList {
     fn drop_deleted_drafts(&mut self) {
         let open_id = self.current().map(|entry| entry.id().to_owned());
         self.entries
-            .retain(|entry| entry.toml().is_none_or(|toml| !toml.was_deleted));
+            .retain(|entry| entry.toml().is_none_or(|toml| !toml.was_deleted()));
         self.current = self
             .entries
             .iter()

@@ -1,7 +1,8 @@
 //! Which rows the timeline lists, and which of them is selected.
 
+use crate::replay::StepRef;
 use crate::tui::cursor::moved;
-use crate::tui::view::{Row, ShownRows, StepRef, View};
+use crate::tui::view::{Row, ShownRows, View};
 
 #[derive(Clone, Copy)]
 pub enum Direction {
@@ -186,7 +187,7 @@ impl Timeline {
 }
 
 fn count_steps(view: &View) -> usize {
-    let sessions = view.request.loaded.iter();
+    let sessions = view.request.sessions.iter();
     sessions
         .map(|loaded| loaded.recording.session.steps.len())
         .sum()

@@ -9,8 +9,7 @@ use super::row::FiringCounts;
 use crate::base::{hash, parallel};
 use crate::replay::check::TestResult;
 use crate::replay::{Recording, ScriptPolicy};
-use crate::report::replay::Tally;
-use crate::review::{self, Reviewed};
+use crate::review::{self, Reviewed, Tally};
 use crate::rule::Rule;
 use crate::tui::cache::SummaryCache;
 use crate::tui::entry::Subject;
@@ -71,7 +70,7 @@ impl<'a> ViewBuilder<'a> {
 
     /// The view, all but its `request`.
     fn build(&self, cache: &SummaryCache) -> View {
-        let indexes: Vec<usize> = (0..self.request.loaded.len()).collect();
+        let indexes: Vec<usize> = (0..self.request.sessions.len()).collect();
         let parts = parallel::map(&indexes, |index| self.session_part(*index));
 
         let mut view = View {
@@ -93,7 +92,7 @@ impl<'a> ViewBuilder<'a> {
     }
 
     fn session_part(&self, index: usize) -> SessionPart {
-        let session = &self.request.loaded[index];
+        let session = &self.request.sessions[index];
         session.results.keep_only(&self.replayed);
         let mut alone = session.results.of(&self.replayed, &session.recording);
         // Without a baseline, the empty replay makes every firing a newly caught one.
@@ -127,7 +126,7 @@ impl<'a> ViewBuilder<'a> {
 
     fn tally(&self, parts: &[SessionPart], subject: usize) -> Tally {
         let mut tally = Tally::default();
-        for (part, session) in parts.iter().zip(&self.request.loaded) {
+        for (part, session) in parts.iter().zip(&self.request.sessions) {
             if part.is_in_view() {
                 tally.add(&part.results[subject], &session.recording);
             }

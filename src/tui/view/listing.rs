@@ -18,8 +18,8 @@ pub type MarksByStep = HashMap<u64, bool>;
 pub fn marks_of(rule: &Rule) -> MarksByStep {
     let mut marks = MarksByStep::default();
     for test in &rule.tests {
-        if let Some((_, step_key)) = test.mark {
-            marks.insert(step_key, test.expects_firing);
+        if let Some(mark) = test.mark {
+            marks.insert(mark.key, test.expects_firing);
         }
     }
     marks
@@ -76,7 +76,7 @@ impl SessionListing {
         results: &[Reviewed],
         edited: Option<EditedRule>,
     ) -> Self {
-        let recording = &*request.loaded[index].recording;
+        let recording = &*request.sessions[index].recording;
         let mut listing = Self::blank(request, index);
 
         for (subject, result) in results.iter().enumerate() {
@@ -93,7 +93,7 @@ impl SessionListing {
 
         listing.rows.retain(|row| is_listable(row, request));
         listing.all_rows = listing.rows.len();
-        listing.keep_shown(&request.show, edited, recording);
+        listing.keep_shown(&request.shown, edited, recording);
         if let Some(filter) = WordFilter::parse(&request.filter) {
             listing
                 .rows
@@ -103,7 +103,7 @@ impl SessionListing {
     }
 
     fn blank(request: &ViewRequest, index: usize) -> Self {
-        let rows = request.loaded[index].blank_rows.iter();
+        let rows = request.sessions[index].blank_rows.iter();
         let recording = index as u32;
         Self {
             rows: rows.map(|row| Row { recording, ..*row }).collect(),
@@ -175,9 +175,9 @@ impl SessionListing {
         }
     }
 
-    fn keep_shown(&mut self, show: &ShownRows, edited: Option<EditedRule>, recording: &Recording) {
+    fn keep_shown(&mut self, shown: &ShownRows, edited: Option<EditedRule>, recording: &Recording) {
         let rows = &mut self.rows;
-        match show {
+        match shown {
             ShownRows::All => {}
             // A released row stays among the firings, so that an edit's effect can be seen.
             ShownRows::Firings => rows.retain(|row| row.own.is_some() || row.change.is_some()),

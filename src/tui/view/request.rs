@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::row::StepRef;
 use super::session::TimelineSession;
+use crate::replay::StepRef;
 use crate::tui::entry::Subject;
 
 /// All that a view depends on.
 #[derive(Clone, Default)]
 pub struct ViewRequest {
-    pub loaded: Vec<TimelineSession>,
+    pub sessions: Vec<TimelineSession>,
     /// The rules, which are replayed as if they were installed together.
     pub subjects: Vec<Subject>,
     /// The index of the subject in the editor.
@@ -20,7 +20,7 @@ pub struct ViewRequest {
     pub baseline: Option<Subject>,
     /// The index of the one recording in view. Without one, all of them are.
     pub session: Option<usize>,
-    pub show: ShownRows,
+    pub shown: ShownRows,
     /// Words that a row must have; after `!`, must not.
     pub filter: String,
     /// The user's own wrapper commands, for the shell commands in a rule's tests.

@@ -4,20 +4,8 @@ use std::num::NonZeroU32;
 use std::ops::AddAssign;
 
 use crate::protocol::Verdict;
+use crate::replay::StepRef;
 use crate::replay::diff::Change;
-
-/// One step of one of the loaded recordings. The order is that of the timeline.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct StepRef {
-    pub recording: usize,
-    pub step: u32,
-}
-
-impl StepRef {
-    pub fn start_of(recording: usize) -> Self {
-        Self { recording, step: 0 }
-    }
-}
 
 /// A prompt, a stop, another event, or a call together with the events that follow from it.
 ///

@@ -57,7 +57,7 @@ pub fn titles(app: &App, entry: &RuleEntry, diagnostic: Option<Diagnostic>) -> B
 }
 
 fn file_title(entry: &RuleEntry) -> Line {
-    let file_name = entry.buffer().and_then(|buffer| buffer.path.file_name());
+    let file_name = entry.buffer().and_then(|buffer| buffer.path().file_name());
     let name = file_name.map_or(entry.id().into(), |name| name.to_string_lossy());
     let mut title = styled!(Accent => "2 ", Strong => name);
     if entry.buffer().is_some_and(Buffer::is_unsaved) {
@@ -87,7 +87,7 @@ fn position(app: &App, entry: &RuleEntry) -> String {
     if app.screen().focus() == Pane::Editor
         && let Some(buffer) = entry.buffer()
     {
-        let cursor = buffer.area.cursor();
+        let cursor = buffer.area().cursor();
         return format!("{}:{}", cursor.0 + 1, cursor.1 + 1);
     }
     let rules = app.rules();
@@ -103,7 +103,7 @@ pub fn notes(app: &App, entry: &RuleEntry, diagnostic: Option<Diagnostic>) -> Ve
     if let Some(diagnostic) = diagnostic {
         let problem = diagnostic.problem();
         let text = entry.buffer().map(Buffer::text).unwrap_or_default();
-        let (line, _) = files::position(&text, problem.span.start);
+        let line = files::position(&text, problem.span.start).line;
         return vec![styled!(diagnostic.role() => format!("line {line}: {}", problem.sentence()))];
     }
 
@@ -154,7 +154,7 @@ pub struct MarginNote {
 
 impl MarginNote {
     fn at_offset(offset: usize, rule_text: &str, text: Line) -> Self {
-        let (line, _) = files::position(rule_text, offset);
+        let line = files::position(rule_text, offset).line;
         Self {
             line: line - 1,
             text,
@@ -170,7 +170,7 @@ pub fn margin_notes(view: &View, entry: &RuleEntry, buffer: &Buffer) -> Vec<Marg
     let rule = &results.subject.rule;
     let text = &results.subject.text;
     // The view lags behind the editor, and its counts belong to the lines that they were made for.
-    if rule.id != entry.id() || text.split('\n').count() != buffer.area.lines().len() {
+    if rule.id != entry.id() || text.split('\n').count() != buffer.area().lines().len() {
         return Vec::new();
     }
 

@@ -39,8 +39,7 @@ pub fn style_editor(app: &mut App) {
     };
     let selection = app.screen().theme().style(Role::Selection);
     if let Some(buffer) = app.rules_mut().current_buffer_mut() {
-        buffer.area.set_cursor_style(cursor);
-        buffer.area.set_selection_style(selection);
+        buffer.set_styles(cursor, selection);
     }
 }
 

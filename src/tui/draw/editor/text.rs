@@ -12,7 +12,7 @@ use ratatui_textarea::DataCursor;
 use similar::{DiffOp, DiffTag, TextDiff};
 
 use super::labels::{Diagnostic, MarginNote};
-use crate::base::files;
+use crate::base::files::{self, TextPosition};
 use crate::report::{Line, Role, pad};
 use crate::styled;
 use crate::tui::buffer::Buffer;
@@ -34,8 +34,7 @@ pub struct EditorText<'a> {
 /// The stretch of the text that a diagnostic is about.
 struct Underline {
     role: Role,
-    /// As line and column, both from 1.
-    places: Range<(usize, usize)>,
+    places: Range<TextPosition>,
 }
 
 impl Underline {
@@ -58,11 +57,11 @@ impl EditorText<'_> {
                 .saturating_sub(EDITOR_GUTTER + self.margin_width()),
             ..area
         };
-        let widget = &self.buffer.area;
+        let widget = self.buffer.area();
         widget.render(text_area, painter.buffer);
 
         let text = self.buffer.text();
-        let diff = TextDiff::from_lines(self.buffer.saved.as_deref().unwrap_or_default(), &text);
+        let diff = TextDiff::from_lines(self.buffer.saved().unwrap_or_default(), &text);
         let underline = self
             .diagnostic
             .map(|diagnostic| Underline::of(diagnostic, &text));
@@ -97,7 +96,7 @@ impl EditorText<'_> {
         painter: &mut Painter,
         cells: Rect,
     ) -> Option<Position> {
-        let widget = &self.buffer.area;
+        let widget = self.buffer.area();
         let mut cursor = None;
         for (x, position) in cells.positions().enumerate() {
             let place = widget.screen_to_data(wrapped_row, x);
@@ -117,14 +116,17 @@ impl EditorText<'_> {
     fn style_at(&self, place: DataCursor, underline: Option<&Underline>, theme: &Theme) -> Style {
         let DataCursor(line, column) = place;
         if let Some(underline) = underline
-            && underline.places.contains(&(line + 1, column + 1))
+            && underline.places.contains(&TextPosition {
+                line: line + 1,
+                column: column + 1,
+            })
         {
             return theme
                 .style(underline.role)
                 .add_modifier(Modifier::UNDERLINED);
         }
         // Highlighting lags behind typing, so new characters look like the last known one.
-        let roles = self.buffer.roles.get(line);
+        let roles = self.buffer.roles().get(line);
         let role = roles.and_then(|roles| roles.get(column).or(roles.last()));
         theme.style(role.copied().unwrap_or(Role::Plain))
     }
