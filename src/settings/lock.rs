@@ -25,6 +25,10 @@ pub struct Lock {
     /// The names of what export had to create, so that `remove` takes out just that.
     #[serde(default)]
     pub created: Vec<String>,
+    /// In local scope: the settings also start the live hook for the project's lock, which so
+    /// reaches the sessions that begin in a subfolder.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub relays_project: bool,
 }
 
 /// One exported rule.

@@ -10,6 +10,7 @@
 //! | `splice` | editing JSON so that every other byte stays |
 //! | `plan` | changes to files, worked out before any is made |
 //! | `lock` | the rules as they were exported |
+//! | `reach` | which files count in a session, by the folder in which it begins |
 //! | `hooks` | reading the hooks that are installed |
 //! | `groups` | the entries that a lock's rules need in the settings |
 //! | `register` | putting those entries in, and taking them out |
@@ -26,6 +27,7 @@ pub mod hooks;
 mod live_command;
 mod lock;
 mod plan;
+mod reach;
 mod register;
 mod scope;
 mod splice;
@@ -35,4 +37,5 @@ pub use finding::{Finding, FindingCode, Severity};
 pub use live_command::is_registered;
 pub use lock::{Lock, LockedRule};
 pub use plan::{ClientNeed, FileChange, Plan};
+pub use reach::Reach;
 pub use scope::{Scope, ScopeFiles};

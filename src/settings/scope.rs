@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::git;
 use crate::places::Places;
 
 /// Whom a settings file holds for.
@@ -23,6 +22,12 @@ pub struct ScopeFiles {
     pub scope: Scope,
     pub settings: PathBuf,
     pub lock: PathBuf,
+    /// The folder of the project that holds the lock, where its rules' globs start and where their
+    /// scripts expect `CLAUDE_PROJECT_DIR` to be. `None` in user scope.
+    pub project: Option<PathBuf>,
+    /// The lock is the project's, but `settings` are the local ones, because the session began in
+    /// a subfolder. Claude Code then starts none of the lock's scripts itself.
+    pub is_relayed: bool,
 }
 
 impl Scope {
@@ -40,7 +45,15 @@ impl Scope {
 
     /// The files that an export to this scope writes.
     pub fn files(self, places: &Places) -> ScopeFiles {
-        self.files_in(&self.claude_folder(places))
+        match self {
+            Self::User => self.files_in(&places.claude, None),
+            Self::Project | Self::Local => self.files_of(&places.project),
+        }
+    }
+
+    /// The files of project or local scope, in any checkout.
+    pub(super) fn files_of(self, project: &Path) -> ScopeFiles {
+        self.files_in(&project.join(".claude"), Some(project))
     }
 
     /// The folder of the scope's settings and skills.
@@ -51,33 +64,17 @@ impl Scope {
         }
     }
 
-    fn files_in(self, folder: &Path) -> ScopeFiles {
-        match self {
-            Self::User | Self::Project => ScopeFiles {
-                scope: self,
-                settings: folder.join("settings.json"),
-                lock: folder.join("dryhook.lock"),
-            },
-            Self::Local => ScopeFiles {
-                scope: self,
-                settings: folder.join("settings.local.json"),
-                lock: folder.join("dryhook.local.lock"),
-            },
+    fn files_in(self, folder: &Path, project: Option<&Path>) -> ScopeFiles {
+        let (settings, lock) = match self {
+            Self::User | Self::Project => ("settings.json", "dryhook.lock"),
+            Self::Local => ("settings.local.json", "dryhook.local.lock"),
+        };
+        ScopeFiles {
+            scope: self,
+            settings: folder.join(settings),
+            lock: folder.join(lock),
+            project: project.map(Path::to_owned),
+            is_relayed: false,
         }
-    }
-}
-
-impl ScopeFiles {
-    /// Every settings file that Claude Code reads for the project. From a worktree or a subfolder,
-    /// that includes the local one of the main checkout.
-    pub fn in_force(places: &Places) -> Vec<Self> {
-        let mut all: Vec<Self> = Scope::ALL.iter().map(|scope| scope.files(places)).collect();
-        if let Some(main) = git::main_checkout(&places.project) {
-            all.push(Scope::Local.files_in(&main.join(".claude")));
-        }
-
-        // Two are one file when the project is the main checkout, or the home folder.
-        all.dedup_by(|a, b| a.settings == b.settings);
-        all
     }
 }

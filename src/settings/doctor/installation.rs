@@ -29,7 +29,7 @@ pub fn check(places: &Places) -> Vec<Finding> {
     }
 
     let drafts = drafts::load(&[], places).unwrap_or_default();
-    for scope_files in ScopeFiles::in_force(places) {
+    for scope_files in ScopeFiles::of_client(places) {
         // An unreadable settings file has its own finding.
         if files::read(&scope_files.settings).is_err() {
             continue;

@@ -20,7 +20,7 @@ use crate::places::Places;
 /// The user's, the project's and the local settings, then the hook files of enabled plugins.
 pub fn installed(places: &Places) -> Result<Vec<Settings>> {
     let mut all = Vec::new();
-    for files in ScopeFiles::in_force(places) {
+    for files in ScopeFiles::of_client(places) {
         if files.settings.exists() {
             all.push(Settings::read(&files.settings)?);
         }
