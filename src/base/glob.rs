@@ -99,12 +99,12 @@ impl<'a> CharClass<'a> {
     }
 }
 
-/// Matches path parts one by one, where a `**` part stands for any number of them.
-/// `same` gets the path part's depth, then the pattern part and the path part.
+/// Matches path parts one by one, where a `**` part stands for any number of them. `part_matches`
+/// gets the index of a path part, then the pattern part and the path part.
 pub fn matches_parts(
     pattern: &[impl AsRef<str>],
     path: &[&str],
-    same: impl Fn(usize, &str, &str) -> bool,
+    part_matches: impl Fn(usize, &str, &str) -> bool,
 ) -> bool {
     let mut at = 0;
     let mut depth = 0;
@@ -123,7 +123,7 @@ pub fn matches_parts(
             return part.is_none();
         };
 
-        if part.is_some_and(|part| same(depth, part, name)) {
+        if part.is_some_and(|part| part_matches(depth, part, name)) {
             at += 1;
             depth += 1;
         } else if let Some(star) = &mut latest_star {

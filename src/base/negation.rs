@@ -24,6 +24,7 @@ static NEGATED: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The text without the parts that forbid or quote.
 pub fn blank(text: &str) -> String {
+    // A match is dropped, except for a phrase that asks after all, and the end of a clause.
     NEGATED.replace_all(text, "$asks$end").into_owned()
 }
 

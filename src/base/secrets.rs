@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-/// The group that takes part in a match is the secret itself. A value that starts with `$` is a
-/// variable, and is left alone.
+/// Regexes for secrets. In each, the first capture group that has matched is the secret itself. A
+/// value that starts with `$` is a variable, and is left alone.
 const PATTERNS: &[&str] = &[
     // A private key, even if its end is cut off.
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?s).+?)(?:-----END|\z)",

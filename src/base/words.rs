@@ -80,6 +80,7 @@ pub fn listed(table: &str, word: &str) -> bool {
     memchr::memchr_iter(first_byte, table.as_bytes()).any(|at| is_entry_at(table, at, word))
 }
 
+/// Whether the word stands at this offset of the table, and not as part of a longer one.
 fn is_entry_at(table: &str, at: usize, word: &str) -> bool {
     let bytes = table.as_bytes();
     bytes[..at].last().is_none_or(u8::is_ascii_whitespace)

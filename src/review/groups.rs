@@ -66,6 +66,11 @@ fn focus_of(rule: &Rule) -> ShapeFocus {
     }
 }
 
+/// Whether a rule with this condition is better grouped by file than by command.
+///
+/// For a new condition: true if it looks at a file that the call touches, by its path or by what is
+/// written there. False if it looks at the command, the tool or the session. One such condition
+/// anywhere in `[when]` or `[unless]` decides for the whole rule.
 fn is_about_files(key: ConditionKey) -> bool {
     use ConditionKey::*;
     match key {

@@ -37,6 +37,12 @@ impl<'a> NearMissFinder<'a> {
         finder
     }
 
+    /// Notes what a condition names, if a step can come close to that.
+    ///
+    /// For a new condition: could a command line mention what it names and still pass, in a way
+    /// that the author would want to see? If so, collect it here and give it a sentence in
+    /// `reason`. If it only narrows when or where the rule applies, it belongs in the last arm.
+    /// That costs at most a hint, and never changes a verdict.
     fn add(&mut self, check: &'a Check) {
         use Check::*;
         match check {

@@ -18,6 +18,11 @@ pub fn command_patterns(rule: &Rule) -> Vec<&Pattern> {
 }
 
 /// The regexes that one condition runs over the raw command line.
+///
+/// For a new condition: return its regexes only if they are matched against the whole unparsed
+/// line, where they can hit a mere mention of a command or miss another spelling of it. Regexes on
+/// parsed words, on a file's content or on any other text belong in the last arm. So do conditions
+/// that only hold others, which the callers look into themselves.
 pub fn command_patterns_in(check: &Check) -> &[Pattern] {
     use Check::*;
     match check {

@@ -24,7 +24,8 @@ pub fn give(handler: &Handler, places: &Places) -> Result<()> {
     files::write(&marker_file(handler, places), "")
 }
 
-/// A hash of the command, and of the scripts that it names.
+/// A hash of the command, and of the content of the scripts that it names. It is the name under
+/// which consent is kept.
 pub fn digest(handler: &Handler, places: &Places) -> String {
     let mut hash = Sha256::new().chain_update(handler.line());
     for script in named::scripts(handler, places) {

@@ -1,5 +1,8 @@
 //! What a replayed script gets of the user's home: its interpreters and its own files, but no
 //! secrets.
+//!
+//! The script runs with an empty *scratch home*, in which links lead to those parts of the real
+//! one. A `Handler` is the command of one hook.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,6 +21,7 @@ use crate::protocol::Handler;
 const TOOLS_IN_HOME: &str = "bin .local/bin .local/lib .local/share/mise .local/share/uv \
     .local/share/pnpm .config/mise .pyenv .nvm .asdf .rbenv .volta .bun .deno .cargo .rustup \
     .tool-versions";
+/// The same for the user's Claude folder, which is usually `~/.claude`.
 const TOOLS_IN_CLAUDE: &str = "hooks dryhook scripts bin plugins skills";
 
 const SECRETS_IN_HOME: &str =

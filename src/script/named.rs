@@ -1,4 +1,7 @@
 //! The script files that a hook's command names, found without running it.
+//!
+//! A `Handler` is that command, in one of two forms: a line for the shell, or the *exec form*,
+//! which is a program with `args` that starts without a shell.
 
 use std::path::PathBuf;
 
@@ -55,7 +58,7 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<NamedScript> {
     scripts
 }
 
-/// The handler as a line of shell, so that one reader serves for both of its forms.
+/// The handler as a line of shell, so that `shell::analyse` serves for both of its forms.
 fn shell_code(handler: &Handler, places: &Places) -> String {
     let Some(args) = &handler.args else {
         return handler.command.clone();
@@ -79,7 +82,7 @@ fn shell_code(handler: &Handler, places: &Places) -> String {
     words.join(" ")
 }
 
-/// Lines of shell that set Claude Code's variables, so that the reader can follow them.
+/// Lines of shell that set Claude Code's variables, so that `shell::analyse` knows them.
 fn assignments(handler: &Handler, places: &Places) -> String {
     let mut variables = vec![
         ("CLAUDE_PROJECT_DIR", &places.project),

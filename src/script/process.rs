@@ -1,4 +1,6 @@
 //! One run of a hook's command, with limits on its time and its output.
+//!
+//! A `Handler` is that command. With `args` it is in the *exec form*, and starts without a shell.
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -107,7 +109,8 @@ impl Launch {
         }
     }
 
-    /// Runs the command in this process's own confinement, if any, and waits for its end.
+    /// Runs the command and waits for its end. This sets up no sandbox: the command is confined
+    /// only if the calling process is.
     pub fn run(&self) -> ScriptRun {
         let began = Instant::now();
         let mut printed = PrintedBytes::default();

@@ -1,4 +1,7 @@
 //! The sandbox of a replay: how scripts can be confined on this machine, and what they see inside.
+//!
+//! The scripts of one session are started by a *runner*, a confined copy of dryhook. An *overlay*
+//! is a mount that takes the writes to a folder and throws them away.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -21,7 +24,7 @@ pub struct Sandbox {
     confinement: Confinement,
 }
 
-/// What becomes of a script's writes to the project, and to its other own folders.
+/// What becomes of a script's writes to the project, the Claude folder and the script's own folder.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Confinement {
     /// They succeed, and are thrown away.

@@ -1,7 +1,10 @@
 //! Words as the shell would expand them, as far as the line itself tells.
 //!
-//! Expanding a word also walks the commands in it. `source` is always the text that the parser's
-//! spans point into.
+//! One written word becomes any number of *fields*, the arguments that the program gets. A word can
+//! hold commands, as in `$(…)`. The `Walker`, which goes through a line and records its commands,
+//! records those too. It charges its work to a budget, and gives up on a line that exceeds it.
+//!
+//! `source` is always the text that the parser's spans point into.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -56,7 +59,8 @@ impl Walker<'_> {
         words.pop().unwrap_or_default()
     }
 
-    /// Sets a variable. An assignment ends as its last substitution does.
+    /// Sets a variable. The `Flow` says which commands have succeeded if the assignment has: as in
+    /// bash, its exit status is that of its last `$(…)`.
     pub fn assign(&mut self, assignment: &ast::Assignment, source: &str) -> Flow {
         use ast::ArrayElem::{Keyed, KeyedAppend, Sequential};
 
@@ -109,6 +113,7 @@ impl Walker<'_> {
         fields.close_field();
         let succeeded = fields.last_substitution;
 
+        // Offsets in code that was parsed on its own, as for `bash -c`, mean nothing in the line.
         if self.is_in_line() {
             for field in &mut words[first_new..] {
                 field.span = range(word.span);

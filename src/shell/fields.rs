@@ -19,7 +19,8 @@ pub struct FieldBuilder<'a> {
     /// The field that the next text joins. `""` opens one, but an empty `$variable` does not.
     open: Option<Word>,
     splitting: Splitting,
-    /// The commands that have succeeded if the word's last `$(…)` has.
+    /// The commands that have succeeded if the word's last `$(…)` has, as indexes into the line's
+    /// commands.
     pub last_substitution: Vec<usize>,
 }
 

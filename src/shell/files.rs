@@ -1,7 +1,8 @@
 //! Which operands of a program are files, and what it does to them.
 //!
 //! A new program gets a row in `FILE_PROGRAMS`. If it writes or deletes, `reach_of` must know it
-//! too, or the quick scan will let it through.
+//! too. `QuickScan` goes by that to tell which lines need no parsing, and rules would miss the
+//! program.
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ struct FileProgram {
     programs: &'static [&'static str],
     /// Their options that take the next word as their value.
     valued: &'static str,
+    /// Finds the files among the arguments of one such command.
     targets: fn(&FileCommand) -> Vec<Target>,
 }
 
@@ -234,7 +236,7 @@ impl<'a> FileCommand<'a> {
     }
 
     /// The arguments, read as if no option took a value.
-    fn bare_args(&self) -> Args<'a> {
+    fn args_without_values(&self) -> Args<'a> {
         Args::with(&self.words[1..], "")
     }
 
@@ -290,7 +292,7 @@ fn grep(command: &FileCommand) -> Vec<Target> {
 
 fn jq(command: &FileCommand) -> Vec<Target> {
     // `--arg` takes two values and `-n` needs no file, so the operands cannot be counted.
-    if command.bare_args().has_flag("--arg --argjson -n") {
+    if command.args_without_values().has_flag("--arg --argjson -n") {
         let last = command.words.last();
         let file = last.filter(|word| word.text.ends_with(".json"));
         return Touch::READ.targets(file, command.cwd);
@@ -327,7 +329,7 @@ fn dd(command: &FileCommand) -> Vec<Target> {
 }
 
 fn patch(command: &FileCommand) -> Vec<Target> {
-    if command.bare_args().has_flag("--dry-run") {
+    if command.args_without_values().has_flag("--dry-run") {
         return Vec::new();
     }
     // A second operand is the patch itself.
@@ -396,7 +398,9 @@ fn yq(command: &FileCommand) -> Vec<Target> {
 
 fn copy(command: &FileCommand) -> Vec<Target> {
     let of_sources = Touch {
-        is_tree: command.bare_args().has_flag("-r -R -a --recursive"),
+        is_tree: command
+            .args_without_values()
+            .has_flag("-r -R -a --recursive"),
         ..Touch::READ
     };
     targets::of_copy(command.args(), Some(of_sources), command.cwd)

@@ -90,7 +90,7 @@ pub fn inert_ranges(line: &CommandLine) -> Vec<InertRange> {
 }
 
 /// Whether the text of the command at `index` gets executed: by the command itself, by the next
-/// stage of its pipe, or as a script that it writes.
+/// stage of its pipe, or as a script that it writes and the line then runs (`is_obeyed`).
 fn is_text_obeyed(line: &CommandLine, index: usize) -> bool {
     let command = &line.commands[index];
     command.is_obeyed

@@ -1,4 +1,6 @@
 //! A command line as data: its commands, their words, and the files that they touch.
+//!
+//! A *wrapper* is a program that starts another command, as `sudo` does.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -53,6 +55,7 @@ pub struct Command {
     pub piped_from: Range<usize>,
     /// What it gets on stdin, where the line spells that out.
     pub stdin: Option<Arc<str>>,
+    /// The files that it reads, writes or deletes, by its arguments or by redirection.
     pub targets: Vec<Target>,
     /// The line's success means that this command succeeded.
     pub decides_status: bool,

@@ -8,6 +8,7 @@ use super::options::{Args, wrapped_command};
 use crate::base::path;
 use crate::base::words::listed;
 
+/// The options of `xargs` that take the next word as their value.
 const XARGS_VALUED: &str =
     "-I -n -P -L -s -d -a -E -J --max-args --max-procs --delimiter --arg-file";
 /// The actions of `find` that start a command.

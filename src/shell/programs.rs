@@ -42,6 +42,8 @@ struct ValuedOptions {
     options: &'static str,
 }
 
+/// The options of `uv` that take a value. `wrappers` needs them too, to find the command after `uv
+/// run`.
 pub const UV_VALUED: &str = "\
     -p -w --python --with --with-editable --with-requirements --project --directory --extra \
     --group --package --env-file --from --color --cache-dir --config-file";
@@ -254,7 +256,8 @@ pub fn takes_tasks(program: &str) -> bool {
     TASK_RUNNERS.contains(&program)
 }
 
-/// The options that take the next word as their value. `None` for a program that is not known.
+/// The options that take the next word as their value, after `subcommand` or before there is one.
+/// `None` for a program that is not in `VALUED_OPTIONS`.
 pub fn valued(program: &str, subcommand: Option<&str>) -> Option<&'static str> {
     VALUED_OPTIONS
         .iter()

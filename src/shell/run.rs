@@ -1,5 +1,10 @@
-//! What running one simple command does to the walk: it may move the shell, print, touch files, or
+//! What running one simple command does to the walk: it may change folder, print, touch files, or
 //! start further commands.
+//!
+//! The *walk* goes through a parsed line in the order in which a shell would, and records its
+//! commands without running any. A command is named by its index among those recorded. A *wrapper*
+//! is a command that starts another, as `sudo` does. A `Flow` is what comes out of a statement:
+//! what it prints, and which commands have succeeded if it has.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -56,6 +61,7 @@ impl Walker<'_> {
             let body_flow = self.call_function(&body, index, span);
             result.flow.succeeded.extend(body_flow.succeeded);
         } else if self.wrappers_around(index) >= MAX_WRAPPERS {
+            // With no budget left the walk ends, and the line counts as unparsed.
             self.exhaust_budget();
         } else {
             for each in wrapped {
@@ -220,7 +226,7 @@ impl Walker<'_> {
         self.inheriting(inherited, |walker| match runs_in {
             RunsIn::SameShell => walk(walker),
             RunsIn::ChildProcess => walker.in_subshell(|walker| {
-                // The wrapper may have moved, as `env -C` does.
+                // The wrapper may have changed the folder, as `env -C` does.
                 walker.shell.cwd = walker.line.commands[wrapper].cwd.clone();
                 walk(walker)
             }),

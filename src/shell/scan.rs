@@ -1,7 +1,11 @@
 //! Quick answers from a line's text, so that most lines need no parsing.
 //!
-//! A [`QuickScan`] may say "perhaps" wrongly, but must never say "no" wrongly. So whenever the walk
-//! learns a new way to make up a word or to touch a file, this file has to learn of it too.
+//! The full answer comes from `shell::analyse`, which parses the line, expands its words and finds
+//! the files that its commands touch. A [`QuickScan`] only says what `analyse` could find. It may
+//! say "perhaps" wrongly, but must never say "no" wrongly. So whenever `analyse` learns a new way
+//! to make up a word or to touch a file, this file has to learn of it too.
+//!
+//! A line's *reach* is the most harmful thing that it could do to a file: read, write or delete.
 
 use std::sync::OnceLock;
 
@@ -25,7 +29,8 @@ const SINKS: &[&str] = &["&1", "&2", "/dev/null"];
 pub struct QuickScan {
     /// The line without its quotes and backslashes, so that `r"m"` reads as `rm`.
     bare: String,
-    /// Words can be put together from pieces, decoded or made up, so the text proves nothing.
+    /// The line may put words together from pieces, decode them or make them up. Its text then
+    /// proves nothing, and every answer is "perhaps".
     is_opaque: bool,
     redirects_to_file: bool,
     /// Worked out when first asked for, since only questions about files need it.
@@ -53,20 +58,22 @@ impl QuickScan {
 
     /// Whether a wildcard in the line could stand for the name of a file or folder.
     pub fn may_have_wildcard_for(&self, name: &str) -> bool {
-        // The lists of these two are read as wildcards, although the line shows none.
+        // `analyse` stands a wildcard in for the files that `find` and `xargs` hand to a command:
+        // `find src -delete` deletes `src/*`. So these two count although the line shows no
+        // wildcard.
         if self.may_contain("find") || self.may_contain("xargs") {
             return true;
         }
         memchr3_iter(b'*', b'?', b'[', self.bare.as_bytes())
-            .any(|at| wildcard_may_reach(&self.bare[..at], name))
+            .any(|at| wildcard_may_match(&self.bare[..at], name))
     }
 
     /// The most that the line could do to a file.
     pub fn reach(&self) -> Access {
-        *self.reach.get_or_init(|| self.find_reach())
+        *self.reach.get_or_init(|| self.work_out_reach())
     }
 
-    fn find_reach(&self) -> Access {
+    fn work_out_reach(&self) -> Access {
         if self.is_opaque {
             return Access::Delete;
         }
@@ -104,12 +111,12 @@ impl BareLine {
             text.push_str(piece);
             // An empty piece lies between two quotes, and leaves a variable before them in view.
             if !piece.is_empty() {
-                is_after_variable = piece.trim_end_matches(is_in_name).ends_with('$');
+                is_after_variable = piece.trim_end_matches(is_variable_char).ends_with('$');
             }
 
             let continues_line = line[at..].starts_with("\\\n");
             from = if continues_line { at + 2 } else { at + 1 };
-            glues_variable |= is_after_variable && line[from..].starts_with(is_in_name);
+            glues_variable |= is_after_variable && line[from..].starts_with(is_variable_char);
         }
         text.push_str(&line[from..]);
 
@@ -120,28 +127,30 @@ impl BareLine {
     }
 }
 
+/// The reach that one word gives a line, such as `Delete` for `rm`.
 fn reach_of_bare_word(word: &[u8]) -> Access {
     match word {
-        // A word may follow an escape such as `\n`, whose letter is still there.
+        // Without its backslash, `\nrm` reads as `nrm`, so the word is also tried without that
+        // letter.
         [b'n' | b't', rest @ ..] => reach_of(word).max(reach_of(rest)),
         _ => reach_of(word),
     }
 }
 
 /// Whether a wildcard that follows the text `before` could stand for the name.
-fn wildcard_may_reach(before: &str, name: &str) -> bool {
+fn wildcard_may_match(before: &str, name: &str) -> bool {
     if !name.starts_with('.') {
         return true;
     }
-    // A hidden name is reached only by a word that starts as it does, or with an expansion.
+    // A hidden name is matched only by a word that starts as it does, or with an expansion.
     let starts_alike =
         (1..=name.len()).any(|end| before.as_bytes().ends_with(&name.as_bytes()[..end]));
-    let before_name = before.trim_end_matches(is_in_name);
+    let before_name = before.trim_end_matches(is_variable_char);
     starts_alike || before_name.ends_with(['$', ')', '}', '`'])
 }
 
 /// Whether the character can be part of a variable's name.
-fn is_in_name(c: char) -> bool {
+fn is_variable_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '@'
 }
 
@@ -158,7 +167,7 @@ fn starts_with_sink(text: &str) -> bool {
         .any(|rest| rest.is_empty() || rest.starts_with([' ', ';', '|', '&', ')', '\n']))
 }
 
-/// Whether the walk could come up with text that the line does not hold: by decoding `$'\x72m'`,
+/// Whether `analyse` could come up with text that the line does not hold: by decoding `$'\x72m'`,
 /// by filling in a format, or as the name of a temporary folder.
 fn makes_up_words(line: &str, bare: &str) -> bool {
     // The searches for one character are quick, and spare most lines the longer ones.
@@ -202,8 +211,10 @@ fn has_text_after_variable(text: &str) -> bool {
 
     // The names of `$1`, `$@` and `$*` end after one character, whatever follows.
     match text.strip_prefix(|c: char| c.is_ascii_digit() || c == '@' || c == '*') {
-        Some(rest) => rest.starts_with(is_in_name) || rest.starts_with(JOINERS),
-        None => text.trim_start_matches(is_in_name).starts_with(JOINERS),
+        Some(rest) => rest.starts_with(is_variable_char) || rest.starts_with(JOINERS),
+        None => text
+            .trim_start_matches(is_variable_char)
+            .starts_with(JOINERS),
     }
 }
 

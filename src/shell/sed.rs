@@ -113,6 +113,7 @@ impl SedReader<'_> {
         }
     }
 
+    /// Skips what is left of the current command.
     fn skip_command(&mut self) {
         self.rest = match self.rest.split_once([';', '\n', '}']) {
             Some((_, rest)) => rest,

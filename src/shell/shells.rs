@@ -6,6 +6,7 @@ use super::line::{Command, Word, program};
 use super::options::Args;
 
 const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash", "ksh", "ash"];
+/// The options of a shell that take the next word as their value.
 const VALUED: &str = "-o -O --rcfile";
 
 /// Where something runs that a command starts.

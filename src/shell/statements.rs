@@ -1,7 +1,13 @@
 //! Walks the structure of a line: lists, pipes, groups, loops and redirections.
 //!
-//! Every branch is walked, since only running the line would tell which one is taken. `source` is
-//! always the text that the parser's spans point into.
+//! To *walk* is to go through the parsed line in the order in which a shell would, and record its
+//! commands without running any. Every branch is walked, since only running the line would tell
+//! which one is taken. The work is charged to a budget, and a line that exceeds it counts as
+//! unparsed.
+//!
+//! A statement gives a `Flow`: what it prints, and which commands have succeeded if it has. That is
+//! how the success of `a && b` proves that of `a`. `source` is always the text that the parser's
+//! spans point into.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -175,7 +181,7 @@ impl Walker<'_> {
             }
             ast::Command::Function(function) => self.define_function(function, source),
             ast::Command::Builtin(ast::BuiltinCommand::Exit(exit)) => {
-                // The code is expanded only for the commands in it, as in `exit $(check)`.
+                // The exit code is expanded only for the commands in it, as in `exit $(check)`.
                 if let Some(code) = &exit.code {
                     self.expand_unsplit(code, source);
                 }
@@ -208,7 +214,7 @@ impl Walker<'_> {
         self.run(words, range(simple.span))
     }
 
-    /// Assignments in a row end as the last one does.
+    /// Makes assignments that stand in a row. Their exit status is that of the last one.
     fn assign_all(&mut self, assignments: &[ast::Assignment], source: &str) -> Flow {
         let mut flow = Flow::default();
         for assignment in assignments {
@@ -274,7 +280,7 @@ impl Walker<'_> {
         self.walk_statement(&binary.right, source);
         self.shell.cwd = cwd;
 
-        // Only `… || exit 1` cannot succeed by its right side.
+        // The success of `a || b` does not prove that of `a`, unless `b` is an `exit` that fails.
         if !is_failing_exit(&binary.right, source) {
             flow.succeeded.clear();
         }
@@ -305,7 +311,8 @@ impl Walker<'_> {
         flow
     }
 
-    /// Only groups and `time` have a flow: the success of a branch or a loop proves nothing.
+    /// Walks a group, a branch or a loop. Only groups and `time` hand on a `Flow`: the success of a
+    /// branch or a loop proves nothing about the commands in it.
     fn walk_compound(&mut self, compound: &ast::CompoundCommand, source: &str) -> Flow {
         use ast::CompoundCommand::*;
 

@@ -1,6 +1,10 @@
 //! The values of `$name` and `${…}`, as far as the line itself tells.
 //!
 //! `written` is always the expansion as the line spells it, which stands in for an unknown value.
+//!
+//! The `Walker` goes through a line and keeps the variables that it sets. Values are added to
+//! *fields*, the arguments that one written word becomes. A line is *dynamic* if its meaning may
+//! depend on more than its text.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,5 +1,8 @@
 //! The state of a walk through a line, and the limits that keep the walk short.
 //!
+//! The *walk* goes through a parsed line in the order in which a shell would, and
+//! records its commands without running any. A command is named by its index among those recorded.
+//!
 //! The steps of the walk are further methods of [`Walker`], in `statements`, `expand`, `variables`
 //! and `run`. They call each other, because statements hold words and words hold statements.
 
@@ -12,7 +15,7 @@ use super::line::{Command, CommandLine, Env, MAX_BYTES, Word};
 use super::nesting;
 use crate::base::path;
 
-/// Shells within shells, and functions within functions.
+/// The most shells within shells, or functions within functions, that are followed.
 const MAX_DEPTH: usize = 16;
 const MAX_COMMANDS: usize = 10_000;
 /// The work that one line may cause, counted roughly in bytes handled. Loops, functions and
@@ -48,8 +51,11 @@ pub struct ShellState {
 #[derive(Clone, Default)]
 pub struct Inherited {
     pub stdin: Option<Arc<str>>,
+    /// The commands of the pipe's previous stage.
     pub piped_from: Range<usize>,
+    /// The command that starts this one, such as `sudo`.
     pub via: Option<usize>,
+    /// It comes from text that a shell is handed, as with `bash -c` or `eval`.
     pub is_from_text: bool,
     /// Set within code that is parsed on its own, such as a function's body or the text of
     /// `bash -c`. Offsets in that code mean nothing in the line, so this span stands for them all.

@@ -165,7 +165,8 @@ const TAKE_PACKAGE: &str = "npx bunx pnpx uvx uv npm pnpm yarn bun";
 const HIDE_STATUS: &[&str] = &["find", "trap", "watch", "setsid"];
 /// Package managers that start `NODE_PROGRAMS` without a subcommand.
 const NODE_RUNNERS: &[&str] = &["pnpm", "yarn", "bun"];
-/// Any other word after one of `NODE_RUNNERS` may be a script or a subcommand.
+/// Programs that `NODE_RUNNERS` are known to start by name, as in `pnpm vitest`. Any other word
+/// there may be a script of the package or a subcommand.
 const NODE_PROGRAMS: &str = "\
     astro biome cypress eslint jest mocha next nx playwright prettier prisma stylelint tsc tsx \
     turbo vite vitest webpack";
@@ -197,7 +198,7 @@ pub fn started_by(
 
     // The user's wrappers come first, so that they can overrule what is built in.
     if let Some(command) = command_of_user_wrapper(words, user_wrappers) {
-        return start(program, command.to_vec());
+        return as_wrapped(program, command.to_vec());
     }
     if let Some(code) = code_of(program, args, stdin) {
         return vec![Wrapped::Code(code)];
@@ -205,18 +206,18 @@ pub fn started_by(
     match program {
         "find" => lists::find_commands(args)
             .into_iter()
-            .flat_map(|command| start(program, command))
+            .flat_map(|command| as_wrapped(program, command))
             .collect(),
-        "xargs" => start(program, lists::xargs_command(args, stdin, piped_from)),
+        "xargs" => as_wrapped(program, lists::xargs_command(args, stdin, piped_from)),
         _ => match command_of(program, args) {
-            Some(command) => start(program, command.to_vec()),
+            Some(command) => as_wrapped(program, command.to_vec()),
             None => Vec::new(),
         },
     }
 }
 
 /// The words as a command that the wrapper starts; nothing if there are none.
-fn start(wrapper: &str, mut words: Vec<Word>) -> Vec<Wrapped> {
+fn as_wrapped(wrapper: &str, mut words: Vec<Word>) -> Vec<Wrapped> {
     let Some(name) = words.first_mut() else {
         return Vec::new();
     };

@@ -143,6 +143,7 @@ impl Buffer {
             .is_none_or(|saved| !saved.split('\n').eq(self.area.lines()))
     }
 
+    /// Moves the cursor. Both numbers count from 0.
     pub fn jump(&mut self, row: usize, column: usize) {
         let row = row.try_into().unwrap_or(u16::MAX);
         let column = column.try_into().unwrap_or(u16::MAX);
@@ -192,6 +193,8 @@ impl Buffer {
         self.restore(UndoDirection::Forward)
     }
 
+    /// Takes one step of undo or redo. False if there is none. A change that was saved as it was
+    /// made, such as a mark, is taken back on disk too.
     fn restore(&mut self, direction: UndoDirection) -> Result<bool> {
         let Some(target) = self.history.take(direction) else {
             return Ok(false);
@@ -256,7 +259,8 @@ impl Buffer {
         self.backup.store(None)
     }
 
-    /// Whether the backup is behind the editor, so that a kill would cost something.
+    /// Whether the backup of the unsaved text is out of date, so that killing the TUI would lose
+    /// edits.
     pub fn is_at_risk(&self) -> bool {
         self.unsaved_text().as_ref() != self.backup.stored()
     }

@@ -2,6 +2,10 @@
 //!
 //! Several threads share these caches. None holds a lock while it replays or counts, because the
 //! drawing thread takes the same locks and must not wait.
+//!
+//! A *subject* is a valid rule as it is replayed. Subjects with the same `key` have the same
+//! results. A replay here starts no script unless it is called a *run*, which the user must have
+//! agreed to.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -47,6 +51,7 @@ impl ResultCache {
             .collect()
     }
 
+    /// Whether the subject's script has really been run on this recording.
     pub fn has_run(&self, subject: &Subject) -> bool {
         lock(&self.0)
             .iter()
@@ -65,8 +70,8 @@ impl ResultCache {
         }
     }
 
-    /// All subjects are looked up under one lock, so that a rule and an equal baseline get the same
-    /// result even if a run ends meanwhile.
+    /// The cached result of each subject. All are looked up under one lock, so that two subjects
+    /// with one key get the same result even if a run ends meanwhile.
     fn known(&self, subjects: &[&Subject]) -> Vec<Option<Reviewed>> {
         let all = lock(&self.0);
         subjects
@@ -112,8 +117,9 @@ struct CachedTally {
 }
 
 impl SummaryCache {
-    /// The subject's tally. `version` stands for the results that it adds up: `count` is called
-    /// unless the last call had the same one.
+    /// The subject's totals, from the cache or else from `count`. `version` is a hash of the
+    /// results that they add up: the cached totals serve if it is the same as last time. With
+    /// `None`, nothing is cached.
     pub fn tally(
         &self,
         subject: &Subject,

@@ -16,7 +16,8 @@ pub struct Completion {
     pub rest: String,
 }
 
-/// What the word before the cursor could become. `before` is the whole text up to there.
+/// What the word before the cursor could become. `before` is the whole text up to there, and
+/// `tools_seen` are the tools that the loaded sessions call.
 pub fn completions<'a>(before: &str, tools_seen: impl Iterator<Item = &'a str>) -> Vec<Completion> {
     let Some(cursor) = CursorContext::at_end_of(before) else {
         return Vec::new();

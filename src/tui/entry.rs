@@ -1,4 +1,8 @@
 //! One thing that can be replayed and edited: a draft, or a hook that is already installed.
+//!
+//! A [`RuleEntry`] is an item of the TUI's list of rules, with its open files, valid or not. A
+//! *draft* is a rule file of dryhook's. A [`Subject`] is what is replayed for an entry: the rule
+//! from its last valid text.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +25,7 @@ pub struct Subject {
     pub text: Arc<str>,
     /// Subjects with the same key have the same results, which are cached by it.
     pub key: u64,
-    /// It is a script that the user has agreed to.
+    /// The rule has a script, and the user has agreed to run it on recorded events.
     pub may_run: bool,
 }
 
@@ -75,6 +79,7 @@ impl PartialEq for Subject {
 struct EntryInputs {
     text: Option<String>,
     saved_text: Option<String>,
+    /// A count that rises whenever a script or the consent to it may have changed on disk.
     disk_revision: u64,
 }
 
@@ -88,8 +93,10 @@ pub struct RuleEntry {
     shows_script: bool,
     /// From the last text that was valid. Its verdicts stay on screen while there is a `problem`.
     subject: Option<Subject>,
+    /// Why the text in the editor is invalid, if it is.
     problem: Option<Problem>,
-    /// What Δ compares with: the rule as it is on disk, or a script before its last change.
+    /// What an edit is compared with: the rule as it is on disk, or a script before its last
+    /// change.
     baseline: Option<Subject>,
     last_read: Option<EntryInputs>,
 }
@@ -138,7 +145,8 @@ impl RuleEntry {
         self.subject.as_ref()
     }
 
-    /// The subject, as long as it is what the editor shows.
+    /// The subject. It fails if the text in the editor is invalid, or if the entry is a hook that
+    /// cannot be replayed.
     pub fn valid_subject(&self) -> Result<&Subject> {
         if let Some(problem) = &self.problem {
             bail!("Correct the rule first: {}", problem.sentence());
@@ -234,7 +242,8 @@ impl RuleEntry {
         self.buffers().any(Buffer::is_unsaved)
     }
 
-    /// A script that the user may run stays one, since they wrote the change themselves.
+    /// Saves the unsaved files. Consent to run the script carries over to its new text, since the
+    /// user wrote the change themselves.
     pub fn save(&mut self, places: &Places) -> Result<()> {
         // Consent is given to a script's text, so it is looked up before the text changes.
         let agreed = self

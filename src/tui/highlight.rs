@@ -1,4 +1,7 @@
 //! Syntax highlighting as roles, so that the theme also colours the code.
+//!
+//! A `Role` is what a piece of text is for, such as a keyword or a comment. A *scope* is the name
+//! that a syntect grammar gives to such a piece.
 
 use std::iter;
 use std::path::Path;

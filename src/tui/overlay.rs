@@ -138,7 +138,8 @@ impl Menu {
         self.cursor.selected = 0;
     }
 
-    /// See `ListCursor::click`.
+    /// Selects the item on this row of the screen. True if it was selected already, and so is to be
+    /// opened.
     pub fn click(&mut self, screen_row: usize) -> bool {
         self.cursor.click(screen_row)
     }

@@ -1,4 +1,7 @@
 //! One rule's share of a view.
+//!
+//! A *view* holds the results of all rules in parallel lists. A *subject* is one of those rules, as
+//! it was replayed.
 
 use super::entry::Subject;
 use super::view::View;
@@ -13,6 +16,7 @@ pub struct RuleResults<'a> {
     /// Over the sessions that the timeline lists.
     pub tally: &'a Tally,
     pub tests: &'a [TestResult],
+    /// Over all loaded sessions, listed or not.
     pub firings_everywhere: usize,
 }
 
@@ -32,6 +36,7 @@ impl<'a> RuleResults<'a> {
         Self::of(view, view.request.current?)
     }
 
+    /// Whether it fires in none of the listed sessions, but in others.
     pub fn fires_only_elsewhere(&self) -> bool {
         self.tally.totals.firings() == 0 && self.firings_everywhere > 0
     }

@@ -1,6 +1,8 @@
 //! The look of each role. No widget names a colour.
 //!
 //! A theme is a TOML file with a line such as `block = "red bold"` for each role that it sets.
+//!
+//! A `Role` is what a piece of text is for, such as a warning or a border.
 
 use std::env;
 use std::path::PathBuf;

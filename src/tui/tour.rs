@@ -10,7 +10,8 @@ use crate::styled;
 
 /// The title of the session that the demo opens on.
 pub const FIRST_SESSION: &str = "hello";
-/// The rule that the demo opens on. It blocks a greeting until it skips idle turns.
+/// The rule that the demo opens on. It wrongly blocks the stop after a mere greeting, until the
+/// user sets its `skip_idle`.
 const FAULTY_GATE: &str = "delegate-first";
 
 const START_A_RULE: &str =

@@ -2,6 +2,10 @@
 //!
 //! A [`ViewRequest`] holds all that the timeline depends on, and `build` turns it into a [`View`].
 //! A view never changes: after an edit, a new one takes its place.
+//!
+//! A *subject* is a valid rule as it is replayed. A call has several steps, such as the events
+//! before and after it. They share one row, whose first step is their *anchor*. A rule is *asked*
+//! about a step if it is evaluated there.
 
 mod build;
 mod listing;
@@ -20,9 +24,9 @@ use crate::replay::check::TestResult;
 use crate::replay::{Recording, Replay, StepRef};
 use crate::review::{Reviewed, Tally};
 
-/// How far an after-event can be from its call, in events that the rule was asked about. The limit
-/// keeps a row that has no such event from costing a search to the end of the session.
-const AFTER_EVENT_REACH: usize = 2000;
+/// How far a call's later steps can be from its anchor, in events that the rule was asked about.
+/// The limit keeps a row that has none from costing a search to the end of the session.
+const MAX_DISTANCE_FROM_ANCHOR: usize = 2000;
 
 /// The rules replayed on the sessions. Recordings and subjects have the indexes of `request`.
 #[derive(Default)]
@@ -40,7 +44,8 @@ pub struct View {
     pub firings_everywhere: Vec<usize>,
     /// By recording, over all subjects.
     pub counts: Vec<FiringCounts>,
-    /// How the rule in the editor differs from its baseline, in the recordings in view.
+    /// How the rule in the editor differs from its saved or installed version, in the recordings in
+    /// view.
     pub changes: ChangeCounts,
     /// By subject, then by test.
     pub tests: Vec<Vec<TestResult>>,
@@ -86,7 +91,7 @@ fn weightiest_fired_step(replay: &Replay, anchor: u32) -> Option<u32> {
         .partition_point(|firing| firing.step < anchor);
     replay.firings[first..]
         .iter()
-        .take(AFTER_EVENT_REACH)
+        .take(MAX_DISTANCE_FROM_ANCHOR)
         .filter(|firing| firing.anchor == anchor)
         .max_by_key(|firing| firing.verdict)
         .map(|firing| firing.step)
@@ -96,7 +101,7 @@ fn first_asked_step(replay: &Replay, recording: &Recording, anchor: u32) -> Opti
     let first = replay.asked.partition_point(|asked| asked.step < anchor);
     replay.asked[first..]
         .iter()
-        .take(AFTER_EVENT_REACH)
+        .take(MAX_DISTANCE_FROM_ANCHOR)
         .map(|asked| asked.step)
         .find(|step| recording.step(*step).anchor == anchor)
 }

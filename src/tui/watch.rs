@@ -1,4 +1,8 @@
 //! Reads sessions behind the screen, and notices when they or the drafts change.
+//!
+//! A `Search` says which sessions are wanted, such as this project's. A *load* is the work of one
+//! thread that reads them and keeps them up to date, until the next load takes its place. A *scan*
+//! is one round of that thread through the files.
 
 use std::cell::LazyCell;
 use std::ops::ControlFlow;
@@ -31,15 +35,15 @@ const MAX_MISSING_LEVELS: usize = 2;
 /// Gives each reading of a session a number of its own.
 static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
-/// Reads the sessions, and then each one again as it grows, until another search takes over.
+/// Starts a load: reads the sessions, and then each one again as it grows.
 pub fn follow_sessions(
-    load: LoadId,
+    load_id: LoadId,
     search: Search,
     workspace: Workspace,
     ui: UiSender,
 ) -> io::Result<()> {
     let follower = SessionFollower {
-        load,
+        load_id,
         search,
         workspace,
         ui,
@@ -49,7 +53,7 @@ pub fn follow_sessions(
 }
 
 struct SessionFollower {
-    load: LoadId,
+    load_id: LoadId,
     search: Search,
     workspace: Workspace,
     ui: UiSender,
@@ -84,7 +88,7 @@ impl SessionFollower {
     fn scan(&self, loader: &mut Loader) -> anyhow::Result<()> {
         let sources = self.search.sources(self.workspace.places())?;
         let total = sources.len();
-        let load = self.load;
+        let load_id = self.load_id;
         loader.each(
             &sources,
             |_| (),
@@ -93,7 +97,7 @@ impl SessionFollower {
                 let session = TimelineSession::new(read.recording, serial);
                 if self
                     .ui
-                    .send(move |app| app.add_session(load, read.number, session, total))
+                    .send(move |app| app.add_session(load_id, read.number, session, total))
                 {
                     ControlFlow::Continue(())
                 } else {
@@ -104,12 +108,12 @@ impl SessionFollower {
         Ok(())
     }
 
-    /// Reports the end of a scan, and waits to hear whether the TUI still shows this search.
+    /// Reports the end of a scan, and waits to hear whether this is still the current load.
     fn is_still_wanted(&self, roots: Vec<PathBuf>, error: Option<anyhow::Error>) -> bool {
         let (reply, answer) = mpsc::channel();
-        let load = self.load;
+        let load_id = self.load_id;
         self.ui.send(move |app| {
-            let _ = reply.send(app.finish_scan(load, roots, error));
+            let _ = reply.send(app.finish_scan(load_id, roots, error));
         });
         answer.recv() == Ok(true)
     }
@@ -160,7 +164,8 @@ impl FolderWatcher {
     }
 }
 
-/// A watcher that signals every change. Reading is none, or each scan would cause the next.
+/// A watcher that signals every change. Reading a file does not count, or each scan would cause the
+/// next.
 fn new_watcher(changed: Sender<()>) -> Option<RecommendedWatcher> {
     notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
         if event.is_ok_and(|event| !event.kind.is_access()) {

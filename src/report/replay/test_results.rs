@@ -1,4 +1,11 @@
 //! How a rule stands with its tests and marks.
+//!
+//! A test *succeeds* if the rule does what the test expects, which is either to fire or to let the
+//! event through. The texts for users say "pass" both for a test that succeeds ("tests 4/5 pass")
+//! and for a rule that does not fire ("should pass, but fires").
+//!
+//! A *mark* is a test made from a recorded event that a person has judged. It is *met* if that test
+//! succeeds.
 
 use crate::author::marks::Score;
 use crate::base::{files, words};
@@ -8,8 +15,11 @@ use crate::rule::{Rule, Test};
 use crate::styled;
 
 /// `tests 4/5 pass  marks 2/3 met, 50% right`, from the result of each of the rule's tests.
+///
+/// The percentage is of the marked events that the rule fires on: the share on which it should. It
+/// is left out if the rule fires on none of them.
 pub fn tests(rule: &Rule, results: &[TestResult]) -> Line {
-    let mut line = passing(results);
+    let mut line = success_count(results);
 
     let score = Score::of(rule, results);
     if score.marks > 0 {
@@ -20,24 +30,29 @@ pub fn tests(rule: &Rule, results: &[TestResult]) -> Line {
         };
         line.add(role, format!("  marks {}/{} met", score.met, score.marks));
     }
-    if let Some(percent) = (100 * score.right).checked_div(score.fired) {
-        line.add(Role::Muted, format!(", {percent}% right"));
+    if let Some(percent_right) = (100 * score.right).checked_div(score.fired) {
+        line.add(Role::Muted, format!(", {percent_right}% right"));
     }
     line
 }
 
-fn passing(results: &[TestResult]) -> Line {
+/// How many of the tests succeeded, or how many were not run if any were not.
+fn success_count(results: &[TestResult]) -> Line {
     let all = results.len();
     let skipped = number_of(TestResult::Skipped, results);
-    let passed = number_of(TestResult::Passed, results);
+    let succeeded = number_of(TestResult::Passed, results);
 
     if all == 0 {
         styled!(Muted => "no tests")
     } else if skipped > 0 {
         styled!(Warn => format!("tests {skipped}/{all} not run"))
     } else {
-        let role = if passed == all { Role::Good } else { Role::Bad };
-        styled!(role => format!("tests {passed}/{all} pass"))
+        let role = if succeeded == all {
+            Role::Good
+        } else {
+            Role::Bad
+        };
+        styled!(role => format!("tests {succeeded}/{all} pass"))
     }
 }
 
@@ -55,7 +70,7 @@ pub fn test_troubles(rule: &Rule, results: &[TestResult], file: &str, text: &str
         }
     }
 
-    // Tests of one direction alone are also passed by a rule that always, or never, fires.
+    // If all tests expect the same, a rule that always fires, or never does, satisfies them too.
     let id = &rule.id;
     if !rule.tests.iter().any(|test| test.expects_firing) {
         lines.push(warning(format!("{id} has no test that expects it to fire")));
@@ -95,11 +110,11 @@ mod tests {
 
     #[track_caller]
     fn check(results: &[TestResult], role: Role, text: &str) {
-        assert_eq!(passing(results), styled!(role => text));
+        assert_eq!(success_count(results), styled!(role => text));
     }
 
     #[test]
-    fn tests_are_good_only_if_all_ran_and_passed() {
+    fn tests_are_good_only_if_all_ran_and_succeeded() {
         check(&[], Role::Muted, "no tests");
         check(&[Passed, Passed], Role::Good, "tests 2/2 pass");
         check(&[Passed, Failed], Role::Bad, "tests 1/2 pass");

@@ -12,11 +12,13 @@ pub fn enlarge(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Switches the detail pane between the outcome and the JSON that a hook gets.
 pub fn payload(app: &mut App) -> Result<()> {
     app.screen_mut().toggle_side_panel();
     Ok(())
 }
 
+/// Switches what the column of changes (Δ) compares the rule with.
 pub fn comparison(app: &mut App) -> Result<()> {
     match app.timeline().comparison() {
         Comparison::LastSave => {

@@ -1,4 +1,6 @@
 //! Starting, renaming and deleting drafts.
+//!
+//! A *draft* is a rule file. Nothing in it takes effect until it is exported.
 
 use anyhow::{Context, Result, ensure};
 
@@ -16,6 +18,7 @@ use crate::tui::overlay::{Choice, MenuItem, Overlay};
 use crate::tui::state::Typing;
 use crate::tui::view::TimelineSession;
 
+/// Starts a draft that fires on the selected row.
 pub fn from_row(app: &mut App) -> Result<()> {
     let row = app.require_row()?;
     let seeded = seed::from_step(app.view().recording(row.at().recording), row.step);
@@ -64,6 +67,7 @@ fn start_from(app: &mut App, template: Template) -> Result<()> {
     Ok(())
 }
 
+/// Opens a menu of rules made from CLAUDE.md and from calls that the user refused.
 pub fn from_suggestion(app: &mut App) -> Result<()> {
     let places = app.places().clone();
     let sessions = app.sessions().loaded().to_vec();

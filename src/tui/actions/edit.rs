@@ -13,7 +13,8 @@ use crate::tui::terminal::TerminalRequest;
 
 const DIFF_CONTEXT_LINES: usize = 2;
 
-fn open_buffer(app: &mut App) -> Result<&mut Buffer> {
+/// The file that the editor shows.
+fn shown_buffer(app: &mut App) -> Result<&mut Buffer> {
     let entry = app.rules_mut().require_current_mut()?;
     entry
         .buffer_mut()
@@ -21,17 +22,17 @@ fn open_buffer(app: &mut App) -> Result<&mut Buffer> {
 }
 
 pub fn undo(app: &mut App) -> Result<()> {
-    ensure!(open_buffer(app)?.undo()?, "There is nothing to undo.");
+    ensure!(shown_buffer(app)?.undo()?, "There is nothing to undo.");
     Ok(())
 }
 
 pub fn redo(app: &mut App) -> Result<()> {
-    ensure!(open_buffer(app)?.redo()?, "There is nothing to redo.");
+    ensure!(shown_buffer(app)?.redo()?, "There is nothing to redo.");
     Ok(())
 }
 
 pub fn delete_line(app: &mut App) -> Result<()> {
-    open_buffer(app)?.change(EditKind::Other, |area| {
+    shown_buffer(app)?.change(EditKind::Other, |area| {
         let row = area.cursor().0.try_into().unwrap_or(u16::MAX);
         area.move_cursor(CursorMove::Jump(row, 0));
         let length_with_newline = area.lines()[area.cursor().0].chars().count() + 1;
@@ -40,20 +41,21 @@ pub fn delete_line(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Switches the editor between the rule file and its script.
 pub fn other_file(app: &mut App) -> Result<()> {
     app.rules_mut().require_current_mut()?.show_other_file()
 }
 
 /// The other editor reads the file from disk, so it is saved first.
 pub fn in_external_editor(app: &mut App) -> Result<()> {
-    let path = open_buffer(app)?.path().to_owned();
+    let path = shown_buffer(app)?.path().to_owned();
     app.save_current()?;
     app.ask_terminal(TerminalRequest::Edit(path));
     Ok(())
 }
 
 pub fn save(app: &mut App) -> Result<()> {
-    let buffer = open_buffer(app)?;
+    let buffer = shown_buffer(app)?;
     if buffer.has_changed_on_disk()? {
         let conflict = conflict_page(buffer)?;
         app.open_overlay(conflict);
@@ -86,10 +88,10 @@ fn conflict_page(buffer: &Buffer) -> Result<Overlay> {
 
     let choices = vec![
         Choice::on_key('o', "overwrite it with mine", |app| {
-            open_buffer(app)?.save()
+            shown_buffer(app)?.save()
         }),
         Choice::on_key('r', "reload it (u brings mine back)", |app| {
-            open_buffer(app)?.revert()
+            shown_buffer(app)?.revert()
         }),
     ];
     Ok(Overlay::page(

@@ -17,6 +17,7 @@ use crate::tui::view::ShownRows;
 
 const GROUP_EXAMPLES: usize = 30;
 
+/// Opens a menu of edits that would make the rule agree with its marks, or drop doubtful firings.
 pub fn propose(app: &mut App) -> Result<()> {
     let study = RuleStudy::of(app)?;
     let tests = app.cache().tests(study.subject()).unwrap_or_default();
@@ -76,6 +77,7 @@ fn first_changed_line(old: &str, new: &str) -> usize {
         .count()
 }
 
+/// Opens a menu of the firings, grouped by the shape of their command or path.
 pub fn list_groups(app: &mut App) -> Result<()> {
     let study = Arc::new(RuleStudy::of(app)?);
     app.open_overlay_later("Grouping the firings", move || {
@@ -112,7 +114,8 @@ fn group_item(group: Arc<Group>, study: Arc<RuleStudy>, recordings: &[Arc<Record
     }
 }
 
-/// A firing on an event that follows a call is listed in the call's row, which is its anchor.
+/// The timeline rows of the group's firings. A firing on an event that follows a call is listed in
+/// the call's row, whose step is its `anchor`.
 fn rows_of(group: &Group, recordings: &[Arc<Recording>]) -> ShownRows {
     let rows = group
         .members
@@ -124,6 +127,7 @@ fn rows_of(group: &Group, recordings: &[Arc<Recording>]) -> ShownRows {
     ShownRows::Group(group.shape.text.clone(), Arc::new(rows.collect()))
 }
 
+/// Proposes the edit that stops the rule from firing on this group.
 fn offer_exemption(app: &mut App, study: Arc<RuleStudy>, group: Arc<Group>) {
     app.open_overlay_later("Replaying the exemption", move || {
         let item = study

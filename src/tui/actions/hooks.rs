@@ -10,6 +10,7 @@ use crate::settings::hooks::{self, InstalledHook};
 use crate::tui::App;
 use crate::tui::buffer::Buffer;
 
+/// Adds the installed hooks to the list of rules, and opens that list.
 pub fn list(app: &mut App) -> Result<()> {
     let settings = hooks::installed(app.places())?;
     let found = hooks::in_force(&settings);
@@ -61,6 +62,8 @@ impl AdoptedScript {
     }
 }
 
+/// Turns the hook in the editor into a draft: a rule file that runs a copy of its script. The hook
+/// itself stays installed.
 pub fn adopt(app: &mut App) -> Result<()> {
     let subject = app.valid_subject()?;
     let entry = app.rules().require_current()?;
@@ -82,7 +85,7 @@ pub fn adopt(app: &mut App) -> Result<()> {
     if subject.may_run
         && let Some(handler) = adopted.rule.script()
     {
-        app.give_consent(handler)?;
+        app.consent_to_script(handler)?;
     }
 
     app.rules_mut().remove_hook(&subject.rule.id);

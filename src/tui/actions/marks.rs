@@ -14,7 +14,7 @@ pub fn right(app: &mut App) -> Result<()> {
     set(app, Some(Mark::Right))
 }
 
-/// A firing is marked wrong, and a pass missed.
+/// Marks the row as one that the rule gets wrong: "wrong" if it fires there, and "missed" if not.
 pub fn wrong_or_missed(app: &mut App) -> Result<()> {
     let mark = if app.selected_row().is_some_and(fires) {
         Mark::Wrong
@@ -28,10 +28,12 @@ pub fn remove(app: &mut App) -> Result<()> {
     set(app, None)
 }
 
+/// Whether the rule in the editor fires on the row. An error is no firing.
 fn fires(row: Row) -> bool {
     row.own.is_some_and(|verdict| verdict != Verdict::Error)
 }
 
+/// Writes the mark for the selected row into the rule's file, or removes it if `mark` is `None`.
 fn set(app: &mut App, mark: Option<Mark>) -> Result<()> {
     let rule = app.valid_subject()?.rule;
     let row = app.require_row()?;
@@ -47,12 +49,12 @@ fn set(app: &mut App, mark: Option<Mark>) -> Result<()> {
     let toml = entry
         .toml_mut()
         .context("Marks are kept in a rule file; a adopts this hook as a draft.")?;
-    let now = if fires(row) {
+    let does_now = if fires(row) {
         Expectation::Fire
     } else {
         Expectation::Pass
     };
-    let marked = marks::apply(&toml.text(), &rule, &recording, step, mark, now)?;
+    let marked = marks::apply(&toml.text(), &rule, &recording, step, mark, does_now)?;
     toml.replace_and_keep_saved(&marked)?;
 
     let kept = if toml.is_unsaved() {
@@ -81,9 +83,10 @@ fn confirmation(mark: Option<Mark>, kept: &str) -> String {
 }
 
 fn select_next_unmarked(app: &mut App) {
-    // In a narrowed list, such as the near misses, the passes are there to be judged too.
-    let judges_passes = *app.timeline().shown() != ShownRows::All;
+    // In a narrowed list, such as the near misses, rows without a firing are there to be judged
+    // too.
+    let includes_rows_without_firing = *app.timeline().shown() != ShownRows::All;
     app.seek(Direction::Forward, |row| {
-        row.should_fire.is_none() && (row.own.is_some() || judges_passes)
+        row.should_fire.is_none() && (row.own.is_some() || includes_rows_without_firing)
     });
 }

@@ -41,6 +41,7 @@ pub fn page(app: &mut App, pages: isize) -> Result<()> {
     step(app, pages * page_rows)
 }
 
+/// Selects the next row on which the rule in the editor fires.
 pub fn firing(app: &mut App, direction: Direction) -> Result<()> {
     if app.seek(direction, |row| row.own.is_some()) {
         return Ok(());
@@ -55,18 +56,21 @@ pub fn firing(app: &mut App, direction: Direction) -> Result<()> {
     bail!("{id} fires on no row here.")
 }
 
+/// Selects the next firing that looks wrong.
 pub fn suspect(app: &mut App, direction: Direction) -> Result<()> {
     let found = app.seek(direction, |row| row.is_suspect);
     ensure!(found, "No firing here looks wrong.");
     Ok(())
 }
 
+/// Selects the next row whose verdict the edit has changed.
 pub fn change(app: &mut App, direction: Direction) -> Result<()> {
     let found = app.seek(direction, |row| row.change.is_some());
     ensure!(found, "Nothing here is newly caught or released.");
     Ok(())
 }
 
+/// Starts the typing of words that hide other rows.
 pub fn filter(app: &mut App) -> Result<()> {
     let typing = if app.picker().is_open() {
         Typing::PickerQuery
@@ -77,6 +81,7 @@ pub fn filter(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Starts the typing of words that the selection jumps to.
 pub fn search(app: &mut App) -> Result<()> {
     app.screen_mut().start_typing_with(Typing::Search, "");
     Ok(())

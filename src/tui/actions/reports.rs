@@ -13,6 +13,7 @@ use crate::tui::overlay::{Choice, Overlay};
 use crate::tui::view::View;
 use crate::{live, styled};
 
+/// Shows whether the rule also catches other ways to write the selected command.
 pub fn spellings(app: &mut App) -> Result<()> {
     let study = RuleStudy::of(app)?;
     let row = app.require_row()?;
@@ -35,6 +36,7 @@ pub fn spellings(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Shows how the rule's firings vary with the number of tokens in the model's context.
 pub fn drift(app: &mut App) -> Result<()> {
     let study = RuleStudy::of(app)?;
     app.open_overlay_later("Counting", move || {
@@ -49,6 +51,7 @@ pub fn drift(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Shows where several rules fire at once, and how much text they add to the context.
 pub fn overlap(app: &mut App) -> Result<()> {
     let view = app.view().clone();
     app.open_overlay_later("Counting", move || {
@@ -75,6 +78,7 @@ fn overlap_lines(view: &View) -> Vec<Line> {
     lines
 }
 
+/// Shows what is wrong with the installed hooks.
 pub fn doctor(app: &mut App) -> Result<()> {
     let places = app.places().clone();
     app.open_overlay_later("Reading the settings", move || {
@@ -87,6 +91,7 @@ pub fn doctor(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Shows the log of shadow rules, which are installed to record what they would do and not to act.
 pub fn shadow_log(app: &mut App) -> Result<()> {
     let lines = report::findings::shadow(&live::shadow::read(app.places())?);
     let again = Choice::on_key('r', "read it again", shadow_log);
@@ -98,6 +103,7 @@ pub fn shadow_log(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Shows the lines of the transcripts that could not be read.
 pub fn skipped_lines(app: &mut App) -> Result<()> {
     let sessions = app.sessions().loaded().iter();
     let lines: Vec<Line> = sessions

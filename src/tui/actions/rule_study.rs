@@ -1,4 +1,5 @@
-//! The rule in the editor with all that is loaded, for a task on another thread.
+//! A snapshot of the rule in the editor and of all loaded sessions. Reports and fixes work on it on
+//! another thread, which cannot touch the `App`.
 
 use std::sync::Arc;
 
@@ -16,11 +17,13 @@ use crate::tui::view::TimelineSession;
 use crate::workspace::Workspace;
 
 pub struct RuleStudy {
+    /// The rule as it is replayed, and whether its script may run.
     subject: Subject,
-    /// An installed hook has none.
+    /// The rule file, which fixes edit. An installed hook has none.
     draft: Option<Draft>,
     sessions: Vec<TimelineSession>,
     workspace: Workspace,
+    /// Which scripts may run, and in what sandbox.
     policy: ScriptPolicy,
 }
 
@@ -31,6 +34,7 @@ pub struct StudyReplay {
 }
 
 impl RuleStudy {
+    /// It fails if the rule in the editor is invalid.
     pub fn of(app: &mut App) -> Result<Self> {
         let subject = app.valid_subject()?;
         Ok(Self {

@@ -1,4 +1,7 @@
 //! Choosing the rule in the editor.
+//!
+//! An *entry* is an item of the list of rules. Its *subject* is the rule that is replayed for it,
+//! which an entry that was never valid lacks. So the two are numbered differently.
 
 use anyhow::{Context, Result};
 

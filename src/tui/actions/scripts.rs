@@ -19,6 +19,8 @@ pub fn offer_to_run(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Stops the scripts if any are running. Otherwise lets them run, and first asks for consent if the
+/// open rule's script lacks it.
 pub fn run_or_stop(app: &mut App) -> Result<()> {
     if app.scripts().is_running() {
         stop(app);
@@ -69,13 +71,13 @@ fn describe_run(app: &App, handler: &Handler) -> Vec<Line> {
     lines
 }
 
-/// The consent is only for the script as it is now, while the page shows it.
+/// The key that gives consent. It refuses if the script has changed since the page was opened.
 fn agree_choice(app: &App, handler: Handler) -> Choice {
     let shown_digest = consent::digest(&handler, app.places());
     Choice::on_key('y', "run it", move |app| {
         let is_unchanged = consent::digest(&handler, app.places()) == shown_digest;
         ensure!(is_unchanged, "The script has changed meanwhile.");
         app.seek_firing_after_scripts();
-        app.give_consent(&handler)
+        app.consent_to_script(&handler)
     })
 }

@@ -1,4 +1,12 @@
 //! Choosing, adding and saving rules, with what follows from it for the screen and the scripts.
+//!
+//! Three types stand for a rule here:
+//!
+//! - A `RuleEntry` is an item of the TUI's list of rules, valid or not, with its open files. It is
+//!   a draft, or a hook that was installed without dryhook. The *current* one is in the editor.
+//! - A `Draft` is a rule file: its id, its path and its text.
+//! - A `Subject` is what is replayed for an entry: the rule from its last valid text. An entry that
+//!   was never valid has none, so entries and subjects are numbered differently.
 
 use anyhow::Result;
 use ratatui_textarea::DataCursor;
@@ -16,16 +24,20 @@ use crate::tui::layout::Pane;
 use crate::tui::results::RuleResults;
 
 impl App {
-    /// The rule in the editor, for an action that needs it to be valid.
+    /// The current entry's subject. It fails if the text in the editor is invalid, or if the entry
+    /// is a hook that cannot be replayed.
     pub fn valid_subject(&self) -> Result<Subject> {
         self.rules.require_current()?.valid_subject().cloned()
     }
 
-    /// Reads again the rules that have been edited. `refresh` does so too, but later.
+    /// Makes new subjects for the entries that have been edited. `refresh` does so too, but only
+    /// after a whole batch of messages.
     pub fn notice_edits(&mut self) {
         self.rules.notice_edits(self.workspace.places());
     }
 
+    /// Makes an entry the current one. A list narrowed to a group of the last one's firings is
+    /// widened again.
     pub fn select_entry(&mut self, index: usize) {
         self.rules.select(index);
         self.timeline_mut().leave_group();
@@ -48,10 +60,10 @@ impl App {
         self.seek_firing_after_replay();
     }
 
-    fn fires_only_elsewhere(&self, entry: usize) -> bool {
+    fn fires_only_elsewhere(&self, entry_index: usize) -> bool {
         self.rules
-            .subject_index(entry)
-            .and_then(|subject| RuleResults::of(self.view(), subject))
+            .subject_index(entry_index)
+            .and_then(|subject_index| RuleResults::of(self.view(), subject_index))
             .is_some_and(|results| results.fires_only_elsewhere())
     }
 
@@ -78,6 +90,7 @@ impl App {
         self.reload()
     }
 
+    /// Gives the current entry the id and the path of `renamed`.
     pub fn rename_current(&mut self, renamed: Draft) -> Result<()> {
         self.rules.rename_current(renamed, self.workspace.places())
     }
@@ -98,18 +111,22 @@ impl App {
         self.attempt(|app| app.rules.buffers_mut().try_for_each(Buffer::keep_unsaved));
     }
 
-    /// Whether something is going on that no message will tell of: scripts whose count of runs is
-    /// on screen, or edits that have yet to be set aside.
+    /// Whether the main loop must wake up by the clock, because no message will come: to redraw the
+    /// count of script runs, or to back up unsaved edits.
     pub fn needs_tick(&self) -> bool {
         let mut buffers = self.rules.entries().iter().flat_map(RuleEntry::buffers);
         self.scripts.is_running() || buffers.any(Buffer::is_at_risk)
     }
 
-    pub fn give_consent(&mut self, handler: &Handler) -> Result<()> {
-        self.rules.give_consent(handler, self.workspace.places())
+    /// Records that the user agrees to have this hook command run on recorded events, with its
+    /// script files as they are now.
+    pub fn consent_to_script(&mut self, handler: &Handler) -> Result<()> {
+        self.rules
+            .consent_to_script(handler, self.workspace.places())
     }
 
-    /// See `ScriptJob::policy_for`.
+    /// Permission for a replay to run those of the subjects' scripts that the user has agreed to.
+    /// It fails if they need a sandbox and there is none.
     pub fn script_policy(&mut self, subjects: &[Subject]) -> Result<ScriptPolicy> {
         self.scripts.policy_for(subjects, self.workspace.places())
     }

@@ -1,4 +1,10 @@
-//! Bringing in what is on disk: the sessions, the drafts, the configuration and the locks.
+//! Bringing in what is on disk: the sessions, the drafts, the configuration and the installed
+//! rules.
+//!
+//! A `Search` says which sessions are wanted, such as this project's. A *load* is the work of one
+//! thread that reads them and keeps them up to date, until the next load takes its place. A *scan*
+//! is one round of that thread through the files. Its messages carry a `LoadId`, so that those of
+//! an earlier load can be dropped.
 
 use std::path::PathBuf;
 
@@ -26,7 +32,8 @@ impl App {
         });
     }
 
-    /// Reads the drafts, the configuration and the locks again. An unsaved text stays as it is.
+    /// Reads the drafts, the configuration and the installed rules again. An unsaved text stays as
+    /// it is.
     pub fn reload(&mut self) -> Result<()> {
         let places = self.workspace.places();
         // One unreadable draft must not hold up the rest, so its error comes last.
@@ -37,39 +44,43 @@ impl App {
         drafts_outcome
     }
 
-    /// Starts to read the sessions of a search, in place of those that there are.
+    /// Starts a new load for the sessions of a search, in place of those that there are.
     pub fn load_sessions(&mut self, search: Search) -> Result<()> {
         self.sessions.restart(search.clone());
         self.timeline_mut().widen_to_all_sessions();
         self.replay.clear_view();
 
-        let load = self.sessions.load();
-        watch::follow_sessions(load, search, self.workspace.clone(), self.ui.clone())?;
+        let load_id = self.sessions.load_id();
+        watch::follow_sessions(load_id, search, self.workspace.clone(), self.ui.clone())?;
         Ok(())
     }
 
     /// Takes a session that has been read, for the first time or again, as one of `total`.
     pub fn add_session(
         &mut self,
-        load: LoadId,
+        load_id: LoadId,
         index: usize,
         session: TimelineSession,
         total: usize,
     ) {
-        if load == self.sessions.load() {
+        if load_id == self.sessions.load_id() {
             self.sessions.put(index, session, total);
         }
     }
 
-    /// Hears that a search has been through all of its sessions, as it is again and again.
-    /// False if another search has taken its place.
+    /// Takes note that a scan has ended. Only a load's first scan changes anything: it ends the
+    /// wait for sessions, shows its `error`, and may open a session. `roots` are the folders
+    /// searched.
+    ///
+    /// Returns whether the thread should go on scanning, which it should until another load has
+    /// taken its place.
     pub fn finish_scan(
         &mut self,
-        load: LoadId,
+        load_id: LoadId,
         roots: Vec<PathBuf>,
         error: Option<anyhow::Error>,
     ) -> bool {
-        if load != self.sessions.load() {
+        if load_id != self.sessions.load_id() {
             return false;
         }
         if self.sessions.is_loading() {
@@ -84,6 +95,8 @@ impl App {
         true
     }
 
+    /// The session that is opened without the picker: the first of the demo's tour, or the only
+    /// one.
     fn session_to_open_unasked(&self) -> Option<usize> {
         if self.is_demo
             && let Some(first_of_tour) = self.sessions.find_titled(tour::FIRST_SESSION)

@@ -45,7 +45,7 @@ pub struct App {
     is_demo: bool,
     /// The project is deleted on quitting.
     is_throwaway: bool,
-    /// The terminal can show nothing but ASCII.
+    /// The characters that the terminal can show.
     charset: Charset,
 
     sessions: SessionList,
@@ -58,6 +58,7 @@ pub struct App {
     scripts: ScriptJob,
     detail: DetailJob,
     highlight: HighlightJob,
+    /// Work that the user waits for, which ends in a menu or a page.
     task: TaskJob,
 
     follow_ups: FollowUps,
@@ -192,7 +193,8 @@ impl App {
         self.selected_row()
     }
 
-    /// The step at which the rule in the editor was asked about a row, if it was.
+    /// The step at which the rule in the editor was evaluated for a row, if it was. A call's row
+    /// stands for several steps, such as the events before and after the call.
     pub fn asked_step(&self, row: Row) -> Option<u32> {
         let view = self.view();
         view.asked_step(view.request.current?, row.at())
@@ -202,14 +204,14 @@ impl App {
         self.screen.timeline_mut().step(by, self.replay.view());
     }
 
-    /// See `Timeline::select_index`.
+    /// Selects the row at an index, or the last one if there are fewer.
     pub fn select_row(&mut self, index: usize) {
         self.screen
             .timeline_mut()
             .select_index(index, self.replay.view());
     }
 
-    /// See `Timeline::seek`.
+    /// Selects the next row that is wanted, going round at the end. False if there is none.
     pub fn seek(&mut self, direction: Direction, is_wanted: impl Fn(&Row) -> bool) -> bool {
         self.screen
             .timeline_mut()
@@ -236,6 +238,7 @@ impl App {
 
 /// Answering the user.
 impl App {
+    /// Shows a notice above the status line, until the next key.
     pub fn say(&mut self, text: impl Into<String>) {
         self.screen.show_notice(styled!(Good => text.into()));
     }
@@ -247,6 +250,7 @@ impl App {
         }
     }
 
+    /// Shows an error as a notice.
     pub fn complain(&mut self, error: &anyhow::Error) {
         let text = words::brief(&format!("{error:#}"), MAX_ERROR_LENGTH);
         self.screen.show_notice(styled!(Warn => text));
@@ -265,6 +269,7 @@ impl App {
         self.task.start(label, work, Self::finish_task);
     }
 
+    /// Shows a task's overlay or its error, unless the user has stopped waiting for that task.
     fn finish_task(&mut self, label: &'static str, overlay: Result<Overlay>) {
         if self.awaited_task() != Some(label) {
             return;
@@ -300,7 +305,8 @@ impl App {
         self.held_keys.clear();
     }
 
-    /// One of the keys can start more work, and then those after it are held again.
+    /// Handles the keys that were kept back. One of them can start more work, and then those after
+    /// it are held again.
     fn release_held_keys(&mut self) {
         for key in std::mem::take(&mut self.held_keys) {
             self.handle(Event::Key(key));

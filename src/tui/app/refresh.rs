@@ -1,4 +1,7 @@
 //! Keeps the verdicts, the detail and the highlighting in step with the state.
+//!
+//! Each job is offered its present inputs, and starts anew if they have changed. The replay job
+//! makes the *view*, the rows with their verdicts, from the *subjects*, the rules that are valid.
 
 use std::mem;
 
@@ -12,6 +15,7 @@ use crate::tui::view::TimelineSession;
 /// What an action has left to be done once its verdicts are there.
 #[derive(Default)]
 pub struct FollowUps {
+    /// The rule's first suspect or firing is to be selected.
     seek_firing: bool,
     /// Becomes `seek_firing` once the scripts have run.
     seek_firing_after_scripts: bool,
@@ -19,7 +23,7 @@ pub struct FollowUps {
 }
 
 impl FollowUps {
-    fn wait_for_replay(&self) -> bool {
+    fn are_waiting_for_replay(&self) -> bool {
         self.seek_firing || self.action.is_some()
     }
 }
@@ -38,7 +42,7 @@ impl App {
 
     /// Whether the verdicts on screen, or the selection among them, are about to change.
     pub fn is_replaying(&self) -> bool {
-        self.follow_ups.wait_for_replay() || !self.is_view_current()
+        self.follow_ups.are_waiting_for_replay() || !self.is_view_current()
     }
 
     /// Has the rule's first suspect or firing selected, once the verdicts are current.
@@ -77,9 +81,11 @@ impl App {
         }
     }
 
+    /// What the rule in the editor is compared with, to show what an edit has changed.
     fn baseline(&self) -> Option<BaselineSource> {
         let entry = self.rules.current()?;
-        // A hook is in no lock, so it is always compared with its script's last version.
+        // Only dryhook's own rules have an installed copy. A hook is always compared with its
+        // script's last version.
         if self.timeline().comparison() == Comparison::Installed && entry.hook().is_none() {
             let locked = &self.rules.find_installed(entry.id())?.locked;
             return Some(BaselineSource::Installed(locked.clone()));
@@ -90,7 +96,7 @@ impl App {
     fn refresh_replay(&mut self) {
         let inputs = self.replay_inputs();
         // Follow-ups run when a replay ends, so they need one even if nothing has changed.
-        let is_awaited = self.follow_ups.wait_for_replay() && !self.replay.is_running();
+        let is_awaited = self.follow_ups.are_waiting_for_replay() && !self.replay.is_running();
         if is_awaited || !self.replay.was_started_with(&inputs) {
             self.replay
                 .start(inputs, &self.sessions, &self.workspace, Self::finish_replay);
@@ -98,7 +104,8 @@ impl App {
     }
 
     fn finish_replay(&mut self, finished: FinishedReplay) {
-        if finished.load != self.sessions.load() {
+        // The sessions that were replayed may have been replaced by those of another search.
+        if finished.load_id != self.sessions.load_id() {
             return;
         }
         let timeline = self.screen.timeline_mut();

@@ -24,7 +24,7 @@ pub fn draw(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
     });
 }
 
-/// Both frames scroll together, as far as the longer one can.
+/// Returns the first row shown. Both frames scroll together, as far as the longer one can.
 fn draw_side_by_side(app: &App, painter: &mut Painter, pane: Rect) -> usize {
     let screen = app.screen();
     let detail = app.detail();
@@ -51,6 +51,7 @@ fn draw_side_by_side(app: &App, painter: &mut Painter, pane: Rect) -> usize {
     why_top.max(side_top)
 }
 
+/// Draws everything in one frame, and returns the first row shown.
 fn draw_stacked(app: &App, painter: &mut Painter, pane: Rect) -> usize {
     let detail = app.detail();
     let side = app.screen().side_panel();

@@ -1,5 +1,6 @@
-//! The whole timeline in one column. Each of its rows stands for a stretch of the timeline's, and
-//! shows their context depth as a bar, and the weightiest thing that happens in them.
+//! The whole timeline in one column. Each of its rows stands for a stretch of the timeline's rows.
+//! It shows their *depth*, the tokens in the model's context, as a bar, and a sign for the most
+//! important thing that happens in them.
 
 use ratatui::layout::Rect;
 
@@ -65,6 +66,7 @@ fn weightiest_sign(stretch: &[Row]) -> Line {
     styled!(Muted => other.map_or(' ', |other| glyph(other.verdict)))
 }
 
+/// Whether the rule does the opposite of what the user has marked as right for the row.
 fn contradicts_its_mark(row: &Row) -> bool {
     row.should_fire
         .is_some_and(|should_fire| should_fire != row.own.is_some())

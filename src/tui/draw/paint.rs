@@ -1,4 +1,7 @@
 //! Puts lines on the screen in the theme's colours. All text passes through here.
+//!
+//! A `Line` is pieces of text, each with a `Role`, such as warning or border, that the theme gives
+//! a style.
 
 mod ascii;
 mod wrap;

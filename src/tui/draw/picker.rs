@@ -1,4 +1,7 @@
 //! The list of sessions.
+//!
+//! A session's *depth* is the number of tokens in the model's context. A *suspect* is a firing that
+//! looks wrong.
 
 use ratatui::layout::{Constraint, Layout};
 

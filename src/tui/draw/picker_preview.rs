@@ -75,6 +75,7 @@ fn rule_lines(view: &View, sessions: &Range<usize>) -> Vec<Line> {
     firing
 }
 
+/// How often the rule at index `subject` of the view gives each verdict in these sessions.
 fn count_verdicts(
     view: &View,
     subject: usize,

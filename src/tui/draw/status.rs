@@ -89,6 +89,7 @@ fn draw_totals(app: &App, results: &RuleResults, painter: &mut Painter, area: Re
     }
 }
 
+/// How many events the edit has newly caught, released, or given another verdict.
 fn changes(counts: ChangeCounts, comparison: Comparison) -> Line {
     let is_unchanged = counts == ChangeCounts::default();
     let mut line = match comparison {

@@ -1,4 +1,6 @@
 //! The pane that lists the prompts, calls and stops.
+//!
+//! The column *depth* is the number of tokens in the model's context.
 
 use std::ops::Range;
 
@@ -18,6 +20,7 @@ use crate::tui::view::{Row, ShownRows, View};
 const MINIMAP_WIDTH: u16 = 8;
 const DEPTH_WIDTH: u16 = 5;
 const MIN_NUMBER_WIDTH: usize = 3;
+/// The most characters of the title that says which rows are shown, and by what filter.
 const MAX_NARROWING_WIDTH: usize = 28;
 
 /// The rows below the column headings, the minimap's share included.

@@ -29,6 +29,7 @@ pub fn line(view: &View, row: &Row, number_width: usize) -> Line {
         .then(event_text(view, row))
 }
 
+/// How the edit has changed the row: the rule now fires, no longer does, or does something else.
 fn change_sign(change: Option<Change>) -> Line {
     match change {
         Some(Change::Caught) => styled!(Added => "+ "),
@@ -38,6 +39,8 @@ fn change_sign(change: Option<Change>) -> Line {
     }
 }
 
+/// The verdict of the rule in the editor (`own`), unless it contradicts the user's mark
+/// (`should_fire`). With neither, another rule's verdict is shown in brackets.
 fn verdict(row: &Row) -> Line {
     match (row.own, row.should_fire, row.other) {
         (Some(_), Some(false), _) => verdict_cell(Role::Wrong, '≠', "wrong"),
@@ -55,7 +58,8 @@ fn verdict_cell(role: Role, glyph: char, word: &str) -> Line {
     styled!(role => pad(&format!("{glyph} {word}"), VERDICT_WIDTH))
 }
 
-/// A tick for a mark that is met, and a question mark for a suspect that has no mark yet.
+/// A tick if the rule does what the user has marked as right, and a question mark for a firing that
+/// looks wrong and has no mark yet.
 fn mark_sign(row: &Row) -> Line {
     match row.should_fire {
         Some(should_fire) if should_fire == row.own.is_some() => styled!(Good => "✓ "),

@@ -30,6 +30,7 @@ impl App {
     }
 }
 
+/// Acts on a key now, or holds it back until the work that earlier keys started is done.
 fn receive_key(app: &mut App, key: KeyEvent) {
     // While sessions are being read the verdicts are never current, so no key waits for them.
     if !app.sessions().is_loading() {
@@ -52,7 +53,8 @@ fn receive_key(app: &mut App, key: KeyEvent) {
     }
 }
 
-/// Someone who types ahead means the verdicts, or the overlay, that their earlier keys lead to.
+/// Whether the key has to be held back. Someone who types ahead means the verdicts, or the overlay,
+/// that their earlier keys lead to.
 fn must_wait(app: &App, name: &str) -> bool {
     if app.awaited_task().is_some() || app.has_held_keys() {
         return true;

@@ -1,4 +1,4 @@
-//! Keys for the line at the bottom of the screen.
+//! Keys for the status line, while a filter, a search or a name is typed there.
 
 use anyhow::Result;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};

@@ -63,6 +63,8 @@ impl DetailJob {
         self.last_inputs.as_ref()?.step()
     }
 
+    /// Starts to describe the row, unless the inputs are the same as last time. `then` gets the
+    /// result on the drawing thread.
     pub fn start_if_stale(&mut self, inputs: DetailInputs, then: fn(&mut App, Detail)) {
         if self.last_inputs.as_ref() != Some(&inputs) {
             self.last_inputs = Some(inputs.clone());

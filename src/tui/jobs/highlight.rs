@@ -20,7 +20,7 @@ impl HighlightJob {
         })
     }
 
-    /// Each buffer remembers the text that its colours were last asked for.
+    /// Starts to colour the buffer's text, unless that has been asked for already.
     pub fn start_if_stale(&self, buffer: &mut Buffer) {
         let Some(text) = buffer.take_text_to_highlight() else {
             return;
@@ -34,12 +34,14 @@ impl HighlightJob {
     }
 }
 
+/// Gives the buffer at `path` its colours: for each line, the role of each character.
 fn colour(rules: &mut RuleList, path: &Path, roles: &[Vec<Role>]) {
     for buffer in rules.buffers_mut() {
         if buffer.path() == path {
             buffer.set_roles(roles.to_vec());
         } else if buffer.roles().is_empty() {
-            // This job may have replaced the other buffer's in the waiting slot, so it asks again.
+            // A worker keeps only its newest waiting job, so the one for this buffer may have been
+            // dropped.
             buffer.highlight_again();
         }
     }

@@ -1,4 +1,7 @@
 //! Replays the rules on the sessions, which gives the view that the screen shows.
+//!
+//! A *subject* is a valid rule as it is replayed. A *view* is the result for all subjects: the rows
+//! of the timeline with their verdicts.
 
 use std::io;
 use std::sync::Arc;
@@ -16,14 +19,15 @@ use crate::workspace::Workspace;
 /// All that a view depends on, in a form that is cheap to make and to compare at every keystroke.
 #[derive(Clone, PartialEq)]
 pub struct ReplayInputs {
-    /// See `SessionList::revision`.
+    /// Differs whenever the loaded sessions do.
     pub sessions_revision: u64,
-    /// See `ScriptJob::revision`.
+    /// Differs whenever scripts may have left new results in the caches.
     pub scripts_revision: u64,
     pub subjects: Vec<Subject>,
     /// The index of the subject in the editor.
     pub current: Option<usize>,
     pub baseline: Option<BaselineSource>,
+    /// The index of the one session that is listed; `None` lists all.
     pub session: Option<usize>,
     pub shown: ShownRows,
     pub filter: String,
@@ -50,8 +54,8 @@ impl BaselineSource {
 }
 
 pub struct FinishedReplay {
-    /// The search whose sessions were replayed.
-    pub load: LoadId,
+    /// Which list of sessions was replayed. The result is dropped if another has taken its place.
+    pub load_id: LoadId,
     pub view: View,
     /// Which of the job's replays it was.
     number: u64,
@@ -96,6 +100,8 @@ impl ReplayJob {
         self.last_inputs.as_ref() == Some(inputs)
     }
 
+    /// Starts a replay. `then` gets its result on the drawing thread, unless a newer one replaces
+    /// it before it has begun.
     pub fn start(
         &mut self,
         inputs: ReplayInputs,
@@ -119,11 +125,11 @@ impl ReplayJob {
             wrappers: workspace.wrappers().clone(),
         };
         let cache = self.cache.clone();
-        let load = sessions.load();
+        let load_id = sessions.load_id();
         let number = self.started;
         self.worker.run(
             move || FinishedReplay {
-                load,
+                load_id,
                 view: request.view(&cache),
                 number,
             },

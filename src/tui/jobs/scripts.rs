@@ -1,5 +1,8 @@
 //! Runs the scripts that the user has agreed to. Their results go into the caches, where the next
 //! replay finds them: a replay never starts a script itself, so that typing never waits for one.
+//!
+//! A *subject* is a valid rule as it is replayed. A *batch* is all the script runs that are missing
+//! for the sessions on screen, and for the subjects' tests. One batch runs at a time.
 
 use std::io;
 use std::sync::Arc;
@@ -140,6 +143,7 @@ impl ScriptJob {
         self.is_stopped = true;
     }
 
+    /// Lets scripts run again after `stop`. The next `start_if_stale` starts them.
     pub fn resume(&mut self) {
         self.is_stopped = false;
         // A task such as grouping runs scripts too, and may have done so while they were stopped.

@@ -110,7 +110,8 @@ impl Picker {
         self.cursor.selected = moved(self.cursor.selected, by, self.rows(loaded).len());
     }
 
-    /// See `ListCursor::click`.
+    /// Selects the session on this row of the screen. True if it was selected already, and so is to
+    /// be opened.
     pub fn click(&mut self, screen_row: usize) -> bool {
         self.cursor.click(screen_row)
     }

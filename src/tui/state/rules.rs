@@ -1,4 +1,8 @@
 //! The drafts and hooks that can be replayed, which of them is open, and what is installed.
+//!
+//! Each is an *entry* of the list. A *draft* is a rule file of dryhook's, and a *hook* is one that
+//! was installed without dryhook. An entry's *subject* is what is replayed for it: the rule from
+//! its last valid text.
 
 use std::path::{self, Path, PathBuf};
 
@@ -24,6 +28,7 @@ pub struct RuleList {
     entries: Vec<RuleEntry>,
     /// The index of the entry in the editor.
     current: usize,
+    /// The rules that dryhook has exported, in any scope.
     installed: Vec<ScopedRule>,
     /// Counts the times that files were written or read again. A rule also depends on its script
     /// and on the user's consent, which are too costly to read and compare at every keystroke.
@@ -82,6 +87,7 @@ impl RuleList {
         self.entries.iter().filter_map(RuleEntry::subject)
     }
 
+    /// The index among `subjects` for the entry at an index, if that has a subject.
     pub fn subject_index(&self, entry: usize) -> Option<usize> {
         self.entries.get(entry)?.subject()?;
         Some(
@@ -92,6 +98,7 @@ impl RuleList {
         )
     }
 
+    /// The reverse of `subject_index`.
     pub fn entry_index(&self, subject: usize) -> Option<usize> {
         (0..self.entries.len())
             .filter(|index| self.entries[*index].subject().is_some())
@@ -204,7 +211,7 @@ impl RuleList {
     }
 
     /// Records that the user agrees to run a script.
-    pub fn give_consent(&mut self, handler: &Handler, places: &Places) -> Result<()> {
+    pub fn consent_to_script(&mut self, handler: &Handler, places: &Places) -> Result<()> {
         self.disk_revision += 1;
         consent::give(handler, places)
     }

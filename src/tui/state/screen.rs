@@ -9,13 +9,16 @@ use crate::tui::layout::{Areas, Pane};
 use crate::tui::overlay::{Menu, Overlay};
 use crate::tui::theme::Theme;
 
-/// What the line at the bottom is being typed for.
+/// What the user is typing on the status line.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Typing {
+    /// Words that hide the rows which lack them.
     Filter,
+    /// Words that the selection jumps to, with no row hidden.
     Search,
     PickerQuery,
     MenuQuery,
+    /// The name that a draft is to get.
     NewName,
 }
 
@@ -53,6 +56,7 @@ pub struct ScreenState {
     theme: Theme,
     /// Secrets and home folders are masked.
     is_private: bool,
+    /// The TUI gets the mouse events. Otherwise the terminal keeps them, to select text.
     has_mouse: bool,
 }
 

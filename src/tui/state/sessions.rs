@@ -1,17 +1,20 @@
 //! The sessions that have been read, and how far the reading has got.
+//!
+//! A `Search` says which sessions are wanted. A *load* reads them on another thread and keeps them
+//! up to date, until the next load takes its place.
 
 use std::path::PathBuf;
 
 use crate::transcript::Search;
 use crate::tui::view::TimelineSession;
 
-/// Tells one search for sessions from the next, so that an earlier one's results can be dropped.
+/// Tells one load from the next, so that an earlier one's results can be dropped.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct LoadId(u64);
 
 pub struct SessionList {
     search: Search,
-    load: LoadId,
+    load_id: LoadId,
     loaded: Vec<TimelineSession>,
     /// How many sessions there are, for as long as they are being read for the first time.
     expected: Option<usize>,
@@ -25,7 +28,7 @@ impl SessionList {
     pub fn new(search: Search) -> Self {
         Self {
             search,
-            load: LoadId::default(),
+            load_id: LoadId::default(),
             loaded: Vec::new(),
             expected: Some(0),
             roots: Vec::new(),
@@ -37,8 +40,9 @@ impl SessionList {
         &self.search
     }
 
-    pub fn load(&self) -> LoadId {
-        self.load
+    /// The load whose sessions these are.
+    pub fn load_id(&self) -> LoadId {
+        self.load_id
     }
 
     pub fn loaded(&self) -> &[TimelineSession] {
@@ -65,7 +69,7 @@ impl SessionList {
     /// Forgets the sessions, to make room for those of another search.
     pub fn restart(&mut self, search: Search) {
         self.search = search;
-        self.load.0 += 1;
+        self.load_id.0 += 1;
         self.loaded = Vec::new();
         self.expected = Some(0);
         self.revision += 1;
@@ -83,6 +87,7 @@ impl SessionList {
         self.revision += 1;
     }
 
+    /// Notes that every session has been read once. `roots` are the folders searched.
     pub fn finish_loading(&mut self, roots: Vec<PathBuf>) {
         self.expected = None;
         self.roots = roots;

@@ -21,7 +21,7 @@ impl Direction {
     }
 }
 
-/// What the Δ column compares the rule in the editor with.
+/// What the rule in the editor is compared with, for the timeline's column of changes (Δ).
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Comparison {
     #[default]

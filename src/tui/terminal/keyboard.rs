@@ -13,6 +13,7 @@ use crate::tui::worker::UiSender;
 /// The longest that the reader takes to notice that it is paused or ended.
 const POLL: Duration = Duration::from_millis(50);
 
+/// The switches that the reading thread shares with those who pause or end it.
 #[derive(Default)]
 pub struct Keyboard {
     is_paused: AtomicBool,

@@ -1,4 +1,9 @@
 //! Turns a request into a view: replays the sessions in parallel, and adds them up.
+//!
+//! A *subject* is a valid rule as it is replayed. Each is replayed *alone*, which is cached, and
+//! the results are then adjusted for what the rules do to each other when installed *together*. The
+//! *baseline* is the saved or installed version of the rule in the editor. A session is *in view*
+//! if the timeline lists it.
 
 use std::sync::Arc;
 
@@ -46,8 +51,9 @@ struct SessionPart {
 
 struct ResultSummary {
     counts: FiringCounts,
-    /// Changes whenever the subject's result on this session does. A result that another rule has
-    /// altered has none, since it depends on more than the subject and the session.
+    /// A hash under which totals are cached. It changes whenever the subject's result on this
+    /// session does. A result that another rule has altered has none, since it depends on more than
+    /// the subject and the session.
     version: Option<u64>,
 }
 
@@ -176,7 +182,8 @@ fn version_in_view(parts: &[SessionPart], subject: usize) -> Option<u64> {
     Some(version)
 }
 
-/// Addresses are enough, because `review::together` hands back what it does not alter.
+/// Whether the other rules have left the result as it was alone. Addresses are enough, because
+/// `review::together` hands back what it does not alter.
 fn is_same(result: &Reviewed, alone: &Reviewed) -> bool {
     Arc::ptr_eq(&result.replay, &alone.replay) && Arc::ptr_eq(&result.suspects, &alone.suspects)
 }

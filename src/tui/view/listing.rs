@@ -1,4 +1,9 @@
 //! One session's rows: puts verdicts, changes and marks on them, and picks those that are listed.
+//!
+//! A row's first step is the *anchor* of its others. A *minor* row, such as a session's start, is
+//! hidden until a rule has something to say of it. *Own* firings are those of the rule in the
+//! editor, and its *baseline* is its saved or installed version. A *mark* is a person's word on
+//! whether it should fire on a step.
 
 use std::sync::Arc;
 
@@ -63,7 +68,7 @@ impl EditedRule<'_> {
 
 pub struct SessionListing {
     pub rows: Vec<Row>,
-    /// How many rows there were before the request's `show` and `filter` hid some.
+    /// How many rows there were before the request's `shown` and `filter` hid some.
     pub all_rows: usize,
     pub changes: ChangeCounts,
 }

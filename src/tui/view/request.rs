@@ -16,7 +16,7 @@ pub struct ViewRequest {
     pub subjects: Vec<Subject>,
     /// The index of the subject in the editor.
     pub current: Option<usize>,
-    /// What the subject in the editor is compared with.
+    /// The saved or installed version of the subject in the editor, which it is compared with.
     pub baseline: Option<Subject>,
     /// The index of the one recording in view. Without one, all of them are.
     pub session: Option<usize>,

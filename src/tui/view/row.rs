@@ -13,9 +13,9 @@ use crate::replay::diff::Change;
 #[derive(Clone, Copy, Default)]
 pub struct Row {
     pub recording: u32,
-    /// The row's first step, which is the `anchor` of its others.
+    /// The row's first step. Its other steps name this one as their `anchor`.
     pub step: u32,
-    /// The depth of the context.
+    /// How many tokens the model's context holds at this point.
     pub tokens: u32,
     /// The call's number in its session, if the row is a call.
     pub number: Option<NonZeroU32>,
@@ -25,7 +25,7 @@ pub struct Row {
     pub other: Option<OtherFiring>,
     /// A firing of the rule in the editor looks wrong.
     pub is_suspect: bool,
-    /// How the rule in the editor differs here from its baseline.
+    /// How the rule in the editor differs here from its saved or installed version.
     pub change: Option<Change>,
     /// Whether the row's mark, if it has one, says that the rule should fire.
     pub should_fire: Option<bool>,

@@ -18,6 +18,7 @@ pub struct TimelineSession {
     pub calls: usize,
     /// The names of the tools that it calls, each once.
     pub tools: Arc<[String]>,
+    /// What each rule does on this recording, kept between keystrokes.
     pub results: ResultCache,
     /// Its rows, with nothing yet that depends on a rule.
     pub(super) blank_rows: Arc<[Row]>,

@@ -1,4 +1,7 @@
 //! What the editor says around its text: on the border, in the margin, and below.
+//!
+//! An *entry* is the draft or hook in the editor. Its *subject* is the rule that is replayed for
+//! it, from its last valid text.
 
 use crate::base::files;
 use crate::base::words::number;

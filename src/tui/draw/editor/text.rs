@@ -2,6 +2,9 @@
 //!
 //! The text widget wraps and scrolls, but knows no colours. So it draws first, and each cell is
 //! then coloured by the place in the text that the widget says it shows.
+//!
+//! The *gutter*, on the left, has line numbers and signs of change. The *margin*, on the right, has
+//! the number of events that each condition leaves, and the result of each test.
 
 use std::ops::Range;
 
