@@ -29,46 +29,71 @@ pub enum FindingCode {
     // A settings file as a whole.
     /// dryhook cannot read the file, so nothing in it can be counted on.
     Unreadable,
+    /// The file is not JSON, as with a comment or a trailing comma.
     InvalidJson,
     /// The file, or its `hooks`, is no object.
     RootShape,
     /// A key beside `hooks` has a value of the wrong type.
     WrongType,
+    /// `disableAllHooks` is on, so no hook runs.
     HooksDisabled,
+    /// An event stands at the top of the file, and not inside `hooks`.
     EventOutsideHooks,
+    /// A key stands twice in one object, and only the last one counts.
     DuplicateKey,
+    /// A key in `hooks` is not the name of an event.
     UnknownEvent,
 
     // The entries under an event.
     /// An entry that Claude Code cannot read. What that costs depends on its event.
     Misshapen(EntryDefect, EventKind),
+    /// A timeout looks like milliseconds, but is read as seconds.
     TimeoutUnit,
+    /// A handler has a field that Claude Code ignores.
     UnknownField,
 
     // A hook's matcher and its `if`.
+    /// The event takes no matcher, so the hook runs every time.
     IgnoredMatcher,
+    /// The matcher, or a name in it, can never match.
     DeadMatcher,
     /// The matcher fits no tool that is known here, but a newer client may have one.
     DoubtfulMatcher,
+    /// The handler's `if` can never hold, so the hook never runs.
     DeadIf,
 
     // A hook's command and its scripts.
+    /// The command uses `[[`, which this machine's `/bin/sh` does not have.
     BashSyntax,
+    /// A script's path starts with a variable that nothing fills in.
     LiteralVariable,
+    /// A script's path is relative, so it is not found after a `cd`.
     RelativeScript,
+    /// The command names a script that does not exist.
     MissingScript,
+    /// A script is started as a program, but is not executable.
     NotExecutable,
+    /// A script has Windows line ends, which break its `#!` line or its shell.
     CrlfScript,
+    /// The hook reads its input from a variable that Claude Code does not set.
     InventedVariable,
+    /// The hook tries to block, but it is async or its event cannot be blocked.
     CannotBlock,
+    /// The hook blocks a stop without looking at `stop_hook_active`, so it can do so repeatedly.
     StopLoop,
+    /// The hook says that it blocks and then exits 1, but only exit 2 blocks.
     ExitOne,
 
     // dryhook's own installation.
+    /// `dryhook` is not on PATH, so no rule is enforced.
     BinaryMissing,
+    /// dryhook's configuration cannot be read.
     BrokenConfig,
+    /// The lock, the file that holds the installed rules, cannot be read.
     BrokenLock,
+    /// An installed rule differs from its draft, or has none.
     StaleLock,
+    /// dryhook's entries in the settings are not those that the installed rules need.
     StaleSettings,
 }
 
