@@ -4,6 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::places::Places;
 use crate::protocol::EventKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,8 +34,12 @@ pub enum FindingCode {
     InvalidJson,
     /// The file, or its `hooks`, is no object.
     RootShape,
-    /// A key beside `hooks` has a value of the wrong type.
+    /// `hooks`, or an event in it, has the wrong shape but can hold no hook, so it is passed over.
+    EmptyShape,
+    /// A key beside `hooks` has a value that Claude Code does not take.
     WrongType,
+    /// A hook that may guard permissions stands in the wrong place.
+    StrayHook,
     /// `disableAllHooks` is on, so no hook runs.
     HooksDisabled,
     /// An event stands at the top of the file, and not inside `hooks`.
@@ -95,6 +100,8 @@ pub enum FindingCode {
     StaleLock,
     /// dryhook's entries in the settings are not those that the installed rules need.
     StaleSettings,
+    /// The local settings lag behind the project's lock, which they relay.
+    StaleRelay,
 }
 
 /// The ways in which an entry under an event can have the wrong shape.
@@ -108,7 +115,7 @@ pub enum EntryDefect {
     NoHandlerList,
     MatcherShape,
     HandlerType,
-    /// A handler lacks the field that its type needs.
+    /// A field of a handler is missing, or has a value that Claude Code does not take.
     HandlerField,
     TimeoutType,
 }
@@ -119,12 +126,14 @@ impl FindingCode {
         match self {
             Self::Unreadable => "unreadable",
             Self::InvalidJson => "invalid-json",
-            Self::RootShape | Self::Misshapen(EntryDefect::NotAList, _) => "wrong-shape",
+            Self::RootShape | Self::EmptyShape | Self::Misshapen(EntryDefect::NotAList, _) => {
+                "wrong-shape"
+            }
             Self::WrongType => "wrong-type",
             Self::HooksDisabled => "hooks-disabled",
-            Self::EventOutsideHooks | Self::Misshapen(EntryDefect::NoHandlerList, _) => {
-                "missing-wrapper"
-            }
+            Self::EventOutsideHooks
+            | Self::StrayHook
+            | Self::Misshapen(EntryDefect::NoHandlerList, _) => "missing-wrapper",
             Self::DuplicateKey => "duplicate-key",
             Self::UnknownEvent => "unknown-event",
             Self::Misshapen(EntryDefect::StringShorthand, _) => "string-shorthand",
@@ -151,7 +160,7 @@ impl FindingCode {
             Self::BrokenConfig => "broken-config",
             Self::BrokenLock => "broken-lock",
             Self::StaleLock => "stale-lock",
-            Self::StaleSettings => "stale-settings",
+            Self::StaleSettings | Self::StaleRelay => "stale-settings",
         }
     }
 
@@ -160,7 +169,9 @@ impl FindingCode {
             Self::Unreadable
             | Self::InvalidJson
             | Self::RootShape
+            | Self::EmptyShape
             | Self::WrongType
+            | Self::StrayHook
             | Self::HooksDisabled
             | Self::EventOutsideHooks
             | Self::UnknownEvent
@@ -187,6 +198,7 @@ impl FindingCode {
             | Self::CannotBlock
             | Self::StopLoop
             | Self::ExitOne
+            | Self::StaleRelay
             | Self::StaleLock => Severity::Warning,
         }
     }
@@ -194,14 +206,24 @@ impl FindingCode {
     /// Whether Claude Code ignores the whole settings file over this fault.
     pub fn drops_file(self) -> bool {
         match self {
-            Self::Unreadable | Self::InvalidJson | Self::RootShape | Self::WrongType => true,
-            // Under the events that guard permissions, Claude Code does not just skip the entry.
-            Self::Misshapen(_, kind) => {
-                matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest)
-            }
+            Self::Unreadable
+            | Self::InvalidJson
+            | Self::RootShape
+            | Self::WrongType
+            | Self::StrayHook => true,
+            Self::Misshapen(_, kind) => guards_permissions(kind),
             _ => false,
         }
     }
+}
+
+/// Under these events Claude Code does not just skip an entry that it cannot read, since the
+/// permissions in the same file may count on it.
+pub fn guards_permissions(kind: EventKind) -> bool {
+    matches!(
+        kind,
+        EventKind::PreToolUse | EventKind::PermissionRequest | EventKind::PreSkillShellCommand
+    )
 }
 
 /// A fault in words, without its place.
@@ -263,5 +285,11 @@ impl Finding {
     /// All of it as one line of text.
     pub fn message(&self) -> String {
         format!("{}: {}. Fix: {}", self.what, self.consequence, self.fix)
+    }
+
+    /// The same, after its file and line.
+    pub fn located(&self, places: &Places) -> String {
+        let file = places.show(&self.file);
+        format!("{file}:{}: {}", self.line, self.message())
     }
 }

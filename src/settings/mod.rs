@@ -31,6 +31,7 @@ mod reach;
 mod register;
 mod scope;
 mod splice;
+mod switched_off;
 
 pub use export::ScopedRule;
 pub use finding::{Finding, FindingCode, Severity};

@@ -14,7 +14,7 @@ const NO_ENTRY: &str = "no such entry";
 
 /// One step from a container, which is an object or a list, to a member. A path is a list of steps
 /// from the root.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Member<'a> {
     Key(&'a str),
     Index(usize),
@@ -24,6 +24,21 @@ pub enum Member<'a> {
 pub fn tree(text: &str) -> Result<Ast<'_>> {
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())?;
     parsed.value.context("there is no JSON value")
+}
+
+fn value_of(ast: &Ast) -> Value {
+    match ast {
+        Ast::Object(object) => {
+            let properties = object.properties.iter();
+            let pairs = properties.map(|pair| (pair.name.as_str(), value_of(&pair.value)));
+            pairs.collect()
+        }
+        Ast::Array(array) => array.elements.iter().map(value_of).collect(),
+        Ast::StringLit(text) => text.value.as_ref().into(),
+        Ast::NumberLit(number) => number.value.parse().unwrap_or_default(),
+        Ast::BooleanLit(boolean) => boolean.value.into(),
+        Ast::NullKeyword(_) => Value::Null,
+    }
 }
 
 /// The value of one member of a container.
@@ -90,9 +105,13 @@ pub struct JsonDocument {
 }
 
 impl JsonDocument {
-    /// The value as it is now. It fails unless the text is strict JSON.
+    /// The value as it is now. Comments and trailing commas are passed over, so that entries can
+    /// still be taken out of a file that has got some.
     pub fn value(&self) -> Result<Value> {
-        Ok(serde_json::from_str(&self.text)?)
+        match serde_json::from_str(&self.text) {
+            Ok(value) => Ok(value),
+            Err(_) => Ok(value_of(&tree(&self.text)?)),
+        }
     }
 
     /// Adds a last property to the object at `path`.
@@ -120,13 +139,22 @@ impl JsonDocument {
             own.start..next.start
         } else {
             // The only member takes along the line break before the closing bracket.
+            let end = self.after_trailing_comma(own.end);
             let closing = self.closing_break(&layout);
-            let has_break = self.text[own.end..].starts_with(&closing);
+            let has_break = self.text[end..].starts_with(&closing);
             let trailing = if has_break { closing.len() } else { 0 };
-            layout.inside()..own.end + trailing
+            layout.inside()..end + trailing
         };
         self.text.replace_range(deleted, "");
         Ok(())
+    }
+
+    /// The offset after a comma that follows `end`, or else `end`.
+    fn after_trailing_comma(&self, end: usize) -> usize {
+        match self.text[end..].trim_start().strip_prefix(',') {
+            Some(rest) => self.text.len() - rest.len(),
+            None => end,
+        }
     }
 
     /// Adds `label` and `value` as a last member, laid out like the members before it.

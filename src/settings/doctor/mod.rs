@@ -12,8 +12,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use self::commands::ProjectFolder;
-use super::finding::Finding;
+use super::finding::{Finding, FindingCode};
 use super::hooks::{self, HandlerType, Settings};
+use super::switched_off;
 use crate::places::Places;
 
 /// Checks one file, or else everything that is installed for the project.
@@ -29,6 +30,10 @@ fn examine_installed(places: &Places) -> Result<Vec<Finding>> {
     for settings in hooks::installed(places)? {
         findings.extend(check_settings(settings, ProjectFolder::Known, places));
     }
+
+    // Whether a file's `disableAllHooks` counts depends on the other files.
+    findings.retain(|finding| finding.code != FindingCode::HooksDisabled);
+    findings.extend(switched_off::in_project(places)?);
     findings.extend(installation::check(places));
     Ok(findings)
 }

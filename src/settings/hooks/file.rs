@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::handler::{self, FieldDiagnosis};
 use super::hook::InstalledHook;
 use super::source::JsonSource;
+use super::{expected, stray};
 use crate::base::{files, words};
 use crate::protocol::{EventKind, Matcher};
 use crate::settings::finding::{Diagnosis, EntryDefect, Finding, FindingCode};
@@ -30,6 +31,8 @@ pub struct Settings {
     pub is_dropped: bool,
     /// The whole file; null if it is blank or no JSON.
     pub value: Value,
+    /// The line of each top-level key.
+    key_lines: Vec<(String, usize)>,
 }
 
 impl Settings {
@@ -43,7 +46,7 @@ impl Settings {
     }
 
     /// Reads `text` as the content of `file`.
-    pub(super) fn parse(file: &Path, text: &str) -> Result<Self> {
+    pub(in crate::settings) fn parse(file: &Path, text: &str) -> Result<Self> {
         let mut settings = Self::empty(file);
         let text = files::without_bom(text);
         if text.trim().is_empty() {
@@ -70,6 +73,19 @@ impl Settings {
             }
         }
         Ok(settings)
+    }
+
+    /// The line of a top-level key, or else the first.
+    pub fn line_of(&self, key: &str) -> usize {
+        let found = self.key_lines.iter().find(|(name, _)| name == key);
+        found.map_or(1, |(_, line)| *line)
+    }
+
+    /// The finding that its `disableAllHooks` is on, if it is.
+    pub fn disabling(&self) -> Option<Finding> {
+        let mut findings = self.findings.iter();
+        let found = findings.find(|finding| finding.code == FindingCode::HooksDisabled);
+        found.cloned()
     }
 
     fn empty(file: &Path) -> Self {
@@ -113,38 +129,31 @@ struct GroupHeader<'a> {
 
 impl SettingsReader<'_> {
     fn read_root(&mut self, root: &Value) {
-        if !root.is_object() || root.get("hooks").is_some_and(|hooks| !hooks.is_object()) {
-            let diagnosis = Diagnosis::refused(
-                FindingCode::RootShape,
-                "the file and its `hooks` must be objects",
-                r#"write { "hooks": { "PreToolUse": [ … ] } }"#,
-            );
-            self.report(&[Key("hooks")], diagnosis);
+        let Some(keys) = root.as_object() else {
+            self.report(&[], not_an_object(FindingCode::RootShape));
             return;
+        };
+        for key in keys.keys() {
+            let line = self.source.line(&[Key(key)]);
+            self.settings.key_lines.push((key.clone(), line));
         }
 
-        self.check_cleanup_period(root);
+        self.check_values(root);
         self.check_hooks_enabled(root);
-        self.check_events_outside_hooks(root);
+        self.check_misplaced_hooks(root);
         self.check_repeated_keys();
 
-        if let Some(events) = root["hooks"].as_object() {
-            for (name, groups) in events {
-                self.read_event(name, groups);
-            }
+        if let Some(hooks) = root.get("hooks") {
+            self.read_events(hooks);
         }
     }
 
-    /// The key has nothing to do with hooks, but they are lost with the file.
-    fn check_cleanup_period(&mut self, root: &Value) {
-        let key = "cleanupPeriodDays";
-        if root.get(key).is_some_and(|days| !days.is_number()) {
-            let diagnosis = Diagnosis::refused(
-                FindingCode::WrongType,
-                "`cleanupPeriodDays` is not a number",
-                "write it without quotes",
-            );
-            self.report(&[Key(key)], diagnosis);
+    /// These keys have nothing to do with hooks, but the hooks are lost with the file.
+    fn check_values(&mut self, root: &Value) {
+        for mismatch in expected::in_settings(root) {
+            let diagnosis =
+                Diagnosis::refused(FindingCode::WrongType, &mismatch.what(), &mismatch.fix());
+            self.report(&mismatch.path, diagnosis);
         }
     }
 
@@ -161,8 +170,21 @@ impl SettingsReader<'_> {
         }
     }
 
-    fn check_events_outside_hooks(&mut self, root: &Value) {
+    fn check_misplaced_hooks(&mut self, root: &Value) {
+        let strays = stray::find(root);
+        for path in &strays {
+            let diagnosis = Diagnosis::refused(
+                FindingCode::StrayHook,
+                &format!("`{}` is a hook in the wrong place", expected::dotted(path)),
+                r#"move it to { "hooks": { EVENT: [ … ] } }, or take it out of the file"#,
+            );
+            self.report(path, diagnosis);
+        }
+
         for name in EventKind::names().filter(|name| root.get(name).is_some()) {
+            if strays.contains(&vec![Key(name)]) {
+                continue;
+            }
             let diagnosis = Diagnosis {
                 code: FindingCode::EventOutsideHooks,
                 what: format!("`{name}` stands outside `hooks`"),
@@ -182,6 +204,20 @@ impl SettingsReader<'_> {
                 fix: "remove one".into(),
             };
             self.settings.report(key.line, diagnosis);
+        }
+    }
+
+    fn read_events(&mut self, hooks: &Value) {
+        let Some(events) = hooks.as_object() else {
+            let code = match hooks.as_array() {
+                Some(list) if list.iter().any(Value::is_object) => FindingCode::RootShape,
+                _ => FindingCode::EmptyShape,
+            };
+            self.report(&[Key("hooks")], not_an_object(code));
+            return;
+        };
+        for (name, groups) in events {
+            self.read_event(name, groups);
         }
     }
 
@@ -266,6 +302,14 @@ fn below<'a>(path: &[Member<'a>], steps: &[Member<'a>]) -> Vec<Member<'a>> {
     [path, steps].concat()
 }
 
+fn not_an_object(code: FindingCode) -> Diagnosis {
+    Diagnosis::refused(
+        code,
+        "the file and its `hooks` must be objects",
+        r#"write { "hooks": { "PreToolUse": [ … ] } }"#,
+    )
+}
+
 fn unknown_event(name: &str) -> Diagnosis {
     let fix = match words::closest(name, EventKind::names()) {
         Some(event) => format!("did you mean `{event}`?"),
@@ -284,6 +328,8 @@ fn not_a_list(kind: EventKind, found: &Value) -> Diagnosis {
     if found.is_string() {
         let code = FindingCode::Misshapen(EntryDefect::StringShorthand, kind);
         Diagnosis::refused(code, &format!("`{kind}` is a string"), fix)
+    } else if found.is_null() {
+        Diagnosis::refused(FindingCode::EmptyShape, &format!("`{kind}` is null"), fix)
     } else {
         let code = FindingCode::Misshapen(EntryDefect::NotAList, kind);
         Diagnosis::refused(code, &format!("`{kind}` is not a list"), fix)
@@ -341,7 +387,9 @@ mod tests {
         for (text, finding) in [
             ("{\n// note\n}", "invalid-json 2"),
             ("[]", "wrong-shape 1"),
-            ("{\n\"hooks\": []}", "wrong-shape 2"),
+            ("{\n\"hooks\": [{}]}", "wrong-shape 2"),
+            ("{\"sandbox\": {\n\"enabled\": 1}}", "wrong-type 2"),
+            (r#"{"PreToolUse": "gate.sh"}"#, "missing-wrapper 1"),
             (r#"{"cleanupPeriodDays": "30"}"#, "wrong-type 1"),
         ] {
             check(text, &[finding, "dropped"]);
@@ -351,6 +399,8 @@ mod tests {
     #[test]
     fn other_faults_leave_the_file_in_force() {
         check(r#"{"disableAllHooks": true}"#, &["hooks-disabled 1"]);
+        check(r#"{"hooks": []}"#, &["wrong-shape 1"]);
+        check(r#"{"hooks": {"PreToolUse": null}}"#, &["wrong-shape 1"]);
         check(r#"{"Stop": []}"#, &["missing-wrapper 1"]);
         check(r#"{"hooks": {"stop": []}}"#, &["unknown-event 1"]);
         check("{\"a\": [{\"b\": 1,\n\"b\": 2}]}", &["duplicate-key 2"]);
@@ -367,7 +417,7 @@ mod tests {
         ] {
             let text = format!(r#"{{"hooks": {{"EVENT": {groups}}}}}"#);
             check(&text.replace("EVENT", "Stop"), &[finding]);
-            for guard in ["PreToolUse", "PermissionRequest"] {
+            for guard in ["PreToolUse", "PermissionRequest", "PreSkillShellCommand"] {
                 check(&text.replace("EVENT", guard), &[finding, "dropped"]);
             }
         }

@@ -4,14 +4,16 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::expected::{self, Mismatch};
 use crate::base::{json, words};
 use crate::protocol::{EventKind, Handler, IfFilter};
 use crate::settings::finding::{Diagnosis, EntryDefect, FindingCode};
+use crate::settings::splice::Member::Key;
 
 /// The fields that a handler of any type may have.
 const HANDLER_KEYS: &str = "type command args timeout if onFailure async asyncRewake shell \
     statusMessage once prompt model url headers allowedEnvVars server tool input continueOnBlock \
-    description";
+    description holdsTools rewakeMessage rewakeSummary cloud startsIn";
 
 /// From here on, a timeout was more likely meant as milliseconds than as seconds.
 const SUSPECT_TIMEOUT: u64 = 1000;
@@ -51,16 +53,6 @@ impl HandlerType {
     fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|known| known.name() == name)
     }
-
-    /// The field that a handler of this type cannot do without.
-    fn required_key(self) -> &'static str {
-        match self {
-            Self::Command => "command",
-            Self::Prompt | Self::Agent => "prompt",
-            Self::Http => "url",
-            Self::McpTool => "tool",
-        }
-    }
 }
 
 /// A handler that Claude Code takes.
@@ -80,8 +72,10 @@ pub struct FieldDiagnosis<'a> {
 /// The handler, or the first reason for which Claude Code refuses it under this event.
 pub fn read(entry: &Value, kind: EventKind) -> Result<AcceptedHandler<'_>, FieldDiagnosis<'_>> {
     let handler_type = read_type(entry, kind)?;
-    check_required_field(entry, handler_type, kind)?;
-    let timeout = read_timeout(entry, kind)?;
+    if let Some(mismatch) = expected::in_handler(entry, handler_type).first() {
+        return Err(refusal(mismatch, kind));
+    }
+    let timeout = entry["timeout"].as_f64().map(duration_of);
 
     let mut warnings = Vec::new();
     if let Some(warning) = timeout.and_then(check_timeout_unit) {
@@ -97,7 +91,7 @@ pub fn read(entry: &Value, kind: EventKind) -> Result<AcceptedHandler<'_>, Field
         timeout,
         filter: entry["if"].as_str().map(|filter| IfFilter(filter.into())),
         blocks_on_failure: entry["onFailure"] == "block",
-        is_async: entry["async"] == true,
+        is_async: entry["async"] == true || entry["asyncRewake"] == true,
         plugin_root: None,
     };
     Ok(AcceptedHandler {
@@ -119,45 +113,25 @@ fn read_type(entry: &Value, kind: EventKind) -> Result<HandlerType, FieldDiagnos
     })
 }
 
-fn check_required_field(
-    entry: &Value,
-    handler_type: HandlerType,
-    kind: EventKind,
-) -> Result<(), FieldDiagnosis<'static>> {
-    let key = handler_type.required_key();
-    if entry[key].is_string() {
-        return Ok(());
+fn refusal<'a>(mismatch: &Mismatch<'a>, kind: EventKind) -> FieldDiagnosis<'a> {
+    let key = match mismatch.path[..] {
+        [Key(key), ..] => key,
+        _ => "type",
+    };
+    let defect = match key {
+        "timeout" => EntryDefect::TimeoutType,
+        _ => EntryDefect::HandlerField,
+    };
+    let code = FindingCode::Misshapen(defect, kind);
+    FieldDiagnosis {
+        key,
+        diagnosis: Diagnosis::refused(code, &mismatch.what(), &mismatch.fix()),
     }
-
-    let diagnosis = Diagnosis::refused(
-        FindingCode::Misshapen(EntryDefect::HandlerField, kind),
-        &format!("the handler has no `{key}` string"),
-        "add it",
-    );
-    Err(FieldDiagnosis { key, diagnosis })
 }
 
-fn read_timeout(
-    entry: &Value,
-    kind: EventKind,
-) -> Result<Option<Duration>, FieldDiagnosis<'static>> {
-    let key = "timeout";
-    let Some(written) = entry.get(key) else {
-        return Ok(None);
-    };
-    if let Some(seconds) = written.as_f64()
-        && let Ok(timeout) = Duration::try_from_secs_f64(seconds)
-        && !timeout.is_zero()
-    {
-        return Ok(Some(timeout));
-    }
-
-    let diagnosis = Diagnosis::refused(
-        FindingCode::Misshapen(EntryDefect::TimeoutType, kind),
-        "the timeout is not a number above 0",
-        "write seconds, without quotes",
-    );
-    Err(FieldDiagnosis { key, diagnosis })
+/// Claude Code takes any number above 0, also one that no clock could add.
+fn duration_of(seconds: f64) -> Duration {
+    Duration::from_secs_f64(seconds.min(u32::MAX.into()))
 }
 
 fn read_args(entry: &Value) -> Option<Vec<String>> {
@@ -253,6 +227,19 @@ mod tests {
         ] {
             check(command_with("timeout", timeout), expected);
         }
+    }
+
+    #[test]
+    fn a_field_counts_only_for_the_types_that_have_it() {
+        check(command_with("shell", "zsh"), "refused shell:handler-field");
+        check(command_with("async", "true"), "refused async:handler-field");
+        check(command_with("url", 1), "command");
+    }
+
+    #[test]
+    fn a_handler_that_wakes_the_model_later_is_async() {
+        let entry = command_with("asyncRewake", true);
+        assert!(read(&entry, EventKind::Stop).is_ok_and(|accepted| accepted.handler.is_async));
     }
 
     #[test]

@@ -1,13 +1,16 @@
 //! The hooks that are installed, read as strictly as Claude Code reads them.
 //!
 //! `file` reads one settings file, with the help of `handler` and `source`, and gives a `hook` for
-//! each handler in it. `plugins` finds the files that plugins bring.
+//! each handler in it. `expected` and `stray` know what else makes the client drop the file.
+//! `plugins` finds the files that plugins bring.
 
+mod expected;
 mod file;
 mod handler;
 mod hook;
 mod plugins;
 mod source;
+mod stray;
 
 use anyhow::Result;
 

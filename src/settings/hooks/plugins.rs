@@ -123,7 +123,7 @@ mod tests {
         let scopes = [
             r#"{"enabledPlugins": {"a": true, "b": true}}"#,
             r#"{"enabledPlugins": {"a": false, "c": true}}"#,
-            r#"{"enabledPlugins": {"b": false}, "hooks": "drops the file"}"#,
+            r#"{"enabledPlugins": {"b": false}, "model": ["drops the file"]}"#,
         ]
         .map(|text| Settings::parse("settings.json".as_ref(), text).unwrap());
         assert_eq!(enabled_names(&scopes), ["b", "c"]);

@@ -1,0 +1,102 @@
+//! The settings that keep hooks from running, however sound the files that hold the hooks are.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::finding::{Diagnosis, Finding, FindingCode};
+use super::hooks::Settings;
+use super::scope::{Scope, ScopeFiles};
+use crate::base::files;
+use crate::places::Places;
+
+const DISABLE_ALL: &str = "disableAllHooks";
+/// The keys of managed settings that each leave no hook of a user's or a project's.
+const MANAGED_KEYS: [&str; 3] = [
+    DISABLE_ALL,
+    "allowManagedHooksOnly",
+    "strictPluginOnlyCustomization",
+];
+/// Names another folder for the managed settings than the system's.
+const MANAGED_VARIABLE: &str = "DRYHOOK_MANAGED_DIR";
+
+/// Each setting that switches the hooks off in this project, for this user.
+pub fn in_project(places: &Places) -> Result<Vec<Finding>> {
+    among(ScopeFiles::of_client(places))
+}
+
+/// Each that does so wherever a project does not say otherwise.
+pub fn everywhere(places: &Places) -> Result<Vec<Finding>> {
+    among(vec![Scope::User.files(places)])
+}
+
+fn among(scopes: Vec<ScopeFiles>) -> Result<Vec<Finding>> {
+    let mut found = Vec::new();
+    for files in scopes.iter().filter(|files| files.settings.exists()) {
+        let settings = Settings::read(&files.settings)?;
+        // A dropped file switches nothing off.
+        if settings.is_dropped {
+            continue;
+        }
+        match settings.value[DISABLE_ALL].as_bool() {
+            Some(true) => found.extend(settings.disabling()),
+            // A project's shared file can switch hooks off, but only a personal one back on.
+            Some(false) if files.scope == Scope::Local => found.clear(),
+            _ => {}
+        }
+    }
+
+    found.extend(by_administrator());
+    Ok(found)
+}
+
+/// What the managed files say. Policies that come from a server or a device profile are not seen.
+fn by_administrator() -> Vec<Finding> {
+    let folder = managed_folder();
+    let mut paths = files::entries(&folder.join("managed-settings.d"));
+    paths.retain(|path| is_drop_in(&path.file_name().unwrap_or_default().to_string_lossy()));
+    paths.sort();
+    paths.insert(0, folder.join("managed-settings.json"));
+    let all: Vec<Settings> = paths.iter().flat_map(|path| Settings::read(path)).collect();
+
+    let mut found = Vec::new();
+    for key in MANAGED_KEYS {
+        // Of the files that have a key, the last one counts.
+        let last = all.iter().rfind(|file| file.value.get(key).is_some());
+        if let Some(settings) = last
+            && covers_hooks(&settings.value[key])
+        {
+            let diagnosis = Diagnosis {
+                code: FindingCode::HooksDisabled,
+                what: format!("`{key}` is on in the managed settings"),
+                consequence: "no hook of yours or of the project runs".into(),
+                fix: "ask your administrator".into(),
+            };
+            found.push(diagnosis.at(&settings.file, settings.line_of(key)));
+        }
+    }
+    found
+}
+
+fn is_drop_in(name: &str) -> bool {
+    name.ends_with(".json") && !name.starts_with('.')
+}
+
+/// A restriction is `true`, or the list of what it restricts.
+fn covers_hooks(value: &Value) -> bool {
+    match value {
+        Value::Array(restricted) => restricted.iter().any(|name| name == "hooks"),
+        _ => *value == true,
+    }
+}
+
+fn managed_folder() -> PathBuf {
+    match env::var_os(MANAGED_VARIABLE) {
+        Some(folder) if !folder.is_empty() => folder.into(),
+        _ if cfg!(target_os = "macos") => "/Library/Application Support/ClaudeCode".into(),
+        _ if cfg!(windows) => r"C:\Program Files\ClaudeCode".into(),
+        _ => "/etc/claude-code".into(),
+    }
+}
