@@ -1,16 +1,56 @@
 //! The project that a command or the TUI works in: its folders, its configuration and its rules.
 
-use std::path::PathBuf;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use crate::base::{files, parallel, words};
 use crate::places::Places;
+use crate::protocol::Version;
 use crate::replay::Loader;
 use crate::rule::Rule;
 use crate::rule::config::Config;
 use crate::rule::drafts::{self, Draft};
-use crate::settings::{ScopedRule, export};
+use crate::settings::{Reach, ScopedRule, export};
+use crate::transcript::{Search, first_field};
+
+/// How many of the user's latest sessions tell which Claude Code they run. One would miss that an
+/// editor's extension is older than the terminal's.
+const RECENT_SESSIONS: usize = 5;
+
+/// The project's sessions that began in a subfolder, where its settings are not read.
+#[derive(Clone, Copy, Default)]
+pub struct SubfolderSessions {
+    /// Those that a registration in the local settings would reach, or does.
+    pub reachable: usize,
+    /// Those that no export from here reaches.
+    pub unreachable: usize,
+}
+
+impl SubfolderSessions {
+    /// Why export offers to reach them.
+    pub fn offer(self) -> String {
+        format!(
+            "{} of this project began in a subfolder, where Claude Code skips \
+             .claude/settings.json. It does read .claude/settings.local.json, which can start \
+             the hook for the project's rules too.",
+            words::count(self.reachable, "session")
+        )
+    }
+
+    pub fn warning(self) -> Option<String> {
+        (self.unreachable > 0).then(|| {
+            format!(
+                "{} began in a subfolder that these rules do not reach; only user scope does, \
+                 or an export at the top of that repository's main checkout",
+                words::count(self.unreachable, "session")
+            )
+        })
+    }
+}
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -81,5 +121,45 @@ impl Workspace {
     /// The rules in every lock that is in force here.
     pub fn installed(&self) -> Result<Vec<ScopedRule>> {
         export::installed(&self.places)
+    }
+
+    /// It reads just the start of each of the project's transcripts.
+    pub fn subfolder_sessions(&self) -> SubfolderSessions {
+        let sessions = Search::Project.sources(&self.places).unwrap_or_default();
+        let folders = parallel::map(&sessions, |session| first_field(&session.files[0], "cwd"));
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for folder in folders.into_iter().flatten() {
+            *counts.entry(folder).or_default() += 1;
+        }
+
+        let can_reach = export::can_reach_subfolders(&self.places);
+        let mut found = SubfolderSessions::default();
+        for (folder, count) in counts {
+            match Reach::of(Path::new(&folder), &self.places) {
+                Reach::Missed | Reach::Relayed if can_reach => found.reachable += count,
+                Reach::Missed | Reach::Unreachable => found.unreachable += count,
+                Reach::Direct | Reach::Relayed | Reach::Elsewhere => {}
+            }
+        }
+        found
+    }
+
+    /// The oldest Claude Code among the user's latest sessions, in any project.
+    pub fn recent_client(&self) -> Option<Version> {
+        let projects = files::entries(&self.places.claude.join("projects"));
+        let mut transcripts: Vec<PathBuf> = projects
+            .iter()
+            .flat_map(|folder| files::entries(folder))
+            .filter(|file| file.extension() == Some("jsonl".as_ref()))
+            .collect();
+        transcripts.sort_by_cached_key(|file| {
+            Reverse(file.metadata().and_then(|about| about.modified()).ok())
+        });
+
+        transcripts
+            .iter()
+            .take(RECENT_SESSIONS)
+            .filter_map(|file| first_field(file, "version")?.parse().ok())
+            .min()
     }
 }

@@ -7,14 +7,18 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::compare::{self, StaleFile};
+use super::finding::Finding;
 use super::groups::NeededGroups;
 use super::lock::{Lock, LockedRule};
 use super::plan::{ClientNeed, FileChange, Plan};
+use super::register::EditPurpose;
+use super::registration::{Registrar, Subfolders};
 use super::scope::{Scope, ScopeFiles};
-use super::{docs, register};
+use super::{docs, obstacles, reach};
 use crate::base::files;
 use crate::places::Places;
-use crate::protocol::Version;
+use crate::protocol::{EventKind, Version};
 use crate::rule::config::{self, Config};
 use crate::rule::drafts::{self, Draft};
 use crate::rule::{Rule, edit, script_command};
@@ -34,6 +38,9 @@ pub struct ExportOptions {
     pub replaces_all: bool,
     /// The oldest Claude Code in the team, if the user has named it.
     pub min_client: Option<Version>,
+    /// The oldest Claude Code of this user's latest sessions, if there are any.
+    pub recent_client: Option<Version>,
+    pub subfolders: Subfolders,
 }
 
 impl ExportOptions {
@@ -47,7 +54,7 @@ impl ExportOptions {
 /// The drafts that an export without names installs: those of the scope's own folder, and those it
 /// has already. Personal drafts never reach a project's shared settings unless they are named.
 pub fn default_drafts(drafts: Vec<Draft>, scope: Scope, places: &Places) -> Result<Vec<Draft>> {
-    let lock = lock_of(scope, places)?;
+    let lock = Lock::of(scope, places)?;
     let folder = match scope {
         Scope::User => drafts::user_folder(places),
         Scope::Project | Scope::Local => drafts::project_folder(places),
@@ -103,24 +110,107 @@ pub fn installed_rules(places: &Places) -> Result<Vec<Arc<Rule>>> {
 
 /// Plans the export of these rules.
 pub fn install(rules: &[Arc<Rule>], options: ExportOptions, places: &Places) -> Result<Plan> {
-    let old = lock_of(options.scope, places)?;
+    let scope = options.scope;
+    ensure_no_obstacle(options, places)?;
+    let old = Lock::of(scope, places)?;
     let mut new = with_rules(&old, rules, options)?;
     let mut plan = Plan {
-        warnings: warnings(&old, rules, options),
+        warnings: warnings(rules, options),
         ..Plan::default()
     };
 
     // Only the project's settings reach people whose client may be older than the user's.
-    if options.scope == Scope::Project {
+    if scope == Scope::Project {
         require_client(&mut plan, &mut new, options.min_client, places)?;
     }
-    replace_lock(&mut plan, &old, new, options.scope, places)?;
+    let registrar = registrar(&plan, options, places)?;
+    replace_lock(&mut plan, &old, &new, scope, &registrar)?;
+
+    plan.warnings
+        .extend(registrar.skill_gap(scope, &new.rules)?);
+    for finding in obstacles::partial(scope, places)? {
+        plan.warnings.push(finding.located(places));
+    }
+    let local_lock = Scope::Local.files(places).lock;
+    let mut created = plan.changes.iter().filter(|change| change.before.is_none());
+    if created.any(|change| change.path == local_lock) {
+        let advice = "keep .claude/dryhook.local.lock out of git, like settings.local.json";
+        plan.warnings.push(advice.into());
+    }
     Ok(plan)
+}
+
+/// Whether an export from here can reach the sessions that begin in a subfolder.
+pub fn can_reach_subfolders(places: &Places) -> bool {
+    reach::shared_checkout(places).is_some_and(|main| main == places.project)
+}
+
+/// Whether an earlier one has been asked to.
+pub fn reaches_subfolders(places: &Places) -> bool {
+    Lock::of(Scope::Local, places).is_ok_and(|lock| lock.relays_project)
+}
+
+fn ensure_no_obstacle(options: ExportOptions, places: &Places) -> Result<()> {
+    let found = obstacles::find(options.scope, places)?;
+    ensure!(
+        found.is_empty(),
+        "the rules would not run, so nothing was exported
+{}",
+        listed(&found, places)
+    );
+
+    let relays = match options.subfolders {
+        Subfolders::AsBefore => reaches_subfolders(places),
+        Subfolders::Reached => true,
+        Subfolders::LeftOut => false,
+    };
+    if relays && options.scope == Scope::Project {
+        ensure!(
+            options.subfolders != Subfolders::Reached || can_reach_subfolders(places),
+            "subfolders can be reached only from the top of a git repository's main checkout"
+        );
+        let found = obstacles::in_file(Scope::Local, places)?;
+        ensure!(
+            found.is_empty(),
+            "the rules would not run in subfolders, so nothing was exported; \
+             --no-subfolders does without them
+{}",
+            listed(&found, places)
+        );
+    }
+    Ok(())
+}
+
+fn listed(findings: &[Finding], places: &Places) -> String {
+    let lines: Vec<String> = findings.iter().map(|found| found.located(places)).collect();
+    lines.join(
+        "
+",
+    )
+}
+
+/// Gathers what is known of the clients that will read the settings.
+fn registrar<'a>(plan: &Plan, options: ExportOptions, places: &'a Places) -> Result<Registrar<'a>> {
+    let promised = options.min_client.or(Config::load(places)?.min_client);
+    let raised = plan.raises_client.map(|need| need.version);
+    // A low version for the team says nothing of this user's own client.
+    let needed = EventKind::PreSkillShellCommand.needs_client();
+    let named = options.min_client.filter(|named| Some(*named) >= needed);
+    let shared = promised.filter(|promised| Some(*promised) >= needed);
+
+    Ok(Registrar {
+        places,
+        purpose: EditPurpose::Export,
+        subfolders: options.subfolders,
+        // With no promise, a teammate may have any client at all.
+        team_client: raised.or(promised).or(Some(Version([0, 0, 0]))),
+        own_client: named.or(options.recent_client).or(shared),
+    })
 }
 
 /// Plans the removal of these rules. With no ids, all rules go.
 pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
-    let old = match lock_of(scope, places) {
+    let old = match Lock::of(scope, places) {
         // A damaged lock must not stand in the way of uninstalling.
         Err(_) if ids.is_empty() => Lock::default(),
         lock => lock?,
@@ -138,33 +228,53 @@ pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
     let removes_all = new.rules.is_empty();
 
     let mut plan = Plan::default();
-    replace_lock(&mut plan, &old, new, scope, places)?;
+    let registrar = Registrar::following(places, EditPurpose::Removal);
+    replace_lock(&mut plan, &old, &new, scope, &registrar)?;
+    if removes_all && new.relays_project {
+        let advice = "the local settings still bring the project's rules to subfolders; \
+                      `dryhook export --no-subfolders` ends that";
+        plan.warnings.push(advice.into());
+    }
     if removes_all && old.created.iter().any(|name| name == config::FILE) {
         remove_created_config(&mut plan, places)?;
     }
     Ok(plan)
 }
 
-/// How the installation differs from the drafts; nothing if it is current.
-pub fn differences(
+/// How an installation differs from the drafts. It is current if all of this is empty.
+#[derive(Default)]
+pub struct InstallationCheck {
+    /// Why its rules do not run at all.
+    pub obstacles: Vec<Finding>,
+    /// How the lock differs from the drafts.
+    pub of_rules: Vec<String>,
+    /// How the other files differ from the lock.
+    pub of_files: Vec<StaleFile>,
+}
+
+pub fn check(
     rules: &[Arc<Rule>],
     options: ExportOptions,
     places: &Places,
-) -> Result<Vec<String>> {
-    let lock = lock_of(options.scope, places)?;
-    let mut found = rule_differences(&lock, rules, options);
-
-    // A file is out of date if exporting the very same lock would change it.
-    let mut plan = Plan::default();
-    replace_lock(&mut plan, &lock, lock.clone(), options.scope, places)?;
-    let lock_file = options.scope.files(places).lock;
-    for change in &plan.changes {
-        if change.path != lock_file {
-            let shown = places.show(&change.path);
-            found.push(format!("{shown} does not match the lock"));
-        }
+) -> Result<InstallationCheck> {
+    let scope = options.scope;
+    let mut check = InstallationCheck {
+        obstacles: obstacles::find(scope, places)?,
+        of_rules: rule_differences(&Lock::of(scope, places)?, rules, options),
+        of_files: Vec::new(),
+    };
+    if !check.obstacles.is_empty() {
+        return Ok(check);
     }
-    Ok(found)
+
+    check.of_files = compare::stale_files(scope, places)?;
+    if scope == Scope::Project && reaches_subfolders(places) {
+        // Whatever else is wrong in local scope is for a check of that scope.
+        let mut local = compare::stale_files(Scope::Local, places).unwrap_or_default();
+        local.retain(|stale| matches!(stale, StaleFile::Relay(_)));
+        check.of_files.append(&mut local);
+    }
+    Ok(check)
 }
 
 fn rule_differences(lock: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
@@ -183,11 +293,6 @@ fn rule_differences(lock: &Lock, rules: &[Arc<Rule>], options: ExportOptions) ->
         }
     }
     found
-}
-
-/// The scope's lock, which is empty if nothing was exported.
-fn lock_of(scope: Scope, places: &Places) -> Result<Lock> {
-    Ok(Lock::read(&scope.files(places).lock)?.unwrap_or_default())
 }
 
 fn is_among(locked: &LockedRule, rules: &[Arc<Rule>]) -> bool {
@@ -240,7 +345,7 @@ fn ensure_teammates_can_run(rule: &Rule) -> Result<()> {
 }
 
 /// What the user should know about an export, though it does not stop it.
-fn warnings(old: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
+fn warnings(rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
     let mut warnings = Vec::new();
     for rule in rules {
         if options.docs && rule.why.is_none() && rule.skill.is_none() {
@@ -254,10 +359,6 @@ fn warnings(old: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Vec<Stri
     let needs_binary = rules.iter().any(|rule| rule.plain_script().is_none());
     if needs_binary && files::on_path("dryhook").is_none() {
         warnings.push("`dryhook` is not on PATH, so nothing is enforced until it is".into());
-    }
-    if options.scope == Scope::Local && old.rules.is_empty() {
-        let advice = "keep .claude/dryhook.local.lock out of git, like settings.local.json";
-        warnings.push(advice.into());
     }
     warnings
 }
@@ -322,30 +423,16 @@ fn holds_only_min_client(config: &str) -> bool {
 fn replace_lock(
     plan: &mut Plan,
     old: &Lock,
-    mut new: Lock,
+    new: &Lock,
     scope: Scope,
-    places: &Places,
+    registrar: &Registrar,
 ) -> Result<()> {
-    let files = scope.files(places);
-    // The settings are worked out first, because the lock records what is created in them.
-    let settings =
-        FileChange::by_editing(files.settings, |text| register::apply(text, old, &mut new))?;
-
-    // The order of the two writes is such that the hook is never registered without its lock.
-    if new.rules.is_empty() {
-        plan.add(settings);
-        plan.edit(files.lock, |_| Ok(None))?;
-    } else {
-        let lock_text = new.text()?;
-        plan.edit(files.lock, |before| {
-            let styled = files::styled_like(&lock_text, before.unwrap_or_default());
-            Ok(Some(styled))
-        })?;
-        plan.add(settings);
+    plan.notes.extend(notes(old, new));
+    registrar.plan(plan, scope, old, new)?;
+    if scope == Scope::Project {
+        registrar.plan_relay(plan, &new.rules)?;
     }
-
-    docs::plan(plan, old, &new, scope, places)?;
-    plan.notes.extend(notes(old, &new));
+    docs::plan(plan, old, new, scope, registrar.places)?;
     Ok(())
 }
 

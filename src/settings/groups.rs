@@ -12,13 +12,23 @@ use serde_json::Value;
 
 use super::live_command;
 use super::lock::LockedRule;
-use crate::protocol::{EventKind, Matcher};
+use crate::protocol::{EventKind, Matcher, tool};
+use crate::rule::{Effect, Rule};
 
 /// The groups that some rules need, by event.
 #[derive(Default)]
 pub struct NeededGroups {
     /// As JSON values, since they are compared with whatever a settings file holds.
     by_event: BTreeMap<EventKind, Vec<Value>>,
+}
+
+/// What a registration serves besides the events of its own lock's rules.
+#[derive(Clone, Copy, Default)]
+pub struct Extras<'a> {
+    /// The project's rules, if these are local settings that relay them.
+    pub relayed: &'a [LockedRule],
+    /// Whether the live hook hears of a skill's inline commands, if a rule could stop one.
+    pub covers_skills: bool,
 }
 
 /// A group as it is written in a settings file.
@@ -41,6 +51,10 @@ struct HandlerJson<'a> {
 
 impl NeededGroups {
     pub fn of(rules: &[LockedRule]) -> Result<Self> {
+        Self::with(rules, Extras::default())
+    }
+
+    pub fn with(rules: &[LockedRule], extras: Extras) -> Result<Self> {
         let mut groups = Self::default();
         let mut live = LiveMatchers::default();
         for locked in rules {
@@ -59,11 +73,11 @@ impl NeededGroups {
                 continue;
             }
 
-            for (kind, matcher) in rule.needs() {
-                live.widen(kind, matcher);
-            }
-            // The start of a session is when a teammate without dryhook is told so.
-            live.widen(EventKind::SessionStart, Matcher::new("startup"));
+            live.add(&rule, extras);
+        }
+        // A script's own command would look for it in the subfolder, so the live hook starts it.
+        for locked in extras.relayed {
+            live.add(&locked.to_rule()?, extras);
         }
 
         for (kind, matcher) in live.by_event {
@@ -107,16 +121,33 @@ struct LiveMatchers {
 }
 
 impl LiveMatchers {
+    fn add(&mut self, rule: &Rule, extras: Extras) {
+        for (kind, matcher) in rule.needs() {
+            self.widen(kind, matcher);
+        }
+        if extras.covers_skills && stops_commands(rule) {
+            self.widen(EventKind::PreSkillShellCommand, Matcher::new(tool::BASH));
+        }
+        // The start of a session is when a teammate without dryhook is told so.
+        self.widen(EventKind::SessionStart, Matcher::new("startup"));
+    }
+
     fn widen(&mut self, kind: EventKind, matcher: Matcher) {
         let so_far = self.by_event.remove(&kind).unwrap_or_else(Matcher::none);
         self.by_event.insert(kind, so_far.or(matcher));
     }
 }
 
+/// Whether the rule blocks a shell command before it runs, or asks about it.
+pub fn stops_commands(rule: &Rule) -> bool {
+    matches!(rule.effect, Effect::Block | Effect::Ask)
+        && rule.events.contains(&EventKind::PreToolUse)
+        && rule.tools.matches(tool::BASH)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rule::Rule;
 
     const SCRIPT: &str = "on = 'Stop'\nscript = 'gate.sh'\ntimeout = 5";
 

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::live_command::is_registered;
-use super::scope::ScopeFiles;
+use super::scope::{Scope, ScopeFiles};
 use crate::base::files;
+use crate::places::Places;
 use crate::rule::{Effect, Rule};
 
 /// The format that is written, and the newest that can be read.
@@ -55,6 +56,16 @@ impl Lock {
             Some(text) => Self::parse(files::without_bom(&text), path).map(Some),
             None => Ok(None),
         }
+    }
+
+    /// The scope's lock, which is empty if nothing was exported.
+    pub(super) fn of(scope: Scope, places: &Places) -> Result<Self> {
+        Ok(Self::read(&scope.files(places).lock)?.unwrap_or_default())
+    }
+
+    /// Whether it gives the live hook nothing to do.
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty() && !self.relays_project
     }
 
     /// The lock of a settings file that registers the live hook; `None` if it does not.

@@ -12,12 +12,17 @@
 //! | `lock` | the rules as they were exported |
 //! | `reach` | which files count in a session, by the folder in which it begins |
 //! | `hooks` | reading the hooks that are installed |
+//! | `switched_off` | the settings that keep all hooks from running |
+//! | `obstacles` | why an export would have no effect |
 //! | `groups` | the entries that a lock's rules need in the settings |
 //! | `register` | putting those entries in, and taking them out |
+//! | `registration` | a lock and its settings together, and the relay for subfolders |
 //! | `docs` | the rules' reasons in CLAUDE.md and SKILL.md |
+//! | `compare` | how the settings and the docs differ from the lock |
 //! | `export` | the plan of an export or a removal |
 //! | `doctor` | the checks of what is installed |
 
+mod compare;
 mod docs;
 pub mod doctor;
 pub mod export;
@@ -26,17 +31,21 @@ mod groups;
 pub mod hooks;
 mod live_command;
 mod lock;
+mod obstacles;
 mod plan;
 mod reach;
 mod register;
+mod registration;
 mod scope;
 mod splice;
 mod switched_off;
 
+pub use compare::StaleFile;
 pub use export::ScopedRule;
 pub use finding::{Finding, FindingCode, Severity};
 pub use live_command::is_registered;
 pub use lock::{Lock, LockedRule};
 pub use plan::{ClientNeed, FileChange, Plan};
 pub use reach::Reach;
+pub use registration::Subfolders;
 pub use scope::{Scope, ScopeFiles};

@@ -6,7 +6,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use super::groups::NeededGroups;
+use super::groups::{Extras, NeededGroups};
 use super::live_command;
 use super::lock::Lock;
 use super::splice::JsonDocument;
@@ -18,14 +18,38 @@ use crate::protocol::EventKind;
 const HOOKS: &str = "hooks";
 const EMPTY_OBJECT: &str = "{}";
 
+/// Why a settings file is edited.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EditPurpose {
+    /// It fails if an entry has no place in the file.
+    Export,
+    /// It does what it can, however misshapen the file is.
+    Removal,
+}
+
 /// The settings with the entries of `old` replaced by those of `new`; `None` stands for no file.
 /// What had to be created for them is noted in `new`.
-pub fn apply(settings: Option<&str>, old: &Lock, new: &mut Lock) -> Result<Option<String>> {
+pub fn apply(
+    settings: Option<&str>,
+    old: &Lock,
+    new: &mut Lock,
+    extras: Extras,
+    purpose: EditPurpose,
+) -> Result<Option<String>> {
     // An old rule that cannot be read any more must not stand in the way of replacing it.
     let had = NeededGroups::of(&old.rules).unwrap_or_default();
-    let wanted = NeededGroups::of(&new.rules)?;
+    let wanted = NeededGroups::with(&new.rules, extras)?;
 
-    let mut editor = SettingsEditor::open(settings, new.created.clone())?;
+    let mut editor = SettingsEditor::open(settings, new.created.clone(), purpose);
+    let root = editor.document.value().context("it is not valid JSON")?;
+    if !root.is_object() || !root.get(HOOKS).is_none_or(Value::is_object) {
+        ensure!(
+            purpose == EditPurpose::Removal,
+            "it is not an object with `hooks` as an object"
+        );
+        return Ok(settings.map(String::from));
+    }
+
     if !wanted.is_empty() {
         editor.create_hooks_object()?;
     }
@@ -46,6 +70,16 @@ pub fn apply(settings: Option<&str>, old: &Lock, new: &mut Lock) -> Result<Optio
     new.created.sort();
     new.created.dedup();
     Ok(Some(format!("{}{}", editor.bom, editor.document.text)))
+}
+
+/// Whether the text of a settings file starts the live hook on this event.
+pub fn starts_live_hook(settings: &str, kind: EventKind) -> bool {
+    let document = JsonDocument {
+        text: files::without_bom(settings).into(),
+    };
+    let root = document.value().unwrap_or_default();
+    let groups = root[HOOKS][kind.name()].as_array().into_iter().flatten();
+    groups.flat_map(handlers).any(is_live_hook)
 }
 
 /// What has to be there around the entries, from the outside in.
@@ -76,11 +110,12 @@ struct SettingsEditor {
     document: JsonDocument,
     /// The names of what this export and earlier ones have created.
     created: Vec<String>,
+    purpose: EditPurpose,
 }
 
 impl SettingsEditor {
     /// Starts from the file's text, with a root object if it has none.
-    fn open(settings: Option<&str>, created: Vec<String>) -> Result<Self> {
+    fn open(settings: Option<&str>, created: Vec<String>, purpose: EditPurpose) -> Self {
         // A new file ends with a line end, like any other.
         let original = settings.unwrap_or("\n");
         let has_bom = original.starts_with(files::BOM);
@@ -90,6 +125,7 @@ impl SettingsEditor {
                 text: files::without_bom(original).into(),
             },
             created,
+            purpose,
         };
 
         if settings.is_none() {
@@ -99,16 +135,7 @@ impl SettingsEditor {
             editor.document.text.insert_str(0, EMPTY_OBJECT);
             editor.note_created(Scaffold::RootObject);
         }
-
-        let root = editor
-            .document
-            .value()
-            .context("it is not valid JSON, and Claude Code ignores it as it is")?;
-        ensure!(
-            root.is_object() && root.get(HOOKS).is_none_or(Value::is_object),
-            "it is not an object with `hooks` as an object"
-        );
-        Ok(editor)
+        editor
     }
 
     fn create_hooks_object(&mut self) -> Result<()> {
@@ -135,6 +162,7 @@ impl SettingsEditor {
             }
             _ if wanted.is_empty() => Ok(()),
             None => self.create_list(kind, wanted),
+            Some(_) if self.purpose == EditPurpose::Removal => Ok(()),
             Some(_) => bail!("`hooks.{kind}` is not a list; `dryhook doctor` shows the fix"),
         }
     }
@@ -242,6 +270,10 @@ mod tests {
     use crate::rule::Rule;
     use crate::settings::lock::LockedRule;
 
+    fn export(settings: Option<&str>, old: &Lock, new: &mut Lock) -> Result<Option<String>> {
+        apply(settings, old, new, Extras::default(), EditPurpose::Export)
+    }
+
     /// A lock with one rule, which needs one group on Stop.
     fn lock_with_rule() -> Lock {
         let rule = Rule::parse("gate", "on = 'Stop'\nscript = 'gate.sh'").unwrap();
@@ -255,16 +287,16 @@ mod tests {
     #[track_caller]
     fn check(original: Option<&str>, created: &[&str]) {
         let mut lock = lock_with_rule();
-        let exported = apply(original, &Lock::default(), &mut lock).unwrap();
+        let exported = export(original, &Lock::default(), &mut lock).unwrap();
         assert!(exported.as_ref().unwrap().contains("gate.sh"));
         assert_eq!(lock.created, created);
 
-        let again = apply(exported.as_deref(), &lock, &mut lock.clone()).unwrap();
+        let again = export(exported.as_deref(), &lock, &mut lock.clone()).unwrap();
         assert_eq!(again, exported);
 
         let mut emptied = lock.clone();
         emptied.rules.clear();
-        let removed = apply(exported.as_deref(), &lock, &mut emptied).unwrap();
+        let removed = export(exported.as_deref(), &lock, &mut emptied).unwrap();
         assert_eq!(removed.as_deref(), original);
     }
 
@@ -289,19 +321,20 @@ mod tests {
         let after = json!({ "hooks": { "Stop": [{ "hooks": [users] }] } });
 
         let text = before.to_string();
-        let removed = apply(Some(&text), &Lock::default(), &mut Lock::default()).unwrap();
+        let removed = export(Some(&text), &Lock::default(), &mut Lock::default()).unwrap();
         assert_eq!(removed, Some(after.to_string()));
     }
 
     #[test]
     fn a_file_of_the_wrong_shape_is_refused() {
         for (settings, says) in [
-            ("{ // note\n}", "not valid JSON"),
+            ("{", "not valid JSON"),
             ("[]", "not an object"),
             (r#"{"hooks": []}"#, "not an object"),
             (r#"{"hooks": {"Stop": "a"}}"#, "`hooks.Stop` is not a list"),
         ] {
-            let error = apply(Some(settings), &Lock::default(), &mut lock_with_rule()).unwrap_err();
+            let error =
+                export(Some(settings), &Lock::default(), &mut lock_with_rule()).unwrap_err();
             assert!(error.to_string().contains(says), "{error}");
         }
     }

@@ -20,6 +20,7 @@ mod thread;
 mod writer;
 
 pub use group::SessionFiles;
+pub use head::first_field;
 pub use lines::Origin;
 pub use reader::read;
 pub use search::{Search, folder_name};

@@ -9,10 +9,12 @@ mod scratch;
 #[path = "../support/story.rs"]
 mod story;
 
+mod coverage;
 mod docs;
 mod doctor;
 mod export;
 mod live;
+mod obstacles;
 mod properties;
 mod protocol;
 mod review;

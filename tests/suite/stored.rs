@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::scratch::{Ran, Scratch};
+use crate::scratch::{LOCK, Ran, SETTINGS, Scratch};
 use crate::{files_below, in_repository, scratch};
 
 /// Every stored mark: its rule, and the event of the bundled recordings that it was made on.
@@ -99,12 +99,43 @@ fn the_marks_find_their_events() {
     }
 }
 
+/// Rules may have come to need more events than 0.1.0 registered for them.
 #[test]
-fn the_lock_and_the_settings_agree_with_the_drafts() {
+fn the_lock_agrees_with_the_drafts_and_at_most_the_registration_lacks_something() {
     let scratch = stored_project();
 
+    let check = scratch.run("export --check");
+    let is_current = check
+        .stdout
+        .contains("What is installed is what the drafts say");
+    assert!(
+        is_current || check.stdout.contains("only the registration lacks"),
+        "{}",
+        check.stdout
+    );
+    let codes = scratch.run("doctor --json").column("code");
+    assert!(
+        codes.iter().all(|code| code == "stale-settings"),
+        "{codes:?}"
+    );
+}
+
+#[test]
+fn an_export_completes_the_registration_and_changes_no_rule() {
+    let scratch = stored_project();
+    let rules = locked_rules(&scratch);
+
+    scratch.run("export no-go-build --yes").exits(0);
+
+    assert_eq!(locked_rules(&scratch), rules);
+    assert!(scratch.read(SETTINGS).contains("PreSkillShellCommand"));
     scratch.run("export --check").exits(0);
     scratch.run("doctor").exits(0);
+}
+
+fn locked_rules(scratch: &Scratch) -> Value {
+    let lock: Value = serde_json::from_str(&scratch.read(LOCK)).unwrap();
+    lock["rules"].clone()
 }
 
 #[test]
@@ -184,11 +215,8 @@ fn nothing_is_rewritten() {
 
     scratch.run("test --run-scripts").exits(0);
     scratch.run(&format!("replay {}", recordings())).exits(0);
-    scratch.run("doctor").exits(0);
-    scratch
-        .run("export no-go-build --yes")
-        .exits(0)
-        .says("nothing to change");
+    scratch.run("doctor");
+    scratch.run("export --check");
     scratch
         .hook("SessionStart", json!({ "source": "startup" }))
         .exits(0);

@@ -1,6 +1,7 @@
 //! The real binary in a pseudo-terminal. This file has what the tests in its modules share.
 
 mod editing;
+mod export;
 mod journeys;
 mod screens;
 mod scripts;

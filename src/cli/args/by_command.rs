@@ -161,6 +161,12 @@ pub struct ExportArgs {
     /// Record the oldest Claude Code that the team uses
     #[arg(long, value_name = "VERSION")]
     pub min_client: Option<Version>,
+    /// Also reach sessions that begin in a subfolder, through the local settings
+    #[arg(long, conflicts_with = "no_subfolders")]
+    pub subfolders: bool,
+    /// Do not reach them, even with --yes
+    #[arg(long)]
+    pub no_subfolders: bool,
     #[command(flatten)]
     pub scripts: ScriptArgs,
 }

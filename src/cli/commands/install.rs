@@ -1,5 +1,6 @@
 //! `export`, `remove`, `on` and `off`, which change what is in force.
 
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
@@ -14,14 +15,18 @@ use crate::protocol::EventKind;
 use crate::rule::config::{Config, Switch};
 use crate::rule::{Rule, drafts};
 use crate::settings::export::{self, ExportOptions};
-use crate::settings::{ClientNeed, LockedRule, Plan};
-use crate::workspace::Workspace;
+use crate::settings::{ClientNeed, LockedRule, Plan, Scope, StaleFile, Subfolders};
+use crate::workspace::{SubfolderSessions, Workspace};
 use crate::{report, styled};
 
 pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
     let places = workspace.places();
     let scope = args.target.scope;
-    let options = export_options(args);
+    let mut options = export_options(args);
+    ensure!(
+        scope == Scope::Project || options.subfolders == Subfolders::AsBefore,
+        "--subfolders and --no-subfolders are for project scope"
+    );
     let drafts = if options.replaces_all {
         export::default_drafts(drafts::load(&[], places)?, scope, places)?
     } else {
@@ -37,7 +42,9 @@ pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
         "there are no drafts for {} scope; start one with `dryhook new NAME`, or name a rule",
         scope.name()
     );
-    let plan = export::install(&rules, options, places)?;
+    options.recent_client = workspace.recent_client();
+    // An export that is refused fails here, before any test or question.
+    let mut plan = export::install(&rules, options, places)?;
 
     let policy = script_policy(&rules, permission_for_tests(args), &args.scripts, places)?;
     let tests = test::run_and_print(workspace, &drafts, &rules, &policy, OutputFormat::Text)?;
@@ -49,6 +56,15 @@ pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
     if args.target.changes_unasked() {
         ensure_no_recent_client_is_shut_out(&plan)?;
     }
+    if scope == Scope::Project {
+        let sessions = workspace.subfolder_sessions();
+        if takes_subfolder_offer(sessions, args, places)? {
+            options.subfolders = Subfolders::Reached;
+            plan = export::install(&rules, options, places)?;
+        }
+        plan.warnings.extend(sessions.warning());
+    }
+
     let done = format!(
         "Exported. To undo it: dryhook remove --scope {}",
         scope.name()
@@ -63,7 +79,37 @@ fn export_options(args: &ExportArgs) -> ExportOptions {
         docs: args.docs,
         replaces_all: args.ids.is_empty() && args.rules.paths.is_empty(),
         min_client: args.min_client,
+        recent_client: None,
+        subfolders: if args.subfolders {
+            Subfolders::Reached
+        } else if args.no_subfolders {
+            Subfolders::LeftOut
+        } else {
+            Subfolders::AsBefore
+        },
     }
+}
+
+/// Tells of the sessions that the project's settings miss, and asks whether to reach such ones.
+fn takes_subfolder_offer(
+    sessions: SubfolderSessions,
+    args: &ExportArgs,
+    places: &Places,
+) -> Result<bool> {
+    if sessions.reachable == 0 || export::reaches_subfolders(places) {
+        return Ok(false);
+    }
+
+    let mut out = Output::new();
+    out.line(&styled!(Warn => "note: ", Plain => sessions.offer()))?;
+    if args.no_subfolders {
+        return Ok(false);
+    }
+    // Where nobody is asked, the plan shows what --yes would do.
+    if args.subfolders || args.target.yes || args.target.dry_run || !io::stdin().is_terminal() {
+        return Ok(true);
+    }
+    out.confirm("Reach such sessions too?", "--subfolders")
 }
 
 fn permission_for_tests(args: &ExportArgs) -> ScriptPermission {
@@ -80,17 +126,37 @@ fn check_installation(
     options: ExportOptions,
     places: &Places,
 ) -> Result<Ending> {
-    let differences = export::differences(rules, options, places)?;
+    let check = export::check(rules, options, places)?;
 
     let mut out = Output::new();
-    if differences.is_empty() {
+    let mut faults = check.of_rules.clone();
+    faults.extend(check.obstacles.iter().map(|found| found.located(places)));
+    let mut lacks = 0;
+    for stale in &check.of_files {
+        if let StaleFile::Relay(what) = stale {
+            let note = format!("{what}; `dryhook export` brings it up to date");
+            out.line(&styled!(Warn => "note: ", Plain => note))?;
+        } else {
+            lacks += usize::from(matches!(stale, StaleFile::Lacking(_)));
+            faults.push(stale.text().into());
+        }
+    }
+
+    if faults.is_empty() {
         out.line(&styled!(Good => "✓ What is installed is what the drafts say."))?;
         return Ok(Ending::Fine);
     }
-    for difference in &differences {
-        out.line(&styled!(Bad => "✗ ", Plain => difference))?;
+    for fault in &faults {
+        out.line(&styled!(Bad => "✗ ", Plain => fault))?;
     }
-    out.line(&styled!(Muted => "Run `dryhook export`."))?;
+    let advice = if !check.obstacles.is_empty() {
+        "No rule runs until that is corrected."
+    } else if lacks == faults.len() {
+        "The lock is current, and only the registration lacks this. `dryhook export` adds it."
+    } else {
+        "Run `dryhook export`."
+    };
+    out.line(&styled!(Muted => advice))?;
     Ok(Ending::Findings)
 }
 

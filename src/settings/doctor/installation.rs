@@ -6,9 +6,10 @@ use crate::base::files;
 use crate::places::Places;
 use crate::rule::config::Config;
 use crate::rule::drafts::{self, Draft};
-use crate::settings::export::{self, ExportOptions};
+use crate::settings::compare::{self, StaleFile};
 use crate::settings::finding::{Diagnosis, Finding, FindingCode};
 use crate::settings::lock::{Lock, LockedRule};
+use crate::settings::obstacles;
 use crate::settings::scope::{Scope, ScopeFiles};
 
 /// Whether the registered command can find dryhook.
@@ -64,7 +65,7 @@ fn check_lock(files: &ScopeFiles, drafts: &[Draft], places: &Places) -> Vec<Diag
             }];
         }
     };
-    if rules.is_empty() {
+    if rules.is_empty() && !files.has_relay() {
         return Vec::new();
     }
 
@@ -121,20 +122,27 @@ fn compare_with_drafts(
 }
 
 fn compare_with_settings(scope: Scope, places: &Places) -> Vec<Diagnosis> {
-    let options = ExportOptions {
-        scope,
-        ..ExportOptions::default()
-    };
-    // With no rules to compare, the differences are those between the lock and the other files.
-    let differences = export::differences(&[], options, places).unwrap_or_default();
+    // A file that is dropped has its own finding, and an export would not mend it.
+    if !obstacles::in_file(scope, places).is_ok_and(|found| found.is_empty()) {
+        return Vec::new();
+    }
 
-    differences
+    let stale_files = compare::stale_files(scope, places).unwrap_or_default();
+    stale_files
         .into_iter()
-        .map(|what| Diagnosis {
-            code: FindingCode::StaleSettings,
-            what,
-            consequence: "some rules may not run".into(),
-            fix: export_again(scope),
+        .map(|stale| match stale {
+            StaleFile::Lacking(what) | StaleFile::Other(what) => Diagnosis {
+                code: FindingCode::StaleSettings,
+                what,
+                consequence: "some rules may not run".into(),
+                fix: export_again(scope),
+            },
+            StaleFile::Relay(what) => Diagnosis {
+                code: FindingCode::StaleRelay,
+                what,
+                consequence: "some rules may not run in sessions that begin in a subfolder".into(),
+                fix: export_again(Scope::Project),
+            },
         })
         .collect()
 }

@@ -8,12 +8,12 @@ use crate::report::{self, Line, pad};
 use crate::rule::config::{Config, Switch};
 use crate::rule::drafts::{self, Draft};
 use crate::settings::export::{self, ExportOptions};
-use crate::settings::{Plan, Scope, ScopedRule};
+use crate::settings::{Plan, Scope, ScopedRule, Subfolders};
 use crate::styled;
 use crate::tui::App;
 use crate::tui::entry::{RuleEntry, Subject};
 use crate::tui::overlay::{Choice, MenuItem, Overlay};
-use crate::workspace::Workspace;
+use crate::workspace::{SubfolderSessions, Workspace};
 
 pub fn export(app: &mut App) -> Result<()> {
     let entry = app.rules().require_current()?;
@@ -103,12 +103,29 @@ struct ExportOffer {
 }
 
 impl ExportOffer {
-    fn page(&self) -> Overlay {
+    fn page(mut self) -> Overlay {
+        self.options.recent_client = self.workspace.recent_client();
+        let sessions = match self.options.scope {
+            Scope::Project => self.workspace.subfolder_sessions(),
+            Scope::User | Scope::Local => SubfolderSessions::default(),
+        };
+        let subfolder_choice = self.offer_subfolders(sessions);
+
         let places = self.workspace.places();
         let mut lines = Vec::new();
+        if sessions.reachable > 0 && !export::reaches_subfolders(places) {
+            lines.push(styled!(Warn => "note: ", Plain => sessions.offer()));
+        }
+        if let Some(warning) = sessions.warning() {
+            lines.push(styled!(Warn => "warning: ", Plain => warning));
+        }
+
         let mut choices = Vec::new();
         match self.test(&mut lines).and_then(|()| self.plan()) {
-            Err(error) => lines.push(styled!(Bad => format!("{error:#}"))),
+            Err(error) => {
+                let text = format!("{error:#}");
+                lines.extend(text.lines().map(|line| styled!(Bad => line)));
+            }
             Ok(plan) if plan.changes.is_empty() => {
                 lines.push(styled!(Good => "It is installed just like this already."));
             }
@@ -117,6 +134,7 @@ impl ExportOffer {
                 choices.push(self.confirm_choice(plan));
             }
         }
+        choices.extend(subfolder_choice);
         choices.extend(option_choices(self.options));
 
         let settings = self.options.scope.files(places).settings;
@@ -125,6 +143,24 @@ impl ExportOffer {
             lines,
             choices,
         )
+    }
+
+    /// Where subfolders matter, reaches them unless the user has said no, and gives the key for it.
+    fn offer_subfolders(&mut self, sessions: SubfolderSessions) -> Option<Choice> {
+        let matters = sessions.reachable > 0 || export::reaches_subfolders(self.workspace.places());
+        if !matters || self.options.scope != Scope::Project {
+            return None;
+        }
+
+        let is_on = self.options.subfolders != Subfolders::LeftOut;
+        let mut changed = self.options;
+        if is_on {
+            self.options.subfolders = Subfolders::Reached;
+            changed.subfolders = Subfolders::LeftOut;
+        } else {
+            changed.subfolders = Subfolders::Reached;
+        }
+        Some(option_choice('r', "subfolders", on_or_off(is_on), changed))
     }
 
     /// Runs every rule's tests, and adds the results to `lines`. Fails if a test does.

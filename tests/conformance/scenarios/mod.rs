@@ -5,6 +5,7 @@ mod conditions;
 mod effects;
 mod installation;
 mod memory;
+mod settings;
 
 use crate::rig::Scenario;
 
@@ -24,6 +25,9 @@ pub const ALL: &[Scenario] = &[
     Scenario::new("two-scopes-rewrite", installation::two_scopes_rewrite),
     Scenario::new("worktree", installation::worktree),
     Scenario::new("subdirectory", installation::subdirectory),
+    Scenario::new("subfolder-relay", settings::subfolder_relay),
+    Scenario::new("dropped-settings", settings::dropped_settings),
+    Scenario::new("disabled-hooks", settings::disabled_hooks),
     Scenario::new("missing-binary", installation::missing_binary),
     Scenario::new("rewrite-still-asks", effects::rewrite_still_asks),
     Scenario::new("old-client", installation::old_client),
