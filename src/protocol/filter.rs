@@ -1,7 +1,8 @@
 //! The `if` of a handler, such as `Bash(git push *)`, with the blind spots of Claude Code's own.
 
-use super::Event;
-use super::tool::current_name;
+use super::tool::{BASH, current_name};
+use super::tool_inputs::{self, IfSubject};
+use super::{Call, Event};
 use crate::base::{glob, path};
 use crate::shell::{self, Command};
 
@@ -18,6 +19,14 @@ impl IfFilter {
         }
     }
 
+    /// Whether it has a pattern although its tool takes none, so that it never holds.
+    pub fn has_dead_pattern(&self) -> bool {
+        match self.parts() {
+            None | Some((_, None | Some("" | "*"))) => false,
+            Some((tool, Some(_))) => tool_inputs::if_subject(tool).is_none(),
+        }
+    }
+
     /// Whether Claude Code starts the handler. `root` is the project's folder.
     pub fn holds(&self, event: &Event, root: &str) -> bool {
         if self.0.is_empty() {
@@ -26,25 +35,46 @@ impl IfFilter {
         let (Some(call), Some((tool, pattern))) = (event.call(), self.parts()) else {
             return false;
         };
-        if current_name(tool) != call.tool {
+        let subject = tool_inputs::if_subject(&call.tool);
+        let passes_for_bash = tool == BASH && subject == Some(IfSubject::ShellCommand);
+        if current_name(tool) != call.tool && !passes_for_bash {
             return false;
         }
-        let pattern = match pattern {
-            None | Some("" | "*") => return true,
-            Some(pattern) => pattern,
-        };
 
-        let input = call.input();
-        let file = input["file_path"].as_str();
-        if let Some(command) = input["command"].as_str() {
-            command_matches(pattern, command)
-        } else if let Some(file) = file.or(input["notebook_path"].as_str()) {
-            file_matches(pattern, &path::normal(file), root, &call.context.home)
-        } else {
-            // How other tools' patterns work was not observed, and running is the safer guess.
-            true
+        match (pattern, subject) {
+            (None | Some("" | "*"), _) => true,
+            (Some(pattern), Some(subject)) => pattern_matches(pattern, subject, call, root),
+            // Unlike a permission rule, `Agent(Explore)` or `WebFetch(domain:x)` matches no call.
+            (Some(_), None) => false,
         }
     }
+}
+
+fn pattern_matches(pattern: &str, subject: IfSubject, call: &Call, root: &str) -> bool {
+    let input = call.input();
+    let Some(text) = input[subject.field()].as_str() else {
+        return false;
+    };
+
+    match subject {
+        IfSubject::ShellCommand | IfSubject::PowerShellCommand => command_matches(pattern, text),
+        IfSubject::SearchPattern => wildcard_matches(pattern, text),
+        IfSubject::File | IfSubject::Notebook => {
+            let folders = AnchorFolders {
+                root,
+                cwd: &call.context.cwd,
+                home: &call.context.home,
+            };
+            file_matches(pattern, &path::normal(text), &folders)
+        }
+    }
+}
+
+/// Only `*` is a wildcard, and it crosses slashes. One that follows a space at the end may be
+/// missing along with the space.
+fn wildcard_matches(pattern: &str, text: &str) -> bool {
+    let wildcard = glob::escape(pattern).replace("\\*", "*");
+    glob::matches(&wildcard, text) || pattern.strip_suffix(" *") == Some(text)
 }
 
 fn command_matches(pattern: &str, command: &str) -> bool {
@@ -65,13 +95,11 @@ fn command_matches(pattern: &str, command: &str) -> bool {
         return true;
     }
 
-    // Only `*` is a wildcard here.
-    let wildcard = glob::escape(&pattern).replace("\\*", "*");
     // It does not look into `bash -c` or `eval`.
     let visible = line.commands.iter().filter(|command| !command.is_from_text);
     visible
         .map(known_words)
-        .any(|text| glob::matches(&wildcard, &text) || pattern.strip_suffix(" *") == Some(&text))
+        .any(|text| wildcard_matches(&pattern, &text))
 }
 
 fn known_words(command: &Command) -> String {
@@ -80,34 +108,57 @@ fn known_words(command: &Command) -> String {
     words.join(" ")
 }
 
-fn file_matches(pattern: &str, file: &str, root: &str, home: &str) -> bool {
-    let (base, rest) = anchor(pattern, root, home);
-    match path::below(file, base) {
-        Some(inside) => parts_match(&rest.to_lowercase(), &inside.to_lowercase()),
-        // Outside the project an unanchored pattern still matches, but there the case counts.
-        None => rest.starts_with("**/") && parts_match(&rest, file),
-    }
+/// The folders at which the pattern for a file can start.
+struct AnchorFolders<'a> {
+    root: &'a str,
+    cwd: &'a str,
+    home: &'a str,
+}
+
+fn file_matches(pattern: &str, file: &str, folders: &AnchorFolders) -> bool {
+    let (base, rest) = anchor(pattern, folders);
+    let matches_inside = path::below(file, &path::normal(base))
+        .is_some_and(|inside| covers(&rest.to_lowercase(), &inside.to_lowercase()));
+    // A leading `*` is also tried on the whole path, wherever that is. There the case counts.
+    matches_inside || (pattern.starts_with('*') && wildcard_matches(pattern, file))
 }
 
 /// The folder at which a pattern starts, and the pattern from there.
-fn anchor<'a>(pattern: &str, root: &'a str, home: &'a str) -> (&'a str, String) {
+fn anchor<'a>(pattern: &str, folders: &AnchorFolders<'a>) -> (&'a str, String) {
     if let Some(rest) = pattern.strip_prefix("//") {
-        ("/", rest.into())
-    } else if let Some(rest) = pattern.strip_prefix("~/") {
-        (home, rest.into())
-    } else if pattern.contains('/') {
-        let rest = pattern.trim_start_matches("./").trim_start_matches('/');
-        (root, rest.into())
+        return ("/", rest.into());
+    }
+    if let Some(rest) = pattern.strip_prefix("~/") {
+        return (folders.home, rest.into());
+    }
+    if let Some(rest) = pattern.strip_prefix('/') {
+        return (folders.root, rest.into());
+    }
+
+    // As in `.gitignore`, a bare name matches at any depth. Here it does so even after `./`.
+    let rest = pattern.strip_prefix("./").unwrap_or(pattern);
+    let is_bare_name = !rest.is_empty() && !rest.trim_end_matches('/').contains('/');
+    if is_bare_name {
+        (folders.cwd, format!("**/{rest}"))
     } else {
-        (root, format!("**/{pattern}"))
+        (folders.cwd, rest.into())
     }
 }
 
-fn parts_match(pattern: &str, file: &str) -> bool {
+/// Whether the pattern matches the file, or a folder above it. With a final slash, it only
+/// matches folders.
+fn covers(pattern: &str, file: &str) -> bool {
+    let parts: Vec<&str> = file.split('/').collect();
+    let (pattern, most_parts) = match pattern.strip_suffix('/') {
+        Some(folder) => (folder, parts.len() - 1),
+        None => (pattern, parts.len()),
+    };
+
     let pattern: Vec<&str> = pattern.split('/').collect();
-    let file: Vec<&str> = file.split('/').collect();
-    glob::matches_parts(&pattern, &file, |_, pattern, part| {
-        glob::matches(pattern, part)
+    (1..=most_parts).any(|count| {
+        glob::matches_parts(&pattern, &parts[..count], |_, pattern, part| {
+            glob::matches(pattern, part)
+        })
     })
 }
 
@@ -141,7 +192,12 @@ mod tests {
             ("//etc/*", "/etc/hosts", true),
             ("~/*.md", "/home/me/a.md", true),
         ] {
-            let matches = file_matches(pattern, file, "/shop", "/home/me");
+            let folders = AnchorFolders {
+                root: "/shop",
+                cwd: "/shop",
+                home: "/home/me",
+            };
+            let matches = file_matches(pattern, file, &folders);
             assert_eq!(matches, expected, "{pattern} on {file}");
         }
     }

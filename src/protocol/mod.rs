@@ -15,6 +15,7 @@ mod outcome;
 mod output;
 pub mod payload;
 pub mod tool;
+pub mod tool_inputs;
 mod version;
 
 pub use answer::{Answer, Decision, Verdict};

@@ -13,6 +13,7 @@ mod coverage;
 mod docs;
 mod doctor;
 mod export;
+mod if_filters;
 mod live;
 mod obstacles;
 mod properties;
