@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::EventKind;
+use super::{EventKind, Passthrough};
 
 /// A hook's say on whether the action goes ahead. Of several, the greatest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +52,10 @@ pub struct Answer {
     pub reason: String,
     /// Text for the model.
     pub context: Vec<String>,
+    /// Text for the model from a hook that is not waited for. It comes with a later request.
+    pub late_context: Vec<String>,
+    /// Text with which such a hook wakes the model, even after its turn has ended.
+    pub wake_ups: Vec<String>,
     /// Text for the user.
     pub notices: Vec<String>,
     /// The call's new input.
@@ -62,25 +66,54 @@ pub struct Answer {
     pub stop: Option<String>,
     /// Why a hook's output, or a part of it, did nothing.
     pub error: Option<String>,
+    pub passthrough: Passthrough,
 }
 
 impl Answer {
+    /// Whether it spares the user a question. Only a script's answer can.
+    pub fn approves(&self) -> bool {
+        self.decision == Decision::Allow
+    }
+
+    /// Takes back an approval, with the parts that cannot stand without it. A new input stays
+    /// where it works by itself, and Claude Code then checks its permissions as usual.
+    pub fn withhold_approval(&mut self) {
+        if self.approves() {
+            self.drop_decision();
+        }
+    }
+
+    pub(super) fn drop_decision(&mut self) {
+        if self.passthrough.ties_input_to_decision() {
+            self.input = None;
+        }
+        self.passthrough.of_decision.clear();
+        self.decision = Decision::None;
+        self.reason.clear();
+    }
+
     /// Adds a later answer to the same event. Unlike with separate hooks, no reason is lost.
-    pub fn merge(&mut self, later: Self) {
+    pub fn merge(&mut self, mut later: Self) {
         if later.decision > self.decision {
+            self.drop_decision();
             self.decision = later.decision;
             self.reason = later.reason;
-        } else if later.decision == self.decision && !self.reason.contains(&later.reason) {
+        } else if later.decision < self.decision {
+            later.drop_decision();
+        } else if !self.reason.contains(&later.reason) {
             let both = format!("{}\n{}", self.reason, later.reason);
             self.reason = both.trim_start().into();
         }
 
         self.context.extend(later.context);
+        self.late_context.extend(later.late_context);
+        self.wake_ups.extend(later.wake_ups);
         self.notices.extend(later.notices);
         self.input = later.input.or(self.input.take());
         self.output = later.output.or(self.output.take());
         self.stop = later.stop.or(self.stop.take());
         self.error = later.error.or(self.error.take());
+        self.passthrough.merge(later.passthrough);
     }
 
     /// The verdict and its message; `None` for a plain pass.
@@ -100,13 +133,18 @@ impl Answer {
     }
 
     fn verdict_when_going_ahead(&self, kind: EventKind) -> Option<(Verdict, String)> {
-        if self.input.is_some() || self.output.is_some() {
+        let replaces_result = self.output.is_some() || self.passthrough.replaces_mcp_result();
+        if self.input.is_some() || replaces_result {
             Some((Verdict::Rewrite, self.context.join("\n")))
         } else if !self.context.is_empty() && kind.is_stop() {
             // Context on Stop keeps the agent working, just as a block does.
             Some((Verdict::Block, self.context.join("\n")))
         } else if !self.context.is_empty() {
             Some((Verdict::Remind, self.context.join("\n")))
+        } else if !self.wake_ups.is_empty() {
+            Some((Verdict::Remind, self.wake_ups.join("\n")))
+        } else if !self.late_context.is_empty() {
+            Some((Verdict::Remind, self.late_context.join("\n")))
         } else if !self.notices.is_empty() {
             Some((Verdict::Warn, self.notices.join("\n")))
         } else if self.decision == Decision::Allow {

@@ -17,6 +17,9 @@ pub struct Handler {
     pub blocks_on_failure: bool,
     /// Claude Code does not wait for it.
     pub is_async: bool,
+    /// `asyncRewake`: Claude Code does not wait for it either, and only its exit 2 counts, which
+    /// wakes the model.
+    pub wakes_model: bool,
     pub plugin_root: Option<PathBuf>,
 }
 
@@ -30,11 +33,7 @@ impl Handler {
 
     /// How long Claude Code waits for it.
     pub fn timeout_on(&self, kind: EventKind) -> Duration {
-        self.timeout.unwrap_or(match kind {
-            EventKind::UserPromptSubmit => Duration::from_secs(30),
-            EventKind::SessionEnd => Duration::from_millis(1500),
-            _ => Duration::from_secs(600),
-        })
+        self.timeout.unwrap_or(kind.traits().timeout)
     }
 
     /// The command with its arguments, for people to read.

@@ -1,8 +1,10 @@
-//! The names of events, and what each one allows.
+//! The names of events, and the common questions about them. `event_table` has the answers.
 
 use std::fmt;
 
 use super::Version;
+use super::traits::{DecisionForm, Matching, PlainText, Topic};
+use crate::base::path;
 
 macro_rules! event_kinds {
     ($($name:ident)*) => {
@@ -36,8 +38,6 @@ event_kinds! {
     ElicitationResult WorktreeCreate WorktreeRemove FileChanged DirectoryAdded
 }
 
-use EventKind::*;
-
 impl EventKind {
     pub fn names() -> impl Iterator<Item = &'static str> {
         Self::ALL.iter().map(|kind| kind.name())
@@ -45,98 +45,79 @@ impl EventKind {
 
     /// Whether a transcript holds enough to rebuild the event.
     pub fn is_replayed(self) -> bool {
-        self <= SessionEnd
+        self <= Self::SessionEnd
     }
 
     /// Whether the event is about one call, so that its matcher tests the tool's name.
     pub fn has_tool(self) -> bool {
-        matches!(
-            self,
-            PreToolUse
-                | PostToolUse
-                | PostToolUseFailure
-                | PermissionRequest
-                | PermissionDenied
-                | PreSkillShellCommand
-        )
+        matches!(self.traits().topic, Topic::Call | Topic::FinishedCall)
     }
 
     /// Whether the event is about one or more calls.
     pub fn has_calls(self) -> bool {
-        self.has_tool() || self == PostToolBatch
+        self.has_tool() || self.traits().topic == Topic::Batch
     }
 
     /// Whether the event's calls are over.
     pub fn is_after_call(self) -> bool {
-        matches!(self, PostToolUse | PostToolUseFailure | PostToolBatch)
+        matches!(self.traits().topic, Topic::FinishedCall | Topic::Batch)
     }
 
     pub fn is_stop(self) -> bool {
-        matches!(self, Stop | SubagentStop)
+        self.traits().topic == Topic::TurnEnd
+    }
+
+    /// Whether the payload has `permission_mode`.
+    pub fn has_mode(self) -> bool {
+        self.traits().has_mode
     }
 
     pub fn ignores_matcher(self) -> bool {
-        matches!(self, UserPromptSubmit | Stop | PostToolBatch)
+        matches!(self.traits().matching, Matching::Ignored)
     }
 
-    /// The payload field that the matcher of an event without a tool is tested on.
+    /// The payload's field that the matcher is tested on. Where matchers are ignored, it is the
+    /// field that says what the event is about.
     pub fn source_field(self) -> &'static str {
-        match self {
-            SessionEnd => "reason",
-            PreCompact | PostCompact | Setup => "trigger",
-            Notification => "notification_type",
-            SubagentStart | SubagentStop => "agent_type",
-            _ => "source",
+        self.traits().field
+    }
+
+    /// The part of that field's value that the matcher is tested on.
+    pub fn matched_part(self, value: &str) -> &str {
+        match self.traits().matching {
+            Matching::FileName => path::name(value),
+            Matching::Ignored | Matching::AnyName | Matching::OneOf(_) => value,
         }
     }
 
     /// The values of that field, where they are a closed set.
     pub fn sources(self) -> &'static [&'static str] {
-        match self {
-            SessionStart => &["startup", "resume", "fork", "clear", "compact"],
-            SessionEnd => &[
-                "other",
-                "clear",
-                "prompt_input_exit",
-                "logout",
-                "resume",
-                "bypass_permissions_disabled",
-            ],
-            PreCompact | PostCompact => &["manual", "auto"],
-            _ => &[],
+        match self.traits().matching {
+            Matching::OneOf(values) => values,
+            Matching::Ignored | Matching::AnyName | Matching::FileName => &[],
         }
     }
 
     /// Whether exit 2 or `decision: "block"` has any effect.
     pub fn can_block(self) -> bool {
-        matches!(self, PreToolUse | UserPromptSubmit | PreCompact)
-            || self.is_after_call()
-            || self.is_stop()
+        let traits = self.traits();
+        traits.blocking.is_some() && traits.decision_form != DecisionForm::Behavior
     }
 
     /// Whether `additionalContext` reaches the model.
     pub fn takes_context(self) -> bool {
-        matches!(
-            self,
-            PreToolUse | UserPromptSubmit | SessionStart | SubagentStart
-        ) || self.is_after_call()
-            || self.is_stop()
+        self.traits().takes_context
     }
 
     /// Whether plain stdout reaches the model.
     pub fn takes_plain_text(self) -> bool {
-        matches!(self, UserPromptSubmit | SessionStart)
+        self.traits().plain_text == PlainText::Context
     }
 
     /// The oldest client taken to know the name. An older one may drop the whole settings file
     /// over it.
     pub fn needs_client(self) -> Option<Version> {
-        match self {
-            PreToolUse | PostToolUse | Notification | UserPromptSubmit | SessionStart
-            | SessionEnd | Stop | SubagentStop | PreCompact => None,
-            PostToolUseFailure | SubagentStart | PermissionRequest => Some(Version([2, 0, 76])),
-            _ => Some(Version([2, 1, 300])),
-        }
+        self.traits().since
     }
 }
 
@@ -148,7 +129,7 @@ impl fmt::Display for EventKind {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::EventKind::*;
 
     #[test]
     fn the_numbers_that_marks_store_stay_as_they_are() {
@@ -156,5 +137,11 @@ mod tests {
         assert_eq!(PreToolUse as u64, 2);
         assert_eq!(Stop as u64, 8);
         assert_eq!(SessionEnd as u64, 11);
+    }
+
+    #[test]
+    fn a_changed_file_is_matched_by_its_name() {
+        assert_eq!(FileChanged.matched_part("/shop/.envrc"), ".envrc");
+        assert_eq!(UserPromptExpansion.matched_part("web/ship"), "web/ship");
     }
 }

@@ -1,6 +1,6 @@
 //! What Claude Code does with an answer.
 
-use super::EventKind::*;
+use super::traits::{BlockEffect, DecisionForm, Halt, Hearer, Notice};
 use super::{Answer, Decision, Event, EventKind};
 
 /// Stop blocks in a row that Claude Code honours before it overrides the hook.
@@ -31,26 +31,32 @@ impl Outcome {
             None => kind.to_string(),
         };
         let mut outcome = Self {
-            proceeds: kind.is_after_call() || !holds_action(kind, answer),
+            proceeds: !holds_action(kind, answer),
             asks: answer.decision == Decision::Ask,
             ends_turn: ends_turn(kind, answer),
             model: Vec::new(),
-            user: answer.notices.clone(),
+            user: Vec::new(),
             summary: summary(kind, answer),
         };
 
-        outcome.deliver_reason(kind, &hook, answer);
-        if let Some(reason) = answer.stop.as_ref().filter(|reason| !reason.is_empty()) {
-            outcome.user.push(reason.clone());
+        if kind.traits().notice != Notice::Nowhere {
+            outcome.user.clone_from(&answer.notices);
         }
+        outcome.deliver_reason(kind, &hook, answer);
+        outcome.deliver_stop_reason(kind, answer);
 
         // A dropped prompt takes its context with it; a blocked call does not.
-        let is_dropped_prompt = kind == UserPromptSubmit && !outcome.proceeds;
+        let is_dropped_prompt = kind.traits().halt == Halt::DropsPrompt && !outcome.proceeds;
         if outcome.ends_turn {
             outcome.model.clear();
-        } else if !answer.context.is_empty() && !is_dropped_prompt {
-            let context: Vec<_> = answer.context.iter().map(|text| delivered(text)).collect();
-            let told = format!("{hook} hook additional context: {}", context.join("\n"));
+        } else if !is_dropped_prompt {
+            outcome.deliver_context(&hook, &answer.context);
+        }
+
+        outcome.deliver_context(&hook, &answer.late_context);
+        for text in &answer.wake_ups {
+            // Claude Code calls it a Stop hook on every event.
+            let told = format!("Stop hook blocking error from command \"{hook}\": {text}");
             outcome.model.push(told);
         }
         outcome
@@ -58,52 +64,91 @@ impl Outcome {
 
     /// Gives a decision's reason to the model or to the user, whoever gets it on this event.
     fn deliver_reason(&mut self, kind: EventKind, hook: &str, answer: &Answer) {
-        let reason = &answer.reason;
-        match (kind, answer.decision) {
-            (UserPromptSubmit, _) if answer.stop.is_some() => {}
-            (PreToolUse, Decision::Ask) | (UserPromptSubmit | PreCompact, Decision::Block) => {
-                self.user.push(reason.clone());
+        let hearer = match (answer.decision, kind.traits().blocking) {
+            _ if halt(kind, answer) == Some(Halt::DropsPrompt) => Hearer::Nobody,
+            (Decision::Ask, _) => Hearer::User,
+            (Decision::Block, Some(blocking)) => blocking.hearer,
+            _ => Hearer::Nobody,
+        };
+        match hearer {
+            Hearer::Nobody => {}
+            Hearer::User => self.user.push(answer.reason.clone()),
+            Hearer::Model(frame) => {
+                let frame = frame.replace("{hook}", hook);
+                self.model.push(frame.replace("{reason}", &answer.reason));
             }
-            (PreToolUse, Decision::Block) => {
-                self.model.push(format!("{hook} hook error: {reason}"));
-            }
-            (PermissionRequest, Decision::Block) => self.model.push(reason.clone()),
-            (PostToolUse | PostToolUseFailure, Decision::Block) => {
-                let told = format!("{hook} hook blocking error: {reason}");
-                self.model.push(told);
-            }
-            (Stop | SubagentStop, Decision::Block) => {
-                self.model.push(format!("Stop hook feedback:\n{reason}"));
-            }
-            _ => {}
+        }
+    }
+
+    fn deliver_stop_reason(&mut self, kind: EventKind, answer: &Answer) {
+        let Some(reason) = answer.stop.as_ref().filter(|reason| !reason.is_empty()) else {
+            return;
+        };
+        if kind.traits().halt == Halt::FailsCall {
+            self.model
+                .push(format!("Operation stopped by hook: {reason}"));
+        } else {
+            self.user.push(reason.clone());
+        }
+    }
+
+    fn deliver_context(&mut self, hook: &str, context: &[String]) {
+        if !context.is_empty() {
+            let context: Vec<_> = context.iter().map(|text| delivered(text)).collect();
+            let told = format!("{hook} hook additional context: {}", context.join("\n"));
+            self.model.push(told);
         }
     }
 }
 
+/// What the answer's stop does, if it has one.
+fn halt(kind: EventKind, answer: &Answer) -> Option<Halt> {
+    answer.stop.as_ref()?;
+    match kind.traits().halt {
+        // This event ignores `continue: false`, but its refusal can interrupt the turn.
+        _ if kind.traits().decision_form == DecisionForm::Behavior => Some(Halt::EndsTurn),
+        Halt::Ignored => None,
+        halt => Some(halt),
+    }
+}
+
+/// What the answer's block does, if it has one.
+fn block_effect(kind: EventKind, answer: &Answer) -> Option<BlockEffect> {
+    let blocking = kind.traits().blocking?;
+    (answer.decision == Decision::Block).then_some(blocking.effect)
+}
+
 /// Whether the answer keeps the event's action from going ahead unasked.
 fn holds_action(kind: EventKind, answer: &Answer) -> bool {
-    let blocks = answer.decision == Decision::Block;
-    match kind {
-        PreToolUse => answer.decision > Decision::Allow,
+    if kind.traits().decision_form == DecisionForm::Behavior {
         // With no answer, the permission prompt is still shown.
-        PermissionRequest => answer.decision != Decision::Allow,
-        UserPromptSubmit => blocks || answer.stop.is_some(),
-        PreCompact => blocks,
-        Stop | SubagentStop => answer.stop.is_none() && (blocks || !answer.context.is_empty()),
-        _ => false,
+        return !answer.approves();
+    }
+
+    match (halt(kind, answer), block_effect(kind, answer)) {
+        (Some(Halt::DropsPrompt | Halt::FailsCall), _) | (_, Some(BlockEffect::Cancels)) => true,
+        _ if matches!(answer.decision, Decision::Ask | Decision::Defer) => true,
+        (Some(_), _) => false,
+        (None, Some(effect)) => effect == BlockEffect::KeepsWorking,
+        (None, None) => kind.is_stop() && !answer.context.is_empty(),
     }
 }
 
 fn ends_turn(kind: EventKind, answer: &Answer) -> bool {
-    answer.stop.is_some()
+    matches!(halt(kind, answer), Some(Halt::EndsTurn | Halt::DropsPrompt))
         || answer.decision == Decision::Defer
-        || (kind == PostToolBatch && answer.decision == Decision::Block)
+        || block_effect(kind, answer) == Some(BlockEffect::EndsTurn)
 }
 
 fn summary(kind: EventKind, answer: &Answer) -> String {
     let mut summary = what_happens(kind, answer).to_owned();
-    if answer.stop.is_some() && kind.has_calls() {
+    if halt(kind, answer) == Some(Halt::EndsTurn) && kind.has_calls() {
         summary.push_str(", then the turn ends");
+    }
+    if !answer.wake_ups.is_empty() {
+        summary.push_str("; the hook wakes the model later");
+    } else if !answer.late_context.is_empty() {
+        summary.push_str("; the model is told later");
     }
     match &answer.error {
         Some(error) => format!("{error}; {summary}"),
@@ -112,37 +157,24 @@ fn summary(kind: EventKind, answer: &Answer) -> String {
 }
 
 fn what_happens(kind: EventKind, answer: &Answer) -> &'static str {
-    let stops = answer.stop.is_some();
-    match (kind, answer.decision) {
-        (PreToolUse, Decision::Block) => "the call is blocked before it runs",
-        (PreToolUse, Decision::Ask) => "the user is asked before the call runs",
-        (PreToolUse, Decision::Defer) => "the call is put off and the turn ends",
-        (PreToolUse | PermissionRequest, Decision::Allow) => {
-            "the call goes ahead with no permission prompt"
-        }
-        (PreToolUse, _) if answer.input.is_some() => "the call goes ahead with the new input",
-        (PreToolUse, _) => "the call goes ahead",
+    let traits = kind.traits();
+    match halt(kind, answer) {
+        Some(Halt::DropsPrompt) => return "the model is not called",
+        Some(Halt::FailsCall) => return "the call fails",
+        Some(Halt::EndsTurn) if !kind.has_calls() => return "the agent stops",
+        Some(Halt::EndsTurn | Halt::Ignored) | None => {}
+    }
 
-        (PermissionRequest, Decision::Block) => "permission is refused",
-        (PermissionRequest, _) => "the permission prompt is shown as usual",
-
-        (PostToolBatch, Decision::Block) => "the calls have run, and the turn ends",
-        (PostToolUse | PostToolUseFailure, Decision::Block) => {
-            "the call has already run; the model is confronted"
-        }
-        (PostToolUse | PostToolUseFailure | PostToolBatch, _) => "the call has already run",
-
-        (UserPromptSubmit, _) if stops => "the model is not called",
-        (UserPromptSubmit, Decision::Block) => "the prompt is dropped",
-        (UserPromptSubmit, _) => "the prompt goes to the model",
-
-        (Stop | SubagentStop, _) if stops => "the agent stops",
-        (Stop | SubagentStop, Decision::Block) => "the agent may not stop, and keeps working",
-        (Stop | SubagentStop, _) if !answer.context.is_empty() => "the agent keeps working",
-        (Stop | SubagentStop, _) => "the agent stops",
-
-        (PreCompact, Decision::Block) => "the compaction is cancelled",
-        _ => "the session goes on",
+    match (answer.decision, traits.blocking) {
+        (Decision::Block, Some(blocking)) => blocking.summary,
+        (Decision::Defer, _) => "the call is put off and the turn ends",
+        (Decision::Ask, _) if kind.has_tool() => "the user is asked before the call runs",
+        (Decision::Ask, _) => "the user is asked first",
+        (Decision::Allow, _) if kind.has_tool() => "the call goes ahead with no permission prompt",
+        (Decision::Allow, _) => "the hook agrees in the user's place",
+        _ if answer.input.is_some() => "the call goes ahead with the new input",
+        _ if kind.is_stop() && !answer.context.is_empty() => "the agent keeps working",
+        _ => traits.passing,
     }
 }
 
@@ -162,6 +194,7 @@ fn delivered(context: &str) -> String {
 mod tests {
     use super::*;
     use crate::protocol::Body;
+    use crate::protocol::EventKind::*;
 
     #[test]
     fn who_hears_of_a_block_and_what_goes_ahead() {
@@ -178,6 +211,10 @@ mod tests {
             (UserPromptSubmit, false, false, true),
             (PreCompact, false, false, true),
             (Stop, false, true, false),
+            (UserPromptExpansion, false, false, true),
+            (TaskCompleted, false, true, false),
+            (ConfigChange, false, false, false),
+            (CwdChanged, true, false, false),
         ] {
             let event = Event {
                 kind,

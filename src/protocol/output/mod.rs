@@ -1,5 +1,6 @@
 //! What a hook's process leaves behind, read as an answer and written from one.
 
+mod background;
 mod read;
 mod schema;
 mod write;

@@ -1,68 +1,41 @@
 //! The JSON that tells Claude Code an answer.
 
-use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{HookOutput, schema};
+use crate::protocol::passthrough::UPDATED_INPUT;
+use crate::protocol::traits::DecisionForm;
 use crate::protocol::{Answer, Decision, EventKind};
 
-#[derive(Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct CommonFields<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    decision: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    r#continue: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stop_reason: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    system_message: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    hook_specific_output: Option<SpecificOutput<'a>>,
-}
+/// A JSON object in the making. Its keys are open, since a script's own are among them.
+#[derive(Default)]
+struct OutputKeys(Map<String, Value>);
 
-#[derive(PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct SpecificOutput<'a> {
-    hook_event_name: &'static str,
-    #[serde(flatten)]
-    fields: SpecificFields<'a>,
-}
+impl OutputKeys {
+    /// A key without a value is left out.
+    fn put(&mut self, key: &str, value: impl Into<Value>) {
+        let value = value.into();
+        if !value.is_null() {
+            self.0.insert(key.into(), value);
+        }
+    }
 
-#[derive(Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct SpecificFields<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    permission_decision: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    permission_decision_reason: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    decision: Option<PermissionDecision<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    additional_context: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    updated_input: Option<&'a Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    updated_tool_output: Option<&'a Value>,
-}
-
-/// The answer to a PermissionRequest.
-#[derive(PartialEq, Serialize)]
-struct PermissionDecision<'a> {
-    behavior: &'static str,
-    message: &'a str,
+    /// Adds a script's own keys, which never displace what dryhook has to say.
+    fn hand_on(&mut self, keys: &Map<String, Value>) {
+        for (key, value) in keys {
+            self.0.entry(key).or_insert_with(|| value.clone());
+        }
+    }
 }
 
 impl Answer {
     /// The output that means this. A plain pass prints nothing.
     pub fn to_output(&self, kind: EventKind) -> HookOutput {
-        let json = self.common_fields(kind);
-        let stdout = if json == CommonFields::default() {
-            String::new()
+        let json = self.common_keys(kind).0;
+        let stdout = if json.is_empty() {
+            self.passthrough.plain_text.join("\n")
         } else {
-            serde_json::to_string(&json).expect("every key is a string")
+            Value::Object(json).to_string()
         };
         HookOutput {
             exit: Some(0),
@@ -71,50 +44,84 @@ impl Answer {
         }
     }
 
-    fn common_fields(&self, kind: EventKind) -> CommonFields<'_> {
-        let mut json = CommonFields::default();
-        // These two events take their decision among their own fields.
-        let has_permission = matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest);
-        if self.decision == Decision::Block && !has_permission {
-            json.decision = Some("block");
-            json.reason = Some(&self.reason);
+    fn common_keys(&self, kind: EventKind) -> OutputKeys {
+        let form = kind.traits().decision_form;
+        let mut json = OutputKeys::default();
+        let blocks_at_top = match form {
+            DecisionForm::Block => true,
+            // A block at the top would turn a script's `cancel` into `decline`.
+            DecisionForm::Action => self.passthrough.of_decision.is_empty(),
+            DecisionForm::Permission | DecisionForm::Veto | DecisionForm::Behavior => false,
+        };
+        if self.decision == Decision::Block && blocks_at_top {
+            json.put("decision", "block");
+            json.put("reason", self.reason.as_str());
         }
-        if let Some(reason) = &self.stop {
-            json.r#continue = Some(false);
-            json.stop_reason = Some(reason);
+        if self.stop.is_some() && form != DecisionForm::Behavior {
+            json.put("continue", false);
+            json.put("stopReason", self.stop.as_deref());
         }
-        json.system_message = joined(&self.notices);
+        json.put("systemMessage", joined(&self.notices));
+        json.hand_on(&self.passthrough.common);
 
-        let fields = self.specific_fields(kind);
-        if fields != SpecificFields::default() {
-            json.hook_specific_output = Some(SpecificOutput {
-                hook_event_name: kind.name(),
-                fields,
-            });
+        let own_keys = self.specific_keys(kind).0;
+        if !own_keys.is_empty() {
+            let mut specific = OutputKeys::default();
+            specific.put("hookEventName", kind.name());
+            specific.0.extend(own_keys);
+            json.put("hookSpecificOutput", specific.0);
         }
         json
     }
 
-    fn specific_fields(&self, kind: EventKind) -> SpecificFields<'_> {
-        let mut fields = SpecificFields::default();
-        match (kind, schema::word_for(self.decision)) {
-            (EventKind::PreToolUse, Some(word)) => {
-                fields.permission_decision = Some(word);
-                fields.permission_decision_reason = Some(&self.reason);
+    fn specific_keys(&self, kind: EventKind) -> OutputKeys {
+        let form = kind.traits().decision_form;
+        let mut json = OutputKeys::default();
+        match (form, schema::word_for(self.decision)) {
+            // Without a decision, this event's part would be invalid.
+            (DecisionForm::Behavior, None) => return json,
+            (DecisionForm::Block, _) | (_, None) => {}
+            (DecisionForm::Permission | DecisionForm::Veto, Some(word)) => {
+                json.put("permissionDecision", word);
+                json.put("permissionDecisionReason", self.reason.as_str());
             }
-            (EventKind::PermissionRequest, Some(behavior)) => {
-                let message = &self.reason;
-                fields.decision = Some(PermissionDecision { behavior, message });
-            }
-            _ => {}
+            (DecisionForm::Action, Some(_)) => json.hand_on(&self.passthrough.of_decision),
+            (DecisionForm::Behavior, Some(word)) => json.put("decision", self.behavior(word).0),
         }
 
-        fields.additional_context = joined(&self.context);
-        if self.decision != Decision::Block {
-            fields.updated_input = self.input.as_ref();
+        json.put("additionalContext", self.context_for(kind));
+        if self.decision != Decision::Block && form != DecisionForm::Behavior {
+            json.put(UPDATED_INPUT, self.input.clone());
         }
-        fields.updated_tool_output = self.output.as_ref();
-        fields
+        json.put("updatedToolOutput", self.output.clone());
+        json.hand_on(&self.passthrough.specific);
+        json
+    }
+
+    /// The answer to a PermissionRequest.
+    fn behavior(&self, word: &str) -> OutputKeys {
+        let mut json = OutputKeys::default();
+        json.put("behavior", word);
+        if self.approves() {
+            json.put(UPDATED_INPUT, self.input.clone());
+        } else {
+            json.put("message", self.reason.as_str());
+            if self.stop.is_some() {
+                json.put("interrupt", true);
+            }
+        }
+        json.hand_on(&self.passthrough.of_decision);
+        json
+    }
+
+    /// dryhook has waited for a script that sent itself to the background, so what that had to
+    /// say comes at once. Not on Stop, though, where it would act as a block.
+    fn context_for(&self, kind: EventKind) -> Option<String> {
+        if kind.takes_context() && !kind.is_stop() {
+            joined(&[self.context.as_slice(), &self.late_context].concat())
+        } else {
+            joined(&self.context)
+        }
     }
 }
 

@@ -93,6 +93,7 @@ pub fn read(entry: &Value, kind: EventKind) -> Result<AcceptedHandler<'_>, Field
         blocks_on_failure: entry["onFailure"] == "block",
         is_async: entry["async"] == true || entry["asyncRewake"] == true,
         plugin_root: None,
+        wakes_model: entry["asyncRewake"] == true,
     };
     Ok(AcceptedHandler {
         handler_type,
