@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Rule;
 use super::pattern::Pattern;
 use crate::facts::{Act, Facts};
-use crate::protocol::{Answer, Decision, Event, Handler};
+use crate::protocol::{Answer, Decision, Event, Handler, tool_inputs};
 
 /// In a message, these stand for the call's command line and for the act's file.
 const COMMAND_PLACEHOLDER: &str = "{command}";
@@ -55,7 +55,7 @@ impl Effect {
     }
 }
 
-/// `base` with the fields of `after` that differ from those of `before`.
+/// `base` with the fields changed, added and removed that are so in `after`, compared to `before`.
 fn with_changes(base: &Value, before: &Value, after: &Value) -> Value {
     let mut fields = base.as_object().cloned().unwrap_or_default();
     for (name, value) in after.as_object().into_iter().flatten() {
@@ -63,6 +63,7 @@ fn with_changes(base: &Value, before: &Value, after: &Value) -> Value {
             fields.insert(name.clone(), value.clone());
         }
     }
+    fields.retain(|name, _| after.get(name).is_some() || before.get(name).is_none());
     fields.into()
 }
 
@@ -93,6 +94,15 @@ impl Rewrite {
         fields.extend(self.set.clone());
         fields.into()
     }
+
+    /// Why Claude Code would refuse a call of the tool after this rewrite.
+    fn refusal(&self, tool: &str) -> Option<String> {
+        self.set.iter().find_map(|(field, value)| {
+            let wanted = tool_inputs::field_type(tool, field)?;
+            let is_refused = !wanted.accepts(value);
+            is_refused.then(|| format!("not rewritten, since `{field}` of {tool} must be {wanted}"))
+        })
+    }
 }
 
 impl Rule {
@@ -122,8 +132,13 @@ impl Rule {
 
     /// The answer of a firing. `None` for a script, and for a rewrite that would change nothing.
     pub(super) fn answer(&self, act: &Act, facts: &Facts) -> Option<Answer> {
-        let message = self.full_message(act, facts);
         let mut answer = Answer::default();
+        if let Some(harm) = self.harm(facts.event) {
+            answer.error = Some(harm);
+            return Some(answer);
+        }
+
+        let message = self.full_message(act, facts);
         match &self.effect {
             Effect::Block => {
                 answer.decision = Decision::Block;
@@ -149,6 +164,21 @@ impl Rule {
             Effect::Script(_) => return None,
         }
         Some(answer)
+    }
+
+    /// Why the effect must not be had. A draft that could do this is refused, but an older lock
+    /// may still hold such a rule.
+    fn harm(&self, event: &Event) -> Option<String> {
+        let kind = event.kind;
+        if let Some(work) = kind.traits().hands_over {
+            return Some(format!(
+                "a hook on {kind} has to {work}, so remove this rule"
+            ));
+        }
+        match &self.effect {
+            Effect::Rewrite(rewrite) => rewrite.refusal(&event.call()?.tool),
+            _ => None,
+        }
     }
 }
 
@@ -199,6 +229,10 @@ mod tests {
         let before = json!({ "command": "x", "timeout": 1 });
         let after = json!({ "command": "x", "timeout": 2 });
         let expected = json!({ "command": "uv run x", "timeout": 2 });
+        assert_eq!(with_changes(&so_far, &before, &after), expected);
+
+        let after = json!({ "command": "x" });
+        let expected = json!({ "command": "uv run x" });
         assert_eq!(with_changes(&so_far, &before, &after), expected);
     }
 }

@@ -18,6 +18,7 @@ mod live;
 mod obstacles;
 mod properties;
 mod protocol;
+mod replies;
 mod review;
 mod rules;
 mod scripts;

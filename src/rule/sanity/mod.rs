@@ -1,4 +1,10 @@
 //! Finds rules that are well formed, but can never do their job, or may surprise their author.
+//!
+//! `events` holds a rule's effect against what its events allow, and `inputs` a rewrite against
+//! the inputs of its tools. This file checks the keys and the conditions.
+
+mod events;
+mod inputs;
 
 use std::ops::Range;
 
@@ -11,12 +17,13 @@ use crate::protocol::{EventKind, STOP_BLOCK_CAP};
 /// Fails for a rule that can never fire or act. `file` is what it was read from.
 pub fn check(rule: &Rule, file: &Node) -> Result<(), Problem> {
     for kind in &rule.events {
-        check_effect(&rule.effect, *kind, &span_of(file, "action"))?;
+        events::check(rule, *kind, file)?;
     }
     check_idle_keys(rule, file)?;
     check_message(rule, file)?;
     check_fit(rule.when_and_unless(), &rule.events)?;
     check_tools(rule)?;
+    inputs::check(&rule.tools, file)?;
     check_exceptions(file)
 }
 
@@ -38,6 +45,10 @@ pub fn warnings(rule: &Rule, file: &Node) -> Vec<Problem> {
         warnings.push(Problem::new(&on, message));
     }
 
+    for kind in &rule.events {
+        warnings.extend(events::warnings(rule, *kind, file));
+    }
+
     if rule.max_blocks.is_some_and(|most| most > STOP_BLOCK_CAP) {
         let message =
             format!("Claude Code overrides the hook after {STOP_BLOCK_CAP} blocks in a row");
@@ -53,43 +64,6 @@ fn span_of(file: &Node, key: &str) -> Range<usize> {
 
 fn is_on_any(rule: &Rule, is_wanted: fn(EventKind) -> bool) -> bool {
     rule.events.iter().copied().any(is_wanted)
-}
-
-/// Refuses an effect that Claude Code ignores on this event, or takes for another.
-fn check_effect(effect: &Effect, kind: EventKind, span: &Range<usize>) -> Result<(), Problem> {
-    use EventKind::{PermissionRequest, PostToolBatch, PreToolUse, SessionEnd};
-
-    let problem = match effect {
-        Effect::Block if kind == SessionEnd => Problem::new(span, "SessionEnd cannot block")
-            .help("use on = \"Stop\", which keeps the agent working"),
-        Effect::Block if kind == PostToolBatch => {
-            let message = "a block on PostToolBatch ends the turn without telling the model";
-            let help = "use on = \"PreToolUse\" to refuse a call, \
-                on = \"PostToolUse\" to confront the model, or action = \"remind\"";
-            Problem::new(span, message).help(help)
-        }
-        Effect::Block if !kind.can_block() && kind != PermissionRequest => {
-            Problem::new(span, format!("{kind} cannot block"))
-                .help("use PreToolUse, UserPromptSubmit or Stop")
-        }
-        Effect::Ask | Effect::Rewrite(_) if kind != PreToolUse => {
-            Problem::new(span, format!("this action does not work on {kind}"))
-                .help("use on = \"PreToolUse\"")
-        }
-        Effect::Remind if kind.is_stop() => {
-            Problem::new(span, format!("on {kind} a reminder acts as a block"))
-                .help("use action = \"block\", or action = \"warn\" to tell only the user")
-        }
-        Effect::Remind if !kind.takes_context() => {
-            Problem::new(span, format!("{kind} gives the model no context"))
-                .help("after a compaction, use on = \"SessionStart\" with source = \"compact\"")
-        }
-        Effect::Warn if kind == SessionEnd => {
-            Problem::new(span, "SessionEnd shows no message").help("use on = \"Stop\"")
-        }
-        _ => return Ok(()),
-    };
-    Err(problem)
 }
 
 /// Refuses a top-level key that has no meaning with the rule's events or its effect.
