@@ -3,6 +3,9 @@
 
 mod conditions;
 mod effects;
+mod event_probes;
+mod event_traits;
+mod handlers;
 mod installation;
 mod memory;
 mod settings;
@@ -11,6 +14,18 @@ use crate::rig::Scenario;
 
 pub const ALL: &[Scenario] = &[
     Scenario::new("actions", effects::actions),
+    Scenario::new("event-fields", event_traits::fields),
+    Scenario::new("event-block", event_traits::block),
+    Scenario::new("event-exit-2", event_traits::exit_2),
+    Scenario::new("event-context", event_traits::context),
+    Scenario::new("event-plain-text", event_traits::plain_text),
+    Scenario::new("event-message", event_traits::message),
+    Scenario::new("event-stop", event_traits::stop),
+    Scenario::new("event-blocking-rules", event_traits::blocking_rules),
+    Scenario::new("event-takeover", event_traits::takeover),
+    Scenario::new("permission-script", handlers::permission_script),
+    Scenario::new("if-filters", handlers::if_filters),
+    Scenario::new("background-hooks", handlers::background_hooks),
     Scenario::new("command-conditions", conditions::command_conditions),
     Scenario::new("file-conditions", conditions::file_conditions),
     Scenario::new("result-conditions", conditions::result_conditions),
