@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 #[derive(Default)]
 pub struct UserView {
     pub printed: String,
-    /// The inputs of the calls that needed permission. The answer is always no.
+    /// The inputs of the calls that needed permission. Only a plan is ever approved.
     pub asked: Vec<Value>,
 }
 
@@ -48,8 +48,14 @@ impl<'a> Client<'a> {
     }
 
     /// Sends a prompt, and returns once its turn has ended.
-    pub fn prompt(&mut self, text: &str) -> Result<()> {
-        self.send(&json!({ "type": "user", "message": { "role": "user", "content": text } }))?;
+    pub fn prompt(&mut self, ide_block: Option<&str>, text: &str) -> Result<()> {
+        let content = match ide_block {
+            Some(block) => [block, text]
+                .map(|text| json!({ "type": "text", "text": text }))
+                .into(),
+            None => Value::from(text),
+        };
+        self.send(&json!({ "type": "user", "message": { "role": "user", "content": content } }))?;
 
         loop {
             let line = self.stdout.next().context("the client ended early")??;
@@ -57,7 +63,7 @@ impl<'a> Client<'a> {
             self.user.printed += &line;
 
             match event["type"].as_str() {
-                Some("control_request") => self.refuse(&event)?,
+                Some("control_request") => self.decide(&event)?,
                 Some("result") => return Ok(()),
                 _ => {}
             }
@@ -72,14 +78,20 @@ impl<'a> Client<'a> {
         Ok(())
     }
 
-    fn refuse(&mut self, question: &Value) -> Result<()> {
-        self.user.asked.push(question["request"]["input"].clone());
+    fn decide(&mut self, question: &Value) -> Result<()> {
+        let request = &question["request"];
+        self.user.asked.push(request["input"].clone());
+        let decision = if request["tool_name"] == "ExitPlanMode" {
+            json!({ "behavior": "allow", "updatedInput": request["input"] })
+        } else {
+            json!({ "behavior": "deny", "message": "No." })
+        };
         self.send(&json!({
             "type": "control_response",
             "response": {
                 "subtype": "success",
                 "request_id": question["request_id"],
-                "response": { "behavior": "deny", "message": "No." },
+                "response": decision,
             },
         }))
     }

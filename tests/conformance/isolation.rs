@@ -17,6 +17,8 @@ pub const DRYHOOK: &str = "/tmp/rig/dryhook";
 pub const CLIENT: &str = "/tmp/rig/claude";
 /// The package of the old client, which has its `cli.js`.
 pub const OLD_CLIENT: &str = "/tmp/rig/old";
+/// The random plan that this run plays.
+pub const PLAN: &str = "/tmp/rig/plan.json";
 
 /// Passes the machine's own home on, since the isolated process has no `HOME` to find it by.
 const HOME_TO_HIDE: &str = "HIDDEN_HOME";

@@ -2,15 +2,17 @@
 //! replay shows.
 //!
 //! The program runs in two roles. Started by a person, it is the runner, and starts itself once
-//! for each scenario, in new namespaces and with `--inside`. There it plays that one scenario.
+//! for each scenario or plan, in new namespaces and with `--inside`. There it plays that one.
 //!
 //! | module | owns |
 //! |---|---|
+//! | `runner` | choosing what to play, starting it, and reporting |
 //! | `isolation` | the namespaces: loopback only, no account, a scratch home |
 //! | `turn`, `model` | what the scripted model says, and the server that says it |
 //! | `rig`, `client` | the scratch project, and one process of Claude Code in it |
 //! | `spy`, `checks` | what the hooks answered live, and what a scenario can require |
-//! | `scenarios` | the tests |
+//! | `scenarios` | the written tests |
+//! | `random` | the generated ones |
 //! | `demo`, `recording` | the sessions of `dryhook demo`, and how they are stored |
 
 mod checks;
@@ -18,8 +20,10 @@ mod client;
 mod demo;
 mod isolation;
 mod model;
+mod random;
 mod recording;
 mod rig;
+mod runner;
 mod scenarios;
 mod spy;
 mod turn;
@@ -27,14 +31,16 @@ mod turn;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Parser;
-use dryhook::base::parallel;
+use dryhook::base::files;
 
-use rig::{Rig, Scenario};
+use isolation::{HOME, PLAN};
+use random::Plan;
+use rig::Rig;
 
 #[derive(Parser)]
-struct Args {
+pub struct Args {
     /// Only the scenarios whose name contains this
     filter: Option<String>,
     /// The `claude` binary of a fresh npm install
@@ -43,99 +49,50 @@ struct Args {
     /// The `cli.js` of version 2.0.76
     #[arg(long)]
     old_client: PathBuf,
+    /// Play the random plans of these seeds, in place of the scenarios
+    #[arg(long, num_args = 2, value_names = ["FIRST", "LAST"])]
+    seeds: Option<Vec<u64>>,
+    /// Keep each seed's files in this folder. A seed that is there is only compared again
+    #[arg(long, value_name = "DIR", requires = "seeds")]
+    keep: Option<PathBuf>,
+    /// Print the smallest plan that shows this seed's first difference without a label
+    #[arg(long, value_name = "SEED")]
+    shrink: Option<u64>,
     /// Record the demo's sessions into this folder, in place of checking
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
-    /// The scratch folder of the one scenario to run in this process
+    /// The scratch folder of the one scenario or plan to run in this process
     #[arg(long, hide = true)]
     inside: Option<PathBuf>,
-}
-
-impl Args {
-    fn scenarios(&self) -> &'static [Scenario] {
-        if self.record.is_some() {
-            demo::SESSIONS
-        } else {
-            scenarios::ALL
-        }
-    }
-
-    fn filter(&self) -> &str {
-        self.filter.as_deref().unwrap_or_default()
-    }
 }
 
 fn main() -> Result<ExitCode> {
     let args = Args::parse();
     let Some(scratch) = &args.inside else {
-        return Ok(run_all(&args));
+        return runner::run(&args);
     };
 
-    play(scratch, &args)?;
+    isolation::enter(scratch, &args.client, &args.old_client)?;
+    match &args.filter {
+        Some(name) => play_scenario(name)?,
+        None => play_plan()?,
+    }
     Ok(ExitCode::SUCCESS)
 }
 
-fn run_all(args: &Args) -> ExitCode {
-    let names: Vec<&str> = args
-        .scenarios()
-        .iter()
-        .map(|scenario| scenario.name)
-        .filter(|name| name.contains(args.filter()))
-        .collect();
-
-    let results = parallel::map(&names, |name| {
-        let result = launch(name, args);
-        match &result {
-            Ok(()) => println!("{name}: ok"),
-            Err(error) => println!("{name}: FAILED\n{error:#}"),
-        }
-        result
-    });
-
-    let passed = results.iter().filter(|result| result.is_ok()).count();
-    let failed = results.len() - passed;
-    println!("conformance: {passed} passed, {failed} failed");
-
-    // A filter that matches nothing has checked nothing, which must not look like success.
-    if failed > 0 || passed == 0 {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    }
+fn play_scenario(name: &str) -> Result<()> {
+    let mut all = scenarios::ALL.iter().chain(demo::SESSIONS);
+    let scenario = all.find(|scenario| scenario.name == name);
+    (scenario.context("no such scenario")?.play)(&mut Rig::new()?)
 }
 
-/// Runs one scenario in an isolated copy of this process.
-fn launch(name: &str, args: &Args) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let mut command = isolation::this_program()?;
-    command.arg(name).arg("--inside").arg(scratch.path());
-    command.arg("--client").arg(args.client.canonicalize()?);
-    command
-        .arg("--old-client")
-        .arg(args.old_client.canonicalize()?);
-    if args.record.is_some() {
-        // The copy needs the flag only to find its scenario, and never writes to the folder.
-        command.args(["--record", "."]);
+/// Plays the plan that the runner left, unless that has been done, and prints its comparison.
+fn play_plan() -> Result<()> {
+    let plan: Plan = serde_json::from_str(&files::read_existing(PLAN.as_ref())?)?;
+    if !Path::new(HOME).exists() {
+        plan.play(&mut Rig::new()?)?;
     }
-
-    let output = command.output()?;
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{stderr}");
-
-    if let Some(folder) = &args.record {
-        recording::keep(name, scratch.path(), folder)?;
-    }
+    let comparison = random::compare(&plan, &Rig::in_existing_project()?)?;
+    println!("{}", serde_json::to_string(&comparison)?);
     Ok(())
-}
-
-/// Plays the scenario whose whole name is the filter, in the namespaces that `launch` made.
-fn play(scratch: &Path, args: &Args) -> Result<()> {
-    let scenario = args
-        .scenarios()
-        .iter()
-        .find(|scenario| scenario.name == args.filter())
-        .context("no such scenario")?;
-
-    isolation::enter(scratch, &args.client, &args.old_client)?;
-    (scenario.play)(&mut Rig::new()?)
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::{Value, json};
 use tiny_http::{Header, Request, Response, Server};
 
+use crate::isolation::HOME;
 use crate::turn::{Turn, say};
 
 /// How long a real model takes at the least. With less, the transcript lags more than it ever
@@ -16,6 +17,8 @@ use crate::turn::{Turn, say};
 const THINKING: Duration = Duration::from_millis(250);
 /// The tokens in a context before its first message.
 const EMPTY_DEPTH: u32 = 3_000;
+/// As a call's `file_path`, it stands for the plan file, whose name the client makes up.
+pub const PLAN_FILE: &str = "(the plan file)";
 
 pub struct Model {
     pub port: u16,
@@ -143,6 +146,9 @@ impl Playback {
                 block["id"] = format!("toolu_{id}{index}").into();
                 stop_reason = "tool_use";
             }
+            if block["input"]["file_path"] == PLAN_FILE {
+                block["input"]["file_path"] = self.plan_file().into();
+            }
         }
 
         let message = json!({
@@ -170,6 +176,13 @@ impl Playback {
         let mut texts = request.texts().into_iter().map(str::trim);
         let prompt = texts.rfind(|text| self.turns.contains_key(*text))?;
         self.turns.get_mut(prompt)?.pop_front()
+    }
+
+    /// The plan file that the model was last told of.
+    fn plan_file(&self) -> &str {
+        let folder = format!("{HOME}/.claude/plans/");
+        let named = &self.heard[self.heard.rfind(&folder).unwrap_or(self.heard.len())..];
+        named.split_inclusive(".md").next().unwrap_or_default()
     }
 
     /// The new depth of the request's context.

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use dryhook::base::files;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::client::{Client, UserView};
@@ -28,14 +29,19 @@ impl Scenario {
 }
 
 /// A prompt, and the turns that answer it.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Exchange {
-    prompt: &'static str,
-    turns: Vec<Turn>,
+    /// What an editor sends ahead of the typed words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ide_block: Option<String>,
+    pub prompt: String,
+    pub turns: Vec<Turn>,
 }
 
-pub fn exchange(prompt: &'static str, turns: impl Into<Vec<Turn>>) -> Exchange {
+pub fn exchange(prompt: &str, turns: impl Into<Vec<Turn>>) -> Exchange {
     Exchange {
-        prompt,
+        ide_block: None,
+        prompt: prompt.into(),
         turns: turns.into(),
     }
 }
@@ -58,17 +64,21 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// A git repository with one commit, and a home in which the client has nothing to ask.
-    pub fn new() -> Result<Self> {
-        let rig = Self {
+    /// A rig around what an earlier run left.
+    pub fn in_existing_project() -> Result<Self> {
+        Ok(Self {
             model: Model::start()?,
             user: UserView::default(),
             cwd: PROJECT.into(),
             allowed_tools: "Bash,Read,Edit,Write,Grep,Glob,Agent,WebFetch,WebSearch",
             linger: Duration::ZERO,
             rule_ids: Vec::new(),
-        };
+        })
+    }
 
+    /// A git repository with one commit, and a home in which the client has nothing to ask.
+    pub fn new() -> Result<Self> {
+        let rig = Self::in_existing_project()?;
         let client_state = json!({
             "hasCompletedOnboarding": true,
             "customApiKeyResponses": { "approved": ["dummy"] },
@@ -172,9 +182,9 @@ impl Rig {
 
     fn converse(&mut self, command: Command, exchanges: Vec<Exchange>) -> Result<()> {
         let mut client = Client::start(command, self.allowed_tools, &mut self.user)?;
-        for Exchange { prompt, turns } in exchanges {
-            self.model.script(prompt, turns);
-            client.prompt(prompt)?;
+        for exchange in exchanges {
+            self.model.script(&exchange.prompt, exchange.turns);
+            client.prompt(exchange.ide_block.as_deref(), &exchange.prompt)?;
         }
 
         thread::sleep(self.linger);
@@ -204,7 +214,7 @@ impl Rig {
     }
 }
 
-fn action_rule(id: &str, on: &str, action: &str, rest: &str) -> String {
+pub fn action_rule(id: &str, on: &str, action: &str, rest: &str) -> String {
     let message = tag(id);
     format!("on = '{on}'\naction = '{action}'\nmessage = '{message}'\n{rest}\n")
 }

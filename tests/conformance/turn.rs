@@ -2,18 +2,22 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::isolation::PROJECT;
 
 /// One assistant message.
-#[derive(Clone)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Turn {
     /// The content blocks, in the form of the Messages API. The model adds the ids of calls.
     pub blocks: Vec<Value>,
     /// The tokens in the context. Without it, the context grows a little with each message.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
     /// How much longer than usual the model takes.
+    #[serde(skip_serializing_if = "Duration::is_zero")]
     pub delay: Duration,
 }
 
@@ -21,8 +25,7 @@ impl Turn {
     fn of(block: Value) -> Self {
         Self {
             blocks: vec![block],
-            depth: None,
-            delay: Duration::ZERO,
+            ..Self::default()
         }
     }
 
@@ -42,6 +45,17 @@ impl Turn {
         self.delay = delay;
         self
     }
+
+    pub fn starts_background_work(&self) -> bool {
+        let mut blocks = self.blocks.iter();
+        blocks
+            .any(|block| block["input"]["run_in_background"] == true || block["name"] == "Monitor")
+    }
+}
+
+/// A message with no block at all.
+pub fn silence() -> Turn {
+    Turn::default()
 }
 
 pub fn say(text: &str) -> Turn {
