@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use directories::BaseDirs;
 
+use crate::base::git;
+
 /// The name of Claude Code's folder, in a project and in the home folder.
 const CLAUDE_FOLDER: &str = ".claude";
 /// The name of our own folder, within the system's folders for state and configuration.
@@ -31,16 +33,33 @@ impl Places {
     pub fn here() -> Result<Self> {
         let cwd = env::current_dir().context("cannot tell the current folder")?;
         let mut places = Self::of_project(cwd.clone())?;
-
-        // The search stops below the home folder, whose `.claude` is the user's and no project's.
-        let root = cwd
-            .ancestors()
-            .take_while(|folder| *folder != places.home)
-            .find(|folder| is_project_root(folder));
-        if let Some(root) = root {
+        if let Some(root) = places.nearest_project(&cwd) {
             places.project = root.to_owned();
         }
         Ok(places)
+    }
+
+    /// The nearest folder, from this one upwards, that has a `.claude` or a `.git`.
+    pub fn nearest_project<'a>(&self, folder: &'a Path) -> Option<&'a Path> {
+        // The search stops below the home folder, whose `.claude` is the user's and no project's.
+        let mut above = folder.ancestors().take_while(|above| *above != self.home);
+        above.find(|above| is_project_root(above))
+    }
+
+    /// The project that a session belongs to which started in a subfolder of one: this project if
+    /// they share a checkout, or else the nearest.
+    pub fn project_around<'a>(&'a self, started_in: &'a Path) -> Option<&'a Path> {
+        // A folder that is not on this machine may only happen to lie below a project here.
+        if !started_in.is_dir() && !started_in.starts_with(&self.project) {
+            return None;
+        }
+        let nearest = self.nearest_project(started_in)?;
+        let is_own = nearest.starts_with(&self.project)
+            && self.nearest_project(&self.project) == Some(&self.project)
+            && git::checkout(nearest) == git::checkout(&self.project);
+
+        let project = if is_own { &self.project } else { nearest };
+        (project != started_in).then_some(project)
     }
 
     /// The places of a known project.

@@ -10,11 +10,11 @@ use anyhow::{Result, ensure};
 use crate::base::{files, parallel, words};
 use crate::places::Places;
 use crate::protocol::Version;
-use crate::replay::Loader;
+use crate::replay::{Enforcement, Loader};
 use crate::rule::Rule;
 use crate::rule::config::Config;
 use crate::rule::drafts::{self, Draft};
-use crate::settings::{Reach, ScopedRule, export};
+use crate::settings::{Reach, Scope, ScopedRule, export};
 use crate::transcript::{Search, first_field};
 
 /// How many of the user's latest sessions tell which Claude Code they run. One would miss that an
@@ -95,7 +95,23 @@ impl Workspace {
 
     /// A reader of sessions that has read none yet.
     pub fn loader(&self) -> Loader {
-        Loader::new(&self.places, &self.wrappers)
+        let workspace = self.clone();
+        let enforcement = Box::new(move |folder: &Path| workspace.enforcement_in(folder));
+        Loader::new(&self.places, &self.wrappers, enforcement)
+    }
+
+    /// Which drafts would run in a session that begins in this folder.
+    fn enforcement_in(&self, folder: &Path) -> Enforcement {
+        let scopes_read: &[Scope] = match Reach::of(folder, &self.places) {
+            // Of a session from elsewhere, the question is what the rules would make of it here.
+            Reach::Direct | Reach::Relayed | Reach::Elsewhere => return Enforcement::All,
+            Reach::Missed => &[Scope::User, Scope::Local],
+            Reach::Unreachable => &[Scope::User],
+        };
+        // A damaged lock is reported by the commands that need it.
+        let installed = self.installed().unwrap_or_default().into_iter();
+        let reaching = installed.filter(|rule| scopes_read.contains(&rule.scope));
+        Enforcement::Only(reaching.map(|rule| rule.locked.id).collect())
     }
 
     /// The named rule files, or else the drafts, narrowed to the ids. There is at least one.

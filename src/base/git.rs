@@ -6,14 +6,81 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
 
 use super::{files, path};
 
+/// What `HEAD` names in a repository that keeps its references in tables.
+const REFTABLE_HEAD: &str = ".invalid";
+
+/// A working tree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checkout {
+    pub top: String,
+    /// It was made with `git worktree add`.
+    pub is_linked: bool,
+}
+
+impl Checkout {
+    pub fn main(top: String) -> Self {
+        Self {
+            top,
+            is_linked: false,
+        }
+    }
+
+    pub fn linked(top: String) -> Self {
+        Self {
+            top,
+            is_linked: true,
+        }
+    }
+}
+
+/// The innermost checkout that holds a path, which need not exist.
+pub fn checkout(path: &Path) -> Option<Checkout> {
+    let top = path
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())?;
+    let above_git_dir = git_dir(top).and_then(|dir| dir.parent().map(Path::to_owned));
+    Some(Checkout {
+        top: path::normal(&top.to_string_lossy()),
+        is_linked: above_git_dir.is_some_and(|dir| dir != top && dir.ends_with("worktrees")),
+    })
+}
+
 /// The branch that is checked out at `folder`.
 pub fn branch(folder: &Path) -> Option<String> {
-    let head = fs::read_to_string(git_dir(folder)?.join("HEAD")).ok()?;
-    let name = head.trim().strip_prefix("ref: refs/heads/")?;
-    Some(name.into())
+    match branch_in_head(&git_dir(folder)?)? {
+        name if name == REFTABLE_HEAD => ask_for_branch(folder),
+        name => Some(name),
+    }
+}
+
+/// When the checkout at `top` last changed its branch, or a later time.
+pub fn last_switched(top: &Path) -> Option<SystemTime> {
+    let git_dir = git_dir(top).filter(|_| top.join(".git").exists())?;
+    // Tables hold the head too, and are written for every commit.
+    let file = match branch_in_head(&git_dir).as_deref() {
+        Some(REFTABLE_HEAD) => "reftable/tables.list",
+        _ => "HEAD",
+    };
+    git_dir.join(file).metadata().ok()?.modified().ok()
+}
+
+fn branch_in_head(git_dir: &Path) -> Option<String> {
+    let head = fs::read_to_string(git_dir.join("HEAD")).ok()?;
+    Some(head.trim().strip_prefix("ref: refs/heads/")?.into())
+}
+
+/// Only git reads its tables. This command runs nothing that a repository can configure.
+fn ask_for_branch(folder: &Path) -> Option<String> {
+    let mut git = Command::new("git");
+    git.current_dir(folder)
+        .args(["symbolic-ref", "--quiet", "HEAD"]);
+    let printed = String::from_utf8(git.output().ok()?.stdout).ok()?;
+    Some(printed.trim().strip_prefix("refs/heads/")?.into())
 }
 
 /// The top of the main checkout, from anywhere in it or in one of its worktrees.

@@ -15,6 +15,7 @@ use crate::author::suggest::Suggestion;
 use crate::base::{files, json, words};
 use crate::live::shadow::ShadowEntry;
 use crate::protocol::Call;
+use crate::replay::Undecided;
 use crate::replay::check::TestResult;
 use crate::replay::diff::Difference;
 use crate::replay::{Firing, Recording};
@@ -139,6 +140,35 @@ pub struct FiringRow<'a> {
     location: LocationKeys<'a>,
 }
 
+/// A row of `replay --unknown`.
+#[derive(Serialize)]
+pub struct UndecidedRow<'a> {
+    rule: &'a str,
+    event: &'static str,
+    tool_use_id: Option<&'a str>,
+    why: &'static str,
+    reason: &'static str,
+    about: String,
+    #[serde(flatten)]
+    location: LocationKeys<'a>,
+}
+
+impl<'a> UndecidedRow<'a> {
+    pub fn new(rule: &'a Rule, recording: &'a Recording, undecided: Undecided) -> Self {
+        let step = recording.step(undecided.step);
+        let call = recording.step(step.anchor).event.call();
+        Self {
+            rule: &rule.id,
+            event: step.event.kind.name(),
+            tool_use_id: call.map(|call| call.id.as_str()),
+            why: undecided.why.name(),
+            reason: undecided.why.reason(),
+            about: about(recording, step.anchor),
+            location: LocationKeys::new(recording, undecided.step),
+        }
+    }
+}
+
 /// The keys that say whether a firing looks wrong, and why.
 #[derive(Serialize)]
 struct SuspectKeys<'a> {
@@ -227,7 +257,7 @@ impl<'a> TestRow<'a> {
         Self {
             rule: &rule.id,
             test: test.title(),
-            expect: if test.expects_firing { "fire" } else { "pass" },
+            expect: test.expectation(),
             passed,
             file: draft.path.to_string_lossy(),
             line,

@@ -1,47 +1,130 @@
-//! The branch that an act runs on.
+//! The checkout that an act takes place in, and its branch.
 
-use std::path::Path;
+use std::sync::Arc;
 
-use super::{Act, BranchSwitch, Facts};
-use crate::base::{git, path};
+use super::{Act, AddedWorktree, BranchSwitch, CallFacts, Facts};
+use crate::base::git::Checkout;
+use crate::base::path;
+use crate::shell::UNKNOWN_FOLDER;
 
-/// Where the branch at the start of an event comes from.
-#[derive(Clone, Copy)]
-pub enum BranchSource<'a> {
-    /// `.git/HEAD`, as it is now.
-    Disk,
-    /// The transcript, which knows only the session's own checkout.
-    Recorded(Option<&'a str>),
+/// What is known of the repositories at an event. The live hook looks at the disk, and replay at
+/// the transcript; all the rest is the same for both.
+pub trait Repositories: Sync {
+    fn locate(&self, path: &str) -> Location;
+
+    /// A checkout's branch as the call starts, or at the step if there is no call.
+    fn branch(&self, top: &str, call: Option<&CallFacts>, step: u32) -> Branch;
+}
+
+/// Where a path lies.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Location {
+    In(Checkout),
+    /// The recording's own checkout, of which it is not known whether it is a linked worktree.
+    InRecordedRoot(String),
+    OutsideGit,
+    Unknown(Untold),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Branch {
+    Named(Arc<str>),
+    /// There is no repository, or its head is detached.
+    None,
+    /// A transcript leaves open whether a switch between these two had happened.
+    Either(Arc<str>, Arc<str>),
+    Unknown(Untold),
+}
+
+/// Why a checkout or its branch cannot be told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Untold {
+    /// Only running the command line would tell, so the live hook does not know either.
+    ByCommand,
+    /// The live hook knew.
+    ByTranscript,
+}
+
+impl Location {
+    /// The top folder of the checkout.
+    pub fn top(&self) -> Option<&str> {
+        match self {
+            Self::In(checkout) => Some(&checkout.top),
+            Self::InRecordedRoot(top) => Some(top),
+            Self::OutsideGit | Self::Unknown(_) => None,
+        }
+    }
+}
+
+impl From<Option<&str>> for Branch {
+    fn from(name: Option<&str>) -> Self {
+        name.map_or(Self::None, |name| Self::Named(name.into()))
+    }
+}
+
+impl From<BranchSwitch<'_>> for Branch {
+    fn from(switch: BranchSwitch) -> Self {
+        match switch {
+            BranchSwitch::To(name) => Self::Named(name.into()),
+            BranchSwitch::Detach => Self::None,
+            BranchSwitch::Unknown => Self::Unknown(Untold::ByCommand),
+        }
+    }
 }
 
 impl Facts<'_> {
-    /// The branch under the act, with the switches earlier in its line followed.
-    pub fn branch_of(&self, act: &Act) -> Option<String> {
-        let cwd = path::normal(act.cwd(self.event));
-        let project = &self.session.project;
-
-        let in_project = project.inside(&cwd).is_some();
-        let earlier_here = act.earlier_commands().iter().filter(|command| {
-            *command.cwd == cwd || (in_project && project.inside(&command.cwd).is_some())
-        });
-        if let Some(switch) = BranchSwitch::after(earlier_here) {
-            return switch.name().map(String::from);
-        }
-
-        match self.branch {
-            BranchSource::Disk => git::branch(Path::new(&cwd)),
-            BranchSource::Recorded(branch) if self.is_in_own_checkout(&cwd) => {
-                branch.map(String::from)
+    /// The checkout that holds the act's file, or else its folder.
+    pub fn location_of(&self, act: &Act) -> Location {
+        // `git commit > /tmp/log` is still about the checkout that it runs in.
+        if let Some(target) = act.target
+            && !is_unknown(&target.path)
+        {
+            let location = self.locate(&target.path, act);
+            if location != Location::OutsideGit {
+                return location;
             }
-            BranchSource::Recorded(_) => None,
+        }
+        self.locate(&path::normal(act.cwd(self.event)), act)
+    }
+
+    /// The branch of that checkout, with the switches earlier in the act's line followed.
+    pub fn branch_of(&self, act: &Act) -> Branch {
+        let location = self.location_of(act);
+        let Some(top) = location.top() else {
+            return match location {
+                Location::Unknown(why) => Branch::Unknown(why),
+                _ => Branch::None,
+            };
+        };
+
+        let earlier = act.earlier_commands().iter();
+        let switches = earlier.filter(|command| BranchSwitch::by(command).is_some());
+        let here = switches.filter(|command| self.locate(&command.cwd, act).top() == Some(top));
+        if let Some(switch) = BranchSwitch::after(here) {
+            return switch.into();
+        }
+        match added_worktrees(act).find(|added| added.top == top) {
+            Some(added) => added.branch,
+            None => self.repositories.branch(top, act.call, self.step),
         }
     }
 
-    /// Whether the folder lies in the checkout that the session is in.
-    fn is_in_own_checkout(&self, folder: &str) -> bool {
-        let session_cwd = path::normal(&self.event.context.cwd);
-        let project = &self.session.project;
-        let root = project.root_of(folder);
-        folder == session_cwd || (root.is_some() && root == project.root_of(&session_cwd))
+    fn locate(&self, path: &str, act: &Act) -> Location {
+        if is_unknown(path) {
+            return Location::Unknown(Untold::ByCommand);
+        }
+        // Before the line runs, a worktree that it adds is not on disk yet.
+        match added_worktrees(act).find(|added| path::below(path, &added.top).is_some()) {
+            Some(added) => Location::In(Checkout::linked(added.top)),
+            None => self.repositories.locate(path),
+        }
     }
+}
+
+fn added_worktrees<'a>(act: &Act<'a>) -> impl Iterator<Item = AddedWorktree> + use<'a> {
+    act.earlier_commands().iter().filter_map(AddedWorktree::by)
+}
+
+fn is_unknown(path: &str) -> bool {
+    path::below(path, UNKNOWN_FOLDER).is_some()
 }

@@ -37,6 +37,8 @@ pub struct CallFacts {
     // These two are boxed because most calls of a session never need them.
     line: OnceLock<Box<CommandLine>>,
     input: OnceLock<Box<Value>>,
+    /// A call that a hook rewrote has two versions, which share their index.
+    other_version: OnceLock<Box<Self>>,
 }
 
 /// The part of an input that is always read. A model can put any type of value in each.
@@ -69,19 +71,30 @@ impl CallFacts {
             command,
             file,
             tool_kind,
-            starts_in_background: background == true || background == "true",
+            starts_in_background: tool_kind == ToolKind::Monitor
+                || background == true
+                || background == "true",
             project,
             went_to_background: OnceLock::new(),
             scan: OnceLock::new(),
             line: OnceLock::new(),
             input: OnceLock::new(),
+            other_version: OnceLock::new(),
         }
+    }
+
+    pub(super) fn for_version(&self, call: &Arc<Call>) -> &Self {
+        if Arc::ptr_eq(&self.call, call) {
+            return self;
+        }
+        self.other_version
+            .get_or_init(|| Box::new(Self::new(call.clone(), self.project.clone())))
     }
 
     /// The command line, if it is in a language that can be parsed.
     fn shell_text(&self) -> Option<&str> {
         match self.tool_kind {
-            ToolKind::Shell => self.command.as_deref(),
+            kind if kind.has_shell_command() => self.command.as_deref(),
             _ => None,
         }
     }
@@ -99,6 +112,10 @@ impl CallFacts {
             .line
             .get_or_init(|| Box::new(shell::analyse(text, &self.env())));
         Some(line)
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
     }
 
     /// What the shell knows when the command line starts.

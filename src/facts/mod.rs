@@ -8,14 +8,16 @@ mod branch;
 mod call;
 mod project;
 mod switch;
+mod worktree;
 
 use std::sync::{Arc, OnceLock};
 
 pub use act::Act;
-pub use branch::BranchSource;
+pub use branch::{Branch, Location, Repositories, Untold};
 pub use call::CallFacts;
 pub use project::Project;
 pub use switch::BranchSwitch;
+pub use worktree::AddedWorktree;
 
 use crate::protocol::{Call, Event};
 
@@ -36,7 +38,9 @@ impl SessionFacts {
     }
 
     pub fn call(&self, call: &Arc<Call>) -> &CallFacts {
-        self.calls[call.index].get_or_init(|| CallFacts::new(call.clone(), self.project.clone()))
+        let slot = &self.calls[call.index];
+        let facts = slot.get_or_init(|| CallFacts::new(call.clone(), self.project.clone()));
+        facts.for_version(call)
     }
 }
 
@@ -45,7 +49,9 @@ impl SessionFacts {
 pub struct Facts<'a> {
     pub event: &'a Event,
     pub session: &'a SessionFacts,
-    pub branch: BranchSource<'a>,
+    pub repositories: &'a dyn Repositories,
+    /// The event's place in its recording; 0 for a live one.
+    pub step: u32,
 }
 
 impl<'a> Facts<'a> {

@@ -12,7 +12,8 @@ const RESTORING_FLAGS: &str = "-- --ours --theirs -p --patch";
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BranchSwitch<'a> {
     To(&'a str),
-    /// The line does not tell to which branch, or it leaves all branches.
+    Detach,
+    /// The line does not tell to which branch.
     Unknown,
 }
 
@@ -33,14 +34,7 @@ impl<'a> BranchSwitch<'a> {
         current
     }
 
-    pub fn name(self) -> Option<&'a str> {
-        match self {
-            Self::To(name) => Some(name),
-            Self::Unknown => None,
-        }
-    }
-
-    fn by(command: &'a Command) -> Option<Self> {
+    pub fn by(command: &'a Command) -> Option<Self> {
         let args = Args::of(&command.words);
         match command.program() {
             "git" => Self::by_git(args),
@@ -75,7 +69,9 @@ impl<'a> BranchSwitch<'a> {
         // `git checkout` also restores files, and only the name can tell which is meant.
         if subcommand == "checkout" && (name.is_glob || cannot_be_branch(&name.text)) {
             None
-        } else if detaches || name.is_unknown {
+        } else if detaches {
+            Some(Self::Detach)
+        } else if name.is_unknown {
             Some(Self::Unknown)
         } else {
             Some(Self::To(&name.text))
@@ -96,7 +92,7 @@ fn cannot_be_branch(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::BranchSwitch::{To, Unknown};
+    use super::BranchSwitch::{Detach, To, Unknown};
     use super::*;
     use crate::shell;
 
@@ -111,7 +107,7 @@ mod tests {
             ("git checkout main -- src", None),
             ("git switch a && git switch -", None),
             ("git switch -", Some(Unknown)),
-            ("git switch --detach main", Some(Unknown)),
+            ("git switch --detach main", Some(Detach)),
             ("git switch -c $NAME", Some(Unknown)),
             ("gh pr checkout 12", Some(Unknown)),
         ] {

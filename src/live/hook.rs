@@ -5,55 +5,43 @@ use std::env;
 use anyhow::{Context, Result};
 
 use super::calls::complete_calls;
+use super::disk::DiskRepositories;
 use super::installed::{Installation, InstalledRule};
 use super::refill::refill;
 use super::shadow;
+use super::starts::{self, CallStarts};
 use super::store::{self, Store};
 use super::troubles::Troubles;
-use crate::facts::{BranchSource, Facts, Project, SessionFacts};
+use crate::facts::{Facts, SessionFacts};
 use crate::places::Places;
-use crate::protocol::{Answer, Event, EventKind, Handler, Verdict};
-use crate::rule::{self, ConditionKey, Effect, EvalMode, Judgment, Memory, Rule};
+use crate::protocol::{Answer, Event, EventKind, Handler, Verdict, payload};
+use crate::rule::{self, ConditionKey, Effect, EvalMode, Judgment, Memory, Rule, StartNeed};
 use crate::script::Launch;
 
 /// The one answer of all installed rules, and whatever went wrong on the way. `stdin` is the
 /// payload, for scripts.
 pub fn respond(mut event: Event, stdin: &str, places: &Places) -> (Answer, Vec<String>) {
     let mut troubles = Troubles::default();
-    let installation = Installation::load(places, &mut troubles);
-    let mut hook = LiveHook {
-        installation: &installation,
-        places,
-        stdin,
-        troubles,
-    };
+    let installations = Installation::load_all(places, &mut troubles);
 
-    let store = hook.open_store(&event);
-    let project = Project::new(
-        &places.project.to_string_lossy(),
-        installation.wrappers.clone(),
-    );
-    let state = store.as_ref().map(|store| &store.state);
-    complete_calls(&mut event, state, &project);
-    let facts = Facts {
-        event: &event,
-        session: &SessionFacts::new(project, event.calls().len()),
-        branch: BranchSource::Disk,
-    };
-
-    // The store is closed before any script runs, so that other hooks need not wait for that.
-    let judged = store
-        .and_then(|store| hook.judge_with_history(&facts, store))
-        .unwrap_or_else(|| hook.judge(&facts, None));
-    let answer = hook.answer(&facts, judged);
-    (answer, hook.troubles.0)
+    let mut answers = Vec::new();
+    for installation in &installations {
+        let mut hook = LiveHook {
+            installation,
+            places,
+            stdin,
+            troubles: &mut troubles,
+        };
+        answers.extend(hook.answers_to(&mut event));
+    }
+    (Effect::combine(&event, answers), troubles.0)
 }
 
-struct LiveHook<'a> {
+struct LiveHook<'a, 't> {
     installation: &'a Installation,
     places: &'a Places,
     stdin: &'a str,
-    troubles: Troubles,
+    troubles: &'t mut Troubles,
 }
 
 struct Judged<'a> {
@@ -61,7 +49,37 @@ struct Judged<'a> {
     judgment: Judgment,
 }
 
-impl<'a> LiveHook<'a> {
+impl<'a> LiveHook<'a, '_> {
+    fn answers_to(&mut self, event: &mut Event) -> Vec<(&'a Rule, Answer)> {
+        let store = self.open_store(event);
+        let state = store.as_ref().map(|store| &store.state);
+        let project = self.installation.project(self.places);
+        complete_calls(event, state, &project);
+
+        let starts_of_finished = match state {
+            _ if !event.kind.is_after_call() => None,
+            Some(state) => Some(state.starts.clone()),
+            None => Some(CallStarts::default()),
+        };
+        let facts = Facts {
+            event,
+            session: &SessionFacts::new(project, event.calls().len()),
+            repositories: &DiskRepositories { starts_of_finished },
+            step: 0,
+        };
+
+        // The store is closed before any script runs, so that other hooks need not wait for that.
+        let judged = store
+            .and_then(|store| self.judge_with_history(&facts, store))
+            .unwrap_or_else(|| self.judge(&facts, None));
+        self.answers(&facts, judged)
+    }
+
+    fn open_state(&self, event: &Event) -> Result<Store> {
+        let root = self.installation.root.to_string_lossy();
+        Store::open(&[&event.context.session_id, &root], self.places)
+    }
+
     /// `None` if no rule needs the session's state, or if there is none to trust.
     fn open_store(&mut self, event: &Event) -> Option<Store> {
         let mut rules = self.installation.rules.iter();
@@ -77,7 +95,7 @@ impl<'a> LiveHook<'a> {
     }
 
     fn open_and_refill(&self, event: &Event) -> Result<Store> {
-        let mut store = Store::open(&event.context.session_id, self.places)?;
+        let mut store = self.open_state(event)?;
         refill(&mut store.state, self.installation, event, self.places)
             .context("history cannot be read, so the rules that need it are skipped")?;
         Ok(store)
@@ -87,6 +105,7 @@ impl<'a> LiveHook<'a> {
     /// blocks would never give up.
     fn judge_with_history(&mut self, facts: &Facts, mut store: Store) -> Option<Vec<Judged<'a>>> {
         let state = &mut store.state;
+        self.note_start(facts, &mut state.starts);
         // A refill may have taken this very event from the transcript.
         if !state.finished.has_result(facts.event) {
             state.finished.note(facts.event);
@@ -104,6 +123,26 @@ impl<'a> LiveHook<'a> {
         Some(all_judged)
     }
 
+    fn note_start(&self, facts: &Facts, starts: &mut CallStarts) {
+        let rules = self.installation.rules.iter();
+        let need = rules.map(|installed| installed.rule.start_need()).max();
+        if need == Some(StartNeed::Nothing) {
+            return;
+        }
+
+        let context = &facts.event.context;
+        if context.agent.is_none() {
+            starts.main_folder = Some(context.cwd.to_string());
+        }
+        if let (EventKind::PreToolUse, Some(call)) = (facts.event.kind, facts.event.call()) {
+            let branches = match need {
+                Some(StartNeed::Branch) => starts::branches_now(facts),
+                _ => Vec::new(),
+            };
+            starts.add(&call.id, &context.cwd, branches);
+        }
+    }
+
     fn judge(&self, facts: &Facts, memory: Option<&Memory>) -> Vec<Judged<'a>> {
         let mut all_judged = Vec::new();
         for installed in &self.installation.rules {
@@ -118,14 +157,21 @@ impl<'a> LiveHook<'a> {
         all_judged
     }
 
-    /// Runs the scripts, logs what shadow rules would do, and adds up the rest.
-    fn answer(&mut self, facts: &Facts, all_judged: Vec<Judged>) -> Answer {
+    /// Runs the scripts, logs what shadow rules would do, and returns the rest.
+    fn answers(&mut self, facts: &Facts, all_judged: Vec<Judged<'a>>) -> Vec<(&'a Rule, Answer)> {
         let mut answers = Vec::new();
         for judged in all_judged {
             let rule = &judged.installed.rule;
             let answer = match (judged.judgment, rule.script()) {
                 (Judgment::Fire(answer), _) => *answer,
-                (Judgment::Run, Some(handler)) => self.run_script(rule, handler, facts),
+                (Judgment::Run { may_approve }, Some(handler)) => {
+                    let mut answer = self.run_script(judged.installed, handler, facts);
+                    if !may_approve {
+                        answer.withhold_approval();
+                    }
+                    self.remember_scripts_firing(rule, &answer, facts);
+                    answer
+                }
                 _ => continue,
             };
 
@@ -139,34 +185,45 @@ impl<'a> LiveHook<'a> {
             }
             answers.push((rule, answer));
         }
-        Effect::combine(facts.event, answers)
+        answers
     }
 
-    fn run_script(&mut self, rule: &Rule, handler: &Handler, facts: &Facts) -> Answer {
+    fn run_script(&self, installed: &InstalledRule, handler: &Handler, facts: &Facts) -> Answer {
         let event = facts.event;
         let mut launch = Launch::new(
             handler,
-            &self.places.project,
+            installed.project.as_ref().unwrap_or(&self.places.project),
             &event.context.session_id,
-            self.stdin.trim_end().into(),
+            self.payload_for(&installed.rule, event),
             handler.timeout_on(event.kind),
         );
         // Claude Code started this process in the folder in which it would start the script.
         if let Ok(folder) = env::current_dir() {
             launch.cwd = folder;
         }
-        let answer = Answer::read(event.kind, &launch.run().output, handler);
+        Answer::read(event.kind, &launch.run().output, handler)
+    }
 
-        let verdict = answer.verdict(event.kind);
+    fn remember_scripts_firing(&mut self, rule: &Rule, answer: &Answer, facts: &Facts) {
+        let verdict = answer.verdict(facts.event.kind);
         if rule.has_memory() && verdict.is_some_and(|(verdict, _)| verdict != Verdict::Error) {
             let remembered = self.remember_firing(rule, facts);
             self.troubles.attempt(remembered);
         }
-        answer
+    }
+
+    fn payload_for(&self, rule: &Rule, event: &Event) -> String {
+        if rule.sees_as_bash(event)
+            && let Ok(mut payload) = serde_json::from_str(self.stdin)
+        {
+            payload::disguise_as_bash(&mut payload);
+            return payload.to_string();
+        }
+        self.stdin.trim_end().into()
     }
 
     fn remember_firing(&self, rule: &Rule, facts: &Facts) -> Result<()> {
-        let mut store = Store::open(&facts.event.context.session_id, self.places)?;
+        let mut store = self.open_state(facts.event)?;
         rule.remember_firing(facts, &mut store.state.memory);
         store.save()
     }
@@ -176,5 +233,5 @@ fn needs_state(rule: &Rule) -> bool {
     // A batch does not say which of its calls failed, so their own events have to be remembered.
     let reads_batches =
         rule.events.contains(&EventKind::PostToolBatch) && rule.uses(ConditionKey::Failed);
-    rule.has_memory() || reads_batches
+    rule.has_memory() || reads_batches || rule.start_need() != StartNeed::Nothing
 }

@@ -6,6 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use super::troubles::Troubles;
 use crate::base::hash;
+use crate::facts::Project;
 use crate::places::Places;
 use crate::rule::Rule;
 use crate::rule::config::Config;
@@ -15,51 +16,71 @@ pub struct InstalledRule {
     pub rule: Rule,
     /// It only logs what it would do.
     pub shadow: bool,
+    /// The project that holds its lock; `None` in user scope.
+    pub project: Option<PathBuf>,
+    /// Claude Code reads the settings beside its lock, and so starts a plain script itself.
+    is_known_to_client: bool,
 }
 
+/// The installed rules whose globs start at one folder. There is only one such, unless the session
+/// began in a worktree, or in a project within a project.
 pub struct Installation {
+    pub root: PathBuf,
     pub rules: Vec<InstalledRule>,
     pub wrappers: Arc<[String]>,
-    locks: Vec<PathBuf>,
+    /// Every file that says which rules are installed, or how they read a command.
+    sources: Vec<PathBuf>,
 }
 
 impl Installation {
-    pub fn load(places: &Places, troubles: &mut Troubles) -> Self {
-        let config = troubles.attempt(Config::load(places)).unwrap_or_default();
-        let mut installation = Self {
-            rules: Vec::new(),
-            wrappers: config.wrappers.into(),
-            locks: Vec::new(),
+    /// `places.project` is the folder in which the session began.
+    pub fn load_all(places: &Places, troubles: &mut Troubles) -> Vec<Self> {
+        // The user's rules belong to no project, and take the one that the session is in.
+        let around = places.nearest_project(&places.project);
+        let around = Places {
+            project: around.unwrap_or(&places.project).to_owned(),
+            ..places.clone()
         };
+        let config = troubles.attempt(Config::load(&around)).unwrap_or_default();
 
+        let mut rules = Vec::new();
+        let mut sources = vec![Config::user_file(places)];
         for files in ScopeFiles::in_force(places) {
             let Some(lock) = troubles.attempt(Lock::in_force(&files)).flatten() else {
                 continue;
             };
-            installation.locks.push(files.lock);
             for locked in lock.rules {
                 if !config.off.contains(&locked.id) {
-                    installation.add(locked, troubles);
+                    add(&mut rules, locked, &files, troubles);
                 }
             }
+            sources.push(files.lock);
         }
+        rules.retain(InstalledRule::is_ours_to_run);
 
-        // Claude Code runs a script without conditions itself, unless that is only to be logged.
-        let rules = &mut installation.rules;
-        rules.retain(|installed| installed.shadow || installed.rule.plain_script().is_none());
-        installation
+        let wrappers: Arc<[String]> = config.wrappers.into();
+        let mut all: Vec<Self> = Vec::new();
+        for installed in rules {
+            let root = installed.project.as_ref().unwrap_or(&around.project);
+            match all
+                .iter_mut()
+                .find(|installation| installation.root == *root)
+            {
+                Some(installation) => installation.rules.push(installed),
+                None => all.push(Self {
+                    root: root.clone(),
+                    rules: vec![installed],
+                    wrappers: wrappers.clone(),
+                    sources: sources.clone(),
+                }),
+            }
+        }
+        all
     }
 
-    /// A rule that several scopes have is enforced if any of them enforces it.
-    fn add(&mut self, locked: LockedRule, troubles: &mut Troubles) {
-        let shadow = locked.shadow;
-        let mut others = self.rules.iter_mut();
-        let same = others.find(|other| other.rule.id == locked.id && locked.is(&other.rule));
-        if let Some(same) = same {
-            same.shadow &= shadow;
-        } else if let Some(rule) = troubles.attempt(locked.into_rule()) {
-            self.rules.push(InstalledRule { rule, shadow });
-        }
+    pub fn project(&self, places: &Places) -> Project {
+        let project = Project::new(&places.project.to_string_lossy(), self.wrappers.clone());
+        project.with_root(&self.root.to_string_lossy())
     }
 
     /// The rules whose verdicts depend on earlier events.
@@ -69,9 +90,9 @@ impl Installation {
     }
 
     /// Changes whenever a lock or the user's switches are written.
-    pub fn stamp(&self, places: &Places) -> u64 {
+    pub fn stamp(&self) -> u64 {
         let mut stamp = 0;
-        for file in self.locks.iter().chain([&Config::user_file(places)]) {
+        for file in &self.sources {
             if let Ok(written) = file.metadata().and_then(|metadata| metadata.modified())
                 && let Ok(time) = written.duration_since(UNIX_EPOCH)
             {
@@ -79,5 +100,35 @@ impl Installation {
             }
         }
         stamp
+    }
+}
+
+impl InstalledRule {
+    /// Claude Code runs a script without conditions itself, unless that is only to be logged.
+    fn is_ours_to_run(&self) -> bool {
+        self.shadow || !self.is_known_to_client || self.rule.plain_script().is_none()
+    }
+}
+
+/// A rule that several scopes have is enforced if any of them enforces it.
+fn add(
+    rules: &mut Vec<InstalledRule>,
+    locked: LockedRule,
+    files: &ScopeFiles,
+    troubles: &mut Troubles,
+) {
+    let shadow = locked.shadow;
+    let is_known_to_client = !files.is_relayed && !shadow;
+    let mut others = rules.iter_mut();
+    if let Some(same) = others.find(|other| other.rule.id == locked.id && locked.is(&other.rule)) {
+        same.shadow &= shadow;
+        same.is_known_to_client |= is_known_to_client;
+    } else if let Some(rule) = troubles.attempt(locked.into_rule()) {
+        rules.push(InstalledRule {
+            rule,
+            shadow,
+            project: files.project.clone(),
+            is_known_to_client,
+        });
     }
 }

@@ -5,10 +5,12 @@
 //! completes from the transcript.
 
 mod calls;
+mod disk;
 mod hook;
 mod installed;
 mod refill;
 pub mod shadow;
+mod starts;
 mod state;
 mod stdio;
 mod store;

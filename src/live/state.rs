@@ -1,9 +1,11 @@
-//! What the live hook knows of one session: hashes and counts, never commands or contents.
+//! What the live hook knows of one session: hashes, counts, folders and branches, but never
+//! commands or contents.
 
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::starts::CallStarts;
 use crate::base::hash;
 use crate::protocol::{Call, CallStatus, Event, EventKind};
 use crate::rule::Memory;
@@ -16,6 +18,7 @@ pub struct SessionState {
     /// What the rules remember.
     pub memory: Memory,
     pub finished: FinishedCalls,
+    pub starts: CallStarts,
     /// The watches that `memory` has kept since the session began, sorted.
     pub watches: Vec<u64>,
     /// The installation's stamp at the latest event. If it has changed, the hook may have missed

@@ -43,7 +43,7 @@ fn serve() -> Result<()> {
     let bytes = read_stdin()?;
     let text = json::text(&bytes);
     let text = files::without_bom(&text);
-    let payload: Payload = serde_json::from_str(text).context("stdin is not a hook event")?;
+    let payload = Payload::parse(text).context("stdin is not a hook event")?;
 
     let places = Places::of_project(project_folder(&payload)?)?;
     let home = places.home.to_string_lossy();

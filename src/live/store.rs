@@ -16,7 +16,7 @@ use crate::places::Places;
 
 /// Part of the file's name, so that after an upgrade the state is rebuilt from the transcript.
 /// Raise it with any change to `SessionState`.
-const FORMAT: u64 = 2;
+const FORMAT: u64 = 3;
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 const LOCK_POLL: Duration = Duration::from_micros(300);
 /// Claude Code deletes a transcript after as long.
@@ -31,9 +31,11 @@ pub struct Store {
 }
 
 impl Store {
+    /// `names` tell the state from all others.
+    ///
     /// Waits for other hooks of the session. A damaged file is emptied, for the next hook to fill.
-    pub fn open(session_id: &str, places: &Places) -> Result<Self> {
-        let name = format!("{:016x}.{FORMAT}", hash::of(&[session_id]));
+    pub fn open(names: &[&str], places: &Places) -> Result<Self> {
+        let name = format!("{:016x}.{FORMAT}", hash::of(names));
         let path = folder(places).join(name);
         let (file, on_disk) = lock_and_read(&path).with_context(|| {
             let path = path.display();

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{EventContext, EventKind, ToolKind};
+use super::{EventContext, EventKind, ToolKind, response};
 use crate::base::{json, path};
 
 /// How the model is told that a call goes on in the background.
-const RECEIPT_OPENINGS: [&str; 3] = [
+const RECEIPT_OPENINGS: [&str; 6] = [
+    "Monitor started (task",
+    "Workflow launched in background",
+    "Command was manually backgrounded",
     "Async agent launched",
     "Command running in background",
     "Command did not complete within",
@@ -83,9 +86,16 @@ impl Call {
 
     /// The result as an event of this kind carries it.
     pub fn response(&self, kind: EventKind) -> Value {
-        match &self.fetch_response {
-            Some(fetch) => fetch(kind),
-            None => Value::Null,
+        let Some(fetch) = &self.fetch_response else {
+            return Value::Null;
+        };
+        match fetch(kind) {
+            Value::String(text)
+                if kind == EventKind::PostToolUse && self.context.agent.is_some() =>
+            {
+                response::rebuilt(self, text)
+            }
+            response => response,
         }
     }
 

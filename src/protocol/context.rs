@@ -11,10 +11,15 @@ pub struct EventContext {
     pub home: Arc<str>,
     pub cwd: Arc<str>,
     pub prompt_id: Option<Arc<str>>,
-    /// The permission mode.
+    /// The permission mode; `None` if it is not known.
     pub mode: Option<Arc<str>>,
     /// `None` for the main agent.
     pub agent: Option<Arc<Agent>>,
+    /// Only scripts read the rest, and the live hook hands those the payload as it came.
+    pub model: Option<Arc<str>>,
+    pub effort: Option<Arc<str>>,
+    /// The one further text of a compaction's event: its instructions, or its summary.
+    pub compaction_text: Option<Arc<str>>,
 }
 
 /// A subagent.
@@ -24,4 +29,6 @@ pub struct Agent {
     /// Its type, such as `Explore`.
     pub kind: String,
     pub transcript_path: String,
+    /// The branch of the worktree that was made for it, where that is recorded.
+    pub worktree_branch: Option<String>,
 }

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Call, EventContext, EventKind};
-
-/// How the prompts begin that Claude Code sends by itself.
-const NOTIFICATION_TAGS: [&str; 2] = ["<task-notification>", "<ci-monitor-event>"];
+use super::{Background, Call, EventContext, EventKind, prompt};
 
 /// One occasion on which Claude Code runs hooks.
 #[derive(Clone)]
@@ -21,14 +18,14 @@ pub enum Body {
     Call(Arc<Call>),
     /// The calls of one message, once all have ended.
     Batch(Box<[Arc<Call>]>),
+    /// The whole text that hooks get, with whatever an editor has added.
     Prompt(Box<str>),
     Stop {
         /// A Stop hook has already kept this turn going.
         active: bool,
         /// The model's last message.
         reply: Box<str>,
-        /// Background work is still running.
-        waiting: bool,
+        background: Box<Background>,
     },
     /// What the event's matcher is tested on.
     Source(Box<str>),
@@ -55,7 +52,7 @@ impl Event {
     /// What a person typed, if this is their prompt.
     pub fn person_prompt(&self) -> Option<&str> {
         match &self.body {
-            Body::Prompt(text) if !is_notification(text) => Some(text),
+            Body::Prompt(text) => prompt::typed_part(text),
             _ => None,
         }
     }
@@ -64,7 +61,7 @@ impl Event {
     pub fn subject(&self) -> Option<&str> {
         match &self.body {
             Body::Call(call) => Some(&call.tool),
-            Body::Source(source) => Some(source),
+            Body::Source(source) if !self.kind.ignores_matcher() => Some(source),
             Body::Stop { .. } if self.kind == EventKind::SubagentStop => Some(self.agent_name()),
             _ => None,
         }
@@ -81,6 +78,17 @@ impl Event {
         agent.map_or("main", |agent| &agent.kind)
     }
 
+    /// The ids of the background tasks that are running at the main agent's Stop. A SubagentStop
+    /// lists the whole session's too, but a subagent does not wait for any.
+    pub fn running_tasks(&self) -> impl Iterator<Item = &str> {
+        let tasks = match &self.body {
+            Body::Stop { background, .. } if self.kind == EventKind::Stop => &background.tasks[..],
+            _ => &[],
+        };
+        let running = tasks.iter().filter(|task| task.is_running());
+        running.map(|task| task.id.as_str())
+    }
+
     /// The same Stop, as it comes again after a block.
     pub fn repeated(&self) -> Self {
         let mut again = self.clone();
@@ -89,10 +97,4 @@ impl Event {
         }
         again
     }
-}
-
-/// Whether a prompt was sent by Claude Code itself.
-pub fn is_notification(prompt: &str) -> bool {
-    let prompt = prompt.trim_start();
-    NOTIFICATION_TAGS.iter().any(|tag| prompt.starts_with(tag))
 }

@@ -61,6 +61,21 @@ impl Matcher {
         }
     }
 
+    /// Whether a rule with this matcher is about the tool's calls. Monitor counts as Bash.
+    pub fn covers(&self, name: &str) -> bool {
+        self.matches(name) || (name == tool::MONITOR && self.matches(tool::BASH))
+    }
+
+    /// Matches all that it covers. Claude Code itself takes Monitor for Bash only on PreToolUse,
+    /// and there it disguises the call.
+    pub fn spelled_out(self) -> Self {
+        if self.covers(tool::MONITOR) && !self.matches(tool::MONITOR) {
+            self.or(Self::new(tool::MONITOR))
+        } else {
+            self
+        }
+    }
+
     /// Why it is no valid regex.
     pub fn error(&self) -> Option<String> {
         let Self::Regex(source, _) = self else {
@@ -86,11 +101,16 @@ impl Matcher {
         }
     }
 
-    /// Matches at least whatever both do. Two regexes cannot be intersected, so the first stands.
+    /// Covers at least whatever both do. Two regexes cannot be intersected, so the first stands.
     pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Names(mut names), other) | (other, Self::Names(mut names)) => {
-                names.retain(|name| other.matches(current_name(name)));
+                // Of Bash and Monitor, the narrower is left.
+                let narrows_bash = other.matches(tool::MONITOR) && !other.matches(tool::BASH);
+                if narrows_bash && names.iter().any(|name| name == tool::BASH) {
+                    names.push(tool::MONITOR.into());
+                }
+                names.retain(|name| other.covers(current_name(name)));
                 Self::Names(names)
             }
             (Self::Any, other) | (other, _) => other,
@@ -144,6 +164,8 @@ mod tests {
         for (first, second, either, both) in [
             ("Write", "Edit|Write", Some("Edit|Write"), Some("Write")),
             ("Bash", "mcp__.*", Some("^(?:Bash)$|mcp__.*"), Some("")),
+            ("Bash", "Monitor", Some("Bash|Monitor"), Some("Monitor")),
+            ("Monitor", "Bash", Some("Bash|Monitor"), Some("Monitor")),
             ("", "Read", None, Some("Read")),
         ] {
             let union = Matcher::new(first).or(Matcher::new(second));

@@ -4,6 +4,7 @@
 //! then does is the `Outcome`. A `Verdict` is the one word for an answer.
 
 mod answer;
+mod background;
 mod call;
 mod context;
 mod event;
@@ -16,15 +17,18 @@ mod outcome;
 mod output;
 mod passthrough;
 pub mod payload;
+pub mod prompt;
+mod response;
 pub mod tool;
 pub mod tool_inputs;
 pub mod traits;
 mod version;
 
 pub use answer::{Answer, Decision, Verdict};
+pub use background::{Background, BackgroundTask, Cron};
 pub use call::{Call, CallStatus, FetchResponse, is_receipt};
 pub use context::{Agent, EventContext};
-pub use event::{Body, Event, is_notification};
+pub use event::{Body, Event};
 pub use filter::IfFilter;
 pub use handler::Handler;
 pub use kind::EventKind;

@@ -1,4 +1,4 @@
-//! What is known of Claude Code's built-in tools. No other file names one.
+//! What is known of Claude Code's built-in tools. Only `tool_inputs` also names them.
 
 use ToolKind::*;
 
@@ -6,6 +6,9 @@ use ToolKind::*;
 pub const BASH: &str = "Bash";
 /// What the name of every MCP tool starts with.
 pub const MCP_PREFIX: &str = "mcp__";
+
+/// It runs a command too, so a matcher that means Bash also gets it.
+pub const MONITOR: &str = "Monitor";
 
 const AGENT: &str = "Agent";
 /// What `Agent` was called before. Matchers still know it by both names.
@@ -16,6 +19,8 @@ const OLD_AGENT: &str = "Task";
 pub enum ToolKind {
     /// Runs a `command` that can be parsed.
     Shell,
+    /// Runs such a `command` in the background, and reports its output line by line.
+    Monitor,
     /// Runs a `command` that is only text to rules.
     PowerShell,
     /// Replaces a file with its `content`.
@@ -28,6 +33,16 @@ pub enum ToolKind {
     SearchFiles,
     /// Starts a subagent.
     Subagent,
+    EnterPlanMode,
+    ExitPlanMode,
+    /// Moves the session into a worktree, or back.
+    ChangeWorktree,
+    /// Schedules a prompt.
+    Schedule,
+    /// Ends a background task or a schedule.
+    StopTask,
+    /// Gives the turn's result, and so ends it.
+    FinalOutput,
     Other,
 }
 
@@ -37,7 +52,12 @@ impl ToolKind {
     }
 
     pub fn has_command(self) -> bool {
-        matches!(self, Shell | PowerShell)
+        self.has_shell_command() || self == PowerShell
+    }
+
+    /// Whether its `command` can be parsed.
+    pub fn has_shell_command(self) -> bool {
+        matches!(self, Shell | Monitor)
     }
 
     pub fn writes_file(self) -> bool {
@@ -75,18 +95,21 @@ const TOOLS: &[Tool] = &[
     tool("AskUserQuestion", Other, Impact::Harmless),
     tool(BASH, Shell, Impact::MayChange),
     tool("BashOutput", Other, Impact::Harmless),
+    tool("CronCreate", Schedule, Impact::MayChange),
+    tool("CronDelete", StopTask, Impact::MayChange),
+    tool("CronList", Other, Impact::Harmless),
     tool("Edit", EditFile, Impact::MayChange),
-    tool("EnterPlanMode", Other, Impact::Harmless),
-    tool("EnterWorktree", Other, Impact::MayChange),
-    tool("ExitPlanMode", Other, Impact::Harmless),
-    tool("ExitWorktree", Other, Impact::MayChange),
+    tool("EnterPlanMode", EnterPlanMode, Impact::Harmless),
+    tool("EnterWorktree", ChangeWorktree, Impact::MayChange),
+    tool("ExitPlanMode", ExitPlanMode, Impact::Harmless),
+    tool("ExitWorktree", ChangeWorktree, Impact::MayChange),
     tool("Glob", Other, Impact::Concurrent),
     tool("Grep", SearchFiles, Impact::Concurrent),
-    tool("KillBash", Other, Impact::MayChange),
-    tool("KillShell", Other, Impact::MayChange),
+    tool("KillBash", StopTask, Impact::MayChange),
+    tool("KillShell", StopTask, Impact::MayChange),
     tool("LS", Other, Impact::Concurrent),
     tool("LSP", Other, Impact::Concurrent),
-    tool("Monitor", Other, Impact::MayChange),
+    tool(MONITOR, Monitor, Impact::MayChange),
     tool("MultiEdit", EditFile, Impact::MayChange),
     tool("NotebookEdit", EditNotebook, Impact::MayChange),
     tool("NotebookRead", ReadFile, Impact::Concurrent),
@@ -96,12 +119,13 @@ const TOOLS: &[Tool] = &[
     tool("SendMessage", Other, Impact::MayChange),
     tool("Skill", Other, Impact::Harmless),
     tool("SlashCommand", Other, Impact::MayChange),
+    tool("StructuredOutput", FinalOutput, Impact::Harmless),
     tool(OLD_AGENT, Subagent, Impact::Concurrent),
     tool("TaskCreate", Other, Impact::Harmless),
     tool("TaskGet", Other, Impact::Harmless),
     tool("TaskList", Other, Impact::Harmless),
     tool("TaskOutput", Other, Impact::Harmless),
-    tool("TaskStop", Other, Impact::MayChange),
+    tool("TaskStop", StopTask, Impact::MayChange),
     tool("TaskUpdate", Other, Impact::Harmless),
     tool("TodoWrite", Other, Impact::Harmless),
     tool("ToolSearch", Other, Impact::Concurrent),
@@ -120,14 +144,22 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     TOOLS.iter().map(|tool| tool.name)
 }
 
-/// The names of the built-in tools of some kinds.
+/// The names of the built-in tools of some kinds. Monitor is left out, since Bash covers it.
 pub fn names_of(is_wanted: impl Fn(ToolKind) -> bool) -> impl Iterator<Item = &'static str> {
-    let wanted = TOOLS.iter().filter(move |tool| is_wanted(tool.kind));
+    let wanted = TOOLS
+        .iter()
+        .filter(move |tool| is_wanted(tool.kind) && tool.name != MONITOR);
     wanted.map(|tool| tool.name)
 }
 
 pub fn is_built_in(name: &str) -> bool {
     find(name).is_some()
+}
+
+/// The server of an MCP tool.
+pub fn mcp_server(name: &str) -> Option<&str> {
+    let (server, _tool) = name.strip_prefix(MCP_PREFIX)?.split_once("__")?;
+    Some(server)
 }
 
 /// The name under which hooks get a tool today.

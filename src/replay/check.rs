@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use super::{Firing, Recording, ScriptPolicy, replay_one};
 use crate::protocol::Verdict;
 use crate::rule::{Rule, Test, TestEvent};
-use crate::transcript::{self, Origin, Session, Step};
+use crate::transcript::{self, Origin, Provenance, Session, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TestResult {
@@ -43,11 +43,18 @@ pub fn run_test(
     let last = session.steps.len() as u32 - 1;
     let replay = replay_one(rule, &Recording::new(session, wrappers.clone()), policy);
     let firing = replay.firing_at(last).map(|at| &replay.firings[at]);
-    let fires = firing.is_some_and(|firing| counts_as_firing(firing, rule));
+    let is_met = match (test.expected_verdict, firing) {
+        (Some(expected), _) => firing.is_some_and(|firing| firing.verdict == expected),
+        // An approval is neither: it lets through more than a pass does.
+        (None, Some(firing)) if firing.verdict == Verdict::Allow => false,
+        (None, _) => {
+            firing.is_some_and(|firing| counts_as_firing(firing, rule)) == test.expects_firing
+        }
+    };
 
     if replay.was_not_run(last) {
         TestResult::Skipped
-    } else if fires == test.expects_firing {
+    } else if is_met {
         TestResult::Passed
     } else {
         TestResult::Failed
@@ -58,6 +65,7 @@ fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {
     let mut session = Session {
         id: "test".into(),
         root: root.into(),
+        provenance: Provenance::MadeUp,
         ..Session::default()
     };
     let events = test.events(&rule.events, root, Test::HOME);
@@ -71,6 +79,7 @@ fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {
             key: 0,
             anchor: index,
             tokens: 0,
+            time: 0,
             branch,
             origin: Origin::default(),
         });

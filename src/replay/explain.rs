@@ -2,7 +2,7 @@
 
 use super::{Recording, Replay};
 use crate::protocol::Verdict;
-use crate::rule::{self, EvalMode, Evidence, Judgment, Memory, Rule};
+use crate::rule::{self, EvalMode, Evidence, Judgment, Memory, Rule, Unknown};
 
 pub struct Explanation {
     pub judgment: Judgment,
@@ -34,6 +34,8 @@ fn memory_at(rule: &Rule, recording: &Recording, replay: &Replay, index: u32) ->
         let firing = replay.firing_at(step).map(|at| &replay.firings[at]);
         if step < index && firing.is_some_and(|firing| firing.verdict != Verdict::Error) {
             rule.remember_firing(&facts, &mut memory);
+        } else if step < index && replay.unknown_at(step).is_some_and(Unknown::is_known_live) {
+            rule.remember_possible_firing(&facts, &mut memory);
         }
     }
     memory

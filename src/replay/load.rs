@@ -1,12 +1,12 @@
 //! Reads sessions on every core, and hands them over in order.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Recording;
+use super::{Enforcement, Recording};
 use crate::base::parallel;
 use crate::places::Places;
 use crate::transcript::{self, SessionFiles};
@@ -15,8 +15,12 @@ use crate::transcript::{self, SessionFiles};
 pub struct Loader {
     places: Places,
     wrappers: Arc<[String]>,
+    enforcement: EnforcementIn,
     read: ReadSessions,
 }
+
+/// Tells it from the folder in which a session began.
+type EnforcementIn = Box<dyn Fn(&Path) -> Enforcement + Send + Sync>;
 
 /// A session that is new, or has changed.
 pub struct LoadedSession {
@@ -39,10 +43,11 @@ struct ReadSession {
 }
 
 impl Loader {
-    pub fn new(places: &Places, wrappers: &Arc<[String]>) -> Self {
+    pub fn new(places: &Places, wrappers: &Arc<[String]>, enforcement: EnforcementIn) -> Self {
         Self {
             places: places.clone(),
             wrappers: wrappers.clone(),
+            enforcement,
             read: ReadSessions::default(),
         }
     }
@@ -62,7 +67,8 @@ impl Loader {
             &changed,
             |&files| {
                 let session = transcript::read(files, &self.places);
-                let recording = Recording::new(session, self.wrappers.clone());
+                let mut recording = Recording::new(session, self.wrappers.clone());
+                recording.enforcement = (self.enforcement)(recording.session.root.as_ref());
                 let result = work(&recording);
                 (files, recording, result)
             },

@@ -3,6 +3,7 @@
 //! A `Loader` turns files into `Recording`s. `replay_one` takes one rule through one recording,
 //! and `together` corrects the results of several rules for each other's blocks.
 
+mod branches;
 pub mod check;
 pub mod diff;
 mod explain;
@@ -12,8 +13,8 @@ mod probe;
 mod recording;
 mod result;
 mod runner;
+mod seams;
 mod step_ref;
-mod switches;
 mod together;
 mod totals;
 mod transcript_copies;
@@ -22,7 +23,7 @@ mod walk;
 pub use explain::{Explanation, explain};
 pub use load::{LoadedSession, Loader};
 pub use policy::ScriptPolicy;
-pub use recording::Recording;
+pub use recording::{Enforcement, Recording};
 pub use result::{Asked, Firing, NoVerdict, Replay, StepRun, Undecided};
 pub use step_ref::StepRef;
 pub use together::{combined, together};

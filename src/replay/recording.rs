@@ -1,11 +1,12 @@
 //! A session that is ready for rules.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use super::switches::follow_switches;
-use crate::facts::{BranchSource, Facts, Project, SessionFacts};
-use crate::protocol::{Body, Call, EventKind};
-use crate::transcript::{Session, Step};
+use super::branches::{BranchTimeline, added_worktrees};
+use crate::facts::{AddedWorktree, Facts, Project, SessionFacts};
+use crate::protocol::{Body, Call, EventKind, prompt};
+use crate::rule::Rule;
+use crate::transcript::{Provenance, Session, Step};
 
 pub struct Recording {
     pub session: Session,
@@ -16,12 +17,34 @@ pub struct Recording {
     /// For each step, whether an earlier session has it too. Such a step is history, but is not
     /// reported again.
     pub(super) repeated: Vec<bool>,
+    pub(super) enforcement: Enforcement,
+    /// Each with the step at which the call that adds it ends.
+    pub(super) added_worktrees: Vec<(u32, AddedWorktree)>,
+    /// Worked out when a rule first asks about a branch.
+    pub(super) branches: OnceLock<BranchTimeline>,
+}
+
+/// Which of the project's drafts would run in a session, with the settings as they are now.
+#[derive(Clone)]
+pub enum Enforcement {
+    All,
+    /// The session does not read the project's settings. The rules with these ids are installed in
+    /// another scope, which it does read.
+    Only(Arc<[String]>),
 }
 
 impl Recording {
-    pub fn new(mut session: Session, wrappers: Arc<[String]>) -> Self {
-        let session_facts = SessionFacts::new(Project::new(&session.root, wrappers), session.calls);
-        follow_switches(&mut session.steps, &session_facts);
+    pub fn new(session: Session, wrappers: Arc<[String]>) -> Self {
+        let added_worktrees = added_worktrees(&session, &wrappers);
+        let tops = added_worktrees.iter().map(|(_, added)| added.top.clone());
+        let mut project = Project::new(&session.root, wrappers).with_worktrees(tops.collect());
+        if let Some(root) = &session.enclosing_project {
+            project = project.with_root(root);
+        }
+        if session.provenance == Provenance::MadeUp {
+            project = project.made_up();
+        }
+        let session_facts = SessionFacts::new(project, session.calls);
 
         let steps = session.steps.iter();
         let kinds = steps.map(|step| step.reached_hooks.then_some(step.event.kind));
@@ -30,6 +53,9 @@ impl Recording {
             session,
             session_facts,
             repeated: Vec::new(),
+            enforcement: Enforcement::All,
+            added_worktrees,
+            branches: OnceLock::new(),
         }
     }
 
@@ -42,7 +68,15 @@ impl Recording {
         Facts {
             event: &step.event,
             session: &self.session_facts,
-            branch: BranchSource::Recorded(step.branch.as_deref()),
+            repositories: self,
+            step: index,
+        }
+    }
+
+    pub fn enforces(&self, rule: &Rule) -> bool {
+        match &self.enforcement {
+            Enforcement::Only(ids) if rule.is_projects_draft => ids.contains(&rule.id),
+            Enforcement::Only(_) | Enforcement::All => true,
         }
     }
 
@@ -98,6 +132,18 @@ impl Recording {
             .unwrap_or(latest)
     }
 
+    /// Whether work that the step's turn started is still running at it.
+    pub fn waits_at(&self, index: u32) -> bool {
+        let earlier_turns = &self.session.steps[..self.turn_start(index) as usize];
+        let mut tasks = self.step(index).event.running_tasks();
+        tasks.any(|task| {
+            let mut listed = earlier_turns
+                .iter()
+                .flat_map(|step| step.event.running_tasks());
+            listed.all(|earlier| earlier != task)
+        })
+    }
+
     /// A few words for the step: its command, file, prompt or reply.
     pub fn summary(&self, index: u32) -> String {
         match &self.step(index).event.body {
@@ -106,9 +152,8 @@ impl Recording {
                 let summaries: Vec<String> = calls.map(|call| call.summary()).collect();
                 summaries.join(", ")
             }
-            Body::Prompt(text) | Body::Stop { reply: text, .. } | Body::Source(text) => {
-                text.to_string()
-            }
+            Body::Prompt(text) => prompt::without_context(text).into(),
+            Body::Stop { reply: text, .. } | Body::Source(text) => text.to_string(),
         }
     }
 }

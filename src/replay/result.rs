@@ -49,6 +49,8 @@ pub enum NoVerdict {
     Unknown(Unknown),
     /// The script would run here, but was not run.
     NotRun,
+    /// The rule would fire, but Claude Code does not run the project's hooks in this session.
+    NotEnforced,
 }
 
 /// A step on which the rule's script ran.
@@ -56,6 +58,27 @@ pub enum NoVerdict {
 pub struct StepRun {
     pub step: u32,
     pub run: ScriptRun,
+}
+
+impl NoVerdict {
+    /// The word for it in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unknown(why) => why.name(),
+            Self::NotRun => "not-run",
+            Self::NotEnforced => "not-enforced",
+        }
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Unknown(why) => why.reason(),
+            Self::NotRun => "its script was not run",
+            Self::NotEnforced => {
+                "the session began in a subfolder, where Claude Code skips the project's hooks"
+            }
+        }
+    }
 }
 
 impl Firing {
@@ -81,9 +104,30 @@ impl Replay {
         self.asked.iter().map(|asked| asked.step)
     }
 
+    /// Counts the firings as not enforced.
+    pub(super) fn set_firings_apart(&mut self) {
+        let why = NoVerdict::NotEnforced;
+        let steps = self.firings.drain(..).map(|firing| firing.step);
+        self.undecided
+            .extend(steps.map(|step| Undecided { step, why }));
+        self.undecided.sort_by_key(|one| one.step);
+    }
+
+    pub fn undecided_at(&self, step: u32) -> Option<NoVerdict> {
+        let found = self.undecided.binary_search_by_key(&step, |one| one.step);
+        Some(self.undecided[found.ok()?].why)
+    }
+
+    /// Why the step could not be judged.
+    pub fn unknown_at(&self, step: u32) -> Option<Unknown> {
+        match self.undecided_at(step)? {
+            NoVerdict::Unknown(why) => Some(why),
+            NoVerdict::NotRun | NoVerdict::NotEnforced => None,
+        }
+    }
+
     /// Whether the rule's script would have run on the step, but was not run.
     pub fn was_not_run(&self, step: u32) -> bool {
-        let why = NoVerdict::NotRun;
-        self.undecided.contains(&Undecided { step, why })
+        self.undecided_at(step) == Some(NoVerdict::NotRun)
     }
 }

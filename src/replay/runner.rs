@@ -20,6 +20,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_STOPPED: usize = 3;
 
 pub struct ScriptRunner<'a> {
+    rule: &'a Rule,
     /// `None` if the rule has no script that may run.
     handler: Option<&'a Handler>,
     recording: &'a Recording,
@@ -34,6 +35,7 @@ impl<'a> ScriptRunner<'a> {
     pub fn new(rule: &'a Rule, recording: &'a Recording, policy: &'a ScriptPolicy) -> Self {
         let may_run = !policy.withholds(rule);
         Self {
+            rule,
             handler: if may_run { rule.script() } else { None },
             recording,
             policy,
@@ -120,6 +122,9 @@ impl<'a> ScriptRunner<'a> {
     /// The event's payload, pointing at the copies of its transcripts.
     fn payload(&self, step: u32, event: &Event, scratch: &Path) -> Value {
         let mut payload = payload::write(event);
+        if self.rule.sees_as_bash(event) {
+            payload::disguise_as_bash(&mut payload);
+        }
         payload["transcript_path"] = self.copies.path(0, scratch).to_string_lossy().into();
         if let Some(path) = payload.get_mut("agent_transcript_path") {
             let file = self.recording.step(step).origin.file;

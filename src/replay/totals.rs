@@ -9,7 +9,8 @@ use crate::protocol::Verdict;
 pub struct Totals {
     pub verdicts: BTreeMap<Verdict, usize>,
     pub undecided: BTreeMap<NoVerdict, usize>,
-    /// The events left after each of the rule's stages.
+    /// The events left after each of the rule's stages, which are the lines that can rule an event
+    /// out. The first stage is the event and tool, which every event that was asked about is past.
     pub left: [usize; u32::BITS as usize],
 }
 
@@ -33,6 +34,7 @@ impl Totals {
         }
     }
 
+    /// `stages` has a bit set for each stage that one event got past.
     fn add_stages(&mut self, mut stages: u32) {
         while stages != 0 {
             let lowest = stages.trailing_zeros();
@@ -50,11 +52,19 @@ impl Totals {
         self.left[0]
     }
 
+    /// The events on which a script would have run, had it been allowed to.
     pub fn not_run(&self) -> usize {
         self.undecided.get(&NoVerdict::NotRun).copied().unwrap_or(0)
     }
 
+    /// The firings in sessions that the rule does not reach.
+    pub fn not_enforced(&self) -> usize {
+        let count = self.undecided.get(&NoVerdict::NotEnforced);
+        count.copied().unwrap_or(0)
+    }
+
+    /// The events that could not be judged for lack of a fact.
     pub fn unknown(&self) -> usize {
-        self.undecided.values().sum::<usize>() - self.not_run()
+        self.undecided.values().sum::<usize>() - self.not_run() - self.not_enforced()
     }
 }

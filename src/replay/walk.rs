@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::probe::probe;
 use super::runner::ScriptRunner;
+use super::seams;
 use super::{Asked, Firing, NoVerdict, Recording, Replay, ScriptPolicy, StepRun, Undecided};
 use crate::facts::{Act, Facts};
 use crate::protocol::{Answer, EventKind, STOP_BLOCK_CAP, Verdict};
@@ -58,6 +59,10 @@ pub fn replay_without(
     };
     let mut replay = walk.through_all_steps();
 
+    if !recording.enforces(rule) {
+        replay.set_firings_apart();
+    }
+
     // The TUI keeps a replay for each rule and session.
     replay.asked.shrink_to_fit();
     probe(rule, recording, policy, &mut replay);
@@ -100,9 +105,12 @@ impl ReplayWalk<'_> {
 
     fn ask(&mut self, step: u32) {
         let facts = self.recording.facts(step);
-        let evaluation = self.rule.judge(&facts, Some(&self.memory), EvalMode::Quick);
+        let mut evaluation = self.rule.judge(&facts, Some(&self.memory), EvalMode::Quick);
         let stages = evaluation.reached;
         self.replay.asked.push(Asked { step, stages });
+        if let Some(why) = seams::doubt(self.rule, self.recording, step, &evaluation.judgment) {
+            evaluation.judgment = Judgment::Unknown(why);
+        }
         if evaluation.judgment == Judgment::Pass {
             return;
         }
@@ -110,10 +118,18 @@ impl ReplayWalk<'_> {
         let anchor = self.anchor(step, &evaluation.act);
         match evaluation.judgment {
             Judgment::Pass => {}
-            Judgment::Unknown(why) => self.leave_undecided(step, NoVerdict::Unknown(why)),
+            Judgment::Unknown(why) => {
+                if why.is_known_live() {
+                    self.rule.remember_possible_firing(&facts, &mut self.memory);
+                }
+                self.leave_undecided(step, NoVerdict::Unknown(why));
+            }
             Judgment::Fire(answer) => self.fire(step, anchor, answer),
-            Judgment::Run => match self.runner.run(step, facts.event) {
-                Some((run, answer)) => {
+            Judgment::Run { may_approve } => match self.runner.run(step, facts.event) {
+                Some((run, mut answer)) => {
+                    if !may_approve {
+                        answer.withhold_approval();
+                    }
                     self.replay.runs.push(StepRun { step, run });
                     self.fire(step, anchor, Box::new(answer));
                 }
@@ -189,7 +205,7 @@ impl ReplayWalk<'_> {
                 matches!(answer.verdict(facts.event.kind), Some((Verdict::Block, _)))
             }
             // `probe` asks the script later.
-            Judgment::Run => true,
+            Judgment::Run { .. } => true,
             Judgment::Pass | Judgment::Unknown(_) => false,
         }
     }

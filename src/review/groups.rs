@@ -76,6 +76,6 @@ fn is_about_files(key: ConditionKey) -> bool {
     match key {
         Writes | Deletes | Reads | Content => true,
         Runs | Args | Text | PipedFrom | Via | Command | Input | Has | Tool | Failed | Output
-        | Prompt | Reply | Cwd | Branch | Agent | Mode | Seen | All | Not => false,
+        | Prompt | Reply | Cwd | Branch | Worktree | Agent | Mode | Seen | All | Not => false,
     }
 }

@@ -52,8 +52,8 @@ impl<'a> NearMissFinder<'a> {
             Command(_) | Input(_) | All(_) => {}
             // Missing one of these is no sign that the rule was meant to fire.
             PipedFrom(_) | Via(_) | Args(_) | Text(_) | Content(_) | Has(_) | Tool(_)
-            | Failed(_) | Output(_) | Prompt(_) | Reply(_) | Cwd(_) | Branch(_) | Agent(_)
-            | Mode(_) | Seen(_) | Not(_) => {}
+            | Failed(_) | Output(_) | Prompt(_) | Reply(_) | Cwd(_) | Branch(_) | Worktree(_)
+            | Agent(_) | Mode(_) | Seen(_) | Not(_) => {}
         }
     }
 

@@ -33,7 +33,7 @@ pub fn command_patterns_in(check: &Check) -> &[Pattern] {
             .map_or(&[], |field| &field.patterns),
         Runs(_) | PipedFrom(_) | Via(_) | Args(_) | Text(_) | File(..) | Content(_) | Has(_)
         | Tool(_) | Failed(_) | Output(_) | Prompt(_) | Reply(_) | Cwd(_) | Branch(_)
-        | Agent(_) | Mode(_) | Seen(_) | All(_) | Not(_) => &[],
+        | Worktree(_) | Agent(_) | Mode(_) | Seen(_) | All(_) | Not(_) => &[],
     }
 }
 

@@ -147,6 +147,7 @@ impl Draft {
     /// The rule, with its script's path turned into the command that settings would hold.
     pub fn parse(&self, places: &Places) -> Result<Rule, Problem> {
         let mut rule = Rule::parse(&self.id, &self.text)?;
+        rule.is_projects_draft = self.path.parent() == Some(&project_folder(places));
         if let Some(script) = self.script(&rule)
             && let Effect::Script(handler) = &mut rule.effect
         {

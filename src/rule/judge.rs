@@ -1,7 +1,8 @@
 //! One rule's judgment of one event: which act makes the strongest case, and what follows from it.
 
 use super::eval::{Eval, EvalMode, Evidence, EvidenceKey, Truth, Unknown};
-use super::history::{WORKED, agent_scope};
+use super::history::{WORKED, agent_hash, is_waiting};
+use super::memory::Owner;
 use super::{Effect, Memory, Rule, Table};
 use crate::base::words;
 use crate::facts::{Act, CallFacts, Facts};
@@ -18,7 +19,23 @@ pub enum Judgment {
     Unknown(Unknown),
     Fire(Box<Answer>),
     /// The conditions of a script rule hold, so its script decides.
-    Run,
+    Run {
+        /// Every act of the event meets them, so an approval by the script counts.
+        may_approve: bool,
+    },
+}
+
+impl Judgment {
+    /// Nobody can be asked about a skill's inline command, so there the safe side wins.
+    fn fitted_to(mut self, kind: EventKind) -> Self {
+        if let Self::Fire(answer) = &mut self
+            && kind == EventKind::PreSkillShellCommand
+            && answer.decision == Decision::Ask
+        {
+            answer.decision = Decision::Block;
+        }
+        self
+    }
 }
 
 /// A judgment, and how it came about.
@@ -50,8 +67,17 @@ impl Rule {
             Truth::Unknown(Unknown::Unparsed) if self.can_refuse(facts.event.kind) => {
                 self.ask_about_unparsed(&case.act, facts)
             }
-            Truth::Unknown(why) => Judgment::Unknown(why),
+            // A rule that may not fire anyway leaves nothing unknown.
+            Truth::Unknown(why) => {
+                match self.restraint(facts, memory).map(|one| one.judgment(self)) {
+                    Some(Judgment::Pass) => Judgment::Pass,
+                    _ => Judgment::Unknown(why),
+                }
+            }
             Truth::Yes => match self.restraint(facts, memory) {
+                None if self.script().is_some() => Judgment::Run {
+                    may_approve: self.covers_every_act(&search.eval, facts),
+                },
                 None => self.fire(&case.act, facts),
                 Some(restraint) => {
                     if mode == EvalMode::Explain {
@@ -63,7 +89,7 @@ impl Rule {
         };
 
         Evaluation {
-            judgment,
+            judgment: judgment.fitted_to(facts.event.kind),
             act: case.act,
             reached: search.eval.reached() | FIRST_STAGE,
             evidence: case.evidence,
@@ -72,7 +98,10 @@ impl Rule {
 
     /// Whether a firing on this event keeps a call from running unasked.
     fn can_refuse(&self, kind: EventKind) -> bool {
-        kind == EventKind::PreToolUse && matches!(self.effect, Effect::Block | Effect::Ask)
+        matches!(
+            kind,
+            EventKind::PreToolUse | EventKind::PreSkillShellCommand
+        ) && matches!(self.effect, Effect::Block | Effect::Ask)
     }
 
     /// Leaves a command that cannot be parsed to the user, since a block and a pass would both be
@@ -88,18 +117,24 @@ impl Rule {
 
     /// The judgment once the conditions hold and nothing restrains the rule.
     fn fire(&self, act: &Act, facts: &Facts) -> Judgment {
-        if self.script().is_some() {
-            return Judgment::Run;
-        }
         match self.answer(act, facts) {
             Some(answer) => Judgment::Fire(Box::new(answer)),
             None => Judgment::Pass,
         }
     }
 
+    /// A script that is meant for `git status` must not approve `git status && rm -r src`.
+    fn covers_every_act<'a>(&self, eval: &Eval<'a>, facts: &Facts<'a>) -> bool {
+        if !self.splits {
+            return true;
+        }
+        let mut acts = facts.calls().flat_map(CallFacts::acts);
+        acts.all(|act| eval.surely_meets(&self.when, &self.unless, &act))
+    }
+
     fn restraint(&self, facts: &Facts, memory: Option<&Memory>) -> Option<Restraint> {
         let is_stop = facts.event.kind.is_stop();
-        let has_stop_limit = is_stop && (self.skip_idle || self.max_blocks.is_some());
+        let has_stop_limit = is_stop && self.has_stop_limit();
         if self.once.is_none() && !has_stop_limit {
             return None;
         }
@@ -107,13 +142,19 @@ impl Rule {
             return Some(Restraint::NoHistory);
         };
 
-        let agent = agent_scope(facts.event.agent_id());
+        let agent = Owner::agent(agent_hash(facts.event));
         let watches = self.firing_watches();
         if is_stop && self.skip_idle && memory.count(WORKED, agent) == 0 {
             return Some(Restraint::IdleTurn);
         }
+        if self.skip_waiting && is_waiting(facts.event, memory) {
+            return Some(Restraint::Waiting);
+        }
         if self.once.is_some() && memory.count(watches.once, agent) > 0 {
             return Some(Restraint::AlreadyFired);
+        }
+        if self.once.is_some() && memory.count(watches.maybe_once, agent) > 0 {
+            return Some(Restraint::MayHaveFired);
         }
         if let Some(max_blocks) = self.max_blocks
             && is_stop
@@ -151,7 +192,9 @@ enum Restraint {
     /// The rule has a limit, and without a memory it cannot be told whether that is reached.
     NoHistory,
     IdleTurn,
+    Waiting,
     AlreadyFired,
+    MayHaveFired,
     GaveUp {
         max_blocks: usize,
     },
@@ -161,7 +204,8 @@ impl Restraint {
     fn judgment(self, rule: &Rule) -> Judgment {
         match self {
             Self::NoHistory => Judgment::Unknown(Unknown::History),
-            Self::IdleTurn | Self::AlreadyFired => Judgment::Pass,
+            Self::MayHaveFired => Judgment::Unknown(Unknown::EarlierEvent),
+            Self::IdleTurn | Self::Waiting | Self::AlreadyFired => Judgment::Pass,
             // The agent may stop, but the user has to learn that the rule is still not met.
             Self::GaveUp { max_blocks } => {
                 let blocks = words::count(max_blocks, "block");
@@ -177,13 +221,16 @@ impl Restraint {
 
     fn evidence(self) -> Evidence {
         let key = match self {
-            Self::NoHistory | Self::AlreadyFired => EvidenceKey::Once,
+            Self::NoHistory | Self::AlreadyFired | Self::MayHaveFired => EvidenceKey::Once,
+            Self::Waiting => EvidenceKey::SkipWaiting,
             Self::IdleTurn => EvidenceKey::SkipIdle,
             Self::GaveUp { .. } => EvidenceKey::MaxBlocks,
         };
         let reason = match self {
             Self::NoHistory => "history cannot be read",
             Self::IdleTurn => "the turn made no tool call",
+            Self::Waiting => "the turn is waiting for background work",
+            Self::MayHaveFired => "the rule may have fired on an event that is unknown",
             Self::AlreadyFired => "the rule has already fired",
             Self::GaveUp { .. } => "the rule has blocked often enough, and gives up",
         };
@@ -254,7 +301,7 @@ impl<'r, 'a> CaseSearch<'r, 'a> {
         }
         for call in calls {
             // A batch also brings the calls of tools that the rule is not about.
-            if self.rule.tools.matches(&call.tool) {
+            if self.rule.tools.covers(&call.tool) {
                 self.weigh_call(facts.session.call(call));
             }
         }

@@ -9,10 +9,52 @@ use serde::{Deserialize, Serialize};
 struct Trace {
     /// What it is remembered for: a condition, or a rule's own firings.
     watch: u64,
-    /// Whose it is: an agent's or a file's. It is 0 where the watch has one count for all.
-    scope: u64,
+    owner: Owner,
     /// Which one it is, such as which call, so that nothing counts twice.
     item: u64,
+}
+
+/// Whose count a trace adds to. A part is 0 where the watch does not tell those apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Owner {
+    pub agent: u64,
+    pub file: u64,
+}
+
+impl Owner {
+    pub const ANYONE: Self = Self::agent(0);
+
+    pub const fn agent(agent: u64) -> Self {
+        Self { agent, file: 0 }
+    }
+}
+
+/// Some of a watch's counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Owners {
+    All,
+    /// That agent's, for every file.
+    OfAgent(u64),
+    One(Owner),
+}
+
+impl Owners {
+    pub fn include(self, owner: Owner) -> bool {
+        match self {
+            Self::All => true,
+            Self::OfAgent(agent) => owner.agent == agent,
+            Self::One(one) => owner == one,
+        }
+    }
+
+    /// The first of them in the order of traces.
+    fn first(self) -> Owner {
+        match self {
+            Self::All => Owner::ANYONE,
+            Self::OfAgent(agent) => Owner::agent(agent),
+            Self::One(one) => one,
+        }
+    }
 }
 
 /// A sorted set of traces. Each watch keeps only as many as it needs to count, so it does not grow
@@ -21,47 +63,52 @@ struct Trace {
 pub struct Memory(Vec<Trace>);
 
 impl Memory {
-    pub fn count(&self, watch: u64, scope: u64) -> usize {
-        self.range(watch, Some(scope)).len()
+    pub fn count(&self, watch: u64, owner: Owner) -> usize {
+        self.range(watch, Owners::One(owner)).len()
     }
 
-    pub fn has(&self, watch: u64, scope: u64, item: u64) -> bool {
-        self.0.binary_search(&Trace { watch, scope, item }).is_ok()
+    pub fn has(&self, watch: u64, owner: Owner, item: u64) -> bool {
+        self.0.binary_search(&Trace { watch, owner, item }).is_ok()
     }
 
-    /// Whether the watch has a trace in any scope.
+    /// Whether the watch has a trace of any owner.
     pub fn has_any(&self, watch: u64) -> bool {
-        !self.range(watch, None).is_empty()
+        !self.range(watch, Owners::All).is_empty()
     }
 
-    /// Adds an item, unless it is there or the scope has `most` already.
-    pub fn add(&mut self, watch: u64, scope: u64, item: u64, most: usize) {
-        let trace = Trace { watch, scope, item };
+    /// Adds an item, unless it is there or its owner has `most` already.
+    pub fn add(&mut self, watch: u64, owner: Owner, item: u64, most: usize) {
+        let trace = Trace { watch, owner, item };
         if let Err(at) = self.0.binary_search(&trace)
-            && self.count(watch, scope) < most
+            && self.count(watch, owner) < most
         {
             self.0.insert(at, trace);
         }
     }
 
-    /// Forgets one scope of a watch, or all of it.
-    pub fn clear(&mut self, watch: u64, scope: Option<u64>) {
-        self.0.drain(self.range(watch, scope));
+    pub fn clear(&mut self, watch: u64, owners: Owners) {
+        self.0.drain(self.range(watch, owners));
+    }
+
+    /// Hands some owners' traces over to another watch.
+    pub fn transfer(&mut self, from: u64, owners: Owners, to: u64) {
+        let traces: Vec<Trace> = self.0.drain(self.range(from, owners)).collect();
+        for trace in traces {
+            self.add(to, trace.owner, trace.item, usize::MAX);
+        }
     }
 
     /// Takes over what another memory has for a watch.
     pub fn copy(&mut self, watch: u64, from: &Self) {
-        let traces = from.0[from.range(watch, None)].iter().copied();
-        self.0.splice(self.range(watch, None), traces);
+        let traces = from.0[from.range(watch, Owners::All)].iter().copied();
+        self.0.splice(self.range(watch, Owners::All), traces);
     }
 
-    /// Where the traces of one scope of a watch are, or those of all its scopes.
-    fn range(&self, watch: u64, scope: Option<u64>) -> Range<usize> {
-        let first = (watch, scope.unwrap_or(u64::MIN));
-        let last = (watch, scope.unwrap_or(u64::MAX));
-        let start = self.0.partition_point(|one| (one.watch, one.scope) < first);
-        let end = self.0.partition_point(|one| (one.watch, one.scope) <= last);
-        start..end
+    fn range(&self, watch: u64, owners: Owners) -> Range<usize> {
+        let first = (watch, owners.first());
+        let start = self.0.partition_point(|one| (one.watch, one.owner) < first);
+        let rest = &self.0[start..];
+        start..start + rest.partition_point(|one| one.watch == watch && owners.include(one.owner))
     }
 }
 
@@ -73,24 +120,28 @@ mod tests {
     fn a_count_takes_each_item_once_and_stops_at_its_limit() {
         let mut memory = Memory::default();
         for (item, count) in [(7, 1), (7, 1), (8, 2), (9, 2)] {
-            memory.add(1, 0, item, 2);
-            assert_eq!(memory.count(1, 0), count);
+            memory.add(1, Owner::ANYONE, item, 2);
+            assert_eq!(memory.count(1, Owner::ANYONE), count);
         }
     }
 
     #[test]
-    fn clearing_leaves_other_scopes_and_watches() {
-        let mut memory = Memory::default();
-        for (watch, scope) in [(1, 0), (1, u64::MAX), (2, 0)] {
-            memory.add(watch, scope, 0, 1);
+    fn clearing_leaves_other_owners_and_watches() {
+        let owners = [(1, 5), (1, 6), (2, 5)].map(|(agent, file)| Owner { agent, file });
+        for (cleared, left) in [
+            (Owners::One(owners[1]), [1, 0, 1]),
+            (Owners::OfAgent(1), [0, 0, 1]),
+            (Owners::All, [0, 0, 0]),
+        ] {
+            let mut memory = Memory::default();
+            memory.add(2, owners[0], 0, 1);
+            for owner in owners {
+                memory.add(1, owner, 0, 1);
+            }
+
+            memory.clear(1, cleared);
+            assert_eq!(owners.map(|owner| memory.count(1, owner)), left);
+            assert!(memory.has_any(2));
         }
-
-        memory.clear(1, Some(0));
-        assert_eq!(memory.count(1, 0), 0);
-        assert_eq!(memory.count(1, u64::MAX), 1);
-
-        memory.clear(1, None);
-        assert!(!memory.has_any(1));
-        assert!(memory.has_any(2));
     }
 }

@@ -39,13 +39,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use condition::{Check, Condition, InputField, PromptWatch, Seen, Table};
+pub use condition::{Check, Condition, InputField, PromptWatch, Seen, StartNeed, Table};
 pub use effect::{Effect, Rewrite};
 pub use eval::{EvalMode, Evidence, EvidenceKey, Truth, Unknown};
 pub use history::{fold, watches};
 pub use judge::{Evaluation, Judgment};
 pub use keys::ConditionKey;
-pub use memory::Memory;
+pub use memory::{Memory, Owners};
 pub use paths::{Certainty, Paths};
 pub use pattern::Pattern;
 pub use problem::Problem;
@@ -53,7 +53,7 @@ pub use runs::Runs;
 pub use test::{Mark, StepMark, Test, TestEvent};
 
 use crate::base::hash;
-use crate::protocol::{Event, EventKind, Handler, Matcher};
+use crate::protocol::{Event, EventKind, Handler, Matcher, tool};
 
 /// How often a rule may fire for one agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +85,7 @@ pub struct Rule {
     pub instead: String,
     pub once: Option<Once>,
     pub skip_idle: bool,
+    pub skip_waiting: bool,
     pub max_blocks: Option<usize>,
     pub why: Option<String>,
     pub skill: Option<String>,
@@ -103,6 +104,8 @@ pub struct Rule {
     pub seens: Vec<Arc<Seen>>,
     /// Every `prompt` under `when` and `unless`.
     pub prompts: Vec<Arc<PromptWatch>>,
+    /// It is a draft in the project's own folder, and so by default meant for project scope.
+    pub is_projects_draft: bool,
     /// Whether a command line has to be split into acts for it.
     splits: bool,
     /// Names this rule's own firings in a memory.
@@ -137,6 +140,7 @@ impl Rule {
             instead: String::new(),
             once: None,
             skip_idle: false,
+            skip_waiting: false,
             max_blocks: None,
             why: None,
             skill: None,
@@ -149,6 +153,7 @@ impl Rule {
             definition: Value::Null,
             seens: Vec::new(),
             prompts: Vec::new(),
+            is_projects_draft: false,
             splits: false,
             key: hash::of(&[id]),
         }
@@ -156,21 +161,47 @@ impl Rule {
 
     /// Whether the event is one that the rule is asked about.
     pub fn applies_to(&self, event: &Event) -> bool {
-        if !self.events.contains(&event.kind) {
+        if !self.events.contains(&event.kind) && !self.guards_skill_command(event.kind) {
             return false;
         }
 
         // A batch has several calls, and so no one tool name as its subject.
         if event.kind == EventKind::PostToolBatch {
             let calls = event.calls();
-            return calls.iter().any(|call| self.tools.matches(&call.tool));
+            return calls.iter().any(|call| self.tools.covers(&call.tool));
         }
 
         match event.subject() {
-            Some(tool) if event.kind.has_tool() => self.tools.matches(tool),
+            // Claude Code starts a plain script itself, and takes Monitor for Bash only before it.
+            Some(tool) if event.kind.is_after_call() && self.plain_script().is_some() => {
+                self.tools.matches(tool)
+            }
+            Some(tool) if event.kind.has_tool() => self.tools.covers(tool),
             Some(source) => self.source.matches(source),
             None => true,
         }
+    }
+
+    /// A skill's inline commands have no PreToolUse, so a rule that refuses commands there is
+    /// also asked about theirs.
+    fn guards_skill_command(&self, kind: EventKind) -> bool {
+        kind == EventKind::PreSkillShellCommand && self.stops_commands()
+    }
+
+    /// Whether it blocks a shell command before it runs, or asks about it.
+    pub fn stops_commands(&self) -> bool {
+        matches!(self.effect, Effect::Block | Effect::Ask)
+            && self.events.contains(&EventKind::PreToolUse)
+            && self.tools.matches(tool::BASH)
+    }
+
+    /// Whether the event is a Monitor call that the rule's script gets as a Bash call, as it would
+    /// from Claude Code under the rule's own matcher.
+    pub fn sees_as_bash(&self, event: &Event) -> bool {
+        event.kind == EventKind::PreToolUse
+            && event
+                .call()
+                .is_some_and(|call| !self.tools.matches(&call.tool))
     }
 
     /// The script that the rule has in place of an action.
@@ -183,11 +214,15 @@ impl Rule {
 
     /// The script of a rule that Claude Code can run with no dryhook in between.
     pub fn plain_script(&self) -> Option<&Handler> {
-        let has_limit = self.once.is_some() || self.skip_idle || self.max_blocks.is_some();
+        let has_limit = self.once.is_some() || self.has_stop_limit();
         if self.has_conditions() || has_limit {
             return None;
         }
         self.script()
+    }
+
+    fn has_stop_limit(&self) -> bool {
+        self.skip_idle || self.skip_waiting || self.max_blocks.is_some()
     }
 
     fn has_conditions(&self) -> bool {

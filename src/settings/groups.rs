@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::live_command;
 use super::lock::LockedRule;
 use crate::protocol::{EventKind, Matcher, tool};
-use crate::rule::{Effect, Rule};
+use crate::rule::Rule;
 
 /// The groups that some rules need, by event.
 #[derive(Default)]
@@ -125,7 +125,7 @@ impl LiveMatchers {
         for (kind, matcher) in rule.needs() {
             self.widen(kind, matcher);
         }
-        if extras.covers_skills && stops_commands(rule) {
+        if extras.covers_skills && rule.stops_commands() {
             self.widen(EventKind::PreSkillShellCommand, Matcher::new(tool::BASH));
         }
         // The start of a session is when a teammate without dryhook is told so.
@@ -136,13 +136,6 @@ impl LiveMatchers {
         let so_far = self.by_event.remove(&kind).unwrap_or_else(Matcher::none);
         self.by_event.insert(kind, so_far.or(matcher));
     }
-}
-
-/// Whether the rule blocks a shell command before it runs, or asks about it.
-pub fn stops_commands(rule: &Rule) -> bool {
-    matches!(rule.effect, Effect::Block | Effect::Ask)
-        && rule.events.contains(&EventKind::PreToolUse)
-        && rule.tools.matches(tool::BASH)
 }
 
 #[cfg(test)]

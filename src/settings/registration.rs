@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 
-use super::groups::{self, Extras};
+use super::groups::Extras;
 use super::lock::{Lock, LockedRule};
 use super::plan::{FileChange, Plan};
 use super::register::{self, EditPurpose};
@@ -142,7 +142,7 @@ impl<'a> Registrar<'a> {
     pub fn skill_gap(&self, scope: Scope, rules: &[LockedRule]) -> Result<Option<String>> {
         let mut stops_commands = false;
         for locked in rules {
-            stops_commands |= groups::stops_commands(&locked.to_rule()?);
+            stops_commands |= locked.to_rule()?.stops_commands();
         }
         if !stops_commands || self.covers_skills(scope)? {
             return Ok(None);

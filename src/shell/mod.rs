@@ -33,7 +33,6 @@ mod run;
 mod scan;
 mod sed;
 mod shells;
-mod start;
 mod statements;
 mod targets;
 #[cfg(test)]
@@ -48,5 +47,4 @@ pub use line::{
 };
 pub use scan::{QuickScan, is_read_only};
 pub use shells::is_shell;
-pub use start::start_of;
 pub use statements::analyse;

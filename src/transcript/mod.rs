@@ -4,6 +4,7 @@
 //! line, `reader` hands each record to the agent that wrote it, `thread` puts one agent's events
 //! in order, and `merge` interleaves the agents.
 
+mod background;
 mod group;
 mod head;
 mod home;
@@ -24,5 +25,8 @@ pub use head::first_field;
 pub use lines::Origin;
 pub use reader::read;
 pub use search::{Search, folder_name};
-pub use session::{Session, Skipped, Step};
+pub use session::{Provenance, Session, Skipped, Step};
 pub use writer::write;
+
+/// The type of a subagent whose call names none.
+const DEFAULT_AGENT_TYPE: &str = "general-purpose";

@@ -19,10 +19,23 @@ pub struct Stamp {
     pub origin: Origin,
 }
 
+impl Stamp {
+    /// Within a file the order of records is surer than their times.
+    pub fn is_before(self, other: Self) -> bool {
+        if self.origin.file == other.origin.file {
+            self.origin.start < other.origin.start
+        } else {
+            self.time < other.time
+        }
+    }
+}
+
 pub struct PendingCall {
     pub id: String,
     pub tool: String,
     pub input: Box<RawValue>,
+    /// The input that a hook gave it in place of that.
+    pub rewritten_input: Option<Box<RawValue>>,
     /// The hash of its message's id, where that is needed to tell calls with one id apart.
     pub message: Option<u64>,
     pub stamp: Stamp,

@@ -13,6 +13,14 @@ use crate::base::files;
 #[derive(Deserialize)]
 pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
+/// A field that is a word in today's records, and whose shape must not cost the record.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum LooseText<'a> {
+    Text(#[serde(borrow)] Text<'a>),
+    Other(IgnoredAny),
+}
+
 /// The text, or an empty one.
 pub fn or_empty<'a>(text: &'a Option<Text>) -> &'a str {
     text.as_ref().map_or("", |text| &text.0)
@@ -34,7 +42,14 @@ pub struct Record<'a> {
     pub git_branch: Option<Text<'a>>,
     pub prompt_id: Option<Text<'a>>,
     pub turn_prompt_id: Option<Text<'a>>,
+    /// `cli` in a terminal, and another word under an IDE, the desktop app or the SDK.
+    pub entrypoint: Option<Text<'a>>,
     pub permission_mode: Option<Text<'a>>,
+    pub prompt_source: Option<Text<'a>>,
+    pub effort: Option<LooseText<'a>>,
+    pub permission_decision: Option<&'a RawValue>,
+    pub operation: Option<Text<'a>>,
+    pub hook_label: Option<IgnoredAny>,
     pub is_sidechain: Option<bool>,
     pub is_meta: Option<bool>,
     pub is_compact_summary: Option<bool>,
@@ -124,6 +139,10 @@ pub struct Attachment<'a> {
     #[serde(rename = "type")]
     pub kind: Option<Text<'a>>,
     pub prompt: Content<'a>,
+    #[serde(rename = "toolUseID")]
+    pub tool_use_id: Option<Text<'a>>,
+    /// What a hook printed.
+    pub stdout: Option<Text<'a>>,
 }
 
 /// News of work under way, which can hold a subagent's record.
@@ -208,6 +227,12 @@ impl<'a> Record<'a> {
     pub fn time(&self) -> Option<i64> {
         let time: jiff::Timestamp = or_empty(&self.timestamp).parse().ok()?;
         Some(time.as_millisecond())
+    }
+
+    /// The `content` of a record that is no message.
+    pub fn plain_content(&self) -> String {
+        let json = self.content.map_or("", RawValue::get);
+        serde_json::from_str(json).unwrap_or_default()
     }
 
     /// Whether its message has a block of this kind.

@@ -19,11 +19,25 @@ pub struct Session {
     pub started: i64,
     /// The folder that Claude Code was started in.
     pub root: String,
+    /// The project that `root` is a subfolder of, if that can be told on this machine.
+    pub enclosing_project: Option<String>,
+    pub provenance: Provenance,
     pub files: Vec<Arc<Path>>,
     pub steps: Vec<Step>,
     /// How many calls it has, which is one more than the highest `Call::index`.
     pub calls: usize,
     pub skipped: Vec<Skipped>,
+}
+
+/// Where a session's steps come from, which decides what their silence means.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Provenance {
+    /// Its records name the branch, if there is one.
+    Recorded,
+    #[default]
+    RecordedWithoutBranch,
+    /// It is a rule's test. What that does not mention is not there.
+    MadeUp,
 }
 
 /// An event, with what the transcript knows around it.
@@ -38,6 +52,10 @@ pub struct Step {
     pub anchor: u32,
     /// The agent's context depth.
     pub tokens: u32,
+    /// Milliseconds since 1970; 0 if the record does not say.
+    pub time: i64,
+    /// The branch as recorded. It lags, and is that of the session's own checkout, wherever the
+    /// event takes place.
     pub branch: Option<Arc<str>>,
     pub origin: Origin,
 }

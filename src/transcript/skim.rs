@@ -18,17 +18,16 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::Deserializer;
 
-use super::record::{Block, Content, Message, Record, Text};
-use super::text::starts_background_work;
+use super::record::{Block, Content, LooseText, Message, Record, Text};
+use super::text::needs_whole_record;
 use crate::base::json;
 
 /// The client ends a line with a few short fields. They are looked for in this many bytes.
 const TAIL_BYTES: usize = 700;
 /// The starts of the commonest record types that make no event.
-const BOOKKEEPING: [&str; 6] = [
+const BOOKKEEPING: [&str; 5] = [
     "file-history-",
     "last-prompt",
-    "permission-mode",
     "mode\"",
     "queue-operation",
     "api-request",
@@ -93,7 +92,8 @@ pub fn skim(line: &[u8], owner: FileOwner) -> Option<Skimmed<'_>> {
     }
 
     if head.ends_with(b",\"attachment\":") {
-        (!contains!(b"queued_command", body)).then_some(Skimmed::Nothing)
+        let matters = contains!(b"queued_command", body) || contains!(b"updatedInput", body);
+        (!matters).then_some(Skimmed::Nothing)
     } else if head.ends_with(b",\"data\":") {
         (!contains!(b"agent_progress", body)).then_some(Skimmed::Nothing)
     } else if !head.ends_with(b",\"message\":") {
@@ -105,10 +105,14 @@ pub fn skim(line: &[u8], owner: FileOwner) -> Option<Skimmed<'_>> {
     }
 }
 
+/// A queued notification with a status is no bookkeeping: it tells when a task ended.
+///
 /// After a crash another record can follow on the same line, and that one must not be lost.
 fn is_lone_bookkeeping(from_type: &[u8]) -> bool {
     let mut types = BOOKKEEPING.iter();
+    let ends_task = from_type.starts_with(b"queue") && contains!(b"<status>", from_type);
     types.any(|name| from_type.starts_with(name.as_bytes()))
+        && !ends_task
         && from_type.ends_with(b"}")
         && !contains!(b"}{", from_type)
         && !contains!(b"} ", from_type)
@@ -127,7 +131,7 @@ fn result<'a>(head: &'a [u8], blocks: &'a [u8]) -> Option<Skimmed<'a>> {
     let is_only_result = !contains!(b"\"tool_use_id\"", block);
     let is_success = split_after!(b"\"is_error\"", block)
         .is_none_or(|(_, value)| value.starts_with(b":false}]}"));
-    if !is_only_result || !is_success || starts_background_work(content) {
+    if !is_only_result || !is_success || needs_whole_record(content) {
         return None;
     }
 
@@ -140,7 +144,8 @@ fn result<'a>(head: &'a [u8], blocks: &'a [u8]) -> Option<Skimmed<'a>> {
         ..Message::default()
     };
     let tail = &from_id[block.len() - UUID_KEY.len()..];
-    record("user", head, message, tail)
+    let record = record("user", head, message, tail)?;
+    Some(Skimmed::Record(record))
 }
 
 fn assistant<'a>(head: &'a [u8], body: &'a [u8]) -> Option<Skimmed<'a>> {
@@ -174,7 +179,10 @@ fn assistant<'a>(head: &'a [u8], body: &'a [u8]) -> Option<Skimmed<'a>> {
         content,
     };
     let tail = &rest[ending.len() - UUID_KEY.len()..];
-    record("assistant", head, message, tail)
+    Some(Skimmed::Record(Record {
+        effort: string_after!(b",\"effort\":\"", tail).map(LooseText::Text),
+        ..record("assistant", head, message, tail)?
+    }))
 }
 
 /// The message with the fields around it. `tail` starts at the record's `uuid`.
@@ -183,12 +191,12 @@ fn record<'a>(
     head: &'a [u8],
     message: Message<'a>,
     tail: &'a [u8],
-) -> Option<Skimmed<'a>> {
+) -> Option<Record<'a>> {
     let place = fields_with_cwd(head, tail)?;
     // Beyond these comes a structured result, which may have keys of any name.
     let plain_fields = &tail[..memchr::memchr2(b'{', b'[', tail).unwrap_or(tail.len())];
 
-    Some(Skimmed::Record(Record {
+    Some(Record {
         kind: Some(Text(kind.into())),
         uuid: Some(string_after!(b"\"uuid\":\"", plain_fields)?),
         timestamp: Some(string_after!(b"\"timestamp\":\"", plain_fields)?),
@@ -196,7 +204,7 @@ fn record<'a>(
         git_branch: string_after!(b"\"gitBranch\":\"", place),
         message: Some(message),
         ..Record::default()
-    }))
+    })
 }
 
 /// Older clients put the folder and the branch first, and newer ones last.

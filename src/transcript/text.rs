@@ -1,12 +1,18 @@
 //! What the wording of a record means, where no field says it.
 
-use super::record::{Content, Record};
-use crate::protocol::{CallStatus, is_notification, is_receipt};
+use super::record::{Content, Record, or_empty};
+use crate::protocol::{CallStatus, is_receipt, prompt};
 
-/// The context that editors and the client put in front of what was typed.
-const INJECTED_TAGS: [&str; 3] = ["system-reminder", "ide_opened_file", "ide_selection"];
 const STOP_FEEDBACK: &[&str] = &["Stop hook feedback:", "SubagentStop hook feedback:"];
 const COMPACTION_SUMMARY: &str = "This session is being continued from a previous conversation";
+const SUMMARY_ENDINGS: [&str; 2] = [
+    "If you need specific details from before compaction",
+    "Continue the conversation from where it left off",
+];
+/// How the results start whose record has more to say than that the call succeeded.
+const TELLING_RESULTS: [&str; 2] = ["User has approved", "Scheduled "];
+/// What the client says to a model whose message was empty.
+const NUDGE: &str = "[Your previous response had no visible output";
 const INTERRUPTED: &str = "[Request interrupted by user";
 const LOCAL: &[&str] = &[
     "<local-command-",
@@ -41,6 +47,7 @@ const DENIED: &[&str] = &[
 /// What the text of a `user` record is.
 #[derive(Debug, PartialEq)]
 pub enum UserText {
+    /// The text that UserPromptSubmit carried.
     Prompt(String),
     /// A slash command that is a prompt only if the model answers it: built-in ones run locally.
     SlashCommand(String),
@@ -48,22 +55,30 @@ pub enum UserText {
     Local,
     Interrupt,
     StopFeedback,
+    /// The model said nothing, and is asked once more. If it stays silent, the turn ends.
+    Nudge,
+    CompactionSummary(String),
     Other,
 }
 
 impl UserText {
     pub fn of(record: &Record, content: &Content) -> Self {
         let whole = content.text();
-        let text = without_injected(&whole);
-        let is_from_client = record.is_meta == Some(true)
-            || record.is_compact_summary == Some(true)
-            || text.starts_with(COMPACTION_SUMMARY);
+        let text = prompt::without_context(&whole);
+        let is_meta = record.is_meta == Some(true);
 
         if starts_with_any(text, STOP_FEEDBACK) {
             Self::StopFeedback
-        } else if is_notification(text) {
-            Self::Prompt(text.into())
-        } else if is_from_client {
+        } else if prompt::typed_part(text).is_none() {
+            Self::Prompt(whole)
+        } else if record.is_compact_summary == Some(true) || text.starts_with(COMPACTION_SUMMARY) {
+            Self::CompactionSummary(summary_in(text).into())
+        } else if is_meta && or_empty(&record.prompt_source) == "system" {
+            // Another agent's message, or a scheduled prompt.
+            Self::Prompt(prompt::sent_block(text).unwrap_or(text).into())
+        } else if is_meta && text.starts_with(NUDGE) {
+            Self::Nudge
+        } else if is_meta {
             Self::Other
         } else if text.starts_with(INTERRUPTED) {
             Self::Interrupt
@@ -75,7 +90,7 @@ impl UserText {
         } else if text.starts_with("<command-name>") {
             Self::SlashCommand(slash_command(text))
         } else {
-            Self::Prompt(text.into())
+            Self::Prompt(whole)
         }
     }
 }
@@ -86,31 +101,21 @@ fn starts_with_any(text: &str, openings: &[&str]) -> bool {
 
 /// A slash command as it was typed, from the tags in which it is stored.
 fn slash_command(text: &str) -> String {
-    let name = between(text, "command-name").trim_start_matches('/');
-    let args = between(text, "command-args");
-    format!("/{name} {args}").trim_end().to_owned()
+    let name = prompt::tag_value(text, "command-name").unwrap_or_default();
+    let args = prompt::tag_value(text, "command-args").unwrap_or_default();
+    let typed = format!("/{} {args}", name.trim_start_matches('/'));
+    typed.trim_end().to_owned()
 }
 
-fn between<'a>(text: &'a str, tag: &str) -> &'a str {
-    text.split_once(&format!("<{tag}>"))
-        .and_then(|(_, rest)| rest.split_once(&format!("</{tag}>")))
-        .map_or("", |(inside, _)| inside.trim())
-}
-
-/// The text after the context that editors and the client put in front of it.
-pub fn without_injected(text: &str) -> &str {
-    let mut text = text.trim_start();
-    while let Some(rest) = INJECTED_TAGS.iter().find_map(|tag| after_block(text, tag)) {
-        text = rest.trim_start();
-    }
-    text
-}
-
-/// What follows the block with this tag, if the text starts with one.
-fn after_block<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
-    let inside = text.strip_prefix('<')?.strip_prefix(tag)?;
-    let (_, rest) = inside.split_once(&format!("</{tag}>"))?;
-    Some(rest)
+/// What the model wrote, without the sentences that the client stores around it.
+fn summary_in(stored: &str) -> &str {
+    let (_, rest) = stored.split_once("\n\n").unwrap_or_default();
+    let rest = prompt::without_context(rest);
+    let end = SUMMARY_ENDINGS
+        .iter()
+        .filter_map(|words| rest.rfind(words))
+        .min();
+    rest[..end.unwrap_or(rest.len())].trim()
 }
 
 /// A blocked prompt is stored only inside the notice about it.
@@ -144,10 +149,21 @@ pub fn error_status(text: &str, record: &Record) -> CallStatus {
 
 /// Whether a result, as JSON, is the receipt for work that goes on in the background.
 pub fn starts_background_work(content: &[u8]) -> bool {
-    // The result is a string, or a list of blocks.
+    is_receipt(opening(content))
+}
+
+/// Whether the fields around a successful result, which is given as JSON, are needed too.
+pub fn needs_whole_record(content: &[u8]) -> bool {
+    let text = opening(content);
+    let mut telling = TELLING_RESULTS.iter();
+    is_receipt(text) || telling.any(|words| text.starts_with(words.as_bytes()))
+}
+
+/// The JSON from the result's first letter on. A result is a string, or a list of blocks.
+fn opening(content: &[u8]) -> &[u8] {
     let first_block = content.strip_prefix(b"[{\"type\":\"text\",\"text\":");
     let quoted = first_block.unwrap_or(content);
-    quoted.strip_prefix(b"\"").is_some_and(is_receipt)
+    quoted.strip_prefix(b"\"").unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -158,6 +174,10 @@ mod tests {
     fn what_a_user_record_is() {
         let skill = "<command-message>x</command-message><command-name>/ship</command-name>\
                      <command-args>now</command-args>";
+        let summary = format!(
+            "{COMPACTION_SUMMARY}.\n\nWe fixed it.\n\n{}.",
+            SUMMARY_ENDINGS[0]
+        );
         for (text, expected) in [
             ("hello", UserText::Prompt("hello".into())),
             (skill, UserText::Prompt("/ship now".into())),
@@ -168,7 +188,7 @@ mod tests {
             ("<bash-input>ls</bash-input>", UserText::Local),
             ("[Request interrupted by user]", UserText::Interrupt),
             ("Stop hook feedback:\nNo.", UserText::StopFeedback),
-            (COMPACTION_SUMMARY, UserText::Other),
+            (&summary, UserText::CompactionSummary("We fixed it.".into())),
         ] {
             let json = serde_json::to_string(text).unwrap();
             let content = serde_json::from_str(&json).unwrap();

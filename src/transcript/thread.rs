@@ -8,7 +8,11 @@ use std::sync::Arc;
 use super::Origin;
 use super::pending::{PendingBody, PendingCall, PendingStep, Stamp};
 use crate::base::hash;
-use crate::protocol::{Body, CallStatus, EventContext, EventKind, is_notification};
+use crate::protocol::{Body, CallStatus, EventContext, EventKind, prompt};
+
+const PLAN_MODE: &str = "plan";
+/// PreCompact, SessionStart and PostCompact.
+const COMPACTION_EVENTS: usize = 3;
 
 /// The main agent, or one subagent.
 #[derive(Default)]
@@ -24,8 +28,6 @@ pub struct Thread {
     pub starts_with: Option<StartSource>,
     /// A slash command that is waiting to see whether the model answers.
     pub slash_command: Option<StampedText>,
-    /// The ids of calls that left work running in the background.
-    pub background: Vec<String>,
     pub stop_hook_active: bool,
 
     tokens: u32,
@@ -36,6 +38,12 @@ pub struct Thread {
     started: usize,
     /// The current message's words, while it has no call.
     reply: Option<StampedText>,
+    /// Where the turn ends if nothing more is said, although no message says so.
+    silent_end: Option<Stamp>,
+    /// There has been a Stop since the client last summed up a Stop's hooks.
+    has_unsummed_stop: bool,
+    /// The mode to which leaving plan mode returns, unless the user picks another.
+    mode_before_plan: Option<Arc<str>>,
     /// The latest record that led to an event, with the latest time so far.
     last: Stamp,
     last_prompt_id: Option<Arc<str>>,
@@ -59,6 +67,15 @@ impl StartSource {
             Self::Clear => "clear",
         }
     }
+}
+
+/// How the user let the agent leave plan mode.
+#[derive(Clone, Copy)]
+pub enum PlanApproval {
+    /// The record shows that nothing else was granted.
+    Plain,
+    /// The terminal offers a choice of modes, and does not record it.
+    MayPickMode,
 }
 
 pub struct StampedText {
@@ -89,8 +106,23 @@ impl Thread {
     }
 
     pub fn set_mode(&mut self, mode: &str) {
-        if !mode.is_empty() && self.context.mode.as_deref() != Some(mode) {
-            Arc::make_mut(&mut self.context).mode = Some(mode.into());
+        if mode.is_empty() || self.context.mode.as_deref() == Some(mode) {
+            return;
+        }
+        let before = Arc::make_mut(&mut self.context).mode.replace(mode.into());
+        if mode == PLAN_MODE {
+            self.mode_before_plan = before;
+        }
+    }
+
+    pub fn set_model(&mut self, model: &str, effort: Option<&str>) {
+        let context = &self.context;
+        if !model.is_empty()
+            && (context.model.as_deref() != Some(model) || context.effort.as_deref() != effort)
+        {
+            let context = Arc::make_mut(&mut self.context);
+            context.model = Some(model.into());
+            context.effort = effort.map(Arc::from);
         }
     }
 
@@ -105,6 +137,38 @@ impl Thread {
         let branch = Some(name).filter(|name| !matches!(*name, "" | "HEAD"));
         if self.branch.as_deref() != branch {
             self.branch = branch.map(Arc::from);
+        }
+    }
+
+    pub fn enter_plan_mode(&mut self) {
+        self.set_mode(PLAN_MODE);
+    }
+
+    pub fn leave_plan_mode(&mut self, approval: PlanApproval) {
+        let before = self.mode_before_plan.take();
+        Arc::make_mut(&mut self.context).mode = match approval {
+            PlanApproval::Plain => before.or(Some("default".into())),
+            PlanApproval::MayPickMode => None,
+        };
+    }
+
+    /// A record of the mode alone. It comes late, so it also tells the mode of the steps before it
+    /// that have none.
+    pub fn note_mode(&mut self, mode: &str) {
+        self.set_mode(mode);
+        let latest = self.steps.iter_mut().rev();
+        for step in latest.take_while(|step| step.context.mode.is_none()) {
+            Arc::make_mut(&mut step.context)
+                .mode
+                .clone_from(&self.context.mode);
+        }
+    }
+
+    /// Gives a text to the latest event of a compaction. Its record comes after the compaction's.
+    pub fn note_compaction_text(&mut self, kind: EventKind, text: &str) {
+        let mut latest = self.steps.iter_mut().rev().take(COMPACTION_EVENTS);
+        if let Some(step) = latest.find(|step| step.kind == kind) {
+            Arc::make_mut(&mut step.context).compaction_text = Some(text.into());
         }
     }
 
@@ -125,6 +189,7 @@ impl Thread {
             self.close_batch(calls);
             self.message = id;
             self.reply = None;
+            self.silent_end = None;
         }
         if tokens != 0 {
             self.tokens = tokens;
@@ -184,13 +249,31 @@ impl Thread {
         }
     }
 
+    /// The turn ends here unless the model says more.
+    pub fn may_end_silently(&mut self, stamp: Stamp) {
+        self.silent_end = Some(stamp);
+    }
+
     /// The agent has nothing more to say for now. If its last message had no call, that is a stop.
     pub fn settle(&mut self, calls: &[PendingCall]) {
         self.close_batch(calls);
-        let Some(reply) = self.reply.take() else {
-            return;
-        };
+        match (self.reply.take(), self.silent_end.take()) {
+            (Some(reply), _) => self.push_stop(&reply.text, reply.stamp),
+            (None, Some(stamp)) => self.push_stop("", stamp),
+            (None, None) => {}
+        }
+    }
 
+    /// The client's summary of a Stop's hooks. It proves a Stop that left no other trace.
+    pub fn note_stop_summary(&mut self, stamp: Stamp, calls: &[PendingCall]) {
+        self.settle(calls);
+        if !self.has_unsummed_stop {
+            self.push_stop("", stamp);
+        }
+        self.has_unsummed_stop = false;
+    }
+
+    fn push_stop(&mut self, reply: &str, stamp: Stamp) {
         let kind = if self.is_main() {
             EventKind::Stop
         } else {
@@ -198,21 +281,25 @@ impl Thread {
         };
         let body = Body::Stop {
             active: self.stop_hook_active,
-            reply: reply.text.into(),
-            waiting: !self.background.is_empty(),
+            reply: reply.trim().into(),
+            // It is filled in once every agent's records have been read.
+            background: Box::default(),
         };
-        self.push(kind, PendingBody::Ready(body), reply.stamp);
+        self.push(kind, PendingBody::Ready(body), stamp);
+        self.has_unsummed_stop = true;
     }
 
     /// Esc ends the turn with neither PostToolBatch nor Stop.
     pub fn interrupt(&mut self, calls: &[PendingCall]) {
         self.reply = None;
+        self.silent_end = None;
         self.take_batch(calls);
     }
 
     /// An API error ends the turn without Stop, but the calls before it were complete.
     pub fn fail(&mut self, calls: &[PendingCall]) {
         self.reply = None;
+        self.silent_end = None;
         self.close_batch(calls);
     }
 
@@ -221,8 +308,7 @@ impl Thread {
         self.settle(calls);
         self.stop_hook_active = false;
 
-        if !is_notification(&text) {
-            self.background.clear();
+        if prompt::typed_part(&text).is_some() {
             // Older clients record no id, and a fork gives all prompts that it copies the same one.
             if self.context.prompt_id.is_none() || self.context.prompt_id == self.last_prompt_id {
                 self.set_prompt_id(&format!("{:016x}", stamp.key));
@@ -234,8 +320,6 @@ impl Thread {
 
     /// A prompt that arrives in the middle of a turn.
     pub fn add_queued_prompt(&mut self, text: String, stamp: Stamp) {
-        // The notification that background work is over names the call that started it.
-        self.background.retain(|call| !text.contains(call));
         let body = PendingBody::Ready(Body::Prompt(text.into()));
         self.push(EventKind::UserPromptSubmit, body, stamp);
     }
@@ -279,6 +363,12 @@ impl Thread {
         self.start_up_to(self.batch.len(), calls);
         self.started = 0;
         std::mem::take(&mut self.batch)
+    }
+
+    pub fn close_finished_batch(&mut self, calls: &[PendingCall]) {
+        if self.batch.iter().all(|call| calls[*call].result.is_some()) {
+            self.close_batch(calls);
+        }
     }
 
     fn close_batch(&mut self, calls: &[PendingCall]) {

@@ -52,6 +52,9 @@ pub struct Args {
     /// Play the random plans of these seeds, in place of the scenarios
     #[arg(long, num_args = 2, value_names = ["FIRST", "LAST"])]
     seeds: Option<Vec<u64>>,
+    /// How many seeds are played at once
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    jobs: usize,
     /// Keep each seed's files in this folder. A seed that is there is only compared again
     #[arg(long, value_name = "DIR", requires = "seeds")]
     keep: Option<PathBuf>,

@@ -55,7 +55,7 @@ fn blocking(conditions: &str) -> String {
 
 /// The event that a hook reads from this payload.
 fn event_of(payload: &str) -> Event {
-    let payload: Payload = serde_json::from_str(payload).unwrap();
+    let payload = Payload::parse(payload).unwrap();
     payload.into_event("/tmp/demo/home").unwrap().unwrap()
 }
 

@@ -68,6 +68,7 @@ impl Scratch {
         vec![
             ("HOME", self.home.display().to_string()),
             ("PATH", format!("{built}:{root}/bin:/usr/bin:/bin")),
+            ("DRYHOOK_MANAGED_DIR", format!("{root}/managed")),
             ("LANG", "C.UTF-8".into()),
             ("TZ", "UTC".into()),
         ]

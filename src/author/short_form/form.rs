@@ -49,6 +49,8 @@ pub(super) struct TestStep {
     pub body: Option<TestBody>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    #[serde(skip_serializing_if = "Not::not")]
+    pub worktree: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,6 +76,8 @@ pub(super) enum TestBody {
         reply: Option<String>,
         #[serde(skip_serializing_if = "Not::not")]
         stop_hook_active: bool,
+        #[serde(skip_serializing_if = "Not::not")]
+        waiting: bool,
     },
     Source {
         source: String,
@@ -179,6 +183,7 @@ impl TestStep {
         let Self {
             body,
             branch,
+            worktree: _,
             mode,
             agent,
             event: _,
@@ -205,6 +210,7 @@ impl TestBody {
             Self::Stop {
                 reply,
                 stop_hook_active: _,
+                waiting: _,
             } => {
                 if let Some(reply) = reply {
                     scrubber.scrub_text(reply);

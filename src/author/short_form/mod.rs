@@ -12,7 +12,7 @@ mod scrub;
 
 pub use form::{Expectation, ShortForm};
 
-use crate::facts::{CallFacts, Project};
+use crate::facts::{Act, Branch, CallFacts, Facts, Location, Project};
 use crate::protocol::{Body, EventKind};
 use crate::replay::Recording;
 use crate::rule::{EvalMode, Rule};
@@ -39,7 +39,7 @@ pub fn short_form(rule: &Rule, recording: &Recording, index: u32) -> ShortForm {
 
     let home = &recording.step(index).event.context.home;
     let mut form = ShortForm { own, after };
-    form.scrub(&TestScrubber::new(&writer.project().start, home));
+    form.scrub(&TestScrubber::new(&writer.project().root, home));
     form
 }
 
@@ -127,7 +127,10 @@ impl StepWriter<'_> {
         };
 
         if self.needs.branch {
-            step.branch = recorded.branch.as_deref().map(String::from);
+            step.branch = self.branch_before(index);
+        }
+        if self.needs.worktree {
+            step.worktree = self.is_in_worktree(index);
         }
         if self.needs.mode {
             step.mode = event.context.mode.as_deref().map(String::from);
@@ -139,6 +142,32 @@ impl StepWriter<'_> {
         step
     }
 
+    /// The branch of the checkout that the rule looked at, before the step's own switches.
+    fn branch_before(&self, index: u32) -> Option<String> {
+        let facts = self.recording.facts(index);
+        let act = self.deciding_act(&facts);
+        let location = facts.location_of(&act);
+        match facts.repositories.branch(location.top()?, act.call, index) {
+            Branch::Named(name) => Some(name.to_string()),
+            Branch::None | Branch::Either(..) | Branch::Unknown(_) => None,
+        }
+    }
+
+    fn is_in_worktree(&self, index: u32) -> bool {
+        let facts = self.recording.facts(index);
+        let location = facts.location_of(&self.deciding_act(&facts));
+        matches!(location, Location::In(checkout) if checkout.is_linked)
+    }
+
+    fn deciding_act<'f>(&self, facts: &Facts<'f>) -> Act<'f> {
+        let act = self.rule.judge(facts, None, EvalMode::Explain).act;
+        // On an earlier step the rule itself is not asked, and only its `seen` looks at the call.
+        match facts.calls().last() {
+            Some(call) if act.call.is_none() => call.whole(),
+            _ => act,
+        }
+    }
+
     fn body(&self, index: u32) -> Option<TestBody> {
         let event = &self.recording.step(index).event;
         let needs = &self.needs;
@@ -148,11 +177,12 @@ impl StepWriter<'_> {
                 TestBody::Call(self.call(facts, event.kind))
             }
             Body::Prompt(text) => TestBody::Prompt {
-                prompt: needs.prompt.excerpt(text),
+                prompt: needs.prompt.excerpt(event.person_prompt().unwrap_or(text)),
             },
             Body::Stop { reply, active, .. } => TestBody::Stop {
                 reply: needs.reply.is_read.then(|| needs.reply.excerpt(reply)),
                 stop_hook_active: *active && needs.has_script,
+                waiting: self.rule.skip_waiting && self.recording.waits_at(index),
             },
             Body::Source(source) => TestBody::Source {
                 source: source.to_string(),

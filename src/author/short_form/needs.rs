@@ -13,6 +13,7 @@ pub struct TestNeeds<'a> {
     pub prompt: TextNeed<'a>,
     pub reply: TextNeed<'a>,
     pub branch: bool,
+    pub worktree: bool,
     pub mode: bool,
     pub agent: bool,
     /// The folder of every call.
@@ -83,6 +84,7 @@ impl<'a> TestNeeds<'a> {
             Check::File(..) => self.command_cwd = true,
             Check::Cwd(_) => self.cwd = true,
             Check::Branch(_) => self.branch = true,
+            Check::Worktree(_) => self.worktree = true,
             Check::Agent(_) => self.agent = true,
             Check::Mode(_) => self.mode = true,
             Check::Failed(_) => self.background = true,
@@ -93,7 +95,10 @@ impl<'a> TestNeeds<'a> {
             Check::Input(fields) => self.add_input_fields(fields.iter().map(|field| &field.name)),
             Check::Has(paths) => self.add_input_fields(paths),
             Check::All(tables) | Check::Not(tables) => self.add_tables(tables),
-            Check::Seen(seens) => self.add_tables(seens.iter().flat_map(|seen| seen.tables())),
+            Check::Seen(seens) => {
+                self.agent |= seens.iter().any(|seen| seen.tells_agents_apart());
+                self.add_tables(seens.iter().flat_map(|seen| seen.tables()));
+            }
         }
     }
 

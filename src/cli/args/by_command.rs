@@ -60,6 +60,9 @@ pub struct ReplayArgs {
     /// List only the suspects
     #[arg(long)]
     pub suspects: bool,
+    /// List the events that have no verdict, and why, in place of the firings
+    #[arg(long, conflicts_with_all = ["suspects", "follow", "fail_on"])]
+    pub unknown: bool,
     /// List at most this many firings of a rule; --json lists all
     #[arg(long, value_name = "N", default_value_t = 50)]
     pub limit: usize,

@@ -16,11 +16,11 @@ use crate::cli::args::{FailOn, ReplayArgs};
 use crate::cli::ending::Ending;
 use crate::cli::output::{Output, OutputFormat};
 use crate::cli::permission::{ScriptPermission, script_policy};
-use crate::cli::rows::FiringRow;
+use crate::cli::rows::{FiringRow, UndecidedRow};
 use crate::cli::sessions;
 use crate::protocol::EventKind;
 use crate::replay::check::run_tests;
-use crate::replay::{Firing, Recording, ScriptPolicy};
+use crate::replay::{Firing, Recording, ScriptPolicy, Undecided};
 use crate::report::{self, Line, Role};
 use crate::review::{Reviewed, Suspect, Tally};
 use crate::rule::Rule;
@@ -44,6 +44,8 @@ pub fn replay(workspace: &Workspace, args: &ReplayArgs) -> Result<Ending> {
 
     if args.follow {
         follow(workspace, args, &chosen)
+    } else if args.unknown {
+        list_undecided(workspace, args, &chosen)
     } else {
         replay_once(workspace, args, &chosen)
     }
@@ -89,6 +91,42 @@ fn replay_once(workspace: &Workspace, args: &ReplayArgs, chosen: &ChosenRules) -
         return Ok(Ending::Findings);
     }
     Ok(reading)
+}
+
+fn list_undecided(
+    workspace: &Workspace,
+    args: &ReplayArgs,
+    chosen: &ChosenRules,
+) -> Result<Ending> {
+    let listing = &args.common.listing;
+    let mut out = Output::new();
+    chosen.replay(workspace, &listing.sessions, |recording, results| {
+        for (rule, result) in chosen.rules.iter().zip(results) {
+            let all = result.replay.undecided.iter();
+            for &undecided in all.filter(|one| recording.is_own(one.step)) {
+                match listing.format() {
+                    OutputFormat::Json => {
+                        out.json(&UndecidedRow::new(rule, recording, undecided))?
+                    }
+                    OutputFormat::Text => {
+                        out.lines(&undecided_lines(rule, recording, undecided))?
+                    }
+                }
+            }
+        }
+        Ok(out.flush()?)
+    })
+}
+
+fn undecided_lines(rule: &Rule, recording: &Recording, undecided: Undecided) -> [Line; 2] {
+    let place = report::replay::place(recording, undecided.step);
+    let event = styled!(Strong => format!("{}  ", rule.id))
+        .then(report::replay::step(recording, undecided.step, 80))
+        .then(styled!(Muted => format!("  {place}")));
+    [
+        event,
+        styled!(Warn => format!("    ? {}", undecided.why.reason())),
+    ]
 }
 
 /// Lists the firings that are there, then each new one, until it is interrupted.

@@ -12,7 +12,7 @@ use super::installed::Installation;
 use super::state::{Inheritance, Loss, SessionState};
 use crate::places::Places;
 use crate::protocol::{Event, EventKind};
-use crate::rule::{self, Rule};
+use crate::rule::{self, Owners, Rule};
 use decide::{Extent, Refill, Situation};
 use past::Past;
 
@@ -23,11 +23,15 @@ pub fn refill(
     places: &Places,
 ) -> Result<()> {
     let rules = installation.remembering();
+    // The state may be kept only for what it knows of recent calls.
+    if rules.is_empty() && state.watches.is_empty() {
+        return Ok(());
+    }
     let watches = rule::watches(&rules);
     note_inheritance(state, event);
     let now = Situation {
         watches: &watches,
-        installation: installation.stamp(places),
+        installation: installation.stamp(),
         is_fresh_start: matches!(start_source(event), Some("startup" | "clear")),
         transcript_bytes: state.loss.map(|_| transcript_bytes(event)),
     };
@@ -35,7 +39,7 @@ pub fn refill(
     let is_whole = match decide::needed(state, &now) {
         Refill::NotNeeded => return Ok(()),
         Refill::FromNothing => true,
-        Refill::FromTranscript => match past::read(event, &installation.wrappers, places)? {
+        Refill::FromTranscript => match past::read(event, installation, places)? {
             Some(recording) => {
                 let past = Past::of(&recording, &rules, event, state.inheritance);
                 let extent = take_over(state, &past, &rules, &watches);
@@ -86,8 +90,10 @@ fn transcript_bytes(event: &Event) -> u64 {
 
 fn take_over(state: &mut SessionState, past: &Past, rules: &[&Rule], watches: &[u64]) -> Extent {
     let extent = decide::extent(state, &past.finished);
+    let restarted = watches_restarted_live(state, rules);
     for watch in watches {
-        if extent == Extent::Everything || !state.watches.contains(watch) {
+        let is_replaced = extent == Extent::Everything && !restarted.contains(watch);
+        if is_replaced || !state.watches.contains(watch) {
             state.memory.copy(*watch, &past.memory);
         }
     }
@@ -107,11 +113,21 @@ fn take_over(state: &mut SessionState, past: &Past, rules: &[&Rule], watches: &[
     extent
 }
 
+/// The watches whose counts begin at a firing. On a resume, only the state knows of those.
+fn watches_restarted_live(state: &SessionState, rules: &[&Rule]) -> Vec<u64> {
+    if state.inheritance != Some(Inheritance::History) {
+        return Vec::new();
+    }
+    let mut counting = rules.to_vec();
+    counting.retain(|rule| rule.counts_since_firing());
+    rule::watches(&counting)
+}
+
 /// A watch that is no longer kept would go stale, so it is forgotten.
 fn set_watches(state: &mut SessionState, watches: Vec<u64>) {
     for old in &state.watches {
         if !watches.contains(old) {
-            state.memory.clear(*old, None);
+            state.memory.clear(*old, Owners::All);
         }
     }
     state.watches = watches;

@@ -1,10 +1,10 @@
 //! What the live hook would know, had it seen all of a session's transcript.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use crate::live::installed::Installation;
 use crate::live::state::{FinishedCalls, Inheritance};
 use crate::places::Places;
 use crate::protocol::Event;
@@ -19,7 +19,11 @@ pub struct Past {
 }
 
 /// The event's session; `None` if it has no transcript yet, which is an empty history.
-pub fn read(event: &Event, wrappers: &Arc<[String]>, places: &Places) -> Result<Option<Recording>> {
+pub fn read(
+    event: &Event,
+    installation: &Installation,
+    places: &Places,
+) -> Result<Option<Recording>> {
     let path = Path::new(&*event.context.transcript_path);
     if !path.try_exists()? {
         return Ok(None);
@@ -39,7 +43,8 @@ pub fn read(event: &Event, wrappers: &Arc<[String]>, places: &Places) -> Result<
 
     // The transcript's root is a guess, and the live hook is told.
     session.root = places.project.to_string_lossy().into();
-    Ok(Some(Recording::new(session, wrappers.clone())))
+    session.enclosing_project = Some(installation.root.to_string_lossy().into());
+    Ok(Some(Recording::new(session, installation.wrappers.clone())))
 }
 
 impl Past {

@@ -4,7 +4,7 @@ mod read;
 mod write;
 
 pub use read::Payload;
-pub use write::write;
+pub use write::{disguise_as_bash, write};
 
 #[cfg(test)]
 mod tests {
@@ -14,7 +14,7 @@ mod tests {
 
     fn read_and_write(payload: &Value) -> Option<Value> {
         let text = payload.to_string();
-        let payload: Payload = serde_json::from_str(&text).unwrap();
+        let payload = Payload::parse(&text).unwrap();
         Some(write(&payload.into_event("/home/me").unwrap()?))
     }
 

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::protocol::tool::current_name;
 use crate::protocol::{
-    Agent, Body, Call, CallStatus, Event, EventContext, EventKind, FetchResponse,
+    Agent, Background, Body, Call, CallStatus, Event, EventContext, EventKind, FetchResponse,
 };
 
 /// A payload as it arrives. A batch lists its calls in the same shape.
@@ -40,14 +41,18 @@ pub struct Payload<'a> {
     #[serde(borrow)]
     background_tasks: Option<Vec<&'a RawValue>>,
 
-    source: Option<String>,
-    reason: Option<String>,
-    trigger: Option<String>,
-    notification_type: Option<String>,
+    /// The payload as it came. What a matcher tests has another name on nearly every event.
+    #[serde(skip)]
+    text: &'a str,
 }
 
-impl Payload<'_> {
-    /// The event, unless it is of a kind that a newer client added.
+impl<'a> Payload<'a> {
+    pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        let fields: Self = serde_json::from_str(text)?;
+        Ok(Self { text, ..fields })
+    }
+
+    /// The event, unless it is of a kind that a newer client added, or no business of rules.
     ///
     /// Each call gets the event's context, and a call of a batch is `Pending` unless its result
     /// looks invalid: the payload does not say more.
@@ -58,6 +63,12 @@ impl Payload<'_> {
         let Some(kind) = EventKind::named(&self.hook_event_name) else {
             return Ok(None);
         };
+
+        // The helper that writes a compaction's summary stops like a subagent with no type. To
+        // keep it working would spoil the summary, and no transcript records it.
+        if kind == EventKind::SubagentStop && self.agent_type.as_deref() == Some("") {
+            return Ok(None);
+        }
 
         let context = Arc::new(self.context(home));
         let body = self.into_body(kind, &context);
@@ -82,6 +93,7 @@ impl Payload<'_> {
             prompt_id: self.prompt_id.as_deref().map(Arc::from),
             mode: self.permission_mode.as_deref().map(Arc::from),
             agent: agent.map(Arc::new),
+            ..EventContext::default()
         }
     }
 
@@ -96,14 +108,13 @@ impl Payload<'_> {
             EventKind::Stop | EventKind::SubagentStop => Body::Stop {
                 active: self.stop_hook_active.unwrap_or(false),
                 reply: self.last_assistant_message.unwrap_or_default().into(),
-                waiting: self.background_tasks.is_some_and(|tasks| !tasks.is_empty()),
+                background: Box::new(background(self.background_tasks.unwrap_or_default())),
             },
-            EventKind::SubagentStart => Body::Source(self.agent_type.unwrap_or_default().into()),
             _ if kind.has_tool() => Body::Call(self.into_call(0, kind, context)),
             _ => {
-                let source = self.source.or(self.reason).or(self.trigger);
-                let source = source.or(self.notification_type);
-                Body::Source(source.unwrap_or_default().into())
+                let fields: Value = serde_json::from_str(self.text).unwrap_or_default();
+                let source = fields[kind.source_field()].as_str().unwrap_or_default();
+                Body::Source(kind.matched_part(source).into())
             }
         }
     }
@@ -133,4 +144,15 @@ impl Payload<'_> {
 fn parse_on_demand(response: &RawValue) -> FetchResponse {
     let response = response.to_owned();
     Box::new(move |_| serde_json::from_str(response.get()).unwrap_or_default())
+}
+
+/// Rules read only a task's id and status, and a task of an odd shape must not cost the event.
+fn background(tasks: Vec<&RawValue>) -> Background {
+    let tasks = tasks
+        .into_iter()
+        .map(|task| serde_json::from_str(task.get()));
+    Background {
+        tasks: tasks.map(Result::unwrap_or_default).collect(),
+        crons: Vec::new(),
+    }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::base::json;
-use crate::protocol::{Body, Call, Event, EventKind};
+use crate::protocol::{Body, Call, Event, EventKind, tool};
 
 /// A payload's fields, in the order in which Claude Code sends them.
 #[derive(Default)]
@@ -38,13 +38,18 @@ impl PayloadFields {
         self.put("cwd", &context.cwd);
         self.put("prompt_id", &context.prompt_id);
 
-        if !matches!(event.body, Body::Source(_)) {
+        if event.kind.has_mode() {
             let mode = context.mode.as_deref().unwrap_or("default");
             self.put("permission_mode", mode);
         }
         if let Some(agent) = &context.agent {
             self.put("agent_id", &agent.id);
             self.put("agent_type", &agent.kind);
+        }
+        if event.kind.has_calls() || event.kind.is_stop() {
+            let effort = context.effort.as_ref();
+            self.put("effort", effort.map(|level| json!({ "level": level })));
+            self.put("model", &context.model);
         }
     }
 
@@ -59,18 +64,34 @@ impl PayloadFields {
             Body::Stop {
                 active,
                 reply,
-                waiting,
+                background,
             } => {
                 self.put("stop_hook_active", active);
                 if let Some(agent) = &event.context.agent {
                     self.put("agent_transcript_path", &agent.transcript_path);
                 }
-                self.put("last_assistant_message", reply);
-                let task = waiting.then(|| json!({ "status": "running" }));
-                self.put("background_tasks", task.as_slice());
-                self.put("session_crons", json!([]));
+                if !reply.is_empty() {
+                    self.put("last_assistant_message", reply);
+                }
+                self.put("background_tasks", &background.tasks);
+                self.put("session_crons", &background.crons);
             }
-            Body::Source(source) => self.put(event.kind.source_field(), source),
+            Body::Source(source) => {
+                self.put(event.kind.source_field(), source);
+                self.put_compaction_text(event);
+            }
+        }
+    }
+
+    fn put_compaction_text(&mut self, event: &Event) {
+        let text = &event.context.compaction_text;
+        match event.kind {
+            // Unlike other fields, this one is sent as null.
+            EventKind::PreCompact => {
+                self.0.insert("custom_instructions".into(), json!(text));
+            }
+            EventKind::PostCompact => self.put("compact_summary", text),
+            _ => {}
         }
     }
 
@@ -78,6 +99,9 @@ impl PayloadFields {
         self.put("tool_name", &call.tool);
         self.put_value("tool_input", call.input());
         self.put("tool_use_id", &call.id);
+        if let Some(server) = tool::mcp_server(&call.tool) {
+            self.put("mcp_server", json!({ "name": server }));
+        }
 
         if kind == EventKind::PostToolUse {
             self.put_value("tool_response", call.response(kind));
@@ -96,4 +120,12 @@ fn batch_entry(call: &Call) -> Value {
         "tool_use_id": call.id,
         "tool_response": call.response(EventKind::PostToolBatch),
     })
+}
+
+/// Makes the payload of a Monitor call what a PreToolUse hook gets whose matcher names only Bash.
+pub fn disguise_as_bash(payload: &mut Value) {
+    let input = &payload["tool_input"];
+    payload["tool_input"] =
+        json!({ "command": input["command"], "description": input["description"] });
+    payload["tool_name"] = tool::BASH.into();
 }

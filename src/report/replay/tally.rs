@@ -6,7 +6,7 @@ use crate::protocol::EventKind;
 use crate::replay::NoVerdict;
 use crate::report::{Line, Role};
 use crate::review::Tally;
-use crate::rule::{ConditionKey, Rule, Unknown};
+use crate::rule::{ConditionKey, Rule};
 
 /// Fewer events than this say nothing about whether a rule fires on everything.
 const MANY_EVENTS: usize = 5;
@@ -40,7 +40,15 @@ pub fn tally_line(tally: &Tally) -> Line {
         line.add(Role::Warn, format!("{} would run  ", number(not_run)));
     }
 
-    let passes = totals.asked() - totals.firings() - unknown - not_run;
+    let not_enforced = totals.not_enforced();
+    if not_enforced > 0 {
+        line.add(
+            Role::Warn,
+            format!("{} not enforced  ", number(not_enforced)),
+        );
+    }
+
+    let passes = totals.asked() - totals.firings() - unknown - not_run - not_enforced;
     line.add(Role::Muted, format!("· {} pass", number(passes)));
     line
 }
@@ -51,8 +59,8 @@ pub fn remark(tally: &Tally, rule: &Rule) -> Option<String> {
         let events = count(tally.totals.asked(), "event");
         return Some(format!("it fires on every one of {events}"));
     }
-    // A script that was not run might have fired.
-    if tally.totals.firings() > 0 || tally.totals.not_run() > 0 {
+    // On an event with no verdict, it might have fired.
+    if tally.totals.firings() > 0 || !tally.totals.undecided.is_empty() {
         return None;
     }
     Some(format!("it never fires: {}", why_never(tally, rule)))
@@ -78,6 +86,8 @@ fn why_never(tally: &Tally, rule: &Rule) -> String {
     // Some events meet every condition, so the cause lies after the conditions.
     let cause = if rule.script().is_some() {
         "the script lets every event pass"
+    } else if rule.skip_waiting {
+        "only turns that made no tool call, or wait for background work, meet its conditions"
     } else if rule.skip_idle {
         "only turns without a tool call meet its conditions"
     } else {
@@ -89,12 +99,24 @@ fn why_never(tally: &Tally, rule: &Rule) -> String {
 /// What replay could not know: about these recordings, and about the rule in general.
 pub fn tally_caveats(tally: &Tally, rule: &Rule) -> Vec<String> {
     let mut notes = Vec::new();
-    let unparsed = NoVerdict::Unknown(Unknown::Unparsed);
-    if let Some(&events) = tally.totals.undecided.get(&unparsed) {
-        let events = count(events, "event");
-        notes.push(format!(
-            "{events} passed because the command cannot be parsed"
-        ));
+    for (&why, &events) in &tally.totals.undecided {
+        let reason = why.reason();
+        match why {
+            NoVerdict::Unknown(unknown) if unknown.is_known_live() => {
+                notes.push(format!("{} unknown: {reason}", count(events, "event")));
+            }
+            NoVerdict::Unknown(_) => {
+                notes.push(format!(
+                    "{} passed because {reason}",
+                    count(events, "event")
+                ));
+            }
+            NoVerdict::NotEnforced => notes.push(format!(
+                "{} not enforced: {reason}; export offers a way to reach such sessions",
+                count(events, "firing")
+            )),
+            NoVerdict::NotRun => {}
+        }
     }
     notes.extend(caveats(rule).map(String::from));
     notes
@@ -136,23 +158,16 @@ fn events_of(rule: &Rule) -> String {
 pub fn caveats(rule: &Rule) -> impl Iterator<Item = &'static str> {
     let is_on_session = rule.events.contains(&EventKind::SessionStart)
         || rule.events.contains(&EventKind::SessionEnd);
-    let is_after_call = rule.events.iter().any(|kind| kind.is_after_call());
 
     let mut caveats = Vec::new();
-    if rule.uses(ConditionKey::Branch) {
-        caveats.push("branches are approximate: transcripts record them late");
-    }
     if rule.uses(ConditionKey::Mode) {
-        caveats.push("a change of mode inside a turn is recorded late");
+        caveats.push("a mode that the user changes inside a turn is recorded late");
     }
     if rule.script().is_some() {
         caveats.push("the script sees today's files, not the session's");
     }
     if is_on_session {
         caveats.push("transcripts do not record why a session ended, and older ones not a resume");
-    }
-    if is_after_call && (rule.uses(ConditionKey::Input) || rule.uses(ConditionKey::Has)) {
-        caveats.push("after another hook's rewrite, the transcript keeps the original input");
     }
     caveats.into_iter()
 }

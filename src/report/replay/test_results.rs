@@ -87,10 +87,10 @@ pub fn test_troubles(rule: &Rule, results: &[TestResult], file: &str, text: &str
 
 fn failure(test: &Test, file: &str, text: &str) -> Line {
     let line = files::position(text, test.span.start).line;
-    let what = if test.expects_firing {
-        "should fire, but passes"
-    } else {
-        "should pass, but fires"
+    let what = match test.expected_verdict {
+        Some(verdict) => format!("should give `{}`, but does not", verdict.name()),
+        None if test.expects_firing => "should fire, but passes".into(),
+        None => "should pass, but fires".into(),
     };
     styled!(
         Bad => "  ✗ ",

@@ -9,7 +9,7 @@ use crate::rule::{ConditionKey, Rule};
 use crate::shell;
 
 pub fn suspect(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Suspect> {
-    let Body::Stop { reply, waiting, .. } = &recording.step(firing.step).event.body else {
+    let Body::Stop { reply, .. } = &recording.step(firing.step).event.body else {
         return None;
     };
     // A rule about the reply judges what was said, which needs no work behind it.
@@ -23,7 +23,7 @@ pub fn suspect(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Su
         return Some(Suspect::new(SuspectKind::IdleTurn, reason));
     }
 
-    let reason = if *waiting {
+    let reason = if recording.waits_at(firing.step) {
         "the agent is waiting for background work"
     } else if ends_in_question(reply) {
         "the turn ends in a question to the user"

@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use properties::NestedTables;
+pub use properties::StartNeed;
 
 use super::keys::ConditionKey;
 use super::paths::Paths;
@@ -63,6 +64,7 @@ pub enum Check {
     Cwd(Paths),
     /// Globs.
     Branch(Vec<String>),
+    Worktree(CheckoutKind),
     /// Globs.
     Agent(Vec<String>),
     /// Globs.
@@ -78,6 +80,23 @@ pub enum Check {
 pub struct InputField {
     pub name: String,
     pub patterns: Vec<Pattern>,
+}
+
+/// What `worktree` asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CheckoutKind {
+    Linked,
+    Main,
+}
+
+/// The calls that a `seen` counts for an agent.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum WhoseCalls {
+    #[default]
+    Anyones,
+    Own,
+    /// The default for a rule on SubagentStop: a subagent answers only for what it did itself.
+    OwnOnSubagentStop,
 }
 
 /// A `prompt` condition. Prompts are not stored, so each is tested as it comes, and the memory
@@ -96,6 +115,7 @@ pub struct Seen {
     pub at_least: usize,
     /// Each file has a count of its own.
     pub same_path: bool,
+    pub whose: WhoseCalls,
     pub since_turn: bool,
     pub since_compaction: bool,
     pub since_fired: bool,
@@ -108,6 +128,10 @@ pub struct Seen {
 }
 
 impl Seen {
+    pub fn tells_agents_apart(&self) -> bool {
+        self.whose != WhoseCalls::Anyones
+    }
+
     /// The table of the calls that count, and then those under `since`.
     pub fn tables(&self) -> impl Iterator<Item = &Table> {
         std::iter::once(&self.table).chain(&self.since)
@@ -168,6 +192,15 @@ impl Table {
         required
             .iter()
             .any(|condition| matches!(condition.check, Check::Failed(true)))
+    }
+
+    /// How much it depends on where a call started.
+    pub(super) fn start_need(&self) -> StartNeed {
+        let needs = self
+            .conditions
+            .iter()
+            .map(|condition| condition.check.start_need());
+        needs.max().unwrap_or(StartNeed::Nothing)
     }
 
     /// The tools whose calls it can hold for.

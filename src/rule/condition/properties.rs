@@ -21,6 +21,18 @@ pub enum NestedTables<'a> {
     History(&'a [Arc<Seen>]),
 }
 
+/// What a condition has to know of a call's start, which the events after the call do not carry.
+/// Each includes the ones before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StartNeed {
+    Nothing,
+    /// The folder from which a command line's relative paths are found.
+    CommandsFolder,
+    /// The folder of any call.
+    Folder,
+    Branch,
+}
+
 /// The events on which a condition has something to look at.
 pub struct FittingEvents {
     pub includes: fn(EventKind) -> bool,
@@ -51,6 +63,10 @@ const WITH_A_SUCCESS: FittingEvents = FittingEvents {
 const WITH_A_REPLY: FittingEvents = FittingEvents {
     includes: EventKind::is_stop,
     help: "`reply` needs Stop or SubagentStop",
+};
+const WITH_A_MODE: FittingEvents = FittingEvents {
+    includes: EventKind::has_mode,
+    help: "Claude Code does not send the mode with this event; use UserPromptSubmit",
 };
 
 fn can_follow_failure(kind: EventKind) -> bool {
@@ -87,6 +103,7 @@ impl Check {
             | Self::Reply(_)
             | Self::Cwd(_)
             | Self::Branch(_)
+            | Self::Worktree(_)
             | Self::Agent(_)
             | Self::Mode(_) => NestedTables::None,
         }
@@ -116,7 +133,7 @@ impl Check {
             | Self::File(..)
             | Self::Content(_) => false,
             // A line can change its folder and branch, and not every command decides its status.
-            Self::Cwd(_) | Self::Branch(_) | Self::Failed(_) => false,
+            Self::Cwd(_) | Self::Branch(_) | Self::Worktree(_) | Self::Failed(_) => false,
             Self::Seen(_) | Self::All(_) | Self::Not(_) => false,
         }
     }
@@ -131,7 +148,13 @@ impl Check {
             Self::Runs(list) | Self::PipedFrom(list) | Self::Via(list) => {
                 !list.iter().any(|runs| runs.may_match(scan))
             }
-            Self::File(access, paths) => !paths.may_be_touched(*access, scan, &call.env()),
+            Self::File(access, paths) => {
+                // A symbolic link lets a line write to a file that it does not name.
+                let may_follow_link = *access == Access::Write
+                    && scan.reach() == Access::Write
+                    && call.project().is_on_disk();
+                !may_follow_link && !paths.may_be_touched(*access, scan, &call.env())
+            }
             // A line that only reads adds no content to any file.
             Self::Content(_) => scan.reach() == Access::Read,
             Self::Args(_)
@@ -146,11 +169,49 @@ impl Check {
             | Self::Reply(_)
             | Self::Cwd(_)
             | Self::Branch(_)
+            | Self::Worktree(_)
             | Self::Agent(_)
             | Self::Mode(_)
             | Self::Seen(_)
             | Self::All(_)
             | Self::Not(_) => false,
+        }
+    }
+
+    /// What the live hook has to keep from PreToolUse, to evaluate it after the call.
+    ///
+    /// For a new condition: `CommandsFolder` if it reads the path of a target, `Folder` if it reads
+    /// the act's folder, and `Branch` if it reads the branch.
+    pub(super) fn start_need(&self) -> StartNeed {
+        match self {
+            Self::File(..) => StartNeed::CommandsFolder,
+            Self::Cwd(_) | Self::Worktree(_) => StartNeed::Folder,
+            Self::Branch(_) => StartNeed::Branch,
+            Self::All(tables) | Self::Not(tables) => {
+                let needs = tables.iter().map(Table::start_need);
+                needs.max().unwrap_or(StartNeed::Nothing)
+            }
+            // The calls that it counts have needs of their own, which `Rule::start_needs` adds.
+            Self::Seen(seens) if seens.iter().any(|seen| seen.same_path) => {
+                StartNeed::CommandsFolder
+            }
+            Self::Seen(_)
+            | Self::Runs(_)
+            | Self::PipedFrom(_)
+            | Self::Via(_)
+            | Self::Args(_)
+            | Self::Text(_)
+            | Self::Content(_)
+            | Self::Command(_)
+            | Self::Input(_)
+            | Self::Has(_)
+            | Self::Tool(_)
+            | Self::Failed(_)
+            | Self::Output(_)
+            | Self::Prompt(_)
+            | Self::Reply(_)
+            | Self::Agent(_)
+            | Self::Mode(_) => StartNeed::Nothing,
         }
     }
 
@@ -186,6 +247,7 @@ impl Check {
             | Self::Reply(_)
             | Self::Cwd(_)
             | Self::Branch(_)
+            | Self::Worktree(_)
             | Self::Agent(_)
             | Self::Mode(_)
             | Self::Seen(_)
@@ -215,12 +277,13 @@ impl Check {
             Self::Failed(false) => Some(WITH_A_SUCCESS),
             Self::Output(_) => Some(WITH_A_RESULT),
             Self::Reply(_) => Some(WITH_A_REPLY),
+            Self::Mode(_) => Some(WITH_A_MODE),
             Self::Seen(seens) if seens.iter().any(|seen| seen.same_path) => Some(WITH_A_FILE),
             Self::Prompt(_)
             | Self::Cwd(_)
             | Self::Branch(_)
+            | Self::Worktree(_)
             | Self::Agent(_)
-            | Self::Mode(_)
             | Self::Seen(_)
             | Self::All(_)
             | Self::Not(_) => None,

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::{Eval, Moment, Observation, Polarity, Truth, Unknown};
 use crate::base::{glob, json, path};
-use crate::facts::{Act, CallFacts};
+use crate::facts::{Act, Branch, CallFacts, Location};
 use crate::protocol::{Body, CallStatus, EventKind, Matcher};
 use crate::rule::InputField;
-use crate::rule::condition::{Check, PromptWatch, Table};
+use crate::rule::condition::{Check, CheckoutKind, PromptWatch, Table};
+use crate::rule::memory::Owner;
 use crate::rule::paths::{Certainty, Paths};
 use crate::rule::pattern::Pattern;
 use crate::rule::runs::Runs;
@@ -42,9 +43,12 @@ impl<'a> Eval<'a> {
             Check::Cwd(paths) => self.cwd(paths, act),
             Check::Branch(globs) => self.branch(globs, act),
             Check::Agent(globs) => self.globs(globs, event.agent_name()),
-            Check::Mode(globs) => {
-                self.globs(globs, event.context.mode.as_deref().unwrap_or("default"))
-            }
+            Check::Worktree(wanted) => self.worktree(*wanted, act),
+            Check::Mode(_) if !event.kind.has_mode() => Truth::No,
+            Check::Mode(globs) => match &event.context.mode {
+                Some(mode) => self.globs(globs, mode),
+                None => self.unknown(Unknown::Mode),
+            },
             Check::Seen(seens) => self.any_seen(seens, act),
             Check::All(tables) => self.all_of(tables, act),
             Check::Not(tables) => self.none_of(tables, act),
@@ -120,7 +124,46 @@ impl<'a> Eval<'a> {
             Polarity::Accuses => Certainty::Possible,
             Polarity::Excuses => Certainty::Sure,
         };
-        self.target(paths, target, certainty)
+        let as_written = self.target(paths, target, certainty);
+
+        // Through a link, either name accuses the act, and only the real one excuses it.
+        let is_accused = as_written == Truth::Yes && self.polarity == Polarity::Accuses;
+        if !is_accused && let Some(real) = self.behind_links(target, paths, act) {
+            let really = self.target(paths, &real, certainty);
+            // A rule may well name a folder by a link to it, as `/tmp` is on macOS.
+            let stays_outside = self.facts.session.project.inside(&real.path).is_none();
+            return if stays_outside {
+                really.max(as_written)
+            } else {
+                really
+            };
+        }
+        as_written
+    }
+
+    /// The file that the target really is, if a symbolic link leads there.
+    fn behind_links(&self, target: &Target, paths: &Paths, act: &Act) -> Option<Target> {
+        // Nearly every line reads something. To parse them all would cost replay too much, so a
+        // line's reads are followed only if it spells a part of the glob.
+        if let (Access::Read, Some(call)) = (target.access, act.call)
+            && let Some(scan) = call.scan()
+            && !paths.may_be_touched(Access::Read, scan, &call.env())
+        {
+            return None;
+        }
+
+        // Deleting a link leaves the file that it points to.
+        let project = &self.facts.session.project;
+        let path = match (target.access, target.path.rsplit_once('/')) {
+            (Access::Delete, Some((folder, name))) => {
+                path::resolve(&project.real_path(folder)?, name)
+            }
+            _ => project.real_path(&target.path)?,
+        };
+        Some(Target {
+            path,
+            ..target.clone()
+        })
     }
 
     fn cwd(&mut self, paths: &Paths, act: &Act<'a>) -> Truth {
@@ -166,7 +209,7 @@ impl<'a> Eval<'a> {
             return Truth::No;
         };
         let tool = &call.call.tool;
-        self.about(matcher.matches(tool).into(), || tool.clone())
+        self.about(matcher.covers(tool).into(), || tool.clone())
     }
 
     /// Whether the act's call has run. A transcript knows every call's result beforehand, but the
@@ -221,7 +264,7 @@ impl<'a> Eval<'a> {
         let Some(memory) = self.memory else {
             return Truth::Unknown(Unknown::History);
         };
-        let has_matched = memory.count(watch.key, 0) > 0;
+        let has_matched = memory.count(watch.key, Owner::ANYONE) > 0;
         self.remark(has_matched.into(), || "the turn's prompt".into())
     }
 
@@ -234,9 +277,31 @@ impl<'a> Eval<'a> {
 
     fn branch(&mut self, globs: &[String], act: &Act<'a>) -> Truth {
         match self.facts.branch_of(act) {
-            Some(branch) => self.globs(globs, &branch),
-            None => self.remark(Truth::No, || "no branch is known here".into()),
+            Branch::Named(name) => self.globs(globs, &name),
+            Branch::None => self.remark(Truth::No, || "no branch is checked out here".into()),
+            Branch::Either(old, new) => {
+                let holds = any_glob_matches(globs, &old);
+                if holds == any_glob_matches(globs, &new) {
+                    self.about(holds.into(), || format!("{old} or {new}"))
+                } else {
+                    self.unknown(Unknown::Branch)
+                }
+            }
+            Branch::Unknown(untold) => self.unknown(untold.into()),
         }
+    }
+
+    fn worktree(&mut self, wanted: CheckoutKind, act: &Act<'a>) -> Truth {
+        let (kind, remark) = match self.facts.location_of(act) {
+            Location::In(checkout) if checkout.is_linked => {
+                (Some(CheckoutKind::Linked), "it is in a linked worktree")
+            }
+            Location::In(_) => (Some(CheckoutKind::Main), "it is in the main checkout"),
+            Location::OutsideGit => (None, "it is in no checkout"),
+            Location::InRecordedRoot(_) => return self.unknown(Unknown::Branch),
+            Location::Unknown(untold) => return self.unknown(untold.into()),
+        };
+        self.remark((kind == Some(wanted)).into(), || remark.into())
     }
 
     fn all_of(&self, tables: &[Table], act: &Act<'a>) -> Truth {

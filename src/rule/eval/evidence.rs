@@ -11,6 +11,7 @@ pub enum EvidenceKey {
     Condition(ConditionKey),
     Once,
     SkipIdle,
+    SkipWaiting,
     MaxBlocks,
 }
 
@@ -20,6 +21,7 @@ impl EvidenceKey {
             Self::Condition(key) => key.name(),
             Self::Once => "once",
             Self::SkipIdle => "skip_idle",
+            Self::SkipWaiting => "skip_waiting",
             Self::MaxBlocks => "max_blocks",
         }
     }
@@ -45,7 +47,10 @@ impl Evidence {
     pub fn is_remark(&self) -> bool {
         match self.key {
             EvidenceKey::Condition(key) => leaves_remark(key),
-            EvidenceKey::Once | EvidenceKey::SkipIdle | EvidenceKey::MaxBlocks => false,
+            EvidenceKey::Once
+            | EvidenceKey::SkipIdle
+            | EvidenceKey::SkipWaiting
+            | EvidenceKey::MaxBlocks => false,
         }
     }
 }
@@ -55,7 +60,7 @@ impl Evidence {
 fn leaves_remark(key: ConditionKey) -> bool {
     use ConditionKey::*;
     match key {
-        Seen | Failed | Prompt | Branch => true,
+        Seen | Failed | Prompt | Branch | Worktree => true,
         Runs | Args | Text | PipedFrom | Via | Writes | Deletes | Reads | Content | Command
         | Input | Has | Tool | Output | Reply | Cwd | Agent | Mode | All | Not => false,
     }

@@ -2,6 +2,9 @@
 //!
 //! This file combines conditions into tables. `checks` evaluates one condition, and `seen` the one
 //! that counts earlier calls.
+//!
+//! `Truth` is ordered No, Unknown, Yes, so `min` is "and" and `max` is "or". A **stage** is a line
+//! of the rule at which the editor shows how many events are left.
 
 mod checks;
 mod evidence;
@@ -119,6 +122,20 @@ impl<'a> Eval<'a> {
         truth
     }
 
+    /// Whether the act surely meets the conditions, as it must for a script's approval to count.
+    pub fn surely_meets(&self, when: &[Table], unless: &[Table], act: &Act<'a>) -> bool {
+        // A mere possibility does not meet `when` here, and is enough for `unless`.
+        let mut strict = self.inner(Polarity::Excuses, Moment::Own);
+        let mut lenient = self.inner(Polarity::Accuses, Moment::Own);
+        (when.is_empty()
+            || when
+                .iter()
+                .any(|table| strict.table(table, act) == Truth::Yes))
+            && unless
+                .iter()
+                .all(|table| lenient.table(table, act) == Truth::No)
+    }
+
     /// Whether a table of `unless` holds.
     fn excuse(&mut self, table: &Table, act: &Act<'a>) -> Truth {
         self.polarity = Polarity::Excuses;
@@ -150,7 +167,8 @@ impl<'a> Eval<'a> {
         truth
     }
 
-    /// Whether a table about history holds. It leaves no evidence of its own.
+    /// Whether a table about history holds. It leaves no evidence of its own. Whether a call counts
+    /// is the same under `when` and `unless`, since both read one count.
     pub fn quietly(&mut self, table: &Table, act: &Act<'a>, moment: Moment) -> Truth {
         self.inner(Polarity::Accuses, moment).table(table, act)
     }
@@ -207,6 +225,10 @@ impl<'a> Eval<'a> {
             self.observation = Observation { subject, matched };
         }
         truth
+    }
+
+    fn unknown(&mut self, why: Unknown) -> Truth {
+        self.remark(Truth::Unknown(why), || why.reason().into())
     }
 
     /// A result with a remark in words in place of a subject.

@@ -6,15 +6,24 @@ use super::{Eval, Moment, Truth, Unknown};
 use crate::base::words;
 use crate::facts::Act;
 use crate::rule::condition::Seen;
+use crate::rule::memory::Owner;
 use crate::shell::Command;
 
-/// What the commands before an act in its own line do to a count.
+/// How many calls surely count, and how many more may.
 #[derive(Default)]
-struct EarlierInLine {
-    /// One of them starts the count again, so what the memory holds is void.
-    restarts: bool,
-    /// One of them counts, and none after it starts the count again.
-    counts: bool,
+struct CallCount {
+    sure: usize,
+    doubtful: usize,
+}
+
+impl CallCount {
+    fn apply_restart(&mut self, restarts: Truth) {
+        match restarts {
+            Truth::Yes => *self = Self::default(),
+            Truth::Unknown(_) => self.doubtful += std::mem::take(&mut self.sure),
+            Truth::No => {}
+        }
+    }
 }
 
 impl<'a> Eval<'a> {
@@ -25,60 +34,70 @@ impl<'a> Eval<'a> {
 
     fn seen(&mut self, seen: &Seen, act: &Act<'a>) -> Truth {
         let Some(memory) = self.memory else {
-            let unknown = Truth::Unknown(Unknown::History);
-            return self.remark(unknown, || "history cannot be read".into());
+            return self.unknown(Unknown::History);
         };
-        let Some(scope) = seen.scope(act) else {
+        let Some(owner) = seen.owner(act, self.facts.event) else {
             return self.remark(Truth::No, || "this act has no file".into());
         };
 
-        let in_line = self.earlier_in_line(seen, scope, act);
-        let mut count = 0;
-        if !in_line.restarts {
-            count += memory.count(seen.key, scope);
-        }
-        // A line is one call, however many of its commands count.
-        if in_line.counts {
-            count += 1;
-        }
+        let mut count = CallCount {
+            sure: memory.count(seen.key, owner),
+            doubtful: memory.count(seen.doubtful_key(), owner),
+        };
+        self.add_earlier_in_line(&mut count, seen, owner, act);
 
-        let is_enough = count >= seen.at_least;
-        self.remark(is_enough.into(), || describe_count(count, seen.at_least))
+        let is_enough = count.sure >= seen.at_least;
+        if !is_enough && count.sure + count.doubtful >= seen.at_least {
+            return self.unknown(Unknown::EarlierEvent);
+        }
+        self.remark(is_enough.into(), || {
+            describe_count(count.sure, seen.at_least)
+        })
     }
 
     /// Goes through the commands before the act's own. The memory has not heard of them while the
     /// call has not run, yet in `cargo test && git push` the tests do come before the push.
-    fn earlier_in_line(&mut self, seen: &Seen, scope: u64, act: &Act<'a>) -> EarlierInLine {
-        let mut in_line = EarlierInLine::default();
+    fn add_earlier_in_line(
+        &mut self,
+        count: &mut CallCount,
+        seen: &Seen,
+        owner: Owner,
+        act: &Act<'a>,
+    ) {
         let Some((call, (own_index, own))) = act.call.zip(act.command) else {
-            return in_line;
+            return;
         };
         // After the call, the memory has the whole line. An act that is itself an earlier one does
         // not look back in turn, which would walk the line once more for each level of `seen`.
         if self.facts.event.kind.is_after_call() || !matches!(self.moment, Moment::Own) {
-            return in_line;
+            return;
         }
 
+        // A line is one call, however many of its commands count.
+        let mut line_counts = Truth::No;
         for earlier in call.acts() {
-            let Some((index, command)) = earlier.command else {
+            let Some((index, command)) = earlier.command.filter(|(index, _)| *index < own_index)
+            else {
                 break;
             };
-            if index >= own_index {
-                break;
-            }
-
             let succeeded = own.after_success_of.contains(&index);
             let change = seen.change(self, &earlier, Moment::Earlier { succeeded });
+
             // A wrapper starts before the act, but is not over by then.
-            if change.counts_in == Some(scope) && !wraps(command, act) {
-                in_line.counts = true;
+            if change.adds_to(owner) && !wraps(command, act) {
+                line_counts = line_counts.max(change.counts);
             }
-            if change.restart.is_some_and(|restart| restart.covers(scope)) {
-                in_line.restarts = true;
-                in_line.counts = false;
+            if change.restarted(owner.agent).include(owner) {
+                count.apply_restart(change.restarts);
+                line_counts = line_counts.min(!change.restarts);
             }
         }
-        in_line
+
+        match line_counts {
+            Truth::Yes => count.sure += 1,
+            Truth::Unknown(_) => count.doubtful += 1,
+            Truth::No => {}
+        }
     }
 }
 

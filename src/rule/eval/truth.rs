@@ -1,5 +1,7 @@
 //! Yes, no, or cannot be told.
 
+use crate::facts::Untold;
+
 /// Why it cannot be told whether a condition holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unknown {
@@ -7,6 +9,65 @@ pub enum Unknown {
     Unparsed,
     /// The condition is about earlier events, and there is no memory of them.
     History,
+    /// Only running the command would tell its checkout or its branch.
+    CommandsBranch,
+    /// The transcript does not tell the checkout or its branch.
+    Branch,
+    /// The transcript does not tell the permission mode.
+    Mode,
+    /// The verdict depends on an earlier event that is unknown.
+    EarlierEvent,
+    /// The verdict depends on a fork's history, which is not yet on disk as the fork starts.
+    Fork,
+    /// The call leaves the worktree that the session began in, and other hooks take over.
+    LeftWorktree,
+}
+
+impl Unknown {
+    /// The word for it in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unparsed => "unparsed",
+            Self::History => "history",
+            Self::CommandsBranch | Self::Branch => "branch",
+            Self::Mode => "mode",
+            Self::EarlierEvent => "earlier-event",
+            Self::Fork => "fork",
+            Self::LeftWorktree => "left-worktree",
+        }
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Unparsed => "the command cannot be parsed",
+            Self::History => "history cannot be read",
+            Self::CommandsBranch => "only running the command would tell its checkout or branch",
+            Self::Branch => "the transcript does not tell the checkout or its branch",
+            Self::Mode => "the transcript does not tell the permission mode",
+            Self::EarlierEvent => "it depends on an earlier event that is unknown",
+            Self::Fork => "a fork's history may not be on disk before its first answer",
+            Self::LeftWorktree => "the hooks that take over do not know where this call began",
+        }
+    }
+
+    /// Whether the live hook knew, and so may have fired. Otherwise it let the event pass.
+    pub fn is_known_live(self) -> bool {
+        match self {
+            Self::Unparsed | Self::History | Self::CommandsBranch => false,
+            Self::Branch | Self::Mode | Self::EarlierEvent | Self::Fork | Self::LeftWorktree => {
+                true
+            }
+        }
+    }
+}
+
+impl From<Untold> for Unknown {
+    fn from(untold: Untold) -> Self {
+        match untold {
+            Untold::ByCommand => Self::CommandsBranch,
+            Untold::ByTranscript => Self::Branch,
+        }
+    }
 }
 
 /// Whether a condition holds. Ordered so that "all" is the minimum and "any" the maximum.

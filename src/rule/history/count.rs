@@ -1,9 +1,15 @@
 //! How a call changes the count of a `seen`.
+//!
+//! Where a transcript does not tell whether a call counts, replay keeps it in a second count, of
+//! doubtful calls. A verdict that hangs on those is unknown too.
 
+use super::agent_hash;
 use crate::base::hash;
 use crate::facts::{Act, CallFacts, Facts};
-use crate::protocol::CallStatus;
+use crate::protocol::{CallStatus, Event, EventKind};
+use crate::rule::condition::WhoseCalls;
 use crate::rule::eval::{Eval, EvalMode, Moment, Truth};
+use crate::rule::memory::{Owner, Owners};
 use crate::rule::{ConditionKey, Memory, Seen, Table};
 
 /// The conditions that are about an act's file.
@@ -12,33 +18,67 @@ const FILE_KEYS: [ConditionKey; 3] = [
     ConditionKey::Deletes,
     ConditionKey::Reads,
 ];
+/// The agent of the count that all agents share.
+const ALL_AGENTS: u64 = 0;
 
 /// What one act does to a count.
 pub struct CountChange {
-    /// The scope whose count it adds to.
-    pub counts_in: Option<u64>,
-    pub restart: Option<Restart>,
+    /// The act's part of its count's owner; `None` if counts are by file, and it has none.
+    file: Option<u64>,
+    pub counts: Truth,
+    pub restarts: Truth,
+    /// A restart is only for that file.
+    restarts_own_file: bool,
 }
 
-/// Which counts start again.
-#[derive(Clone, Copy)]
-pub enum Restart {
-    Scope(u64),
-    AllScopes,
-}
+impl CountChange {
+    pub fn adds_to(&self, owner: Owner) -> bool {
+        self.file == Some(owner.file)
+    }
 
-impl Restart {
-    pub fn covers(self, scope: u64) -> bool {
-        match self {
-            Self::Scope(own) => own == scope,
-            Self::AllScopes => true,
+    /// The counts of an agent that a restart is for.
+    pub fn restarted(&self, agent: u64) -> Owners {
+        match self.file {
+            Some(file) if self.restarts_own_file => Owners::One(Owner { agent, file }),
+            _ => Owners::OfAgent(agent),
         }
     }
 }
 
 impl Seen {
-    /// Whose count the act belongs to; `None` if counts are by file, and the act has none.
-    pub(in crate::rule) fn scope(&self, act: &Act) -> Option<u64> {
+    /// The watch on the calls that may or may not count.
+    pub(in crate::rule) fn doubtful_key(&self) -> u64 {
+        !self.key
+    }
+
+    /// The count that an act is judged by; `None` if that needs a file, and it has none.
+    pub(in crate::rule) fn owner(&self, act: &Act, event: &Event) -> Option<Owner> {
+        Some(Owner {
+            agent: self.asking_agent(event),
+            file: self.file_of(act)?,
+        })
+    }
+
+    fn asking_agent(&self, event: &Event) -> u64 {
+        match self.whose {
+            WhoseCalls::Own => agent_hash(event),
+            WhoseCalls::OwnOnSubagentStop if event.kind == EventKind::SubagentStop => {
+                agent_hash(event)
+            }
+            WhoseCalls::OwnOnSubagentStop | WhoseCalls::Anyones => ALL_AGENTS,
+        }
+    }
+
+    /// The agents whose counts a call of the event's agent changes.
+    fn affected_agents(&self, event: &Event) -> Vec<u64> {
+        match self.whose {
+            WhoseCalls::Anyones => vec![ALL_AGENTS],
+            WhoseCalls::Own => vec![agent_hash(event)],
+            WhoseCalls::OwnOnSubagentStop => vec![ALL_AGENTS, agent_hash(event)],
+        }
+    }
+
+    fn file_of(&self, act: &Act) -> Option<u64> {
         if self.same_path {
             act.target.map(|target| hash::of(&[&target.path]))
         } else {
@@ -52,39 +92,64 @@ impl Seen {
         act: &Act<'a>,
         moment: Moment,
     ) -> CountChange {
-        let counts = meets(&self.table, eval, act, moment);
-        let mut since = self.since.iter();
-        let restarted_by = since.find(|table| meets(table, eval, act, moment));
-        CountChange {
-            counts_in: if counts { self.scope(act) } else { None },
-            restart: restarted_by.map(|table| self.restart_by(table, act)),
+        let mut change = CountChange {
+            file: self.file_of(act),
+            counts: meets(&self.table, eval, act, moment),
+            restarts: Truth::No,
+            restarts_own_file: false,
+        };
+        for table in &self.since {
+            let truth = meets(table, eval, act, moment);
+            if truth > change.restarts {
+                change.restarts = truth;
+                change.restarts_own_file = is_about_its_file(table, act);
+            }
         }
-    }
-
-    /// Reading a file restarts that file's count. Running the tests restarts every file's, even if
-    /// the command also writes a log.
-    fn restart_by(&self, table: &Table, act: &Act) -> Restart {
-        let is_about_its_file = act.target.is_some()
-            && (act.command.is_none() || FILE_KEYS.iter().any(|key| table.uses(*key)));
-        match self.scope(act) {
-            Some(scope) if is_about_its_file => Restart::Scope(scope),
-            _ => Restart::AllScopes,
-        }
+        change
     }
 
     /// Brings the count up to date with a finished call.
     pub(super) fn fold(&self, call: &CallFacts, facts: &Facts, memory: &mut Memory) {
         // An inner `seen` reads the memory, so all acts are judged before any changes it.
         for change in self.changes(call, facts, memory) {
-            if let Some(scope) = change.counts_in {
-                memory.add(self.key, scope, hash::of(&[&call.call.id]), self.at_least);
+            if change.counts == Truth::No && change.restarts == Truth::No {
+                continue;
             }
-            match change.restart {
-                Some(Restart::Scope(scope)) => memory.clear(self.key, Some(scope)),
-                Some(Restart::AllScopes) => memory.clear(self.key, None),
-                None => {}
+            for agent in self.affected_agents(facts.event) {
+                self.apply(&change, agent, hash::of(&[&call.call.id]), memory);
             }
         }
+    }
+
+    fn apply(&self, change: &CountChange, agent: u64, call: u64, memory: &mut Memory) {
+        if let Some(file) = change.file {
+            let owner = Owner { agent, file };
+            match change.counts {
+                Truth::Yes => memory.add(self.key, owner, call, self.at_least),
+                Truth::Unknown(_) => memory.add(self.doubtful_key(), owner, call, self.at_least),
+                Truth::No => {}
+            }
+        }
+        match change.restarts {
+            Truth::Yes => self.restart(change.restarted(agent), memory),
+            Truth::Unknown(_) => self.doubt(change.restarted(agent), memory),
+            Truth::No => {}
+        }
+    }
+
+    pub(super) fn restart(&self, owners: Owners, memory: &mut Memory) {
+        memory.clear(self.key, owners);
+        memory.clear(self.doubtful_key(), owners);
+    }
+
+    /// The counts may or may not have started again.
+    pub(super) fn doubt(&self, owners: Owners, memory: &mut Memory) {
+        memory.transfer(self.key, owners, self.doubtful_key());
+    }
+
+    /// The counts that a firing on the event starts again.
+    pub(super) fn restarted_by_firing(&self, event: &Event) -> Owners {
+        Owners::OfAgent(self.asking_agent(event))
     }
 
     fn changes(&self, call: &CallFacts, facts: &Facts, memory: &Memory) -> Vec<CountChange> {
@@ -101,9 +166,23 @@ impl Seen {
     }
 }
 
-/// An invalid call did nothing, so it meets only a table that asks for failures.
-fn meets<'a>(table: &Table, eval: &mut Eval<'a>, act: &Act<'a>, moment: Moment) -> bool {
+/// Reading a file restarts that file's count. Running the tests restarts every file's, even if the
+/// command also writes a log.
+fn is_about_its_file(table: &Table, act: &Act) -> bool {
+    act.target.is_some() && (act.command.is_none() || FILE_KEYS.iter().any(|key| table.uses(*key)))
+}
+
+fn meets<'a>(table: &Table, eval: &mut Eval<'a>, act: &Act<'a>, moment: Moment) -> Truth {
+    // An invalid call did nothing, so it meets only a table that asks for failures.
     let status = act.call.map(|call| call.call.status);
     let is_invalid = matches!(moment, Moment::Own) && status == Some(CallStatus::Invalid);
-    (!is_invalid || table.wants_failure()) && eval.quietly(table, act, moment) == Truth::Yes
+    if is_invalid && !table.wants_failure() {
+        return Truth::No;
+    }
+
+    match eval.quietly(table, act, moment) {
+        // What the live hook cannot tell either, it does not count, and replay does as it does.
+        Truth::Unknown(why) if !why.is_known_live() => Truth::No,
+        truth => truth,
+    }
 }

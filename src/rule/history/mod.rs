@@ -1,11 +1,12 @@
 //! Folds events into a memory. Replay and the live hook both do it here, before an event is judged.
 //!
 //! A **watch** is one thing that a memory keeps track of: a `seen`, a `prompt`, a rule's firings,
-//! or one of the two below.
+//! or one of those below.
 
 mod count;
 mod firings;
 
+use super::memory::{Owner, Owners};
 use super::{Memory, Once, Rule};
 use crate::base::hash;
 use crate::facts::Facts;
@@ -15,6 +16,12 @@ use crate::protocol::{CallStatus, Event, EventKind};
 const TURN: u64 = 1;
 /// The watch on the agents that have made a call: the main one in this turn, a subagent at all.
 pub(super) const WORKED: u64 = 2;
+/// The watch on the background tasks that any Stop has listed.
+const LISTED_TASKS: u64 = 3;
+/// The watch on those that were first listed in this turn.
+const TURNS_TASKS: u64 = 4;
+/// The most tasks that are remembered. One beyond them counts as new.
+const MAX_TASKS: usize = 1000;
 
 /// The watches that `fold` keeps for these rules, sorted. Those on their firings are not among
 /// them: `fold` only clears those.
@@ -25,6 +32,9 @@ pub fn watches(rules: &[&Rule]) -> Vec<u64> {
         watches.extend(rule.prompts.iter().map(|prompt| prompt.key));
         if rule.skip_idle {
             watches.push(WORKED);
+        }
+        if rule.skip_waiting {
+            watches.extend([LISTED_TASKS, TURNS_TASKS]);
         }
         if rule.has_memory() {
             watches.push(TURN);
@@ -47,26 +57,46 @@ pub fn fold(rules: &[&Rule], facts: &Facts, memory: &mut Memory) {
         }
     }
     if event.kind.has_tool() && rules.iter().any(|rule| rule.skip_idle) {
-        memory.add(WORKED, agent_scope(event.agent_id()), 0, 1);
+        memory.add(WORKED, Owner::agent(agent_hash(event)), 0, 1);
+    }
+    if event.kind == EventKind::Stop && rules.iter().any(|rule| rule.skip_waiting) {
+        fold_tasks(event, memory);
     }
     if event.kind.is_after_call() {
         fold_calls(rules, facts, memory);
     }
 }
 
-/// The scope in which a watch keeps what belongs to one agent.
-pub(super) fn agent_scope(agent_id: &str) -> u64 {
-    hash::of(&[agent_id])
+/// Names the event's agent in a memory.
+pub(super) fn agent_hash(event: &Event) -> u64 {
+    hash::of(&[event.agent_id()])
+}
+
+/// Whether work that this turn started is still running. A server that an earlier turn left
+/// running is nothing to wait for, and must not switch a gate off for the rest of the session.
+pub(super) fn is_waiting(event: &Event, memory: &Memory) -> bool {
+    let mut tasks = event.running_tasks();
+    tasks.any(|id| memory.has(TURNS_TASKS, Owner::ANYONE, hash::of(&[id])))
+}
+
+fn fold_tasks(event: &Event, memory: &mut Memory) {
+    for task in event.running_tasks().map(|id| hash::of(&[id])) {
+        if !memory.has(LISTED_TASKS, Owner::ANYONE, task) {
+            memory.add(LISTED_TASKS, Owner::ANYONE, task, MAX_TASKS);
+            memory.add(TURNS_TASKS, Owner::ANYONE, task, MAX_TASKS);
+        }
+    }
 }
 
 fn fold_prompt(rules: &[&Rule], event: &Event, prompt: &str, memory: &mut Memory) {
     // A prompt that is typed in the middle of a turn has that turn's id.
     let id = event.context.prompt_id.as_ref().map(|id| hash::of(&[id]));
-    let is_same_turn = id.is_some_and(|id| memory.has(TURN, 0, id));
+    let is_same_turn = id.is_some_and(|id| memory.has(TURN, Owner::ANYONE, id));
     if !is_same_turn {
-        memory.clear(TURN, None);
-        memory.add(TURN, 0, id.unwrap_or(0), 1);
-        memory.clear(WORKED, Some(agent_scope("")));
+        memory.clear(TURN, Owners::All);
+        memory.add(TURN, Owner::ANYONE, id.unwrap_or(0), 1);
+        memory.clear(WORKED, Owners::OfAgent(agent_hash(event)));
+        memory.clear(TURNS_TASKS, Owners::All);
         for rule in rules {
             rule.begin_turn(memory);
         }
@@ -75,7 +105,7 @@ fn fold_prompt(rules: &[&Rule], event: &Event, prompt: &str, memory: &mut Memory
     for watch in rules.iter().flat_map(|rule| &rule.prompts) {
         let mut patterns = watch.patterns.iter();
         if patterns.any(|pattern| pattern.find(prompt).is_some()) {
-            memory.add(watch.key, 0, 0, 1);
+            memory.add(watch.key, Owner::ANYONE, 0, 1);
         }
     }
 }
@@ -89,7 +119,7 @@ fn fold_calls(rules: &[&Rule], facts: &Facts, memory: &mut Memory) {
             continue;
         }
         for seen in rules.iter().flat_map(|rule| &rule.seens) {
-            if seen.tools.matches(&call.tool) {
+            if seen.tools.covers(&call.tool) {
                 seen.fold(facts.session.call(call), facts, memory);
             }
         }
@@ -100,7 +130,7 @@ impl Rule {
     /// Whether its verdicts depend on anything before the event.
     pub fn has_memory(&self) -> bool {
         self.remembers_firings()
-            || self.skip_idle
+            || self.has_stop_limit()
             || !self.seens.is_empty()
             || self.asks_about_earlier_prompt()
     }
@@ -112,24 +142,25 @@ impl Rule {
     /// Whether it has to know where turns begin.
     pub(super) fn follows_turns(&self) -> bool {
         self.once == Some(Once::Turn)
-            || self.max_blocks.is_some()
-            || self.skip_idle
+            || self.has_stop_limit()
             || self.seens.iter().any(|seen| seen.since_turn)
             || (self.has_memory() && !self.prompts.is_empty())
     }
 
     fn begin_turn(&self, memory: &mut Memory) {
         for prompt in &self.prompts {
-            memory.clear(prompt.key, None);
+            memory.clear(prompt.key, Owners::All);
         }
-        memory.clear(self.firing_watches().blocks, None);
+        memory.clear(self.firing_watches().blocks, Owners::All);
         self.restart(Once::Turn, memory);
     }
 
     /// Forgets what lasts only for this stretch of the session.
     fn restart(&self, stretch: Once, memory: &mut Memory) {
         if self.once == Some(stretch) {
-            memory.clear(self.firing_watches().once, None);
+            let watches = self.firing_watches();
+            memory.clear(watches.once, Owners::All);
+            memory.clear(watches.maybe_once, Owners::All);
         }
         for seen in &self.seens {
             let restarts = match stretch {
@@ -138,7 +169,7 @@ impl Rule {
                 Once::Session => false,
             };
             if restarts {
-                memory.clear(seen.key, None);
+                seen.restart(Owners::All, memory);
             }
         }
     }

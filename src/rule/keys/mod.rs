@@ -105,6 +105,11 @@ pub const RULE: &[Key] = &[
         "On Stop: skip a turn that made no tool call",
     ),
     key(
+        "skip_waiting",
+        Flag,
+        "On Stop: skip a turn that is waiting for background work",
+    ),
+    key(
         "max_blocks",
         Count,
         "On Stop: give up after this many blocks in a turn",
@@ -168,7 +173,8 @@ condition_keys! {
     Prompt    "prompt"     Texts      "A regex on the turn's prompt"
     Reply     "reply"      Texts      "A regex on the model's last message"
     Cwd       "cwd"        Texts      "A glob on the folder where the act runs"
-    Branch    "branch"     Texts      "A glob on the git branch"
+    Branch    "branch"     Texts      "A glob on the branch of the act's checkout"
+    Worktree  "worktree"   Flag       "In a linked worktree, or in the main checkout"
     Agent     "agent"      Texts      "The subagent's type, or main"
     Mode      "mode"       Texts      "The permission mode"
     Seen      "seen"       Seen       "Earlier calls that meet conditions"
@@ -181,6 +187,11 @@ pub const SEEN: &[Key] = &[
     key("at_least", Count, "How many calls it takes"),
     key("same_path", Flag, "Only calls on this act's file"),
     key(
+        "same_agent",
+        Flag,
+        "Only this agent's calls; the default on SubagentStop",
+    ),
+    key(
         "since",
         Since,
         "session, turn, compaction, fired, a table of conditions, or a list",
@@ -189,7 +200,13 @@ pub const SEEN: &[Key] = &[
 
 /// The keys of a test, and of each step under its `after`.
 pub const TEST: &[Key] = &[
-    key("expect", Word(&["fire", "pass"]), "What the rule must do"),
+    key(
+        "expect",
+        Word(&[
+            "fire", "pass", "block", "ask", "remind", "rewrite", "warn", "allow", "stop", "error",
+        ]),
+        "What the rule must do: fire, pass, or give one verdict",
+    ),
     key("name", Text, "What the test shows"),
     key(
         "mark",
@@ -205,6 +222,7 @@ pub const TEST: &[Key] = &[
     key("prompt", Text, "A person's prompt"),
     key("cwd", Text, "The folder, from the project root"),
     key("branch", Text, "The git branch"),
+    key("worktree", Flag, "The folder is in a linked worktree"),
     key("failed", Flag, "The call failed"),
     key("invalid", Flag, "The call was rejected as invalid"),
     key("output", Text, "The call's result"),
@@ -212,6 +230,11 @@ pub const TEST: &[Key] = &[
     key("agent", Text, "The subagent's type"),
     key("mode", Text, "The permission mode"),
     key("source", Text, "The source of an event that has no tool"),
+    key(
+        "waiting",
+        Flag,
+        "Background work is still running at the Stop",
+    ),
     key("stop_hook_active", Flag, "A Stop hook has already blocked"),
 ];
 

@@ -6,6 +6,7 @@ use crate::base::{glob, hash};
 use crate::protocol::{Matcher, tool};
 use crate::rule::InputField;
 use crate::rule::condition::{Check, Condition, PromptWatch, Seen, Table};
+use crate::rule::condition::{CheckoutKind, WhoseCalls};
 use crate::rule::keys::{self, ConditionKey, SINCE_WORDS, SinceWord};
 use crate::rule::node::{Node, NodeEntry};
 use crate::rule::paths::Paths;
@@ -42,6 +43,8 @@ pub enum RuleOrigin {
 pub struct ConditionReader<'a> {
     rule_id: &'a str,
     origin: RuleOrigin,
+    /// For a `seen` that does not say.
+    pub default_whose: WhoseCalls,
     /// Inner ones first.
     pub seens: Vec<Arc<Seen>>,
     pub prompts: Vec<Arc<PromptWatch>>,
@@ -53,6 +56,7 @@ impl<'a> ConditionReader<'a> {
         Self {
             rule_id,
             origin,
+            default_whose: WhoseCalls::Anyones,
             seens: Vec::new(),
             prompts: Vec::new(),
             warnings: Vec::new(),
@@ -128,6 +132,8 @@ impl<'a> ConditionReader<'a> {
             ConditionKey::Reply => Check::Reply(self.patterns(node, Anchors::Text)?),
             ConditionKey::Cwd => Check::Cwd(self.paths(node)?),
             ConditionKey::Branch => Check::Branch(node.texts()?),
+            ConditionKey::Worktree if node.flag()? => Check::Worktree(CheckoutKind::Linked),
+            ConditionKey::Worktree => Check::Worktree(CheckoutKind::Main),
             ConditionKey::Agent => Check::Agent(node.texts()?),
             ConditionKey::Mode => Check::Mode(self.modes(node)?),
             ConditionKey::Seen => Check::Seen(node.each(|item| self.seen(item))?),
@@ -206,7 +212,12 @@ impl<'a> ConditionReader<'a> {
     fn seen(&mut self, node: &Node) -> Result<Arc<Seen>, Problem> {
         let mut seen = Seen {
             at_least: 1,
-            key: self.seen_key(node),
+            // A count that names its agents is not about the one that stops.
+            whose: if node.get("agent").is_some() {
+                WhoseCalls::Anyones
+            } else {
+                self.default_whose
+            },
             ..Seen::default()
         };
         seen.table.span = node.span.clone();
@@ -215,12 +226,15 @@ impl<'a> ConditionReader<'a> {
             match entry.key.as_str() {
                 "at_least" => seen.at_least = entry.node.count()?,
                 "same_path" => seen.same_path = entry.node.flag()?,
+                "same_agent" if entry.node.flag()? => seen.whose = WhoseCalls::Own,
+                "same_agent" => seen.whose = WhoseCalls::Anyones,
                 "since" => {
                     entry.node.each(|item| self.since(item, &mut seen))?;
                 }
                 _ => seen.table.conditions.push(self.condition(entry)?),
             }
         }
+        seen.key = hash::mix(self.seen_key(node), seen.whose as u64);
         let tools = seen.tables().map(Table::tools);
         seen.tools = tools.fold(Matcher::none(), Matcher::or);
 

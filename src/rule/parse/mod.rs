@@ -12,11 +12,12 @@ use std::ops::Range;
 use serde_json::Value;
 
 use self::conditions::{ConditionReader, RuleOrigin};
+use super::condition::WhoseCalls;
 use super::keys::{self, ConditionKey};
 use super::node::{Node, NodeEntry};
 use super::{Effect, Once, Problem, Rule, Stage, Table, Test, sanity};
 use crate::base::hash;
-use crate::protocol::Matcher;
+use crate::protocol::{EventKind, Matcher};
 
 const DEFAULT_MAX_BLOCKS: usize = 3;
 /// Each stage takes one bit of `Evaluation::reached`.
@@ -61,6 +62,9 @@ fn read_rule(id: &str, file: &Node, origin: RuleOrigin) -> Result<Rule, Problem>
 
     let mut reader = ConditionReader::new(id, origin);
     let events = on.node.each(Node::event_kind)?;
+    if events.contains(&EventKind::SubagentStop) {
+        reader.default_whose = WhoseCalls::OwnOnSubagentStop;
+    }
     let effect = effect::read(file, on, &reader)?;
     let mut rule = Rule::unconditional(id, events, effect);
     read_texts(&mut rule, file)?;
@@ -125,8 +129,8 @@ fn implied_tools(when: &[Table]) -> Matcher {
     tools.unwrap_or(Matcher::Any)
 }
 
-/// Reads `skip_idle` and `max_blocks`. Both are on by default for a rule on Stop, which could
-/// otherwise block a greeting, and go on blocking.
+/// Reads `skip_idle`, `max_blocks` and `skip_waiting`. They are on by default for a gate on Stop,
+/// which could otherwise block a greeting, go on blocking, or keep an agent from waiting.
 fn read_stop_limits(rule: &mut Rule, file: &Node) -> Result<(), Problem> {
     // A script without conditions is installed as it is, so no limit can be put around it.
     let is_bare_script = rule.script().is_some() && !rule.has_conditions();
@@ -143,6 +147,16 @@ fn read_stop_limits(rule: &mut Rule, file: &Node) -> Result<(), Problem> {
     if can_block && rule.max_blocks.is_none() {
         rule.max_blocks = Some(DEFAULT_MAX_BLOCKS);
     }
+
+    // A rule that fires on what was said is no completion gate.
+    let judges_reply = rule
+        .when
+        .iter()
+        .any(|table| table.uses(ConditionKey::Reply));
+    let is_gate = can_block && rule.events.contains(&EventKind::Stop) && !judges_reply;
+    rule.skip_waiting = file
+        .optional("skip_waiting", Node::flag)?
+        .unwrap_or(is_gate);
     Ok(())
 }
 

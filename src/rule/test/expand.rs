@@ -10,12 +10,17 @@ use crate::protocol::EventKind::{
     self, PostToolBatch, PostToolUse, PostToolUseFailure, PreToolUse, Stop, SubagentStart,
     SubagentStop, UserPromptSubmit,
 };
-use crate::protocol::{Agent, Body, Call, CallStatus, Event, EventContext};
+use crate::protocol::{
+    Agent, Background, BackgroundTask, Body, Call, CallStatus, Event, EventContext,
+};
 
 /// The type of a subagent where a test names none.
 const USUAL_SUBAGENT: &str = "general-purpose";
 /// What a test calls the agent that is no subagent.
 const MAIN_AGENT: &str = "main";
+
+/// Where the worktree of a test is, from the project root.
+const WORKTREE: &str = ".claude/worktrees/test";
 
 /// An event that a test stands for.
 pub struct TestEvent {
@@ -118,7 +123,7 @@ impl TestSession<'_> {
             Stop | SubagentStop => Body::Stop {
                 active: short.stop_hook_active,
                 reply: short.reply.as_deref().unwrap_or_default().into(),
-                waiting: false,
+                background: Box::new(self.background(short)),
             },
             _ => {
                 // The source of an event about a subagent is the subagent's type.
@@ -129,6 +134,19 @@ impl TestSession<'_> {
             }
         };
         self.push(short, kind, body);
+    }
+
+    fn background(&self, short: &ShortEvent) -> Background {
+        let mut background = Background::default();
+        if short.waiting {
+            background.tasks.push(BackgroundTask {
+                id: format!("task-{}", self.turns),
+                kind: "subagent".into(),
+                status: BackgroundTask::RUNNING.into(),
+                ..BackgroundTask::default()
+            });
+        }
+        background
     }
 
     /// Adds the events of a call, up to and with the `last` one.
@@ -187,6 +205,7 @@ impl TestSession<'_> {
 
     fn context(&self, short: &ShortEvent, kind: EventKind) -> Arc<EventContext> {
         let cwd = path::expand_home(short.cwd.as_deref().unwrap_or("."), self.home);
+        let checkout = path::resolve(self.root, if short.worktree { WORKTREE } else { "." });
         // A test has one subagent of each type, so the type serves as its id.
         let agent = self.subagent(short, kind).map(|agent_type| Agent {
             id: agent_type.into(),
@@ -196,9 +215,9 @@ impl TestSession<'_> {
         Arc::new(EventContext {
             session_id: "test".into(),
             home: self.home.into(),
-            cwd: path::resolve(self.root, &cwd).into(),
+            cwd: path::resolve(&checkout, &cwd).into(),
             prompt_id: Some(format!("turn-{}", self.turns).into()),
-            mode: short.mode.as_deref().map(Arc::from),
+            mode: Some(short.mode.as_deref().unwrap_or("default").into()),
             agent: agent.map(Arc::new),
             ..EventContext::default()
         })

@@ -12,7 +12,7 @@ pub use self::expand::TestEvent;
 use self::short_event::ShortEvent;
 use super::node::Node;
 use super::problem::Problem;
-use crate::protocol::EventKind;
+use crate::protocol::{EventKind, Verdict};
 
 /// What a person said of a firing or a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,10 +45,46 @@ pub struct StepMark {
     pub key: u64,
 }
 
+/// What `expect` can ask for.
+#[derive(Clone, Copy)]
+enum Expected {
+    AnyFiring,
+    Pass,
+    Verdict(Verdict),
+}
+
+const EXPECTATIONS: [(&str, Expected); 10] = [
+    ("fire", Expected::AnyFiring),
+    ("pass", Expected::Pass),
+    ("block", Expected::Verdict(Verdict::Block)),
+    ("ask", Expected::Verdict(Verdict::Ask)),
+    ("remind", Expected::Verdict(Verdict::Remind)),
+    ("rewrite", Expected::Verdict(Verdict::Rewrite)),
+    ("warn", Expected::Verdict(Verdict::Warn)),
+    ("allow", Expected::Verdict(Verdict::Allow)),
+    ("stop", Expected::Verdict(Verdict::Stop)),
+    ("error", Expected::Verdict(Verdict::Error)),
+];
+
+impl Expected {
+    fn is_firing(self) -> bool {
+        !matches!(self, Self::Pass)
+    }
+
+    fn verdict(self) -> Option<Verdict> {
+        match self {
+            Self::Verdict(verdict) => Some(verdict),
+            Self::AnyFiring | Self::Pass => None,
+        }
+    }
+}
+
 /// An event with its history, and whether the rule must fire on it.
 pub struct Test {
     pub span: Range<usize>,
     pub expects_firing: bool,
+    /// The one verdict that it must give, where the test names one.
+    pub expected_verdict: Option<Verdict>,
     /// The mark that it came from.
     pub mark: Option<StepMark>,
     name: Option<String>,
@@ -70,8 +106,7 @@ impl Test {
             return Err(Problem::new(&node.span, "the test has no `expect`")
                 .help("add expect = \"fire\" or \"pass\""));
         };
-        let results = [("fire", true), ("pass", false)];
-        let expects_firing = expect.node.choice("result", &results)?;
+        let expected = expect.node.choice("result", &EXPECTATIONS)?;
 
         // Without the key of an event, a marked test is a test like any other.
         let mark = node.optional("mark", Mark::read)?;
@@ -81,7 +116,8 @@ impl Test {
         let after = node.items_under("after").iter().map(ShortEvent::read);
         Ok(Self {
             span: node.span.clone(),
-            expects_firing,
+            expects_firing: expected.is_firing(),
+            expected_verdict: expected.verdict(),
             mark: mark
                 .zip(event_key)
                 .map(|(mark, key)| StepMark { mark, key }),
@@ -93,6 +129,15 @@ impl Test {
 
     pub fn from_json(test: &Value) -> Result<Self, Problem> {
         Self::read(&Node::from_json(test))
+    }
+
+    /// Its `expect`, as it is written.
+    pub fn expectation(&self) -> &'static str {
+        match self.expected_verdict {
+            Some(verdict) => verdict.name(),
+            None if self.expects_firing => "fire",
+            None => "pass",
+        }
     }
 
     /// Its name, or else what it is about.

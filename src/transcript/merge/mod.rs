@@ -5,10 +5,12 @@ mod subagents;
 
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
+
 use super::pending::{PendingBody, PendingCall, PendingStep};
 use super::thread::Thread;
 use super::{Session, Step};
-use crate::protocol::{Body, Call, CallStatus, Event, EventContext};
+use crate::protocol::{Body, Call, CallStatus, Event, EventContext, EventKind};
 
 /// Fills in the session's steps.
 pub fn merge(session: &mut Session, threads: Vec<Thread>, calls: Vec<PendingCall>) {
@@ -46,6 +48,8 @@ struct StepBuilder<'a> {
 #[derive(Clone)]
 struct StartedCall {
     call: Arc<Call>,
+    /// The same, unless a hook rewrote its input.
+    as_run: Arc<Call>,
     /// The index of the step that started it.
     step: u32,
 }
@@ -60,7 +64,10 @@ impl StepBuilder<'_> {
                 let Some(started) = self.started[index].clone() else {
                     return;
                 };
-                (Body::Call(started.call), started.step)
+                match step.kind {
+                    EventKind::PreToolUse => (Body::Call(started.call), started.step),
+                    _ => (Body::Call(started.as_run), started.step),
+                }
             }
             PendingBody::Batch(indexes) => {
                 let started = indexes.iter().flat_map(|index| &self.started[*index]);
@@ -81,6 +88,7 @@ impl StepBuilder<'_> {
             key: step.stamp.key,
             anchor,
             tokens: step.tokens,
+            time: step.stamp.time,
             branch: step.branch,
             origin: step.stamp.origin,
         });
@@ -88,25 +96,39 @@ impl StepBuilder<'_> {
 
     /// Does nothing for a call that has started before.
     fn start(&mut self, index: usize, step: u32, context: &Arc<EventContext>) {
-        let Some(pending) = self.pending[index].take() else {
+        let Some(mut pending) = self.pending[index].take() else {
             return;
         };
+        let input = std::mem::take(&mut pending.input);
+        let call = self.new_call(&pending, input, context);
+        let as_run = match pending.rewritten_input.take() {
+            Some(input) => self.new_call(&pending, input, context),
+            None => call.clone(),
+        };
+        self.session.calls += 1;
+        self.started[index] = Some(StartedCall { call, as_run, step });
+    }
+
+    fn new_call(
+        &self,
+        pending: &PendingCall,
+        input: Box<RawValue>,
+        context: &Arc<EventContext>,
+    ) -> Arc<Call> {
         let fetch_response = pending.result.map(|result| {
             let origin = result.stamp.origin;
             let file = self.session.files[origin.file as usize].clone();
             response::from_line(file, origin, pending.id.clone())
         });
 
-        let call = Arc::new(Call {
+        Arc::new(Call {
             index: self.session.calls,
-            id: pending.id,
-            tool: pending.tool,
-            raw_input: pending.input,
+            id: pending.id.clone(),
+            tool: pending.tool.clone(),
+            raw_input: input,
             status: pending.result.map_or(CallStatus::Pending, |end| end.status),
             context: context.clone(),
             fetch_response,
-        });
-        self.session.calls += 1;
-        self.started[index] = Some(StartedCall { call, step });
+        })
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::base::json;
 use crate::protocol::{Agent, Body, EventContext, EventKind, ToolKind};
+use crate::transcript::DEFAULT_AGENT_TYPE;
 use crate::transcript::pending::{PendingBody, PendingCall, PendingStep};
 use crate::transcript::thread::Thread;
 
@@ -98,13 +99,14 @@ fn place_thread(
         let by_time = main.partition_point(|other| other.stamp.time < step.stamp.time);
         let before = by_time.max(earliest).min(latest);
 
-        if !Arc::ptr_eq(&old_context, &step.context) {
-            // A subagent's records do not have the mode, which is the main agent's.
-            let previous = main.get(before.saturating_sub(1));
+        // A subagent's records do not have the mode, which follows the main agent's.
+        let previous = main.get(before.saturating_sub(1));
+        let mode = previous.and_then(|previous| previous.context.mode.as_ref());
+        if !Arc::ptr_eq(&old_context, &step.context) || new_context.mode.as_ref() != mode {
             old_context = step.context.clone();
             new_context = Arc::new(EventContext {
                 agent: Some(agent.clone()),
-                mode: previous.and_then(|previous| previous.context.mode.clone()),
+                mode: mode.cloned(),
                 ..EventContext::clone(&step.context)
             });
         }
@@ -122,7 +124,7 @@ fn typed_agent(thread: &Thread, parent: Option<&AgentCall>) -> Agent {
     let mut agent = thread.context.agent.as_deref().cloned().unwrap_or_default();
     if agent.kind.is_empty() {
         let named = parent.and_then(|parent| parent.input["subagent_type"].as_str());
-        agent.kind = named.unwrap_or("general-purpose").into();
+        agent.kind = named.unwrap_or(DEFAULT_AGENT_TYPE).into();
     }
     agent
 }

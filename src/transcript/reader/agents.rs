@@ -79,6 +79,7 @@ impl SessionReader<'_> {
             id: agent.into(),
             kind: meta["agentType"].as_str().unwrap_or_default().into(),
             transcript_path: file.to_string_lossy().into(),
+            worktree_branch: meta["worktreeBranch"].as_str().map(String::from),
         });
         let mut thread = Thread::new(EventContext {
             session_id: session.id.clone(),
@@ -105,6 +106,8 @@ impl SessionReader<'_> {
         };
         session.started = first.time().unwrap_or(0);
         session.root = launch_folder(or_empty(&first.cwd), &session.files[0], self.places);
+        let project = self.places.project_around(session.root.as_ref());
+        session.enclosing_project = project.map(|folder| folder.to_string_lossy().into());
     }
 
     /// From 2.1.14 to 2.1.50 a subagent's records are also, or only, nested in its parent's file.

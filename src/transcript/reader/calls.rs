@@ -1,15 +1,19 @@
 //! Reads the model's messages, and pairs each call with its result.
 
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::SessionReader;
 use super::conversation::PlacedRecord;
 use crate::base::{hash, json};
-use crate::protocol::CallStatus;
 use crate::protocol::tool::current_name;
+use crate::protocol::{CallStatus, ToolKind};
 use crate::transcript::pending::{CallResult, PendingCall, Stamp};
-use crate::transcript::record::{Block, Content, Message, Usage, or_empty};
+use crate::transcript::record::{
+    Attachment, Block, Content, LooseText, Message, Record, Usage, or_empty,
+};
 use crate::transcript::text;
+use crate::transcript::thread::{PlanApproval, Thread};
 
 /// How the ids of Anthropic's own API start.
 const ANTHROPIC_ID: &str = "toolu_";
@@ -28,6 +32,7 @@ impl SessionReader<'_> {
         let is_synthetic = or_empty(&message.model) == "<synthetic>";
         if placed.is_new && !is_synthetic && message.content.has("text") {
             thread.note_message(message_key, tokens, &self.calls);
+            thread.set_model(or_empty(&message.model), effort(placed.record));
             if or_empty(&message.stop_reason) != "tool_use" {
                 thread.add_words(message.content.text(), placed.stamp);
             }
@@ -36,7 +41,9 @@ impl SessionReader<'_> {
         for block in message.content.blocks("tool_use") {
             let call = pending_call(placed, message, block);
             if !self.is_repeat(placed, &call) {
-                self.threads[placed.thread].note_message(message_key, tokens, &self.calls);
+                let thread = &mut self.threads[placed.thread];
+                thread.note_message(message_key, tokens, &self.calls);
+                thread.set_model(or_empty(&message.model), effort(placed.record));
                 self.add_call(call);
             }
         }
@@ -96,10 +103,53 @@ impl SessionReader<'_> {
         let thread = &mut self.threads[call.thread];
         thread.start_call(index, &self.calls);
         thread.set_cwd(or_empty(&placed.envelope.cwd));
-        if text::starts_background_work(content.as_bytes()) {
-            thread.background.push(call.id.clone());
+        if status == CallStatus::Ok {
+            if text::starts_background_work(content.as_bytes()) {
+                self.background.note_receipt(call, content, stamp);
+            }
+            self.background.note_success(call, placed.record, stamp);
+            note_effect(thread, call, placed);
         }
         thread.finish_call(index, &self.calls);
+    }
+
+    /// What a hook printed, in case it gave a call a new input. The events after the call carry
+    /// that, while the call's own record keeps the old one.
+    pub(super) fn read_rewrite(&mut self, attachment: &Attachment) {
+        let id_key = hash::of(&[or_empty(&attachment.tool_use_id)]);
+        let printed: Value = serde_json::from_str(or_empty(&attachment.stdout)).unwrap_or_default();
+        let input = &printed["hookSpecificOutput"]["updatedInput"];
+        if input.is_object()
+            && let Some(&call) = self.call_of.get(&id_key)
+        {
+            self.calls[call].rewritten_input = serde_json::value::to_raw_value(input).ok();
+        }
+    }
+}
+
+/// What a successful call does to its agent at once, with no record of its own.
+fn note_effect(thread: &mut Thread, call: &PendingCall, result: PlacedRecord) {
+    match ToolKind::of(&call.tool) {
+        ToolKind::EnterPlanMode => thread.enter_plan_mode(),
+        ToolKind::ExitPlanMode => thread.leave_plan_mode(plan_approval(result.record)),
+        ToolKind::FinalOutput => thread.may_end_silently(result.stamp),
+        _ => {}
+    }
+}
+
+fn plan_approval(result: &Record) -> PlanApproval {
+    let decision = result.permission_decision.map(json::value);
+    if decision.is_some_and(|decision| decision["grantScope"] == "once") {
+        PlanApproval::Plain
+    } else {
+        PlanApproval::MayPickMode
+    }
+}
+
+fn effort<'a>(record: &'a Record) -> Option<&'a str> {
+    match &record.effort {
+        Some(LooseText::Text(level)) => Some(&level.0),
+        _ => None,
     }
 }
 
@@ -119,6 +169,7 @@ fn pending_call(placed: PlacedRecord, message: &Message, block: &Block) -> Pendi
         id: id.into(),
         tool: current_name(or_empty(&block.name)).into(),
         input: block.input.unwrap_or(RawValue::NULL).to_owned(),
+        rewritten_input: None,
         message: if id.starts_with(ANTHROPIC_ID) {
             None
         } else {

@@ -2,11 +2,12 @@
 
 use super::SessionReader;
 use crate::base::hash;
-use crate::transcript::Origin;
+use crate::protocol::{EventKind, prompt};
 use crate::transcript::pending::Stamp;
 use crate::transcript::record::{Attachment, Content, Record, or_empty};
 use crate::transcript::text::{self, UserText};
 use crate::transcript::thread::{StampedText, StartSource};
+use crate::transcript::{Origin, Provenance};
 
 /// A record, with what is known of it before its type is looked at.
 #[derive(Clone, Copy)]
@@ -30,6 +31,9 @@ impl SessionReader<'_> {
     ) {
         let kind = or_empty(&record.kind);
         let queued = queued_prompt(record);
+        if let (Some(attachment), None) = (&record.attachment, queued) {
+            self.read_rewrite(attachment);
+        }
         if kind == "attachment" && queued.is_none() {
             return;
         }
@@ -45,6 +49,7 @@ impl SessionReader<'_> {
         let thread = &mut self.threads[thread];
         if let Some(branch) = &envelope.git_branch {
             thread.set_branch(&branch.0);
+            self.session.provenance = Provenance::Recorded;
         }
         thread.note_record(stamp);
 
@@ -61,7 +66,12 @@ impl SessionReader<'_> {
             ("system", ..) => self.read_system(placed),
             (.., Some(queued)) if thread.is_main() => {
                 let text = queued.prompt.text();
-                thread.add_queued_prompt(text::without_injected(&text).into(), stamp);
+                self.background.note_delivered(&text, stamp);
+                // A terminal runs a prompt's hooks as it is typed, the others only between batches.
+                if !matches!(or_empty(&record.entrypoint), "" | "cli") {
+                    thread.close_finished_batch(&self.calls);
+                }
+                thread.add_queued_prompt(text, stamp);
             }
             _ => {}
         }
@@ -86,8 +96,12 @@ impl SessionReader<'_> {
         let user_text = UserText::of(record, content);
 
         // What came before ended in the old context, so it is settled first.
-        match user_text {
+        match &user_text {
             UserText::Other => return,
+            UserText::Nudge => return thread.may_end_silently(stamp),
+            UserText::CompactionSummary(text) => {
+                return thread.note_compaction_text(EventKind::PostCompact, text);
+            }
             UserText::Interrupt => thread.interrupt(&self.calls),
             _ => thread.settle(&self.calls),
         }
@@ -107,6 +121,9 @@ impl SessionReader<'_> {
                 thread.starts_with = Some(StartSource::Clear);
             }
             UserText::SlashCommand(text) if thread.is_main() => {
+                if let Some(instructions) = text.strip_prefix("/compact ") {
+                    thread.note_compaction_text(EventKind::PreCompact, instructions);
+                }
                 thread.slash_command = Some(StampedText { text, stamp });
             }
             _ => {}
@@ -131,8 +148,14 @@ impl SessionReader<'_> {
             self.process_ended = false;
             thread.starts_with.get_or_insert(StartSource::Resume);
         }
-        if self.titles.first_prompt.is_none() && !text.trim().is_empty() {
-            self.titles.first_prompt = Some(text.clone());
+        if thread.starts_with.is_some() {
+            self.background.note_restart(placed.stamp);
+        }
+        self.background.note_delivered(&text, placed.stamp);
+
+        if self.titles.first_prompt.is_none() {
+            let typed = prompt::typed_part(&text).filter(|typed| !typed.trim().is_empty());
+            self.titles.first_prompt = typed.map(String::from);
         }
         thread.add_prompt(text, placed.stamp, &self.calls);
     }
@@ -141,8 +164,10 @@ impl SessionReader<'_> {
         let PlacedRecord { record, stamp, .. } = placed;
         let thread = &mut self.threads[placed.thread];
         match or_empty(&record.subtype) {
-            "stop_hook_summary" | "turn_duration" => {
-                thread.settle(&self.calls);
+            "turn_duration" => thread.settle(&self.calls),
+            // With a label, it sums up the hooks of another event.
+            "stop_hook_summary" if record.hook_label.is_none() => {
+                thread.note_stop_summary(stamp, &self.calls);
                 // Context from a Stop hook keeps the turn going, and leaves no feedback record.
                 let context = record.hook_additional_context.as_deref();
                 thread.stop_hook_active |= context.is_some_and(|list| !list.is_empty());
@@ -155,8 +180,7 @@ impl SessionReader<'_> {
                 thread.compact(trigger, tokens_after, stamp, &self.calls);
             }
             "informational" => {
-                let json = record.content.map_or("", |raw| raw.get());
-                let notice: String = serde_json::from_str(json).unwrap_or_default();
+                let notice = record.plain_content();
                 if let Some(prompt) = text::blocked_prompt(&notice) {
                     thread.add_prompt(prompt.into(), stamp, &self.calls);
                 }

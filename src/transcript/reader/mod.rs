@@ -13,16 +13,18 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::background::BackgroundLog;
 use super::group::{self, SessionFiles};
 use super::lines::{self, MAX_LINE_BYTES, Origin};
 use super::merge::merge;
-use super::pending::{CallResult, PendingCall};
+use super::pending::{CallResult, PendingBody, PendingCall};
 use super::record::{self, Record, or_empty};
 use super::skim::{FileOwner, Skimmed, skim};
 use super::thread::Thread;
 use super::{Session, Skipped};
 use crate::base::{json, words};
 use crate::places::Places;
+use crate::protocol::Body;
 
 /// A file that has this many bad lines before any record is no transcript.
 const MAX_BAD_LINES: usize = 100;
@@ -57,6 +59,8 @@ struct SessionReader<'a> {
     call_of: HashMap<u64, usize>,
     /// Results that came before their call.
     early_results: HashMap<u64, CallResult>,
+
+    background: BackgroundLog,
 
     /// The records so far. A resume can write its history a second time.
     seen: HashSet<u64>,
@@ -98,6 +102,7 @@ impl<'a> SessionReader<'a> {
             calls: Vec::new(),
             call_of: HashMap::default(),
             early_results: HashMap::default(),
+            background: BackgroundLog::default(),
             seen: HashSet::default(),
             process_ended: false,
             in_copied_history: false,
@@ -176,6 +181,16 @@ impl<'a> SessionReader<'a> {
             "ai-title" => self.titles.by_model = Some(or_empty(&record.ai_title).into()),
             // It is written when the process exits.
             "cost-state" => self.process_ended = true,
+            "permission-mode" => {
+                if let Some(main) = self.threads.iter_mut().find(|thread| thread.is_main()) {
+                    main.note_mode(or_empty(&record.permission_mode));
+                }
+            }
+            "queue-operation" if or_empty(&record.operation) == "enqueue" => {
+                if let Some(time) = record.time() {
+                    self.background.note_queued(&record.plain_content(), time);
+                }
+            }
             "progress" => self.read_progress(record, origin),
             "user" | "assistant" | "system" | "attachment" => {
                 let thread = self.thread_of_record(record, origin);
@@ -185,9 +200,20 @@ impl<'a> SessionReader<'a> {
         }
     }
 
+    fn list_background_work(&mut self) {
+        for step in self.threads.iter_mut().flat_map(|thread| &mut thread.steps) {
+            if let PendingBody::Ready(Body::Stop { background, .. }) = &mut step.body {
+                **background = self.background.at(step.stamp);
+            }
+        }
+    }
+
     fn finish(mut self) -> Session {
         for thread in &mut self.threads {
             thread.close(&self.calls);
+        }
+        if !self.background.is_empty() {
+            self.list_background_work();
         }
 
         let titles = self.titles;

@@ -1,6 +1,7 @@
 //! Why the rule in the editor fires or passes on a row.
 
 use crate::protocol::{Answer, Call, Event, Outcome};
+use crate::replay::NoVerdict;
 use crate::replay::diff::Change;
 use crate::replay::{self, Recording, Replay};
 use crate::report::{self, Line, why};
@@ -92,6 +93,12 @@ fn script_lines(rule: &Rule, replay: &Replay, event: &Event, step: u32) -> Vec<L
             Accent => "!",
             Muted => " runs it in the sandbox.",
         ));
+    } else if let Some(why) = replay.undecided_at(step) {
+        let lead = match why {
+            NoVerdict::NotEnforced => "It would fire, but is not enforced",
+            NoVerdict::Unknown(_) | NoVerdict::NotRun => "Unknown",
+        };
+        lines.push(styled!(Warn => format!("{lead}: {}.", why.reason())));
     }
     lines
 }

@@ -147,6 +147,7 @@ fn values(key: ConditionKey) -> &'static [&'static str] {
         ConditionKey::Reply => &["'done'", r"'\?$'", "'^$'"],
         ConditionKey::Cwd => &["'src'", "'.'", "'lib'"],
         ConditionKey::Branch => &["'main'", "'feat'", "['fix-*', 'worktree-*']"],
+        ConditionKey::Worktree => &["true", "false"],
         ConditionKey::Agent => &["'main'", "'general-purpose'", "'Explore'"],
         ConditionKey::Mode => &["'default'", "'plan'", "'acceptEdits'"],
         ConditionKey::Seen => &[
@@ -154,6 +155,7 @@ fn values(key: ConditionKey) -> &'static [&'static str] {
             "{ writes = '*.py', since = { runs = 'stat', failed = false } }",
             "{ runs = 'git commit', since = 'turn' }",
             "{ runs = 'git commit', branch = 'main' }",
+            "{ writes = '*', same_agent = true }",
             "{ failed = true, at_least = 2 }",
             "{ reads = '*', same_path = true }",
             "{ tool = 'Bash', at_least = 3, since = 'fired' }",

@@ -145,7 +145,7 @@ fn check_replies(rig: &mut Rig, reply: fn(EventKind, String) -> HookOutput) -> R
 
 fn check_outcome(rig: &Rig, kind: EventKind, output: &HookOutput) -> Result<()> {
     let payload = payload_for(kind, fitting_matcher(kind))?;
-    let event = serde_json::from_str::<Payload>(&payload)?.into_event("");
+    let event = Payload::parse(&payload)?.into_event("");
     let event = event.ok().flatten().context("no event")?;
     let outcome = Outcome::of(&event, &Answer::read(kind, output, &Handler::default()));
 
