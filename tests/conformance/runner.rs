@@ -3,6 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Mutex;
+use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use dryhook::base::{files, parallel};
@@ -78,8 +80,7 @@ fn run_scenario(name: &str, args: &Args) -> Result<()> {
 }
 
 fn run_seeds(seeds: RangeInclusive<u64>, args: &Args) -> bool {
-    let seeds: Vec<u64> = seeds.collect();
-    let comparisons = parallel::map(&seeds, |&seed| {
+    let comparisons = each_in_parallel(seeds, args.jobs, |seed| {
         let comparison = play_seed(seed, args);
         match &comparison {
             Ok(comparison) => {
@@ -98,6 +99,31 @@ fn run_seeds(seeds: RangeInclusive<u64>, args: &Args) -> bool {
     }
     println!("{score}");
     score.meets_targets() && comparisons.iter().all(Result::is_ok)
+}
+
+/// A plan spends most of its time waiting for the model, so more of them fit than there are cores.
+fn each_in_parallel<R: Send>(
+    seeds: RangeInclusive<u64>,
+    jobs: usize,
+    work: impl Fn(u64) -> R + Sync,
+) -> Vec<R> {
+    let seeds = Mutex::new(seeds);
+    let results = Mutex::new(Vec::new());
+    thread::scope(|scope| {
+        for _ in 0..jobs {
+            scope.spawn(|| {
+                while let Some(seed) = next_of(&seeds) {
+                    let result = work(seed);
+                    results.lock().unwrap().push(result);
+                }
+            });
+        }
+    });
+    results.into_inner().unwrap()
+}
+
+fn next_of(seeds: &Mutex<RangeInclusive<u64>>) -> Option<u64> {
+    seeds.lock().unwrap().next()
 }
 
 fn play_seed(seed: u64, args: &Args) -> Result<Comparison> {

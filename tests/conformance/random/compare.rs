@@ -41,10 +41,7 @@ pub fn compare(plan: &Plan, rig: &Rig) -> Result<Comparison> {
     for row in rig.rows("replay --all --json")? {
         replayed.insert(transcripts.occasion_of(&row));
     }
-    for row in rig
-        .rows("replay --all --json --unknown")
-        .unwrap_or_default()
-    {
+    for row in rig.rows("replay --all --json --unknown")? {
         labels.insert(transcripts.occasion_of(&row), text(&row["why"]).to_owned());
     }
 

@@ -14,8 +14,9 @@ use crate::isolation::HOME;
 use crate::rig::tag;
 use crate::spy;
 
-/// A transcript has no place for what a hook says on these, so there the spy is asked.
-const UNRECORDED_EVENTS: [&str; 3] = ["PreCompact", "PostCompact", "SessionEnd"];
+/// A transcript has no place for what a hook says on these, so there the spy is asked. On
+/// SessionStart, it leaves out words that a resumed or forked history already has.
+const UNRECORDED_EVENTS: [&str; 4] = ["SessionStart", "PreCompact", "PostCompact", "SessionEnd"];
 const EVENTS_OF_A_CALL: [&str; 3] = ["PreToolUse", "PostToolUse", "PostToolUseFailure"];
 
 /// One rule on one event.
@@ -51,7 +52,10 @@ impl Transcripts {
         Occasion {
             rule: text(&row["rule"]).into(),
             event: event.into(),
-            place: self.place(event, &row["tool_use_id"], file, line),
+            place: match event {
+                "SessionStart" => start_of(&row["session"], &row["about"]),
+                _ => self.place(event, &row["tool_use_id"], file, line),
+            },
         }
     }
 
@@ -63,6 +67,7 @@ impl Transcripts {
         for (file, records) in self.oldest_first() {
             for (line, record) in (1..).zip(records) {
                 if let Some((event, call, said)) = hook_words(record)
+                    && !UNRECORDED_EVENTS.contains(&event)
                     && seen.insert(text(&record["uuid"]))
                 {
                     let place = self.place(event, call, file, line);
@@ -74,7 +79,11 @@ impl Transcripts {
         for run in spy::runs()? {
             let event = text(&run.payload["hook_event_name"]);
             if UNRECORDED_EVENTS.contains(&event) {
-                firings.extend(occasions(rules, &run.stdout, event, ""));
+                let place = match event {
+                    "SessionStart" => start_of(&run.payload["session_id"], &run.payload["source"]),
+                    _ => String::new(),
+                };
+                firings.extend(occasions(rules, &run.stdout, event, &place));
             }
         }
         Ok(firings)
@@ -100,6 +109,10 @@ impl Transcripts {
             None => format!("the start of {}", files::stem(file)),
         }
     }
+}
+
+fn start_of(session: &Value, source: &Value) -> String {
+    format!("the {} of {}", text(source), text(session))
 }
 
 /// The event, the call and the words, if the record holds what a hook said.
