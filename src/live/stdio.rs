@@ -79,7 +79,7 @@ fn read_stdin() -> Result<Vec<u8>> {
 
 /// Claude Code names the project. A person who pipes a payload in may not.
 fn project_folder(payload: &Payload) -> io::Result<PathBuf> {
-    match (env::var_os("CLAUDE_PROJECT_DIR"), &payload.cwd) {
+    match (env::var_os("CLAUDE_PROJECT_DIR"), payload.cwd()) {
         (Some(folder), _) if !folder.is_empty() => Ok(folder.into()),
         (_, Some(cwd)) => Ok(cwd.into()),
         _ => env::current_dir(),

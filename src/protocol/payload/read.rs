@@ -11,14 +11,21 @@ use crate::protocol::{
     Agent, Background, Body, Call, CallStatus, Event, EventContext, EventKind, FetchResponse,
 };
 
-/// A payload as it arrives. A batch lists its calls in the same shape.
+/// A payload as it arrives.
+pub struct Payload<'a> {
+    fields: Fields<'a>,
+    /// What a matcher tests has another name on nearly every event, so it is looked up in here.
+    text: &'a str,
+}
+
+/// The fields whose names are fixed. A batch lists its calls in the same shape.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Payload<'a> {
+struct Fields<'a> {
     hook_event_name: String,
-    pub session_id: Option<String>,
+    session_id: Option<String>,
     transcript_path: Option<String>,
-    pub cwd: Option<String>,
+    cwd: Option<String>,
     prompt_id: Option<String>,
     permission_mode: Option<String>,
     agent_id: Option<String>,
@@ -33,23 +40,23 @@ pub struct Payload<'a> {
     #[serde(borrow)]
     error: Option<&'a RawValue>,
     #[serde(borrow)]
-    tool_calls: Option<Vec<Payload<'a>>>,
+    tool_calls: Option<Vec<Fields<'a>>>,
 
     prompt: Option<String>,
     stop_hook_active: Option<bool>,
     last_assistant_message: Option<String>,
     #[serde(borrow)]
     background_tasks: Option<Vec<&'a RawValue>>,
-
-    /// The payload as it came. What a matcher tests has another name on nearly every event.
-    #[serde(skip)]
-    text: &'a str,
 }
 
 impl<'a> Payload<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        let fields: Self = serde_json::from_str(text)?;
-        Ok(Self { text, ..fields })
+        let fields = serde_json::from_str(text)?;
+        Ok(Self { fields, text })
+    }
+
+    pub fn cwd(&self) -> Option<&str> {
+        self.fields.cwd.as_deref()
     }
 
     /// The event, unless it is of a kind that a newer client added, or no business of rules.
@@ -57,28 +64,31 @@ impl<'a> Payload<'a> {
     /// Each call gets the event's context, and a call of a batch is `Pending` unless its result
     /// looks invalid: the payload does not say more.
     pub fn into_event(self, home: &str) -> Result<Option<Event>, String> {
-        if self.hook_event_name.is_empty() {
+        let Self { fields, text } = self;
+        if fields.hook_event_name.is_empty() {
             return Err("the payload has no `hook_event_name`".into());
         }
-        let Some(kind) = EventKind::named(&self.hook_event_name) else {
+        let Some(kind) = EventKind::named(&fields.hook_event_name) else {
             return Ok(None);
         };
 
         // The helper that writes a compaction's summary stops like a subagent with no type. To
         // keep it working would spoil the summary, and no transcript records it.
-        if kind == EventKind::SubagentStop && self.agent_type.as_deref() == Some("") {
+        if kind == EventKind::SubagentStop && fields.agent_type.as_deref() == Some("") {
             return Ok(None);
         }
 
-        let context = Arc::new(self.context(home));
-        let body = self.into_body(kind, &context);
+        let context = Arc::new(fields.context(home));
+        let body = fields.into_body(kind, &context, text);
         Ok(Some(Event {
             kind,
             context,
             body,
         }))
     }
+}
 
+impl Fields<'_> {
     fn context(&self, home: &str) -> EventContext {
         let agent = self.agent_id.clone().map(|id| Agent {
             id,
@@ -97,7 +107,7 @@ impl<'a> Payload<'a> {
         }
     }
 
-    fn into_body(self, kind: EventKind, context: &Arc<EventContext>) -> Body {
+    fn into_body(self, kind: EventKind, context: &Arc<EventContext>, text: &str) -> Body {
         match kind {
             EventKind::PostToolBatch => {
                 let listed = self.tool_calls.into_iter().flatten().enumerate();
@@ -112,7 +122,7 @@ impl<'a> Payload<'a> {
             },
             _ if kind.has_tool() => Body::Call(self.into_call(0, kind, context)),
             _ => {
-                let fields: Value = serde_json::from_str(self.text).unwrap_or_default();
+                let fields: Value = serde_json::from_str(text).unwrap_or_default();
                 let source = fields[kind.source_field()].as_str().unwrap_or_default();
                 Body::Source(kind.matched_part(source).into())
             }

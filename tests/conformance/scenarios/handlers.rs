@@ -101,14 +101,10 @@ fn log_path(number: usize) -> String {
 fn logged_events(number: usize) -> Result<Vec<Event>> {
     let log = fs::read_to_string(log_path(number)).unwrap_or_default();
     let mut events = Vec::new();
-    for payload in serde_json::Deserializer::from_str(&log).into_iter::<Payload>() {
-        events.push(
-            payload?
-                .into_event(HOME)
-                .ok()
-                .flatten()
-                .context("no event")?,
-        );
+    for payload in serde_json::Deserializer::from_str(&log).into_iter::<Value>() {
+        let text = payload?.to_string();
+        let event = Payload::parse(&text)?.into_event(HOME);
+        events.push(event.ok().flatten().context("no event")?);
     }
     Ok(events)
 }
