@@ -317,6 +317,9 @@ fn with_rules(old: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Result
         if options.scope == Scope::Project {
             ensure_teammates_can_run(rule)?;
         }
+        if options.shadow {
+            ensure_shadow_is_harmless(rule)?;
+        }
 
         // A rule that is documented stays so, without the option being given again.
         let was_documented = old.get(id).is_some_and(|locked| locked.docs);
@@ -329,6 +332,20 @@ fn with_rules(old: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Result
 
     new.rules.sort_by(|a, b| a.id.cmp(&b.id));
     Ok(new)
+}
+
+/// A shadow answers nothing, so work that Claude Code leaves to it stays undone.
+fn ensure_shadow_is_harmless(rule: &Rule) -> Result<()> {
+    for kind in &rule.events {
+        if let Some(work) = kind.traits().hands_over {
+            bail!(
+                "{} cannot be a shadow, since any hook on {kind} has to {work}; \
+                 export it without --shadow",
+                rule.id
+            );
+        }
+    }
+    Ok(())
 }
 
 fn ensure_teammates_can_run(rule: &Rule) -> Result<()> {

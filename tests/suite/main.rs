@@ -12,6 +12,7 @@ mod story;
 mod coverage;
 mod docs;
 mod doctor;
+mod event_limits;
 mod export;
 mod if_filters;
 mod live;
