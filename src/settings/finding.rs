@@ -92,6 +92,8 @@ pub enum FindingCode {
     // dryhook's own installation.
     /// `dryhook` is not on PATH, so no rule is enforced.
     BinaryMissing,
+    /// The live hook stands under an event whose hooks have to do Claude Code's work.
+    TakesOver,
     /// dryhook's configuration cannot be read.
     BrokenConfig,
     /// The lock, the file that holds the installed rules, cannot be read.
@@ -157,6 +159,7 @@ impl FindingCode {
             Self::StopLoop => "stop-loop",
             Self::ExitOne => "exit-1",
             Self::BinaryMissing => "binary-missing",
+            Self::TakesOver => "takes-over",
             Self::BrokenConfig => "broken-config",
             Self::BrokenLock => "broken-lock",
             Self::StaleLock => "stale-lock",
@@ -185,6 +188,7 @@ impl FindingCode {
             | Self::CrlfScript
             | Self::InventedVariable
             | Self::BinaryMissing
+            | Self::TakesOver
             | Self::BrokenConfig
             | Self::BrokenLock
             | Self::StaleSettings => Severity::Error,

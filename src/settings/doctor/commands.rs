@@ -229,17 +229,11 @@ fn exit_one(kind: EventKind, handler: &Handler, code: &str) -> Option<Diagnosis>
     })
 }
 
-/// Whether a block is of no use at all on this event. That is narrower than `!can_block()`: after a
-/// call, for one, a block undoes nothing, but its reason still reaches the model.
+/// Whether a block is of no use at all on this event. A hook that has taken over work refuses it by
+/// failing.
 fn ignores_blocks(kind: EventKind) -> bool {
-    matches!(
-        kind,
-        EventKind::SessionStart
-            | EventKind::SessionEnd
-            | EventKind::Notification
-            | EventKind::PostCompact
-            | EventKind::SubagentStart
-    )
+    let traits = kind.traits();
+    traits.blocking.is_none() && traits.hands_over.is_none()
 }
 
 /// The lines of a script that are no comments, each after a line end.
@@ -353,6 +347,8 @@ mod tests {
         check(PreToolUse, "@/gate.sh", &[]);
         check(PostToolUse, "@/gate.sh", &[]);
         check(SessionEnd, "@/gate.sh", &[CannotBlock]);
+        check(EventKind::CwdChanged, "@/gate.sh", &[CannotBlock]);
+        check(EventKind::WorktreeCreate, "@/gate.sh", &[]);
         check(Stop, "@/gate.sh", &[StopLoop]);
         check(Stop, r#"echo '{"decision": "block"}'"#, &[StopLoop]);
         check(Stop, "grep -q stop_hook_active || exit 2", &[]);

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::base::files;
 use crate::places::Places;
+use crate::protocol::EventKind;
 use crate::rule::config::Config;
 use crate::rule::drafts::{self, Draft};
 use crate::settings::compare::{self, StaleFile};
@@ -19,6 +20,19 @@ pub fn check_binary() -> Option<Diagnosis> {
         what: "`dryhook` is not on PATH".into(),
         consequence: "no rule is enforced".into(),
         fix: "add its folder to the PATH that Claude Code starts with".into(),
+    })
+}
+
+/// Whether the live hook keeps Claude Code from work that it does while the event has no hook.
+pub fn check_event(kind: EventKind) -> Option<Diagnosis> {
+    let work = kind.traits().hands_over?;
+    Some(Diagnosis {
+        code: FindingCode::TakesOver,
+        what: format!("any hook on {kind} has to {work}, and `dryhook hook` stands there"),
+        consequence: "that work can be left undone".into(),
+        fix: "remove its rule with `dryhook remove`, or export it as a `script` \
+              without conditions and without --shadow"
+            .into(),
     })
 }
 

@@ -51,6 +51,11 @@ pub fn check_filter(kind: EventKind, matcher: &Matcher, filter: &IfFilter) -> Op
         let what = format!("`if` is about {tool}, which the matcher leaves out");
         return Some(dead_filter(what, "make the two name the same tool"));
     }
+    if filter.has_dead_pattern() {
+        let what = format!("`if` takes no pattern for {tool}");
+        let fix = format!("write `{tool}` alone, and filter inside the script");
+        return Some(dead_filter(what, &fix));
+    }
     None
 }
 
@@ -239,5 +244,15 @@ mod tests {
         check(PreToolUse, "", "Edit(*.ts)|Write(*.ts)", &[DeadIf]);
         check(PreToolUse, "", "tool == 'Bash'", &[DeadIf]);
         check(Stop, "", "Bash(*)", &[DeadIf]);
+    }
+
+    #[test]
+    fn only_some_tools_take_a_pattern() {
+        for dead in ["Agent(Explore)", "WebFetch(domain:a.org)", "mcp__a__b(x)"] {
+            check(PreToolUse, "", dead, &[DeadIf]);
+        }
+        for sound in ["Agent", "Agent(*)", "Grep(TODO)", "Read(*.env)"] {
+            check(PreToolUse, "", sound, &[]);
+        }
     }
 }

@@ -80,6 +80,11 @@ fn check_settings(settings: Settings, project: ProjectFolder, places: &Places) -
         {
             findings.push(diagnosis.at(&hook.file, hook.line));
         }
+        if hook.is_own()
+            && let Some(diagnosis) = installation::check_event(hook.kind)
+        {
+            findings.push(diagnosis.at(&hook.file, hook.line));
+        }
         if !hook.is_own() && hook.handler_type == HandlerType::Command {
             for diagnosis in commands::check(hook.kind, &hook.handler, project, places) {
                 findings.push(diagnosis.at(&hook.file, hook.line));
