@@ -21,6 +21,12 @@ pub fn check(rule: &Rule, kind: EventKind, file: &Node) -> Result<(), Problem> {
         return Err(Problem::new(&span_of(file, "on"), message).help(help));
     }
 
+    if rule.skip_waiting && !rule.events.contains(&EventKind::Stop) {
+        let message = format!("`skip_waiting` does nothing on {kind}");
+        let help = "remove it, or use on = \"Stop\"";
+        return Err(Problem::new(&span_of(file, "skip_waiting"), message).help(help));
+    }
+
     let span = &span_of(file, "action");
     let problem = match rule.effect {
         Effect::Block => block_problem(kind, span),
@@ -181,6 +187,17 @@ mod tests {
             "action = 'block'\nsource = 'x'",
             Some("does nothing"),
         );
+    }
+
+    #[test]
+    fn skip_waiting_needs_stop() {
+        let effect = "action = 'block'\nskip_waiting = true";
+        check("Stop", effect, None);
+        check("SubagentStop", effect, Some("`skip_waiting` does nothing"));
+        check("PreToolUse", effect, Some("`skip_waiting` does nothing"));
+
+        let both = format!("on = ['SubagentStop', 'Stop']\nmessage = 'No.'\n{effect}");
+        assert!(Rule::parse("rule", &both).is_ok());
     }
 
     #[test]
