@@ -8,6 +8,8 @@ pub use write::{disguise_as_bash, write};
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use serde_json::{Value, json};
 
     use super::*;
@@ -40,6 +42,22 @@ mod tests {
             for (key, value) in payload.as_object().unwrap() {
                 assert_eq!(&written[key], value, "{key} of {event}");
             }
+        }
+    }
+
+    #[test]
+    fn only_a_start_after_compaction_has_a_prompt_and_a_model() {
+        for (source, has_both) in [("startup", false), ("resume", false), ("compact", true)] {
+            let start =
+                json!({ "hook_event_name": "SessionStart", "source": source, "prompt_id": "p" });
+            let text = start.to_string();
+            let event = Payload::parse(&text).unwrap().into_event("/home/me");
+            let mut event = event.unwrap().unwrap();
+            Arc::get_mut(&mut event.context).unwrap().model = Some("opus".into());
+
+            let written = write(&event);
+            assert_eq!(written.get("prompt_id").is_some(), has_both, "{source}");
+            assert_eq!(written.get("model").is_some(), has_both, "{source}");
         }
     }
 

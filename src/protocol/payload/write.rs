@@ -36,7 +36,9 @@ impl PayloadFields {
         self.put("session_id", &context.session_id);
         self.put("transcript_path", &context.transcript_path);
         self.put("cwd", &context.cwd);
-        self.put("prompt_id", &context.prompt_id);
+        if !is_start_from(event, &["startup", "resume"]) {
+            self.put("prompt_id", &context.prompt_id);
+        }
 
         if event.kind.has_mode() {
             let mode = context.mode.as_deref().unwrap_or("default");
@@ -49,6 +51,8 @@ impl PayloadFields {
         if event.kind.has_calls() || event.kind.is_stop() {
             let effort = context.effort.as_ref();
             self.put("effort", effort.map(|level| json!({ "level": level })));
+            self.put("model", &context.model);
+        } else if is_start_from(event, &["compact"]) {
             self.put("model", &context.model);
         }
     }
@@ -110,6 +114,12 @@ impl PayloadFields {
             self.put("is_interrupt", false);
         }
     }
+}
+
+/// Whether the event is a SessionStart from one of these sources.
+fn is_start_from(event: &Event, sources: &[&str]) -> bool {
+    event.kind == EventKind::SessionStart
+        && matches!(&event.body, Body::Source(source) if sources.contains(&&source[..]))
 }
 
 /// Unlike the call's own events, a batch has the input as the model wrote it.
