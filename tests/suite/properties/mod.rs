@@ -20,7 +20,7 @@ fn seeds(rounds: u64) -> Range<u64> {
     0..rounds * factor
 }
 
-fn read(scratch: &Scratch, transcript: &[u8]) -> Recording {
+pub fn read(scratch: &Scratch, transcript: &[u8]) -> Recording {
     let path = scratch.project.join("read.jsonl");
     fs::write(&path, transcript).unwrap();
 
