@@ -83,3 +83,18 @@ fn the_call_that_leaves_the_worktree_that_the_session_began_in() {
     });
     check_unknown(&twin, &["left-worktree"]);
 }
+
+#[test]
+fn the_start_of_a_resume_that_goes_back_into_a_worktree() {
+    let scratch = repository();
+    warn(&scratch, "linked", "SessionStart", "when.worktree = true");
+
+    let mut twin = Twin::begin(&scratch);
+    twin.call_that("EnterWorktree", json!({}), "ok", |twin, _| {
+        twin.cwd = scratch.project.join(".claude/worktrees/fix");
+    });
+    twin.stop("Entered.");
+    twin.resume();
+    twin.prompt("Go on.");
+    check_unknown(&twin, &["branch"]);
+}
