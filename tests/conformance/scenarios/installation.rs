@@ -71,8 +71,8 @@ pub fn worktree(rig: &mut Rig) -> Result<()> {
     rig.replay_agrees("shared=1 local=1")
 }
 
-/// A client that starts in a subdirectory has that as its root, and of the project's settings
-/// only the local ones.
+/// A client that starts in a subdirectory has only the local ones of the project's settings.
+/// Their rules' globs still start at the project's root.
 pub fn subdirectory(rig: &mut Rig) -> Result<()> {
     rig.file("api/main.go", "package main\n")?;
     rig.rule("local", "PreToolUse", "block", "when.writes = '/top.txt'")?;
@@ -82,10 +82,11 @@ pub fn subdirectory(rig: &mut Rig) -> Result<()> {
     rig.work([
         bash("touch top.txt"),
         bash("mkdir deep && touch deep/top.txt"),
+        bash("touch ../top.txt"),
     ])?;
 
-    rig.has_files(&["api/deep/top.txt"])?;
-    rig.lacks_files(&["api/top.txt"])?;
+    rig.has_files(&["api/top.txt", "api/deep/top.txt"])?;
+    rig.lacks_files(&["top.txt"])?;
     rig.replay_agrees("local=1")
 }
 
