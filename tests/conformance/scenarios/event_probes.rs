@@ -12,6 +12,7 @@ use crate::turn::{bash, call};
 
 /// The only file whose changes the client is asked to watch.
 pub const WATCHED: &str = "watched";
+const FLAGS: &str = "--permission-mode default --verbose --output-format stream-json";
 
 /// Some work of the client, and the events in it that can be answered without hiding one another.
 pub struct Round {
@@ -120,22 +121,31 @@ fn finish_things(rig: &mut Rig) -> Result<()> {
 
 fn run_into_trouble(rig: &mut Rig) -> Result<()> {
     rig.answer("Try.", [bash("touch permitted")]);
-    run_unattended(rig, "", "Try.")?;
+    run_unattended(rig, "Try.")?;
+    meet_api_error(rig)
+}
+
+/// The client does not wait for a StopFailure hook, so its stdin is held open past its result.
+fn meet_api_error(rig: &mut Rig) -> Result<()> {
+    let log = "/tmp/rig/api-error.log";
+    let prompt = json!({ "type": "user", "message": { "role": "user", "content": "Fail." } });
+    let await_result =
+        format!("timeout 30 sh -c 'until grep -qs total_cost_usd {log}; do sleep 0.1; done'");
     // The scripted model knows no such path, which the client takes for an error of the API.
-    run_unattended(
-        rig,
-        "ANTHROPIC_BASE_URL=$ANTHROPIC_BASE_URL/nowhere",
-        "Fail.",
-    )
+    let client = format!("ANTHROPIC_BASE_URL=$ANTHROPIC_BASE_URL/nowhere {CLIENT} {FLAGS}");
+
+    let printed = rig.shell(&format!(
+        "(echo '{prompt}'; {await_result}; sleep 2) \
+         | {client} --input-format stream-json -p | tee {log}"
+    ))?;
+    rig.user.printed += &printed;
+    Ok(())
 }
 
 /// Runs the client with nobody to ask. Otherwise the rig's own "no" would race a hook's answer to
-/// a PermissionRequest. `variables` stands before the command.
-pub fn run_unattended(rig: &mut Rig, variables: &str, prompt: &str) -> Result<()> {
-    let flags = "--permission-mode default --verbose --output-format stream-json";
-    let printed = rig.shell(&format!(
-        "{variables} {CLIENT} {flags} -p '{prompt}' || true"
-    ))?;
+/// a PermissionRequest.
+pub fn run_unattended(rig: &mut Rig, prompt: &str) -> Result<()> {
+    let printed = rig.shell(&format!("{CLIENT} {FLAGS} -p '{prompt}' || true"))?;
     rig.user.printed += &printed;
     Ok(())
 }

@@ -209,7 +209,7 @@ pub fn permission_script(rig: &mut Rig) -> Result<()> {
     rig.export()?;
 
     rig.answer("Clean up.", [bash("rm README.md")]);
-    run_unattended(rig, "", "Clean up.")?;
+    run_unattended(rig, "Clean up.")?;
 
     rig.has_files(&["README.md", "dry-run"])
 }
