@@ -47,7 +47,12 @@ mod tests {
 
     #[test]
     fn only_a_start_after_compaction_has_a_prompt_and_a_model() {
-        for (source, has_both) in [("startup", false), ("resume", false), ("compact", true)] {
+        for (source, has_both) in [
+            ("startup", false),
+            ("resume", false),
+            ("fork", false),
+            ("compact", true),
+        ] {
             let start =
                 json!({ "hook_event_name": "SessionStart", "source": source, "prompt_id": "p" });
             let text = start.to_string();

@@ -36,7 +36,7 @@ impl PayloadFields {
         self.put("session_id", &context.session_id);
         self.put("transcript_path", &context.transcript_path);
         self.put("cwd", &context.cwd);
-        if !is_start_from(event, &["startup", "resume"]) {
+        if !is_start_from(event, &["startup", "resume", "fork"]) {
             self.put("prompt_id", &context.prompt_id);
         }
 
