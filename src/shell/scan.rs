@@ -18,7 +18,7 @@ use crate::base::words::listed;
 /// Programs that only look at things.
 const READ_ONLY_PROGRAMS: &str = "\
     cd ls pwd cat head tail wc grep rg find echo sleep which tree stat file du df diff sort uniq \
-    cut jq date whoami true";
+    cut jq date whoami true false";
 const READ_ONLY_GIT_SUBCOMMANDS: &str = "status log diff show rev-parse ls-files blame grep";
 /// The actions by which `find` does more than look.
 const CHANGING_FIND_ACTIONS: &str = "-delete -exec -execdir";

@@ -79,6 +79,18 @@ impl PendingCall {
             return tool::is_concurrent(&self.tool);
         }
         let input = serde_json::from_str::<ShellInput>(self.input.get());
-        input.is_ok_and(|input| shell::is_read_only(&input.command))
+        input.is_ok_and(|input| {
+            // In another folder, git could run that repository's own programs.
+            let runs_git_elsewhere = self.may_change_folder() && input.command.contains("git ");
+            shell::is_read_only(&input.command) && !runs_git_elsewhere
+        })
+    }
+
+    pub fn may_change_folder(&self) -> bool {
+        let input = self.input.get();
+        match ToolKind::of(&self.tool) {
+            ToolKind::Shell => input.contains("cd ") || input.contains("pushd "),
+            kind => kind == ToolKind::ChangeWorktree,
+        }
     }
 }

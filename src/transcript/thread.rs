@@ -232,6 +232,18 @@ impl Thread {
         self.start_up_to(self.started + place + together, calls);
     }
 
+    /// A result names a new folder, though its call has no `cd`. So a later call of the batch that
+    /// has one ran beside it, and started in the old folder.
+    pub fn start_call_that_moved(&mut self, finished: usize, cwd: &str, calls: &[PendingCall]) {
+        if cwd.is_empty() || *self.context.cwd == *cwd || calls[finished].may_change_folder() {
+            return;
+        }
+        let mut waiting = self.batch[self.started..].iter();
+        if let Some(place) = waiting.position(|call| calls[*call].may_change_folder()) {
+            self.start_up_to(self.started + place + 1, calls);
+        }
+    }
+
     /// Adds the event that a call's result causes. A denied or invalid call causes none.
     pub fn finish_call(&mut self, call: usize, calls: &[PendingCall]) {
         let Some(result) = calls[call].result else {

@@ -101,8 +101,10 @@ impl SessionReader<'_> {
         // that. The folder of an assistant record can be wrong in both directions.
         let call = &self.calls[index];
         let thread = &mut self.threads[call.thread];
+        let cwd = or_empty(&placed.envelope.cwd);
         thread.start_call(index, &self.calls);
-        thread.set_cwd(or_empty(&placed.envelope.cwd));
+        thread.start_call_that_moved(index, cwd, &self.calls);
+        thread.set_cwd(cwd);
         if status == CallStatus::Ok {
             if text::starts_background_work(content.as_bytes()) {
                 self.background.note_receipt(call, content, stamp);
