@@ -12,6 +12,7 @@ use super::installed::Installation;
 use super::state::{Inheritance, Loss, SessionState};
 use crate::places::Places;
 use crate::protocol::{Event, EventKind};
+use crate::replay::Recording;
 use crate::rule::{self, Owners, Rule};
 use decide::{Extent, Refill, Situation};
 use past::Past;
@@ -41,6 +42,9 @@ pub fn refill(
         Refill::FromNothing => true,
         Refill::FromTranscript => match past::read(event, installation, places)? {
             Some(recording) => {
+                if state.watches.is_empty() && has_left_first_worktree(&recording, places) {
+                    state.inheritance = Some(Inheritance::HistoryAndFirings);
+                }
                 let past = Past::of(&recording, &rules, event, state.inheritance);
                 let extent = take_over(state, &past, &rules, &watches);
                 // The first read after a loss has no calls to show that it is up to date.
@@ -81,6 +85,13 @@ fn note_inheritance(state: &mut SessionState, event: &Event) {
             Inheritance::History
         });
     }
+}
+
+/// Until then the hook kept the session's state under the worktree, with what had fired.
+fn has_left_first_worktree(recording: &Recording, places: &Places) -> bool {
+    let first_folder = &recording.step(0).event.context.cwd;
+    let worktree = recording.session_facts.project.known_worktree(first_folder);
+    worktree.is_some_and(|worktree| !places.project.starts_with(worktree.top))
 }
 
 fn transcript_bytes(event: &Event) -> u64 {
