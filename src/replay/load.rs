@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::{Enforcement, Recording};
 use crate::base::parallel;
 use crate::places::Places;
+use crate::protocol::EventKind;
 use crate::transcript::{self, SessionFiles};
 
 /// Remembers what it has read, so that it can be asked again when sessions have grown.
@@ -100,10 +101,23 @@ impl ReadSessions {
         let steps = recording.session.steps.iter();
         let owners = steps.map(|step| *self.owners.entry(step.key).or_insert(own));
         recording.repeated = owners.map(|owner| owner != own).collect();
+        mark_copied_history(&mut recording);
         LoadedSession {
             number,
             bytes: files.bytes,
             recording,
         }
+    }
+}
+
+/// A fork leaves out empty messages and all before a compaction, so a few of the steps that it
+/// copies have other keys than in the original.
+fn mark_copied_history(recording: &mut Recording) {
+    let fork = recording.session.steps.iter().position(|step| {
+        step.event.kind == EventKind::SessionStart && step.event.subject() == Some("fork")
+    });
+    let copied = &mut recording.repeated[..fork.unwrap_or(0)];
+    if copied.contains(&true) {
+        copied.fill(true);
     }
 }

@@ -138,7 +138,8 @@ impl SessionReader<'_> {
         // A fork gives the prompts that it copies its own first `promptId`.
         let has_foreign_id = record.turn_prompt_id.is_some()
             && or_empty(&record.turn_prompt_id) != or_empty(&record.prompt_id);
-        let is_copied = has_foreign_id && (self.in_copied_history || thread.steps.is_empty());
+        let is_first = self.titles.first_prompt.is_none();
+        let is_copied = has_foreign_id && (self.in_copied_history || is_first);
         if self.in_copied_history && !is_copied {
             thread.starts_with = Some(StartSource::Fork);
         }
