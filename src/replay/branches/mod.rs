@@ -23,7 +23,10 @@ const OUTSIDE_GIT: [&str; 5] = ["/tmp", "/private", "/var", "/dev", "/etc"];
 impl Repositories for Recording {
     fn locate(&self, path: &str) -> Location {
         let project = &self.session_facts.project;
-        if let Some(worktree) = project.known_worktree(path) {
+        if let Some(worktree) = project.known_worktree(path)
+            // A file can lie beside the worktrees, and be named like one.
+            && (worktree.top != path || !Path::new(path).is_file())
+        {
             return Location::In(worktree);
         }
         if project.is_on_disk()
