@@ -10,6 +10,7 @@ mod explain;
 mod load;
 mod policy;
 mod probe;
+mod races;
 mod recording;
 mod result;
 mod runner;

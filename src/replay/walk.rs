@@ -4,11 +4,11 @@ use foldhash::HashSet;
 
 use super::probe::probe;
 use super::runner::ScriptRunner;
-use super::seams;
 use super::{Asked, Firing, NoVerdict, Recording, Replay, ScriptPolicy, StepRun, Undecided};
+use super::{races, seams};
 use crate::facts::{Act, Facts};
 use crate::protocol::{Answer, EventKind, STOP_BLOCK_CAP, Verdict};
-use crate::rule::{self, EvalMode, Judgment, Memory, Rule};
+use crate::rule::{self, EvalMode, Judgment, Memory, Rule, Unknown};
 
 /// The steps that start calls which a rule blocks. Such a call has no events after it.
 #[derive(Clone, Default)]
@@ -54,6 +54,7 @@ pub fn replay_without(
         recording,
         runner: ScriptRunner::new(rule, recording, policy),
         memory: Memory::default(),
+        memory_before_rival: None,
         blocked,
         replay: Replay::default(),
     };
@@ -74,6 +75,8 @@ struct ReplayWalk<'a> {
     recording: &'a Recording,
     runner: ScriptRunner<'a>,
     memory: Memory,
+    /// The memory before the previous step, if that step races with the present one.
+    memory_before_rival: Option<Memory>,
     blocked: BlockedCalls,
     replay: Replay,
 }
@@ -82,6 +85,8 @@ impl ReplayWalk<'_> {
     fn through_all_steps(mut self) -> Replay {
         let has_memory = self.rule.has_memory();
         for (index, kind) in self.recording.hooked_kinds() {
+            let is_rival = has_memory && races::races_with_next(self.recording, index);
+            let before = is_rival.then(|| self.memory.clone());
             if has_memory {
                 let facts = self.recording.facts(index);
                 rule::fold(&[self.rule], &facts, &mut self.memory);
@@ -90,6 +95,7 @@ impl ReplayWalk<'_> {
             if self.rule.events.contains(&kind) && self.is_asked(index) {
                 self.ask(index);
             }
+            self.memory_before_rival = before;
         }
         self.replay
     }
@@ -110,6 +116,8 @@ impl ReplayWalk<'_> {
         self.replay.asked.push(Asked { step, stages });
         if let Some(why) = seams::doubt(self.rule, self.recording, step, &evaluation.judgment) {
             evaluation.judgment = Judgment::Unknown(why);
+        } else if self.depends_on_order(&facts, &evaluation.judgment) {
+            evaluation.judgment = Judgment::Unknown(Unknown::Order);
         }
         if evaluation.judgment == Judgment::Pass {
             return;
@@ -136,6 +144,25 @@ impl ReplayWalk<'_> {
                 None => self.leave_undecided(step, NoVerdict::NotRun),
             },
         }
+    }
+
+    /// Whether the judgment would be another, had a rival step come on the other side of this one.
+    fn depends_on_order(&self, facts: &Facts, judgment: &Judgment) -> bool {
+        let differs_after = |memory: &Memory, folded: &Facts| {
+            let mut memory = memory.clone();
+            rule::fold(&[self.rule], folded, &mut memory);
+            let evaluation = self.rule.judge(facts, Some(&memory), EvalMode::Quick);
+            evaluation.judgment != *judgment
+        };
+
+        if let Some(before) = &self.memory_before_rival
+            && differs_after(before, facts)
+        {
+            return true;
+        }
+        self.rule.has_memory()
+            && races::races_with_next(self.recording, facts.step)
+            && differs_after(&self.memory, &self.recording.facts(facts.step + 1))
     }
 
     fn leave_undecided(&mut self, step: u32, why: NoVerdict) {

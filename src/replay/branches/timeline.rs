@@ -163,21 +163,19 @@ impl<'a> TimelineBuilder<'a> {
             return;
         }
 
+        let meanwhile = self.branch_during(switch);
+        if switch.result != SwitchResult::Likely(None)
+            && let Some(step) = self.first_step_beside(switch)
+        {
+            self.timeline.set(&switch.top, step, meanwhile.clone());
+        }
+
         match &switch.result {
             SwitchResult::Sure(branch) | SwitchResult::Likely(Some(branch)) => {
                 self.timeline.set(&switch.top, switch.step, branch.clone());
             }
             SwitchResult::Likely(None) => {}
-            SwitchResult::Open => {
-                let before = self.timeline.at(&switch.top, switch.step);
-                let branch = match (before, &switch.only_target) {
-                    (Some(Branch::Named(old)), Some(Branch::Named(new))) => {
-                        Branch::Either(old.clone(), new.clone())
-                    }
-                    _ => UNKNOWN,
-                };
-                self.timeline.set(&switch.top, switch.step, branch);
-            }
+            SwitchResult::Open => self.timeline.set(&switch.top, switch.step, meanwhile),
         }
 
         if switch.top == self.own.top {
@@ -190,6 +188,23 @@ impl<'a> TimelineBuilder<'a> {
                 .map(|record| record.branch.clone());
             self.own.stale = before.filter(|_| matches!(switch.result, SwitchResult::Sure(_)));
         }
+    }
+
+    fn branch_during(&self, switch: &SwitchingCall) -> Branch {
+        let before = self.timeline.at(&switch.top, switch.step);
+        match (before, &switch.only_target) {
+            (Some(Branch::Named(old)), Some(Branch::Named(new))) => {
+                Branch::Either(old.clone(), new.clone())
+            }
+            _ => UNKNOWN,
+        }
+    }
+
+    /// The first step of another agent while the call ran.
+    fn first_step_beside(&self, switch: &SwitchingCall) -> Option<u32> {
+        let end = self.recording.step(switch.step);
+        let mut between = end.anchor..switch.step;
+        between.find(|step| self.recording.step(*step).event.agent_id() != end.event.agent_id())
     }
 
     fn weigh_record(&mut self, index: u32, step: &Step) {

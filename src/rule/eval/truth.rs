@@ -21,6 +21,8 @@ pub enum Unknown {
     Fork,
     /// The call leaves the worktree that the session began in, and other hooks take over.
     LeftWorktree,
+    /// Another agent's event came at the same moment, and the verdict depends on which was first.
+    Order,
 }
 
 impl Unknown {
@@ -34,6 +36,7 @@ impl Unknown {
             Self::EarlierEvent => "earlier-event",
             Self::Fork => "fork",
             Self::LeftWorktree => "left-worktree",
+            Self::Order => "order",
         }
     }
 
@@ -47,6 +50,7 @@ impl Unknown {
             Self::EarlierEvent => "it depends on an earlier event that is unknown",
             Self::Fork => "a fork's history may not be on disk before its first answer",
             Self::LeftWorktree => "the hooks that take over do not know where this call began",
+            Self::Order => "another agent's event came at the same moment",
         }
     }
 
@@ -54,9 +58,12 @@ impl Unknown {
     pub fn is_known_live(self) -> bool {
         match self {
             Self::Unparsed | Self::History | Self::CommandsBranch => false,
-            Self::Branch | Self::Mode | Self::EarlierEvent | Self::Fork | Self::LeftWorktree => {
-                true
-            }
+            Self::Branch
+            | Self::Mode
+            | Self::EarlierEvent
+            | Self::Fork
+            | Self::LeftWorktree
+            | Self::Order => true,
         }
     }
 }
