@@ -8,6 +8,8 @@ use super::compare::{Comparison, Sides};
 /// The least agreement that passes, in percent. Transcripts record the branch only in part.
 const TARGET: f64 = 99.5;
 const BRANCH_TARGET: f64 = 97.0;
+/// In fewer plans than this, one race would decide the percentage.
+const PLANS_FOR_TARGETS: usize = 200;
 
 #[derive(Default)]
 pub struct Score {
@@ -50,7 +52,9 @@ impl Score {
     }
 
     pub fn meets_targets(&self) -> bool {
-        self.plain.percent() >= TARGET && self.reading_branch.percent() >= BRANCH_TARGET
+        let agrees =
+            self.plain.percent() >= TARGET && self.reading_branch.percent() >= BRANCH_TARGET;
+        self.unlabelled == 0 && (agrees || self.plans < PLANS_FOR_TARGETS)
     }
 }
 
