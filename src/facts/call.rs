@@ -102,7 +102,11 @@ impl CallFacts {
     /// Answers about the command line that need no parsing.
     pub fn scan(&self) -> Option<&QuickScan> {
         let text = self.shell_text()?;
-        Some(self.scan.get_or_init(|| QuickScan::new(text)))
+        let wrappers = &self.project.wrappers;
+        Some(
+            self.scan
+                .get_or_init(|| QuickScan::new(text).with_wrappers(wrappers)),
+        )
     }
 
     /// The command line, parsed.

@@ -4,8 +4,8 @@ use super::phrases;
 use crate::base::glob;
 use crate::facts::{Act, CallFacts, Facts};
 use crate::rule::{EvalMode, Rule};
+use crate::shell::Command;
 use crate::shell::options::{self, Args};
-use crate::shell::{self, Command};
 
 /// Programs that only prepare for the real work of a line, or comment on it.
 const INCIDENTAL_PROGRAMS: &[&str] = &["cd", "echo", "export", "set", "sleep"];
@@ -60,7 +60,7 @@ fn purpose(act: &Act) -> ActPurpose {
 
     if is_wrapper || program.is_empty() || INCIDENTAL_PROGRAMS.contains(&program) {
         ActPurpose::Incidental
-    } else if shell::is_read_only(&command_name(command)) {
+    } else if command.only_looks() {
         ActPurpose::LookingAround
     } else {
         ActPurpose::Work
@@ -122,6 +122,7 @@ fn takes_second_subcommand(program: &str, first: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::shell;
 
     fn check(line: &str, expected: &str) {
         let parsed = shell::analyse(line, &shell::Env::default());

@@ -1,12 +1,10 @@
 //! Which operands of a program are files, and what it does to them.
 //!
-//! A new program gets a row in `FILE_PROGRAMS`. If it writes or deletes, `reach_of` must know it
-//! too. `QuickScan` goes by that to tell which lines need no parsing, and rules would miss the
-//! program.
+//! A new program gets a row in `FILE_PROGRAMS`.
 
 use std::sync::Arc;
 
-use super::line::Access::{self, Delete, Read, Write};
+use super::line::Access::{Delete, Write};
 use super::line::{Target, Word, after_dashes, has_word, program};
 use super::lists;
 use super::options::{Arg, Args};
@@ -182,21 +180,6 @@ const FILE_PROGRAMS: &[FileProgram] = &[
         targets: git,
     },
 ];
-
-/// The most that a line can do to files because it has this word. The quick scan asks this of
-/// every word, so it is a `match` and no search of `FILE_PROGRAMS`.
-pub fn reach_of(word: &[u8]) -> Access {
-    match word {
-        b"rm" | b"rmdir" | b"unlink" | b"shred" | b"trash" | b"mv" => Delete,
-        b"touch" | b"truncate" | b"tee" | b"sponge" | b"dd" | b"sort" => Write,
-        b"cp" | b"install" | b"ln" | b"rsync" | b"curl" | b"wget" | b"patch" => Write,
-        b"sed" | b"gsed" | b"perl" | b"ruby" | b"awk" | b"gawk" | b"yq" => Write,
-        // `find` and `git` mostly change nothing, so they count by the argument that does.
-        b"delete" => Delete,
-        b"restore" | b"checkout" => Write,
-        _ => Read,
-    }
-}
 
 /// The files among the command's arguments.
 pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Target> {

@@ -14,13 +14,14 @@
 //! | `statements`, `expand` | the walk over the parser's tree |
 //! | `run`, `variables` | the steps of the walk that need no tree |
 //! | `fields`, `quoting`, `nesting` | the work on plain text that the walk needs |
-//! | `scan`, `inert`, `start` | further questions about a line |
+//! | `scan`, `harmless`, `inert`, `start` | further questions about a line |
 //!
 //! Only `statements` and `expand` name the parser's types, so that it can be replaced.
 
 mod expand;
 mod fields;
 mod files;
+mod harmless;
 mod inert;
 mod line;
 mod lists;
@@ -45,6 +46,6 @@ pub use inert::{InertKind, InertRange, blank, inert_ranges};
 pub use line::{
     Access, Command, CommandLine, Env, MAX_BYTES, Target, UNKNOWN_FOLDER, Word, program,
 };
-pub use scan::{QuickScan, is_read_only};
+pub use scan::QuickScan;
 pub use shells::is_shell;
 pub use statements::analyse;

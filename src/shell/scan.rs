@@ -1,309 +1,302 @@
 //! Quick answers from a line's text, so that most lines need no parsing.
 //!
-//! The full answer comes from `shell::analyse`, which parses the line, expands its words and finds
-//! the files that its commands touch. A [`QuickScan`] only says what `analyse` could find. It may
-//! say "perhaps" wrongly, but must never say "no" wrongly. So whenever `analyse` learns a new way
-//! to make up a word or to touch a file, this file has to learn of it too.
-//!
-//! A line's *reach* is the most harmful thing that it could do to a file: read, write or delete.
+//! The full answer comes from `shell::analyse`. A [`QuickScan`] only says what `analyse` could
+//! find: it may say "perhaps" wrongly, but never "no". So it lists what is safe, and says "perhaps"
+//! to all else. A line is *plain* if it has only the syntax that this file names, which expands to
+//! nothing, and only the commands that `harmless` names, which start no others. The words of a
+//! plain line are those that it spells.
 
-use std::sync::OnceLock;
-
-use memchr::{memchr_iter, memchr2_iter, memchr3_iter};
-
-use super::files::reach_of;
+use super::harmless::{KnownUse, known_use};
 use super::line::Access;
-use crate::base::words::listed;
+use super::nesting;
+use crate::base::path;
 
-/// Programs that only look at things.
-const READ_ONLY_PROGRAMS: &str = "\
-    cd ls pwd cat head tail wc grep rg find echo sleep which tree stat file du df diff sort uniq \
-    cut jq date whoami true false";
-const READ_ONLY_GIT_SUBCOMMANDS: &str = "status log diff show rev-parse ls-files blame grep";
-/// The actions by which `find` does more than look.
-const CHANGING_FIND_ACTIONS: &str = "-delete -exec -execdir";
-/// What may follow a `>` without being a file.
-const SINKS: &[&str] = &["&1", "&2", "/dev/null"];
+/// A longer line is left to `analyse`, which has limits of its own.
+const MAX_PLAIN_BYTES: usize = 4096;
+/// Besides letters and digits, what the shell leaves in a word as it is, or takes for a wildcard.
+const PLAIN_PUNCTUATION: &[u8] = b"-_./:,=+@%^*?";
+/// Redirections that touch no file.
+const SINKS: [&str; 7] = [
+    "2>&1",
+    ">&2",
+    "2>/dev/null",
+    "2> /dev/null",
+    ">/dev/null",
+    "> /dev/null",
+    "&>/dev/null",
+];
+/// What may stand between two commands. One that starts like another comes before it.
+const SEPARATORS: [&str; 5] = ["&&", "||", "|", ";", "\n"];
+/// Follows each word in [`PlainLine::words`].
+const WORD_END: char = '\0';
 
 /// What the text of a line tells without parsing.
 pub struct QuickScan {
-    /// The line without its quotes and backslashes, so that `r"m"` reads as `rm`.
-    bare: String,
-    /// The line may put words together from pieces, decode them or make them up. Its text then
-    /// proves nothing, and every answer is "perhaps".
-    is_opaque: bool,
-    redirects_to_file: bool,
-    /// Worked out when first asked for, since only questions about files need it.
-    reach: OnceLock<Access>,
+    /// `None` if the line is not plain.
+    plain: Option<PlainLine>,
+}
+
+struct PlainLine {
+    /// The words of all its commands, without their quotes.
+    words: String,
+    only_looks: bool,
 }
 
 impl QuickScan {
     pub fn new(line: &str) -> Self {
-        let BareLine {
-            text: bare,
-            glues_variable,
-        } = BareLine::new(line);
-        Self {
-            is_opaque: glues_variable || glues_words(&bare) || makes_up_words(line, &bare),
-            bare,
-            redirects_to_file: redirects_to_file(line),
-            reach: OnceLock::new(),
+        let plain = PlainLine::read(line);
+        Self { plain }
+    }
+
+    /// Allows for the user's own wrappers, which can make any program start another.
+    pub fn with_wrappers(mut self, wrappers: &[String]) -> Self {
+        let mut programs = wrappers
+            .iter()
+            .filter_map(|wrapper| wrapper.split_whitespace().next());
+        if programs.any(|program| self.may_contain(path::name(program))) {
+            self.plain = None;
         }
+        self
     }
 
     /// Whether any word of any command in the line could contain the text.
     pub fn may_contain(&self, text: &str) -> bool {
-        self.is_opaque || self.bare.contains(text)
+        self.plain
+            .as_ref()
+            .is_none_or(|plain| plain.words.contains(text))
     }
 
-    /// Whether a wildcard in the line could stand for the name of a file or folder.
-    pub fn may_have_wildcard_for(&self, name: &str) -> bool {
-        // `analyse` stands a wildcard in for the files that `find` and `xargs` hand to a command:
-        // `find src -delete` deletes `src/*`. So these two count although the line shows no
-        // wildcard.
-        if self.may_contain("find") || self.may_contain("xargs") {
-            return true;
-        }
-        memchr3_iter(b'*', b'?', b'[', self.bare.as_bytes())
-            .any(|at| wildcard_may_match(&self.bare[..at], name))
+    /// Whether a word could stand for files that it does not spell. Quotes make no difference,
+    /// since a program may expand a pattern by itself, as `rg -g` does.
+    pub fn may_have_wildcard(&self) -> bool {
+        self.plain
+            .as_ref()
+            .is_none_or(|plain| plain.words.contains(['*', '?', '[', '{']))
     }
 
     /// The most that the line could do to a file.
     pub fn reach(&self) -> Access {
-        *self.reach.get_or_init(|| self.work_out_reach())
-    }
-
-    fn work_out_reach(&self) -> Access {
-        if self.is_opaque {
-            return Access::Delete;
+        match &self.plain {
+            Some(plain) if plain.only_looks => Access::Read,
+            _ => Access::Delete,
         }
+    }
+}
 
-        // Text that is piped into a shell may hold a redirection that the line does not show.
-        let may_feed_shell = self.bare.contains('|') && self.bare.contains("sh");
-        let least = if self.redirects_to_file || may_feed_shell {
-            Access::Write
-        } else {
-            Access::Read
+impl PlainLine {
+    fn read(line: &str) -> Option<Self> {
+        if line.len() > MAX_PLAIN_BYTES || line.contains(WORD_END) {
+            return None;
+        }
+        let mut plain = Self {
+            words: String::with_capacity(line.len() + 1),
+            only_looks: true,
         };
-        self.bare
-            .as_bytes()
-            .split(|byte| !byte.is_ascii_alphanumeric())
-            .map(reach_of_bare_word)
-            .fold(least, Access::max)
+
+        let mut rest = plain.read_command(line.trim_matches([' ', '\n']))?;
+        while !rest.is_empty() {
+            let next = SEPARATORS.iter().find_map(|each| rest.strip_prefix(each))?;
+            rest = plain.read_command(next.trim_start_matches([' ', '\n']))?;
+        }
+        // A line that `analyse` refuses is judged in another way.
+        nesting::is_shallow(line).then_some(plain)
     }
-}
 
-/// A line without its quotes and backslashes.
-struct BareLine {
-    text: String,
-    /// Taking them out has joined a variable to the text after it, as in `"$a"b`.
-    glues_variable: bool,
-}
-
-impl BareLine {
-    fn new(line: &str) -> Self {
-        let mut text = String::with_capacity(line.len());
-        let mut glues_variable = false;
-        let mut is_after_variable = false;
-        let mut from = 0;
-        for at in memchr3_iter(b'\'', b'"', b'\\', line.as_bytes()) {
-            let piece = &line[from..at];
-            text.push_str(piece);
-            // An empty piece lies between two quotes, and leaves a variable before them in view.
-            if !piece.is_empty() {
-                is_after_variable = piece.trim_end_matches(is_variable_char).ends_with('$');
+    /// Reads the command that the text starts with, and gives the text after it.
+    fn read_command<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        let start = self.words.len();
+        let mut rest = self.read_word(text)?;
+        loop {
+            rest = rest.trim_start_matches(' ');
+            if let Some(after) = after_sink(rest) {
+                rest = after;
+            } else if is_at_word_end(rest) {
+                break;
+            } else {
+                rest = self.read_word(rest)?;
             }
-
-            let continues_line = line[at..].starts_with("\\\n");
-            from = if continues_line { at + 2 } else { at + 1 };
-            glues_variable |= is_after_variable && line[from..].starts_with(is_variable_char);
         }
-        text.push_str(&line[from..]);
 
-        Self {
-            text,
-            glues_variable,
+        let words: Vec<&str> = self.words[start..].split_terminator(WORD_END).collect();
+        let (program, args) = words.split_first()?;
+        self.only_looks &= known_use(program, args)? == KnownUse::Looks;
+        Some(rest)
+    }
+
+    /// Reads the word that the text starts with, and gives the text after it.
+    fn read_word<'a>(&mut self, mut rest: &'a str) -> Option<&'a str> {
+        while !is_at_word_end(rest) {
+            if let Some(quoted) = rest.strip_prefix('\'') {
+                let (inside, after) = quoted.split_once('\'')?;
+                self.words.push_str(inside);
+                rest = after;
+            } else if let Some(quoted) = rest.strip_prefix('"') {
+                let (inside, after) = quoted.split_once('"')?;
+                if !is_plain_in_double_quotes(inside) {
+                    return None;
+                }
+                self.words.push_str(inside);
+                rest = after;
+            } else {
+                let (unquoted, after) = rest.split_at(plain_length(rest)?);
+                self.words.push_str(unquoted);
+                rest = after;
+            }
         }
+        self.words.push(WORD_END);
+        Some(rest)
     }
 }
 
-/// The reach that one word gives a line, such as `Delete` for `rm`.
-fn reach_of_bare_word(word: &[u8]) -> Access {
-    match word {
-        // Without its backslash, `\nrm` reads as `nrm`, so the word is also tried without that
-        // letter.
-        [b'n' | b't', rest @ ..] => reach_of(word).max(reach_of(rest)),
-        _ => reach_of(word),
+fn is_at_word_end(rest: &str) -> bool {
+    rest.is_empty() || rest.starts_with([' ', '\n', ';', '|', '&'])
+}
+
+fn after_sink(text: &str) -> Option<&str> {
+    let after = SINKS.iter().find_map(|sink| text.strip_prefix(sink))?;
+    is_at_word_end(after).then_some(after)
+}
+
+/// How many bytes at the start of unquoted text mean just themselves; `None` if none does.
+fn plain_length(text: &str) -> Option<usize> {
+    let mut length = 0;
+    let mut follows_letter = false;
+    for byte in text.bytes() {
+        // After a letter, as in `HEAD~2`, a tilde is not the home folder.
+        let is_plain = byte.is_ascii_alphanumeric()
+            || PLAIN_PUNCTUATION.contains(&byte)
+            || (byte == b'~' && follows_letter);
+        if !is_plain {
+            break;
+        }
+        follows_letter = byte.is_ascii_alphanumeric();
+        length += 1;
     }
+    (length > 0).then_some(length)
 }
 
-/// Whether a wildcard that follows the text `before` could stand for the name.
-fn wildcard_may_match(before: &str, name: &str) -> bool {
-    if !name.starts_with('.') {
-        return true;
-    }
-    // A hidden name is matched only by a word that starts as it does, or with an expansion.
-    let starts_alike =
-        (1..=name.len()).any(|end| before.as_bytes().ends_with(&name.as_bytes()[..end]));
-    let before_name = before.trim_end_matches(is_variable_char);
-    starts_alike || before_name.ends_with(['$', ')', '}', '`'])
-}
-
-/// Whether the character can be part of a variable's name.
-fn is_variable_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '@'
-}
-
-/// Whether the line has a `>` that may lead to a file.
-fn redirects_to_file(line: &str) -> bool {
-    memchr_iter(b'>', line.as_bytes())
-        .any(|at| !starts_with_sink(line[at + 1..].trim_start_matches(' ')))
-}
-
-fn starts_with_sink(text: &str) -> bool {
-    SINKS
-        .iter()
-        .filter_map(|sink| text.strip_prefix(sink))
-        .any(|rest| rest.is_empty() || rest.starts_with([' ', ';', '|', '&', ')', '\n']))
-}
-
-/// Whether `analyse` could come up with text that the line does not hold: by decoding `$'\x72m'`,
-/// by filling in a format, or as the name of a temporary folder.
-fn makes_up_words(line: &str, bare: &str) -> bool {
-    // The searches for one character are quick, and spare most lines the longer ones.
-    (line.contains('$') && (line.contains("$'") || bare.contains("TMPDIR")))
-        || (line.contains('%') && bare.contains("printf"))
-        || bare.contains("mktemp")
-}
-
-/// Whether an expansion could join letters into a word that the line does not spell.
-fn glues_words(bare: &str) -> bool {
-    let bytes = bare.as_bytes();
-    let mut expansion_starts = memchr3_iter(b'$', b'`', b'{', bytes).peekable();
-    if expansion_starts.peek().is_none() {
-        return false;
-    }
-
-    expansion_starts.any(|at| at > 0 && continues_word(bytes, at - 1))
-        || has_text_after_expansion(bare)
-        || (bare.contains('$') && bare.contains("+="))
-}
-
-/// Whether a word goes on after an expansion, as in `${a}b`, `$(a)b` or `$a.b`.
-fn has_text_after_expansion(bare: &str) -> bool {
-    let bytes = bare.as_bytes();
-    let mut parentheses = memchr_iter(b')', bytes);
-    memchr2_iter(b'`', b'}', bytes).any(|at| continues_word(bytes, at + 1))
-        || (bare.contains("$(") && parentheses.any(|at| continues_word(bytes, at + 1)))
-        || bare.split('$').skip(1).any(has_text_after_variable)
-}
-
-/// Whether the byte at this offset would be one word with an expansion next to it.
-fn continues_word(bytes: &[u8], at: usize) -> bool {
-    bytes
-        .get(at)
-        .is_some_and(|byte| byte.is_ascii_alphanumeric() || b"-_.$`{/+".contains(byte))
-}
-
-/// Whether a word goes on after the variable that the text starts with, given without its `$`.
-fn has_text_after_variable(text: &str) -> bool {
-    const JOINERS: [char; 3] = ['-', '.', '+'];
-
-    // The names of `$1`, `$@` and `$*` end after one character, whatever follows.
-    match text.strip_prefix(|c: char| c.is_ascii_digit() || c == '@' || c == '*') {
-        Some(rest) => rest.starts_with(is_variable_char) || rest.starts_with(JOINERS),
-        None => text
-            .trim_start_matches(is_variable_char)
-            .starts_with(JOINERS),
-    }
-}
-
-/// Whether the line seems to change nothing. Unlike a [`QuickScan`], this is only a guess.
-pub fn is_read_only(line: &str) -> bool {
-    if redirects_to_file(line) || line.contains("$(") {
-        return false;
-    }
-    line.split([';', '|', '\n'])
-        .flat_map(|part| part.split("&&"))
-        .all(is_read_only_command)
-}
-
-fn is_read_only_command(command: &str) -> bool {
-    let mut words = command.split_whitespace();
-    match words.next() {
-        None => true,
-        Some("git") => words
-            .next()
-            .is_some_and(|subcommand| listed(READ_ONLY_GIT_SUBCOMMANDS, subcommand)),
-        Some("find") => !words.any(|word| listed(CHANGING_FIND_ACTIONS, word)),
-        Some(program) => listed(READ_ONLY_PROGRAMS, program),
-    }
+/// Whether nothing in the text is expanded, and each backslash stays, as in `"a\|b"`.
+fn is_plain_in_double_quotes(inside: &str) -> bool {
+    let mut after_backslashes = inside.split('\\').skip(1);
+    !inside.contains(['$', '`'])
+        && after_backslashes.all(|after| !after.is_empty() && !after.starts_with('\n'))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::shell::analyse;
+    use crate::shell::testing::ENV;
 
     #[test]
     fn a_word_is_ruled_out_only_if_nothing_could_spell_it() {
         for (line, expected) in [
             ("git push", true),
-            ("git pu's'\\h", true),
+            ("git pu's'\"h\"", true),
             ("git pu\\\nsh", true),
-            ("git pu$x", true),
-            ("git ${x}sh", true),
-            ("git \"$x\"sh", true),
-            ("git $1sh", true),
-            ("git pu{sh,ll}", true),
-            (r"git $'\x70ush'", true),
-            ("printf 'git pu%s' sh | bash", true),
+            ("git log \"$x\"", true),
+            ("git log pu{sh,ll}", true),
+            ("ls ~", true),
+            ("pwd | xargs ls", true),
+            ("unheard-of", true),
             ("git status", false),
-            ("git log \"$branch\"", false),
+            (
+                "cd api && git diff HEAD~2 2>&1 | grep \"a\\|b\" '$x'",
+                false,
+            ),
+            ("go test ./... >/dev/null\n\ngit commit -m 'a; b'\n", false),
         ] {
             assert_eq!(QuickScan::new(line).may_contain("push"), expected, "{line}");
         }
     }
 
     #[test]
-    fn a_hidden_name_needs_a_wildcard_that_starts_like_it() {
-        for (line, name, expected) in [
-            ("cat *", "notes", true),
-            ("cat *", ".env", false),
-            ("cat .e*", ".env", true),
-            ("cat $x*", ".env", true),
-            ("find . -delete", ".env", true),
-            ("cat a", "notes", false),
-        ] {
-            let found = QuickScan::new(line).may_have_wildcard_for(name);
-            assert_eq!(found, expected, "{name} in {line}");
-        }
-    }
-
-    #[test]
-    fn reach_is_the_worst_that_a_word_allows() {
+    fn a_line_only_reads_if_all_its_commands_are_known_to() {
         for (line, expected) in [
             ("cat a 2>&1 > /dev/null", Access::Read),
-            ("cat a > b", Access::Write),
-            ("sed -i p a", Access::Write),
-            ("cp a b && /bin/rm a", Access::Delete),
-            (r"echo -e 'ls;\nrm a' | sh", Access::Delete),
-            ("r${x} a", Access::Delete),
+            ("grep rm a | sort -u", Access::Read),
+            ("sed -n 1,5p a", Access::Read),
+            ("sed -n 1,5p -i a", Access::Delete),
+            ("cat a > /dev/null.txt", Access::Delete),
+            ("ls && rm a", Access::Delete),
+            (r"echo -e 'ls\nrm a' | sh", Access::Delete),
+            ("git clean -fd", Access::Delete),
         ] {
             assert_eq!(QuickScan::new(line).reach(), expected, "{line}");
         }
     }
 
     #[test]
-    fn a_line_is_read_only_if_all_its_commands_are() {
-        for (line, expected) in [
-            ("cd api && git status; ls | wc -l", true),
-            ("find . -name a 2>/dev/null", true),
-            ("find . -delete", false),
-            ("ls && git push", false),
-            ("ls > list", false),
-            ("echo $(make)", false),
-        ] {
-            assert_eq!(is_read_only(line), expected, "{line}");
+    fn a_wrapper_of_the_user_may_do_anything() {
+        let wrappers = ["bin/cat --then".to_owned()];
+        for (line, expected) in [("cat --then rm a", Access::Delete), ("ls", Access::Read)] {
+            let scan = QuickScan::new(line).with_wrappers(&wrappers);
+            assert_eq!(scan.reach(), expected, "{line}");
         }
+    }
+
+    #[test]
+    fn a_plain_line_has_the_words_that_parsing_finds() {
+        let pieces = [
+            " ",
+            " ",
+            " ",
+            "a",
+            "2",
+            "-",
+            "=",
+            "*",
+            "?",
+            "~",
+            "/",
+            ":",
+            "@",
+            "%",
+            "^",
+            "+",
+            ",",
+            "'",
+            "\"",
+            "''",
+            "'$a'",
+            "\"\\|\"",
+            "\"!é\"",
+            "\\",
+            "$",
+            "#",
+            "(",
+            "{",
+            "&",
+            ";",
+            "|",
+            "\n",
+            "; ls ",
+            "|cat ",
+            "&& cd ",
+            "2>&1",
+            ">&2",
+            "&>/dev/null",
+            "> /dev/null",
+        ];
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut plain_count = 0;
+
+        for _ in 0..50_000 {
+            let mut text = String::from("echo ");
+            for _ in 0..rng.usize(..8) {
+                text.push_str(pieces[rng.usize(..pieces.len())]);
+            }
+            let Some(plain) = PlainLine::read(&text) else {
+                continue;
+            };
+            plain_count += 1;
+
+            let line = analyse(&text, &ENV);
+            let words = line.commands.iter().flat_map(|command| &command.words);
+            let parsed: Vec<&str> = words.map(|word| word.text.as_str()).collect();
+            let scanned: Vec<&str> = plain.words.split_terminator(WORD_END).collect();
+            assert_eq!(scanned, parsed, "{text:?}");
+        }
+        assert!(plain_count > 5000);
     }
 }

@@ -15,6 +15,7 @@ mod reader;
 mod record;
 mod search;
 mod session;
+mod side_by_side;
 mod skim;
 mod text;
 mod thread;

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Origin;
+use super::side_by_side::runs_side_by_side;
 use crate::protocol::{Body, CallStatus, EventContext, EventKind, ToolKind, tool};
-use crate::shell;
 
 /// A record's identity, time and place.
 #[derive(Clone, Copy, Default)]
@@ -82,7 +82,7 @@ impl PendingCall {
         input.is_ok_and(|input| {
             // In another folder, git could run that repository's own programs.
             let runs_git_elsewhere = self.may_change_folder() && input.command.contains("git ");
-            shell::is_read_only(&input.command) && !runs_git_elsewhere
+            runs_side_by_side(&input.command) && !runs_git_elsewhere
         })
     }
 

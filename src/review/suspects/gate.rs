@@ -6,7 +6,6 @@ use super::suspect::{Suspect, SuspectKind};
 use crate::protocol::{Body, Call, CallStatus, ToolKind, Verdict, tool};
 use crate::replay::{Firing, Recording};
 use crate::rule::{ConditionKey, Rule};
-use crate::shell;
 
 pub fn suspect(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Suspect> {
     let Body::Stop { reply, .. } = &recording.step(firing.step).event.body else {
@@ -64,8 +63,8 @@ fn may_have_changed_something(calls: &[&Arc<Call>], recording: &Recording) -> bo
     calls
         .iter()
         .filter(|call| !matches!(call.status, CallStatus::Denied | CallStatus::Invalid))
-        .any(|call| match &recording.session_facts.call(call).command {
-            Some(command) => !shell::is_read_only(command),
+        .any(|call| match recording.session_facts.call(call).line() {
+            Some(line) => !line.changes_nothing(),
             // A subagent whose own calls were not kept may have changed anything.
             None if call.tool_kind() == ToolKind::Subagent => !has_subagent_calls,
             None => !tool::changes_nothing(&call.tool),

@@ -148,13 +148,7 @@ impl Check {
             Self::Runs(list) | Self::PipedFrom(list) | Self::Via(list) => {
                 !list.iter().any(|runs| runs.may_match(scan))
             }
-            Self::File(access, paths) => {
-                // A symbolic link lets a line write to a file that it does not name.
-                let may_follow_link = *access == Access::Write
-                    && scan.reach() == Access::Write
-                    && call.project().is_on_disk();
-                !may_follow_link && !paths.may_be_touched(*access, scan, &call.env())
-            }
+            Self::File(access, paths) => !paths.may_be_touched(*access, scan, &call.env()),
             // A line that only reads adds no content to any file.
             Self::Content(_) => scan.reach() == Access::Read,
             Self::Args(_)

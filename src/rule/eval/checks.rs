@@ -144,11 +144,9 @@ impl<'a> Eval<'a> {
     /// The file that the target really is, if a symbolic link leads there.
     fn behind_links(&self, target: &Target, paths: &Paths, act: &Act) -> Option<Target> {
         // Nearly every line reads something. To parse them all would cost replay too much, so a
-        // line's reads are followed only if it spells a part of the glob.
-        if let (Access::Read, Some(call)) = (target.access, act.call)
-            && let Some(scan) = call.scan()
-            && !paths.may_be_touched(Access::Read, scan, &call.env())
-        {
+        // line's read is followed only if its path spells a part of the glob.
+        let is_read_by_line = target.access == Access::Read && act.command.is_some();
+        if is_read_by_line && !paths.is_hinted_at_by(target) {
             return None;
         }
 

@@ -68,16 +68,19 @@ impl Paths {
 
     /// False only if the command line cannot touch any of the files in this way.
     pub fn may_be_touched(&self, access: Access, scan: &QuickScan, env: &Env) -> bool {
-        if access != Access::Read {
-            // Deleting a folder reaches files that the line does not name.
-            if scan.reach() == Access::Delete {
-                return true;
-            }
-            if scan.reach() != access {
-                return false;
-            }
+        match access {
+            Access::Read => self.including().any(|glob| glob.may_be_named(scan, env)),
+            // A link, or a folder that is deleted, reaches files that the line does not name.
+            Access::Write | Access::Delete => scan.reach() >= access,
         }
-        self.including().any(|glob| glob.may_be_named(scan, env))
+    }
+
+    /// Whether the target's path has a wildcard, or spells a part of one of the globs.
+    pub fn is_hinted_at_by(&self, target: &Target) -> bool {
+        target.is_glob
+            || self
+                .including()
+                .any(|glob| glob.is_hinted_at_by(&target.path))
     }
 
     /// Whether a word of the text names one of the files. This is for code that cannot be parsed,

@@ -56,8 +56,6 @@ pub struct PathGlob {
     is_folder: bool,
     /// Text that every file it matches has in its path, from the last part that has any.
     literal: String,
-    /// That part has no wildcard, so a wildcard in a command can stand for it.
-    is_literal_a_name: bool,
 }
 
 impl PathGlob {
@@ -74,7 +72,6 @@ impl PathGlob {
             base,
             is_folder: rest.ends_with('/') || rest.ends_with("/**"),
             literal: glob::longest_literal(last_with_literal).into(),
-            is_literal_a_name: !glob::is_wild(last_with_literal),
             parts,
         }
     }
@@ -133,14 +130,16 @@ impl PathGlob {
         !self.literal.is_empty() && word.contains(&self.literal)
     }
 
+    /// Whether the path has the text that all the glob's files have, which may be none.
+    pub fn is_hinted_at_by(&self, path: &str) -> bool {
+        path.contains(&self.literal)
+    }
+
     /// False only if the scanned command line cannot name one of the glob's files.
     pub fn may_be_named(&self, scan: &QuickScan, env: &Env) -> bool {
         let literal = &self.literal;
-        // One character is too little to go by.
-        if literal.len() < 2 || scan.may_contain(literal) {
-            return true;
-        }
-        if self.is_literal_a_name && scan.may_have_wildcard_for(literal) {
+        // One character may come from elsewhere, as the folder that stands for a drive does.
+        if literal.len() < 2 || scan.may_contain(literal) || scan.may_have_wildcard() {
             return true;
         }
 
