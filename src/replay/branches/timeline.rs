@@ -77,6 +77,8 @@ struct TimelineBuilder<'a> {
 #[derive(Default)]
 struct OwnCheckout<'a> {
     top: String,
+    /// The checkout that the session was in before a worktree tool brought it here.
+    moved_from: Option<String>,
     /// The latest record that could be trusted.
     trusted: Option<TrustedRecord>,
     /// The latest switch, if no trusted record has followed it.
@@ -125,7 +127,9 @@ impl<'a> TimelineBuilder<'a> {
             event.kind == EventKind::PostToolUse && tool_kind == Some(ToolKind::ChangeWorktree);
         let starts = event.kind == EventKind::SessionStart && event.subject() != Some("compact");
         if is_main(step) && moves {
-            self.own = OwnCheckout::at(&event.context.cwd, self.recording);
+            let entered = OwnCheckout::at(&event.context.cwd, self.recording);
+            let left = std::mem::replace(&mut self.own, entered).top;
+            self.own.moved_from = Some(left).filter(|left| *left != self.own.top);
         } else if starts {
             let project = &self.recording.session_facts.project;
             let resumed_in = project.known_worktree(&path::normal(&event.context.cwd));
@@ -212,7 +216,7 @@ impl<'a> TimelineBuilder<'a> {
         if self.recording.session.provenance == Provenance::RecordedWithoutBranch || !is_about_own {
             return;
         }
-        if self.names_agent_worktree(step) {
+        if self.names_agent_worktree(step) || self.names_checkout_left(index, step) {
             return;
         }
         if step.event.person_prompt().is_some() {
@@ -241,6 +245,16 @@ impl<'a> TimelineBuilder<'a> {
         let branch = step.branch.as_deref().unwrap_or_default();
         let worktree = branch.strip_prefix("worktree-");
         worktree.is_some_and(|name| name.starts_with("agent-") && name != path::name(&self.own.top))
+    }
+
+    /// Two checkouts cannot be on one branch, so such a record is from before the move.
+    fn names_checkout_left(&self, index: u32, step: &Step) -> bool {
+        let left = self.own.moved_from.as_deref();
+        let its_branch = left.and_then(|top| self.timeline.at(top, index));
+        let is_untouched = self.own.trusted.is_none() && self.own.unsettled.is_none();
+        is_untouched
+            && step.branch.is_some()
+            && its_branch == Some(&Branch::from(step.branch.as_deref()))
     }
 
     /// Whether a record may name another branch than the one at its time.
