@@ -3,7 +3,11 @@
 use super::record::{Content, Record, or_empty};
 use crate::protocol::{CallStatus, is_receipt, prompt};
 
-const STOP_FEEDBACK: &[&str] = &["Stop hook feedback:", "SubagentStop hook feedback:"];
+const STOP_FEEDBACK: &[&str] = &[
+    "Stop hook feedback:",
+    "SubagentStop hook feedback:",
+    "[structured-output-enforce]",
+];
 const COMPACTION_SUMMARY: &str = "This session is being continued from a previous conversation";
 const SUMMARY_ENDINGS: [&str; 2] = [
     "If you need specific details from before compaction",

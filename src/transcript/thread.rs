@@ -276,9 +276,17 @@ impl Thread {
         }
     }
 
+    /// A record that a Stop's hooks left. For a silent end, only that tells the time.
+    pub fn settle_stop(&mut self, stamp: Stamp, calls: &[PendingCall]) {
+        if let Some(end) = &mut self.silent_end {
+            end.time = stamp.time;
+        }
+        self.settle(calls);
+    }
+
     /// The client's summary of a Stop's hooks. It proves a Stop that left no other trace.
     pub fn note_stop_summary(&mut self, stamp: Stamp, calls: &[PendingCall]) {
-        self.settle(calls);
+        self.settle_stop(stamp, calls);
         if !self.has_unsummed_stop {
             self.push_stop("", stamp);
         }

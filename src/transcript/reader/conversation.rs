@@ -103,6 +103,7 @@ impl SessionReader<'_> {
                 return thread.note_compaction_text(EventKind::PostCompact, text);
             }
             UserText::Interrupt => thread.interrupt(&self.calls),
+            UserText::StopFeedback => thread.settle_stop(stamp, &self.calls),
             _ => thread.settle(&self.calls),
         }
         thread.slash_command = None;
