@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub struct Background {
     pub tasks: Vec<BackgroundTask>,
     pub crons: Vec<Cron>,
+    /// In a transcript: a task ended so near the Stop that the real list may have been another.
+    pub is_in_flux: bool,
 }
 
 /// An item of `background_tasks`.

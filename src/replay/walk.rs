@@ -7,7 +7,7 @@ use super::runner::ScriptRunner;
 use super::{Asked, Firing, NoVerdict, Recording, Replay, ScriptPolicy, StepRun, Undecided};
 use super::{races, seams};
 use crate::facts::{Act, Facts};
-use crate::protocol::{Answer, EventKind, STOP_BLOCK_CAP, Verdict};
+use crate::protocol::{Answer, Body, EventKind, STOP_BLOCK_CAP, Verdict};
 use crate::rule::{self, EvalMode, Judgment, Memory, Rule, Unknown};
 
 /// The steps that start calls which a rule blocks. Such a call has no events after it.
@@ -54,7 +54,7 @@ pub fn replay_without(
         recording,
         runner: ScriptRunner::new(rule, recording, policy),
         memory: Memory::default(),
-        memory_before_rival: None,
+        race: None,
         blocked,
         replay: Replay::default(),
     };
@@ -75,19 +75,24 @@ struct ReplayWalk<'a> {
     recording: &'a Recording,
     runner: ScriptRunner<'a>,
     memory: Memory,
-    /// The memory before the previous step, if that step races with the present one.
-    memory_before_rival: Option<Memory>,
+    race: Option<Race>,
     blocked: BlockedCalls,
     replay: Replay,
+}
+
+/// The latest steps that could have reached the hook in another order.
+struct Race {
+    first: u32,
+    last: u32,
+    memory_before: Memory,
 }
 
 impl ReplayWalk<'_> {
     fn through_all_steps(mut self) -> Replay {
         let has_memory = self.rule.has_memory();
         for (index, kind) in self.recording.hooked_kinds() {
-            let is_rival = has_memory && races::races_with_next(self.recording, index);
-            let before = is_rival.then(|| self.memory.clone());
             if has_memory {
+                self.note_race(index);
                 let facts = self.recording.facts(index);
                 rule::fold(&[self.rule], &facts, &mut self.memory);
             }
@@ -95,9 +100,20 @@ impl ReplayWalk<'_> {
             if self.rule.events.contains(&kind) && self.is_asked(index) {
                 self.ask(index);
             }
-            self.memory_before_rival = before;
         }
         self.replay
+    }
+
+    fn note_race(&mut self, index: u32) {
+        if self.race.as_ref().is_some_and(|race| index <= race.last) {
+            return;
+        }
+        let last = races::later_rivals(self.recording, index).last();
+        self.race = last.map(|last| Race {
+            first: index,
+            last,
+            memory_before: self.memory.clone(),
+        });
     }
 
     fn is_asked(&self, index: u32) -> bool {
@@ -146,23 +162,41 @@ impl ReplayWalk<'_> {
         }
     }
 
-    /// Whether the judgment would be another, had a rival step come on the other side of this one.
+    /// Whether the judgment would be another, had rival steps come on the other side of this one.
     fn depends_on_order(&self, facts: &Facts, judgment: &Judgment) -> bool {
-        let differs_after = |memory: &Memory, folded: &Facts| {
+        let step = facts.step;
+        if self.rule.skip_waiting && races::races_with_task(self.recording, step) {
+            return self.fires_unless_waiting(facts);
+        }
+        let Some(race) = &self.race else {
+            return false;
+        };
+
+        let differs_after = |memory: &Memory, folded: Vec<u32>| {
             let mut memory = memory.clone();
-            rule::fold(&[self.rule], folded, &mut memory);
+            for step in folded {
+                rule::fold(&[self.rule], &self.recording.facts(step), &mut memory);
+            }
             let evaluation = self.rule.judge(facts, Some(&memory), EvalMode::Quick);
             evaluation.judgment != *judgment
         };
+        let later = races::later_rivals(self.recording, step).collect();
+        differs_after(&self.memory, later)
+            || races::are_rivals(self.recording, race.first, step)
+                && differs_after(&race.memory_before, vec![step])
+    }
 
-        if let Some(before) = &self.memory_before_rival
-            && differs_after(before, facts)
-        {
-            return true;
+    fn fires_unless_waiting(&self, facts: &Facts) -> bool {
+        let mut event = facts.event.clone();
+        if let Body::Stop { background, .. } = &mut event.body {
+            background.tasks.clear();
         }
-        self.rule.has_memory()
-            && races::races_with_next(self.recording, facts.step)
-            && differs_after(&self.memory, &self.recording.facts(facts.step + 1))
+        let facts = Facts {
+            event: &event,
+            ..*facts
+        };
+        let evaluation = self.rule.judge(&facts, Some(&self.memory), EvalMode::Quick);
+        event.kind == EventKind::Stop && evaluation.judgment != Judgment::Pass
     }
 
     fn leave_undecided(&mut self, step: u32, why: NoVerdict) {

@@ -1,5 +1,7 @@
 //! Follows a session's background work from its start to its end, to tell what each Stop lists.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
 use super::pending::{PendingCall, Stamp};
@@ -10,6 +12,8 @@ use crate::protocol::{Background, BackgroundTask, Cron, ToolKind};
 
 /// The words before a task's id in the receipt of the call that started it.
 const BEFORE_ID: [&str; 3] = ["ID: ", "agentId: ", "(task "];
+/// A task's end that is queued this many milliseconds after a Stop can lie on either side of it.
+const NEAR_STOP: Range<i64> = -30..120;
 
 #[derive(Default)]
 pub struct BackgroundLog {
@@ -131,6 +135,12 @@ impl BackgroundLog {
                 .filter(|cron| self.is_alive(cron, &cron.item.id, stop))
                 .map(|cron| cron.item.clone())
                 .collect(),
+            is_in_flux: self.ends.iter().any(|end| match end.when {
+                EndTime::Clock(time) => {
+                    time != stop.time && NEAR_STOP.contains(&(time - stop.time))
+                }
+                EndTime::Record(_) => false,
+            }),
         }
     }
 

@@ -163,6 +163,6 @@ fn background(tasks: Vec<&RawValue>) -> Background {
         .map(|task| serde_json::from_str(task.get()));
     Background {
         tasks: tasks.map(Result::unwrap_or_default).collect(),
-        crons: Vec::new(),
+        ..Background::default()
     }
 }

@@ -21,7 +21,7 @@ pub enum Unknown {
     Fork,
     /// The call leaves the worktree that the session began in, and other hooks take over.
     LeftWorktree,
-    /// Another agent's event came at the same moment, and the verdict depends on which was first.
+    /// Another agent's event or a task's end came at once, and the verdict depends on which was first.
     Order,
 }
 
@@ -50,7 +50,7 @@ impl Unknown {
             Self::EarlierEvent => "it depends on an earlier event that is unknown",
             Self::Fork => "a fork's history may not be on disk before its first answer",
             Self::LeftWorktree => "the hooks that take over do not know where this call began",
-            Self::Order => "another agent's event came at the same moment",
+            Self::Order => "other work ended or ran its hooks at the same moment",
         }
     }
 

@@ -7,6 +7,7 @@ mod folders;
 mod history;
 mod modes;
 mod prompts;
+mod races;
 mod shells;
 mod stops;
 mod twin;
