@@ -74,7 +74,16 @@ impl<'a> Client<'a> {
         // The client leaves when its input ends.
         drop(self.stdin);
         self.user.printed.extend(self.stdout.map_while(Result::ok));
-        ensure!(self.child.wait()?.success(), "the client failed");
+        let status = self.child.wait()?;
+        let printed = &self.user.printed;
+        // Leaving plan mode can enter auto mode, whose refusals fail a session that is complete.
+        let is_complete = status.success() || printed.contains("[auto_mode_unchecked]");
+        let last_words = printed.get(printed.len().saturating_sub(2000)..);
+        ensure!(
+            is_complete,
+            "the client ended with {status}: {}",
+            last_words.unwrap_or(printed)
+        );
         Ok(())
     }
 

@@ -34,15 +34,17 @@ pub enum Sides {
 pub fn compare(plan: &Plan, rig: &Rig) -> Result<Comparison> {
     let transcripts = Transcripts::read()?;
     let ids: Vec<&str> = plan.rules.iter().map(|rule| rule.id.as_str()).collect();
-    let live = transcripts.firings(&ids)?;
+    let place = |occasion| by_message_if_once(occasion, plan, &transcripts);
+    let live: BTreeSet<Occasion> = transcripts.firings(&ids)?.into_iter().map(place).collect();
 
     let mut replayed = BTreeSet::new();
     let mut labels = BTreeMap::new();
     for row in rig.rows("replay --all --json")? {
-        replayed.insert(transcripts.occasion_of(&row));
+        replayed.insert(place(transcripts.occasion_of(&row)));
     }
     for row in rig.rows("replay --all --json --unknown")? {
-        labels.insert(transcripts.occasion_of(&row), text(&row["why"]).to_owned());
+        let why = text(&row["why"]).to_owned();
+        labels.insert(place(transcripts.occasion_of(&row)), why);
     }
 
     let firings = live.union(&replayed).map(|occasion| ComparedFiring {
@@ -56,6 +58,19 @@ pub fn compare(plan: &Plan, rig: &Rig) -> Result<Comparison> {
         label: labels.get(occasion).cloned(),
     });
     Ok(Comparison(firings.collect()))
+}
+
+/// Among calls that run side by side, chance picks the one on which a `once` rule fires.
+fn by_message_if_once(occasion: Occasion, plan: &Plan, transcripts: &Transcripts) -> Occasion {
+    let mut rules = plan.rules.iter();
+    let is_once = rules.any(|rule| rule.id == occasion.rule && rule.rest.contains("once ="));
+    match transcripts.message_of_call(&occasion.place) {
+        Some(message) if is_once => Occasion {
+            place: message.into(),
+            ..occasion
+        },
+        _ => occasion,
+    }
 }
 
 fn reads_branch(plan: &Plan, id: &str) -> bool {

@@ -89,6 +89,12 @@ impl Transcripts {
         Ok(firings)
     }
 
+    pub fn message_of_call(&self, call: &str) -> Option<&str> {
+        let mut messages = self.0.values().flatten().map(|record| &record["message"]);
+        let holding = messages.find(|message| message["content"][0]["id"] == call)?;
+        holding["id"].as_str()
+    }
+
     fn oldest_first(&self) -> Vec<(&PathBuf, &Vec<Value>)> {
         let mut all: Vec<_> = self.0.iter().collect();
         all.sort_by_key(|(_, records)| records.iter().find_map(|one| one["timestamp"].as_str()));
