@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::named;
+use super::{named, reached};
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::Handler;
@@ -24,15 +24,20 @@ pub fn give(handler: &Handler, places: &Places) -> Result<()> {
     files::write(&marker_file(handler, places), "")
 }
 
-/// A hash of the command, and of the content of the scripts that it names. It is the name under
-/// which consent is kept.
+/// A hash of the command, and of the content of the scripts that it names and the files that those
+/// run, source or import. It is the name under which consent is kept.
 pub fn digest(handler: &Handler, places: &Places) -> String {
+    let mut scripts: Vec<PathBuf> = named::scripts(handler, places)
+        .into_iter()
+        .map(|script| script.path)
+        .filter(|path| path.is_file())
+        .collect();
+    scripts.extend(reached::beyond(&scripts, handler, places));
+
     let mut hash = Sha256::new().chain_update(handler.line());
-    for script in named::scripts(handler, places) {
-        if script.path.is_file() {
-            let content = fs::read(&script.path).unwrap_or_default();
-            hash.update(Sha256::digest(content));
-        }
+    for script in scripts {
+        let content = fs::read(script).unwrap_or_default();
+        hash.update(Sha256::digest(content));
     }
     format!("{:x}", hash.finalize())
 }
@@ -46,19 +51,75 @@ fn marker_file(handler: &Handler, places: &Places) -> PathBuf {
 mod tests {
     use super::*;
 
-    #[test]
-    fn consent_ends_when_the_script_changes() {
+    /// Whether consent to the command lasts when the last of the files changes.
+    fn lasts(command: &str, scripts: &[(&str, &str)]) -> bool {
         let folder = tempfile::tempdir().unwrap();
         let places = Places::scratch(folder.path(), "shop");
-        let handler = Handler::shell("sh gate.sh");
-        let script = places.project.join("gate.sh");
-        files::write(&script, "exit 0").unwrap();
+        let handler = Handler::shell(command);
+        for (name, text) in scripts {
+            files::write(&places.project.join(name), text).unwrap();
+        }
         assert!(!is_given(&handler, &places));
 
         give(&handler, &places).unwrap();
         assert!(is_given(&handler, &places));
 
-        files::write(&script, "exit 2").unwrap();
-        assert!(!is_given(&handler, &places));
+        let (last, _) = scripts.last().unwrap();
+        files::write(&places.project.join(last), "exit 2").unwrap();
+        is_given(&handler, &places)
+    }
+
+    #[test]
+    fn consent_ends_when_the_script_changes() {
+        assert!(!lasts("sh gate.sh", &[("gate.sh", "exit 0")]));
+        for command in ["sh gate", "bash -eu ./gate", "python3.13 gate", "sh < gate"] {
+            assert!(!lasts(command, &[("gate", "exit 0")]), "{command}");
+        }
+    }
+
+    #[test]
+    fn consent_covers_what_scripts_source_in_a_circle() {
+        let scripts = [("a.sh", ". b.sh"), ("b.sh", ". c"), ("c", ". a.sh")];
+        assert!(!lasts("sh a.sh", &scripts));
+    }
+
+    #[test]
+    fn consent_covers_what_a_task_runs() {
+        let manifest = r#"{ "main": "app.js", "scripts": { "guard": "node guard.js" } }"#;
+        for (changed, expected) in [("guard.js", false), ("app.js", true)] {
+            let scripts = [("package.json", manifest), (changed, "")];
+            assert_eq!(lasts("npm run guard", &scripts), expected, "{changed}");
+        }
+    }
+
+    #[test]
+    fn consent_covers_a_program_on_the_hooks_own_path() {
+        let scripts = [
+            ("a.sh", "PATH=./bin:$PATH\nlint"),
+            ("bin/lint", "#!/bin/sh"),
+        ];
+        assert!(!lasts("sh a.sh", &scripts));
+    }
+
+    #[test]
+    fn consent_outlasts_the_hooks_log() {
+        assert!(lasts(
+            "sh a.sh ./log",
+            &[("a.sh", "date > log"), ("log", "")]
+        ));
+    }
+
+    #[test]
+    fn a_script_that_stands_alone_keeps_its_stored_consent() {
+        let folder = tempfile::tempdir().unwrap();
+        let places = Places::scratch(folder.path(), "shop");
+        let text = "#!/usr/bin/env bash\nexit 0";
+        files::write(&places.project.join("a.sh"), text).unwrap();
+
+        let stored = Sha256::new()
+            .chain_update("sh a.sh")
+            .chain_update(Sha256::digest(text));
+        let digest = digest(&Handler::shell("sh a.sh"), &places);
+        assert_eq!(digest, format!("{:x}", stored.finalize()));
     }
 }

@@ -1,8 +1,8 @@
 //! Runs hook scripts: as Claude Code would for the live hook, and inside a sandbox for replay.
 //!
 //! - `process` is one run of a command, with its limits on time and output.
-//! - `named` finds the script files of a command without running it, and `consent` keeps which of
-//!   them the user has agreed to replay.
+//! - `named` finds the script files of a command without running it, and `reached` those that they
+//!   load. `consent` keeps which of them the user has agreed to replay.
 //! - `sandbox` starts a confined copy of dryhook, the `runner`, in a `scratch` folder with a `home`
 //!   of its own.
 //! - `platform` holds all that differs between systems.
@@ -12,6 +12,7 @@ mod home;
 pub mod named;
 mod platform;
 mod process;
+mod reached;
 mod runner;
 mod sandbox;
 mod scratch;

@@ -12,6 +12,8 @@ use crate::shell::{self, Command, Env, Word};
 
 const INTERPRETERS: &str =
     "sh bash zsh dash python python3 node bun deno ruby perl php tsx ts-node pwsh uv source .";
+/// Interpreters whose first argument may be a subcommand or a folder.
+const WITH_SUBCOMMANDS: &str = "bun deno uv";
 const EXTENSIONS: &str = "sh bash zsh py js mjs cjs ts mts rb pl php ps1";
 /// Signs that a command may test for a file before it runs it.
 const GUARDS: [&str; 4] = ["[ ", "test ", "||", "if "];
@@ -141,6 +143,16 @@ fn script_of(command: &Command, code: &str, places: &Places) -> Option<NamedScri
 
 /// The file that an interpreter is handed.
 fn script_argument(command: &Command) -> Option<&Word> {
+    // A path right after the interpreter can be no option's value, so it needs no extension.
+    if let Some(first) = command.args().first()
+        && first.text.contains('/')
+        && !first.text.starts_with('-')
+        && !first.text.starts_with("/dev/")
+        && !listed(WITH_SUBCOMMANDS, command.program())
+    {
+        return Some(first);
+    }
+
     command
         .args()
         .iter()
@@ -155,7 +167,7 @@ fn starts_inline_code(word: &str) -> bool {
     listed("-c -e -m", word) || is_cluster_ending_in_c
 }
 
-fn has_script_extension(word: &str) -> bool {
+pub(super) fn has_script_extension(word: &str) -> bool {
     word.rsplit_once('.')
         .is_some_and(|(_, extension)| listed(EXTENSIONS, extension))
 }
@@ -206,7 +218,9 @@ mod tests {
 
     #[test]
     fn scripts_of_a_shell_command() {
-        let cases: [(&str, &[&str]); 9] = [
+        let cases: [(&str, &[&str]); 11] = [
+            ("bash ~/guard a.sh", &["/s/home/guard by bash"]),
+            ("source <(direnv export bash)", &[]),
             ("\"$CLAUDE_PROJECT_DIR\"/a.sh", &["/s/shop/a.sh"]),
             ("python3 -u ~/a.py b.py", &["/s/home/a.py by python3"]),
             ("./a.sh; ./a.sh", &["/s/shop/a.sh relative"]),
