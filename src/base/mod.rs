@@ -10,5 +10,6 @@ pub mod json;
 pub mod negation;
 pub mod parallel;
 pub mod path;
+pub mod question;
 pub mod secrets;
 pub mod words;

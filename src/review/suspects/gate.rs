@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::suspect::{Suspect, SuspectKind};
+use crate::base::question;
 use crate::protocol::{Body, Call, CallStatus, ToolKind, Verdict, tool};
 use crate::replay::{Firing, Recording};
 use crate::rule::{ConditionKey, Rule};
@@ -11,8 +12,7 @@ pub fn suspect(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Su
     let Body::Stop { reply, .. } = &recording.step(firing.step).event.body else {
         return None;
     };
-    // A rule about the reply judges what was said, which needs no work behind it.
-    if firing.verdict != Verdict::Block || rule.uses(ConditionKey::Reply) {
+    if firing.verdict != Verdict::Block || fires_on_reply(rule) {
         return None;
     }
 
@@ -24,7 +24,7 @@ pub fn suspect(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Su
 
     let reason = if recording.waits_at(firing.step) {
         "the agent is waiting for background work"
-    } else if ends_in_question(reply) {
+    } else if question::is_asked(reply) {
         "the turn ends in a question to the user"
     } else if !may_have_changed_something(&calls, recording) {
         "the turn changed nothing"
@@ -51,11 +51,12 @@ fn calls_of_turn(recording: &Recording, stop: u32) -> Vec<&Arc<Call>> {
         .collect()
 }
 
-/// Looks past the Markdown and brackets that may close a question.
-fn ends_in_question(reply: &str) -> bool {
-    reply
-        .trim_end_matches(['*', '_', ' ', '\n', ')'])
-        .ends_with('?')
+/// A rule that fires on what was said needs no work behind it. A `reply` under `unless` or `not`
+/// only excuses a turn, so that rule is a gate all the same.
+fn fires_on_reply(rule: &Rule) -> bool {
+    rule.own_conditions()
+        .iter()
+        .any(|condition| condition.key == ConditionKey::Reply)
 }
 
 fn may_have_changed_something(calls: &[&Arc<Call>], recording: &Recording) -> bool {
@@ -69,22 +70,4 @@ fn may_have_changed_something(calls: &[&Arc<Call>], recording: &Recording) -> bo
             None if call.tool_kind() == ToolKind::Subagent => !has_subagent_calls,
             None => !tool::changes_nothing(&call.tool),
         })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_question_may_be_followed_by_markup() {
-        for (reply, expected) in [
-            ("Shall I push?", true),
-            ("**Shall I push?**\n", true),
-            ("Done (or shall I push?)", true),
-            ("Why did it fail? A typo.", false),
-            ("", false),
-        ] {
-            assert_eq!(ends_in_question(reply), expected, "{reply}");
-        }
-    }
 }
