@@ -15,6 +15,7 @@ mod docs;
 mod doctor;
 mod event_limits;
 mod export;
+mod gates;
 mod if_filters;
 mod live;
 mod obstacles;
