@@ -82,7 +82,10 @@ impl<'a> ScriptRunner<'a> {
                 self.stopped_in_a_row += 1;
                 answer.error = Some(format!("the script was stopped: {why}"));
             }
-            None => self.stopped_in_a_row = 0,
+            None => {
+                self.stopped_in_a_row = 0;
+                answer.note_unheard(event.kind, &run.output);
+            }
         }
         Some((run, answer))
     }

@@ -3,6 +3,7 @@
 mod background;
 mod read;
 mod schema;
+mod unheard;
 mod write;
 
 use serde::{Deserialize, Serialize};

@@ -9,6 +9,11 @@ use crate::protocol::passthrough::UPDATED_INPUT;
 use crate::protocol::traits::{BlockEffect, DecisionForm, Halt, PlainText};
 use crate::protocol::{Answer, Decision, EventKind, Handler};
 
+/// What Claude Code gives as the reason of an exit 2 that has none.
+pub(super) const NO_STDERR: &str = "No stderr output";
+/// The same for a block in JSON.
+pub(super) const NO_REASON: &str = "Blocked by hook";
+
 /// The keys of a JSON object that have not been read yet.
 type UnreadKeys = Map<String, Value>;
 
@@ -66,7 +71,7 @@ impl Answer {
             return;
         }
         let stderr = match output.stderr.as_str() {
-            "" => "No stderr output",
+            "" => NO_STDERR,
             stderr => stderr,
         };
         self.drop_decision();
@@ -221,7 +226,7 @@ impl Answer {
     /// Takes out what this event cannot do.
     fn drop_what_is_ignored(&mut self, kind: EventKind) {
         if self.decision == Decision::Block && self.reason.is_empty() {
-            self.reason = "Blocked by hook".into();
+            self.reason = NO_REASON.into();
         }
         if self.decision > Decision::Allow && kind.traits().blocking.is_none() {
             self.decision = Decision::None;
@@ -241,7 +246,7 @@ fn failure_blocks(kind: EventKind, handler: &Handler) -> bool {
 }
 
 /// The stdout that Claude Code tries to parse as JSON.
-fn json_in(output: &HookOutput) -> Option<&str> {
+pub(super) fn json_in(output: &HookOutput) -> Option<&str> {
     let stdout = output.stdout.trim();
     let is_json = output.exit.is_some() && stdout.starts_with('{') && stdout.ends_with('}');
     is_json.then_some(stdout)

@@ -12,7 +12,7 @@ mod suspect;
 pub use suspect::{Suspect, SuspectKind};
 
 use super::phrases;
-use crate::protocol::{STOP_BLOCK_CAP, Verdict};
+use crate::protocol::STOP_BLOCK_CAP;
 use crate::replay::{Firing, Recording, Replay};
 use crate::rule::Rule;
 
@@ -43,8 +43,7 @@ fn futile(firing: &Firing) -> Option<Suspect> {
         let reason = "it would block again and again, until Claude Code overrides it";
         return Some(Suspect::new(SuspectKind::Loop, reason));
     }
-    if firing.verdict == Verdict::Error {
-        return Some(Suspect::new(SuspectKind::NoEffect, &firing.message));
-    }
-    None
+    // A firing with a verdict of its own can still have lost a part, as a block its reason.
+    let error = firing.answer.error.as_ref()?;
+    Some(Suspect::new(SuspectKind::NoEffect, error))
 }

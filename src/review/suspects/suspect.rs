@@ -21,7 +21,7 @@ pub enum SuspectKind {
     Negated,
     /// A gate would block until Claude Code overrides it.
     Loop,
-    /// The hook ends in an error, and so does not do what it was meant to.
+    /// The hook ends in an error, or some of what it says reaches nobody.
     NoEffect,
     /// The same reminder comes many times in one turn.
     Noise,
