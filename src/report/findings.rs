@@ -37,7 +37,7 @@ fn finding_paragraph(finding: &Finding, places: &Places) -> [Line; 4] {
 
     [
         heading,
-        styled!(Muted => "  at   ", Plain => place),
+        styled!(Muted => "  at   ", Plain => place, Muted => finding.elsewhere()),
         styled!(Muted => "  so   ", Plain => &finding.consequence),
         styled!(Muted => "  fix  ", Good => &finding.fix),
     ]

@@ -48,6 +48,10 @@ pub enum FindingCode {
     DuplicateKey,
     /// A key in `hooks` is not the name of an event.
     UnknownEvent,
+    /// A file has hooks, but Claude Code never opens it.
+    UnreadFile,
+    /// dryhook cannot follow the YAML of some front matter.
+    UnknownYaml,
 
     // The entries under an event.
     /// An entry that Claude Code cannot read. What that costs depends on its event.
@@ -68,8 +72,22 @@ pub enum FindingCode {
     DeadIf,
 
     // A hook's command and its scripts.
-    /// The command uses `[[`, which this machine's `/bin/sh` does not have.
+    /// The hook uses syntax of bash that this machine's `/bin/sh` does not have.
     BashSyntax,
+    /// The command or a shell script cannot be parsed. The shell itself has not been asked.
+    ShellSyntax,
+    /// A script has the markers of a merge conflict.
+    MergeConflict,
+    /// The hook starts a program that is not on doctor's PATH, which may not be the client's.
+    MissingProgram,
+    /// With `args`, the command is a whole line and not just a program.
+    LineAsProgram,
+    /// A script's path has a space, and no quotes.
+    UnquotedPath,
+    /// The hook seems to read a field that its payload does not have.
+    InventedField,
+    /// The hook seems to write a reply that Claude Code ignores.
+    IgnoredReply,
     /// A script's path starts with a variable that nothing fills in.
     LiteralVariable,
     /// A script's path is relative, so it is not found after a `cd`.
@@ -149,6 +167,13 @@ impl FindingCode {
             Self::DeadMatcher | Self::DoubtfulMatcher => "dead-matcher",
             Self::DeadIf => "dead-if",
             Self::BashSyntax => "bash-syntax",
+            Self::UnreadFile => "unread-file",
+            Self::UnknownYaml => "unknown-yaml",
+            Self::ShellSyntax | Self::MergeConflict => "syntax-error",
+            Self::MissingProgram | Self::LineAsProgram => "missing-program",
+            Self::UnquotedPath => "unquoted-path",
+            Self::InventedField => "invented-field",
+            Self::IgnoredReply => "ignored-reply",
             Self::LiteralVariable => "literal-variable",
             Self::RelativeScript => "relative-script",
             Self::MissingScript => "missing-script",
@@ -182,6 +207,10 @@ impl FindingCode {
             | Self::DeadMatcher
             | Self::DeadIf
             | Self::BashSyntax
+            | Self::UnreadFile
+            | Self::MergeConflict
+            | Self::UnquotedPath
+            | Self::LineAsProgram
             | Self::LiteralVariable
             | Self::MissingScript
             | Self::NotExecutable
@@ -198,6 +227,11 @@ impl FindingCode {
             | Self::UnknownField
             | Self::IgnoredMatcher
             | Self::DoubtfulMatcher
+            | Self::UnknownYaml
+            | Self::ShellSyntax
+            | Self::MissingProgram
+            | Self::InventedField
+            | Self::IgnoredReply
             | Self::RelativeScript
             | Self::CannotBlock
             | Self::StopLoop
@@ -262,6 +296,7 @@ impl Diagnosis {
             severity: self.code.severity(),
             file: file.into(),
             line: line.max(1),
+            other_lines: Vec::new(),
             what: self.what,
             consequence: self.consequence,
             fix: self.fix,
@@ -277,6 +312,8 @@ pub struct Finding {
     pub file: PathBuf,
     /// From 1. A fault of the whole file is on the first line.
     pub line: usize,
+    /// The later lines of the file that have the same fault.
+    pub other_lines: Vec<usize>,
     /// What is wrong.
     pub what: String,
     /// What happens because of it.
@@ -288,7 +325,18 @@ pub struct Finding {
 impl Finding {
     /// All of it as one line of text.
     pub fn message(&self) -> String {
-        format!("{}: {}. Fix: {}", self.what, self.consequence, self.fix)
+        let what = format!("{}{}", self.what, self.elsewhere());
+        format!("{what}: {}. Fix: {}", self.consequence, self.fix)
+    }
+
+    /// Its other lines as a remark in brackets, or nothing if it has none.
+    pub fn elsewhere(&self) -> String {
+        let lines: Vec<String> = self.other_lines.iter().map(usize::to_string).collect();
+        match lines.as_slice() {
+            [] => String::new(),
+            [line] => format!(" (likewise on line {line})"),
+            _ => format!(" (likewise on lines {})", lines.join(", ")),
+        }
     }
 
     /// The same, after its file and line.

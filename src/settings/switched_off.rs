@@ -1,15 +1,11 @@
 //! The settings that keep hooks from running, however sound the files that hold the hooks are.
 
-use std::env;
-use std::path::PathBuf;
-
 use anyhow::Result;
 use serde_json::Value;
 
 use super::finding::{Diagnosis, Finding, FindingCode};
-use super::hooks::Settings;
+use super::hooks::{Settings, managed};
 use super::scope::{Scope, ScopeFiles};
-use crate::base::files;
 use crate::places::Places;
 
 const DISABLE_ALL: &str = "disableAllHooks";
@@ -19,8 +15,6 @@ const MANAGED_KEYS: [&str; 3] = [
     "allowManagedHooksOnly",
     "strictPluginOnlyCustomization",
 ];
-/// Names another folder for the managed settings than the system's.
-const MANAGED_VARIABLE: &str = "DRYHOOK_MANAGED_DIR";
 
 /// Each setting that switches the hooks off in this project, for this user.
 pub fn in_project(places: &Places) -> Result<Vec<Finding>> {
@@ -52,14 +46,9 @@ fn among(scopes: Vec<ScopeFiles>) -> Result<Vec<Finding>> {
     Ok(found)
 }
 
-/// What the managed files say. Policies that come from a server or a device profile are not seen.
+/// What the managed files say.
 fn by_administrator() -> Vec<Finding> {
-    let folder = managed_folder();
-    let mut paths = files::entries(&folder.join("managed-settings.d"));
-    paths.retain(|path| is_drop_in(&path.file_name().unwrap_or_default().to_string_lossy()));
-    paths.sort();
-    paths.insert(0, folder.join("managed-settings.json"));
-    let all: Vec<Settings> = paths.iter().flat_map(|path| Settings::read(path)).collect();
+    let all = managed::read_all();
 
     let mut found = Vec::new();
     for key in MANAGED_KEYS {
@@ -80,23 +69,10 @@ fn by_administrator() -> Vec<Finding> {
     found
 }
 
-fn is_drop_in(name: &str) -> bool {
-    name.ends_with(".json") && !name.starts_with('.')
-}
-
 /// A restriction is `true`, or the list of what it restricts.
 fn covers_hooks(value: &Value) -> bool {
     match value {
         Value::Array(restricted) => restricted.iter().any(|name| name == "hooks"),
         _ => *value == true,
-    }
-}
-
-fn managed_folder() -> PathBuf {
-    match env::var_os(MANAGED_VARIABLE) {
-        Some(folder) if !folder.is_empty() => folder.into(),
-        _ if cfg!(target_os = "macos") => "/Library/Application Support/ClaudeCode".into(),
-        _ if cfg!(windows) => r"C:\Program Files\ClaudeCode".into(),
-        _ => "/etc/claude-code".into(),
     }
 }

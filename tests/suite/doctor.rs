@@ -45,7 +45,7 @@ fn project_with(settings: &str) -> Scratch {
     scratch.write("windows.sh", "#!/bin/sh\r\ntrue\r\n");
     scratch.write(
         "sound-gate.sh",
-        "#!/bin/sh\nTOOL_NAME=$(jq -r .tool_name)\n\
+        "#!/bin/sh\nTOOL_NAME=$(cat)\n\
          echo $TOOL_NAME | grep stop_hook_active || exit 2\n",
     );
     scratch.write("note.py", "'Reads stdin, not $CLAUDE_TOOL_INPUT.'\r\n");

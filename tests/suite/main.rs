@@ -28,6 +28,7 @@ mod scripts;
 mod stored;
 mod transcripts;
 mod tui;
+mod unheard;
 
 use std::fs;
 use std::path::{Path, PathBuf};

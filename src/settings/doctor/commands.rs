@@ -1,14 +1,15 @@
 //! What is wrong with a hook's command and its scripts, as far as reading them tells.
 
-use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::launch::{self, MeantScript};
+use super::{contract, fixed_regex, syntax};
 use crate::base::{files, words};
 use crate::places::Places;
 use crate::protocol::{EventKind, Handler};
-use crate::script::named::{self, NamedScript};
+use crate::script::named::NamedScript;
 use crate::settings::finding::{Diagnosis, FindingCode};
 use crate::shell;
 
@@ -35,10 +36,6 @@ static REFUSES_THEN_EXITS_1: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-fn fixed_regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is fixed, and tested")
-}
-
 /// Whether it is known which project a settings file is for. Only then can its scripts be found.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ProjectFolder {
@@ -46,19 +43,32 @@ pub enum ProjectFolder {
     Unknown,
 }
 
-/// Runs every check on a command hook.
+/// Runs every check on a command hook. `kinds` are all the events that its scripts serve.
 pub fn check(
     kind: EventKind,
+    kinds: &[EventKind],
     handler: &Handler,
     project: ProjectFolder,
     places: &Places,
 ) -> Vec<Diagnosis> {
-    let mut found = Vec::new();
-    found.extend(bash_syntax(handler));
+    if let Some(diagnosis) = line_as_program(handler) {
+        return vec![diagnosis];
+    }
+
+    let mut found = Vec::from_iter(skill_folder_variable(handler));
+    found.extend(syntax::check_command(kind, handler));
+    // A file from elsewhere may be meant for another machine.
+    if project == ProjectFolder::Known {
+        found.extend(launch::missing_in_command(handler));
+    }
 
     // What the hook does is judged from its command and all of its scripts together.
     let mut code = handler.line();
-    for script in named::scripts(handler, places) {
+    for MeantScript {
+        named: script,
+        is_split,
+    } in launch::meant_scripts(handler, places)
+    {
         let shown = places.show(&script.path);
         if let Some(diagnosis) = literal_variable(&script, &shown) {
             // Such a path leads to no file, so the other checks would only say the same again.
@@ -70,15 +80,24 @@ pub fn check(
             continue;
         }
 
-        let text = files::read(&script.path).ok().flatten().unwrap_or_default();
-        found.extend(missing_script(&script, &shown, kind));
-        found.extend(not_executable(&script, &shown));
-        found.extend(crlf_script(&script, &shown, &text));
-        code += &code_of(&script, &text);
+        if is_split {
+            found.push(unquoted_path(&shown));
+        }
+        if !launch::is_tested_for(&script, handler) {
+            found.extend(missing_script(&script, &shown, kind));
+        }
+        // Reading a pipe or a device might never end.
+        if script.path.is_file() {
+            let text = files::read(&script.path).ok().flatten().unwrap_or_default();
+            found.extend(check_script(kind, &script, &shown, &text));
+            code += &code_of(&script, &text);
+        }
     }
 
     found.extend(invented_variable(&code));
-    if BLOCKS.is_match(&code) {
+    found.extend(contract::check_fields(kinds, &code));
+    found.extend(contract::check_reply(kind, kinds, &code));
+    if blocks(&code) {
         // A hook that cannot block cannot loop either.
         found.extend(cannot_block(kind, handler).or_else(|| stop_loop(kind, &code)));
     } else {
@@ -87,22 +106,60 @@ pub fn check(
     found
 }
 
-/// The command uses bash's `[[`, on a machine whose `/bin/sh` does not have it.
-fn bash_syntax(handler: &Handler) -> Option<Diagnosis> {
-    if handler.args.is_some() {
-        return None;
-    }
+/// Whether the code has a way to block.
+pub fn blocks(code: &str) -> bool {
+    BLOCKS.is_match(code)
+}
 
-    // Inside quotes, as in `bash -c '[[ … ]]'`, the brackets are no word of their own.
-    let words = shlex::split(&handler.command)?;
-    let fails = words.iter().any(|word| word == "[[")
-        && files::behind_links(Path::new("/bin/sh")).ends_with("dash");
+/// Whether a script that exists can start, and be read by its interpreter.
+fn check_script(kind: EventKind, script: &NamedScript, shown: &str, text: &str) -> Vec<Diagnosis> {
+    let mut found = Vec::from_iter(not_executable(script, shown));
+    // Carriage returns spoil the syntax too, which is no second fault.
+    let unreadable = crlf_script(script, shown, text)
+        .or_else(|| syntax::check_script(kind, script, shown, text));
+    found.extend(unreadable);
+
+    if script.interpreter.is_none() {
+        found.extend(launch::missing_interpreter(text));
+    }
+    if is_shell(script, text) {
+        found.extend(launch::missing_in_script(text));
+    }
+    found
+}
+
+/// The command is a line for the shell, but its `args` make all of it the name of a program.
+fn line_as_program(handler: &Handler) -> Option<Diagnosis> {
+    let (first_word, _) = handler.command.trim().split_once(' ')?;
+    // A path may have a space in it.
+    let fails = handler.args.is_some() && !first_word.contains(['/', '\\', '$']);
     fails.then(|| Diagnosis {
-        code: FindingCode::BashSyntax,
-        what: "the command uses `[[`, but hooks run in /bin/sh".into(),
-        consequence: "the test always fails here".into(),
-        fix: "use `[`, or `bash -c`".into(),
+        code: FindingCode::LineAsProgram,
+        what: "with `args` there is no shell, and all of `command` names the program".into(),
+        consequence: ALWAYS_FAILS.into(),
+        fix: "leave only the program in `command`, or remove `args`".into(),
     })
+}
+
+/// The command counts on a variable that is filled in only within a skill's text.
+fn skill_folder_variable(handler: &Handler) -> Option<Diagnosis> {
+    let line = handler.line();
+    let is_read = line.contains("$CLAUDE_SKILL_DIR") || line.contains("${CLAUDE_SKILL_DIR}");
+    (is_read && handler.args.is_none()).then(|| Diagnosis {
+        code: FindingCode::InventedVariable,
+        what: "Claude Code sets no `$CLAUDE_SKILL_DIR` for hooks".into(),
+        consequence: "a path that starts with it is never found".into(),
+        fix: "write `$CLAUDE_PLUGIN_ROOT`, which in a skill's hook is its folder".into(),
+    })
+}
+
+fn unquoted_path(shown: &str) -> Diagnosis {
+    Diagnosis {
+        code: FindingCode::UnquotedPath,
+        what: format!("the path to `{shown}` has a space, and is not quoted"),
+        consequence: "the shell splits it, and the script is never found".into(),
+        fix: "put it in double quotes, as in \"$CLAUDE_PROJECT_DIR/hook.sh\"".into(),
+    }
 }
 
 /// The script's path starts with a variable that nothing fills in.
@@ -125,9 +182,9 @@ fn relative_script(script: &NamedScript, shown: &str) -> Option<Diagnosis> {
     })
 }
 
-/// The script is not there, and the command does not allow for that.
+/// The script is not there.
 fn missing_script(script: &NamedScript, shown: &str, kind: EventKind) -> Option<Diagnosis> {
-    if script.path.exists() || script.is_guarded {
+    if script.path.exists() {
         return None;
     }
 
@@ -296,7 +353,7 @@ mod tests {
             files::create(&places.project.join(name), text).unwrap();
         }
 
-        let found = super::check(kind, handler, project, &places);
+        let found = super::check(kind, &[kind], handler, project, &places);
         found.iter().map(|diagnosis| diagnosis.code).collect()
     }
 
@@ -315,6 +372,13 @@ mod tests {
         check(Stop, "@/gone.sh", &[MissingScript]);
         check(Stop, "./gone.sh", &[RelativeScript, MissingScript]);
         check(Stop, "[ -x @/gone.sh ] && @/gone.sh", &[]);
+        check(Stop, "if test -d @/bin; then @/bin/gone.sh; fi", &[]);
+        check(Stop, "@/gone.sh || true", &[MissingScript]);
+        check(
+            Stop,
+            "if [ -f a.txt ]; then @/gone.sh; fi",
+            &[MissingScript],
+        );
     }
 
     #[test]
@@ -331,6 +395,20 @@ mod tests {
         check(Stop, "@/crlf.py", &[CrlfScript]);
         check(Stop, "python3 @/crlf.py", &[]);
         check(Stop, "bash -c '[[ -f a ]]'", &[]);
+    }
+
+    #[test]
+    fn the_exec_form_takes_no_line_of_shell() {
+        let handler = Handler {
+            args: Some(vec!["a".into()]),
+            ..Handler::shell("npx prettier")
+        };
+        assert_eq!(codes(Stop, &handler, ProjectFolder::Known), [LineAsProgram]);
+    }
+
+    #[test]
+    fn a_skills_folder_has_no_variable_of_its_own() {
+        check(Stop, "${CLAUDE_SKILL_DIR}/a.sh", &[InventedVariable]);
     }
 
     #[test]
@@ -367,7 +445,7 @@ mod tests {
     fn exit_1_is_no_block() {
         check(PreToolUse, "echo Denied; exit 1", &[ExitOne]);
         check(PreToolUse, "echo no jq; exit 1", &[]);
-        check(PreToolUse, "a && exit 2; echo Denied; exit 1", &[]);
+        check(PreToolUse, "false && exit 2; echo Denied; exit 1", &[]);
         check(SessionEnd, "echo Denied; exit 1", &[]);
     }
 }

@@ -149,6 +149,7 @@ impl MatchedNames {
         }
         match words::closest(text, self.names.iter().copied()) {
             Some(name) => format!("did you mean `{name}`?"),
+            None if self.kind.has_tool() => "use a tool's name, such as `Bash` or `Edit`".into(),
             None => format!("use one of {}", self.names.join(", ")),
         }
     }
@@ -218,6 +219,12 @@ mod tests {
         for sound in ["", "Edit|Write", "^Notebook", "mcp__a__b", "mcp__.*"] {
             check(PreToolUse, sound, "", &[]);
         }
+        check(
+            PreToolUse,
+            "CronCreate|Artifact|ListMcpResourcesTool",
+            "",
+            &[],
+        );
         for dead in ["bash", "BASH", "Edit Write", "mcp__a", "Bash(git *)", "("] {
             check(PreToolUse, dead, "", &[DeadMatcher]);
         }

@@ -88,7 +88,16 @@ impl Settings {
         found.cloned()
     }
 
-    fn empty(file: &Path) -> Self {
+    /// Says what a fault that would cost a whole settings file costs in this kind of file.
+    pub(super) fn reword_drop(&mut self, consequence: &str) {
+        for finding in &mut self.findings {
+            if finding.code.drops_file() && finding.code != FindingCode::Unreadable {
+                finding.consequence = consequence.into();
+            }
+        }
+    }
+
+    pub(super) fn empty(file: &Path) -> Self {
         Self {
             file: file.into(),
             ..Self::default()
@@ -107,7 +116,7 @@ impl Settings {
         settings
     }
 
-    fn report(&mut self, line: usize, diagnosis: Diagnosis) {
+    pub(super) fn report(&mut self, line: usize, diagnosis: Diagnosis) {
         self.is_dropped |= diagnosis.code.drops_file();
         self.findings.push(diagnosis.at(&self.file, line));
     }

@@ -2,15 +2,19 @@
 //!
 //! `file` reads one settings file, with the help of `handler` and `source`, and gives a `hook` for
 //! each handler in it. `expected` and `stray` know what else makes the client drop the file.
-//! `plugins` finds the files that plugins bring.
+//! `plugins` finds the files that plugins bring, and `managed` those of an administrator.
+//! `front_matter` reads the hooks of skills and agents, with the help of `yaml`.
 
 mod expected;
 mod file;
+pub(super) mod front_matter;
 mod handler;
 mod hook;
+pub(super) mod managed;
 mod plugins;
 mod source;
 mod stray;
+mod yaml;
 
 use anyhow::Result;
 
@@ -20,7 +24,8 @@ pub use self::hook::InstalledHook;
 use super::scope::ScopeFiles;
 use crate::places::Places;
 
-/// The user's, the project's and the local settings, then the hook files of enabled plugins.
+/// The user's, the project's, the local and the managed settings, then the hook files of enabled
+/// plugins.
 pub fn installed(places: &Places) -> Result<Vec<Settings>> {
     let mut all = Vec::new();
     for files in ScopeFiles::of_client(places) {
@@ -28,6 +33,7 @@ pub fn installed(places: &Places) -> Result<Vec<Settings>> {
             all.push(Settings::read(&files.settings)?);
         }
     }
+    all.extend(managed::read_all());
 
     let of_plugins = plugins::read_enabled(&all, places)?;
     all.extend(of_plugins);
