@@ -98,6 +98,9 @@ fn a_handler_or_an_event_outside_hooks_is_found() {
 fn a_misspelt_event_gets_the_right_name() {
     let settings = r#"{"hooks": {"preToolUse": []}}"#;
     check(settings, "unknown-event", 1, "did you mean `PreToolUse`");
+
+    let made_up = r#"{"hooks": {"preEditHook": []}}"#;
+    check(made_up, "unknown-event", 1, "use an event such as");
 }
 
 #[test]

@@ -320,7 +320,8 @@ fn not_an_object(code: FindingCode) -> Diagnosis {
 }
 
 fn unknown_event(name: &str) -> Diagnosis {
-    let fix = match words::closest(name, EventKind::names()) {
+    let closest = words::closest(name, EventKind::names());
+    let fix = match closest.filter(|event| is_spelling_of(name, event)) {
         Some(event) => format!("did you mean `{event}`?"),
         None => "use an event such as PreToolUse, PostToolUse or Stop".into(),
     };
@@ -330,6 +331,16 @@ fn unknown_event(name: &str) -> Diagnosis {
         consequence: "its hooks never run, and an older client drops the whole file".into(),
         fix,
     }
+}
+
+/// Whether two names have more in common than a start such as `Pre`, which many events share.
+fn is_spelling_of(name: &str, event: &str) -> bool {
+    const MAX_EDITS: usize = 3;
+    let name = name.to_lowercase().replace(['_', '-'], "");
+    let event = event.to_lowercase();
+    name.contains(&event)
+        || event.contains(&name)
+        || strsim::levenshtein(&name, &event) <= MAX_EDITS
 }
 
 fn not_a_list(kind: EventKind, found: &Value) -> Diagnosis {
