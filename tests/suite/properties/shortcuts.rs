@@ -1,8 +1,12 @@
 //! Real command lines with random syntax thrown in.
 
+use std::collections::BTreeSet;
+
+use dryhook::base::{glob, path};
+use dryhook::facts::CallFacts;
 use dryhook::replay::Recording;
 use dryhook::rule::{EvalMode, Rule};
-use dryhook::shell;
+use dryhook::shell::{self, Access, Target, Word};
 use fastrand::Rng;
 
 use super::random::pick;
@@ -10,8 +14,19 @@ use super::{read, seeds};
 use crate::story::Story;
 use crate::{blocking, data_rows, scratch};
 
-/// Commands that reach a file without spelling its name, which a scan for words would miss.
-const HIDDEN_TARGETS: [&str; 6] = [
+/// Commands with a word or a file that they do not spell, and plain ones that come close.
+const HIDDEN_TARGETS: &[&str] = &[
+    "rm -rf ~",
+    "cd && cat notes",
+    "cd .. && grep -r key .",
+    "cat $PWD/a ${X:-b}c",
+    "pwd | xargs ls",
+    r"echo -e 'ls\nrm a' | sh",
+    "find src -name '*.o' -delete",
+    "rg -g '*.{env,pem}' key",
+    "git -C api diff --output=patch",
+    "git clean -fd && go build -o bin/app",
+    "sort -o f f; uniq a b; sed -n 1p c",
     "cat .e*",
     "a=.e; cat $a*",
     "cat {x,.e}?v",
@@ -22,23 +37,8 @@ const HIDDEN_TARGETS: [&str; 6] = [
 
 const SYNTAX: &[&str] = &[
     "''", "\"\"", "\\", "\\\n", "$x", "${x}", "$(echo)", "`", "\"", "'", "{,}", ";", " && ", "|sh",
-    "(", ")", "é", "\n", "*", " x=; ", "$'", "<<E\n", "#", " ", "-", "=",
-];
-
-const CONDITIONS: &[&str] = &[
-    "runs = 'git push'",
-    "runs = 'go build'",
-    "runs = 'rm -r -f'",
-    "runs = 'npm inst*'",
-    "via = 'bash'",
-    "writes = 'locales/en.json'",
-    "writes = '*.json'",
-    "reads = 'en.json'",
-    "reads = '.env'",
-    "writes = '//tmp/'",
-    "deletes = 'build'",
-    "content = 'Hi'",
-    "command = '(?i)PUSH'",
+    "(", ")", "é", "\n", "*", " x=; ", "$'", "<<E\n", "#", " ", "-", "=", "~", " ~/", ">", "&",
+    " 2>&1 ",
 ];
 
 fn commands() -> Vec<String> {
@@ -48,7 +48,7 @@ fn commands() -> Vec<String> {
     }
     // These are few, so each gets several tries.
     for _ in 0..5 {
-        commands.extend(HIDDEN_TARGETS.map(String::from));
+        commands.extend(HIDDEN_TARGETS.iter().copied().map(String::from));
     }
     commands
 }
@@ -68,35 +68,92 @@ fn mangled_session(seed: u64) -> Recording {
     read(&scratch, story.text().as_bytes())
 }
 
-/// The quick evaluation of the rule from the lock agrees with the full one of its draft.
-fn check_condition(condition: &str, recording: &Recording, seed: u64) {
-    let draft = Rule::parse("r", &blocking(&format!("when.{condition}"))).unwrap();
-    let locked = Rule::from_definition("r", draft.definition.clone()).unwrap();
-
-    for (index, _) in recording
-        .steps()
-        .filter(|(_, step)| draft.applies_to(&step.event))
-    {
-        let facts = recording.facts(index);
-        let quick = locked.judge(&facts, None, EvalMode::Quick);
-        let full = draft.judge(&facts, None, EvalMode::Explain);
-        assert_eq!(
-            quick.judgment,
-            full.judgment,
-            "seed {seed}: {condition} on {:?}",
-            recording.summary(index)
-        );
+/// Conditions on what parsing finds in the call. Nearly all hold, so a shortcut that overlooks a
+/// word or a file fails on one of them.
+fn conditions_from(call: &CallFacts) -> BTreeSet<String> {
+    let mut conditions = BTreeSet::new();
+    for command in &call.line().unwrap().commands {
+        for pattern in command.spellings().flat_map(runs_patterns) {
+            for key in ["runs", "via", "piped_from"] {
+                conditions.insert(condition(key, &pattern));
+            }
+        }
+        for target in &command.targets {
+            conditions.extend(file_conditions(target));
+        }
     }
+    conditions
+}
+
+fn condition(key: &str, value: &str) -> String {
+    format!("when.{key} = {}", serde_json::Value::from(value))
+}
+
+/// The program alone, and with each longer run of its first operands.
+fn runs_patterns(words: &[Word]) -> Vec<String> {
+    let mut pattern = glob::escape(shell::program(words));
+    let mut patterns = vec![pattern.clone()];
+    for operand in shell::options::Args::of(words).operands().take(3) {
+        pattern = format!("{pattern} {}", glob::escape(&operand.text));
+        patterns.push(pattern.clone());
+    }
+    patterns
+}
+
+/// Conditions on the whole path, on each of its names, and on files that it may stand for.
+fn file_conditions(target: &Target) -> Vec<String> {
+    let whole = glob::escape(&target.path);
+    let mut globs = vec![
+        format!("/{whole}"),
+        format!("/{whole}/inner"),
+        ".env".into(),
+    ];
+    globs.extend(whole.split('/').map(|name| format!("//**/{name}")));
+    globs.push(path::name(&target.path).replace(['*', '?'], "z"));
+
+    let keys: &[&str] = match target.access {
+        Access::Read => &["reads"],
+        Access::Write => &["writes"],
+        Access::Delete => &["writes", "deletes"],
+    };
+    let mut conditions = Vec::new();
+    for key in keys {
+        conditions.extend(globs.iter().map(|glob| condition(key, glob)));
+    }
+    if target.content.is_some() {
+        conditions.push(condition("content", "."));
+    }
+    conditions
 }
 
 #[test]
 fn no_shortcut_changes_a_verdict() {
-    for seed in seeds(20) {
+    let mut compared = 0;
+    for seed in seeds(6) {
         let recording = mangled_session(seed);
-        for condition in CONDITIONS {
-            check_condition(condition, &recording, seed);
+        for (index, _) in recording
+            .steps()
+            .filter(|(_, step)| step.started_call().is_some())
+        {
+            let facts = recording.facts(index);
+            for condition in conditions_from(facts.calls().next().unwrap()) {
+                // Not every word can stand in a rule.
+                let Ok(draft) = Rule::parse("r", &blocking(&condition)) else {
+                    continue;
+                };
+                let locked = Rule::from_definition("r", draft.definition.clone()).unwrap();
+
+                assert_eq!(
+                    locked.judge(&facts, None, EvalMode::Quick).judgment,
+                    draft.judge(&facts, None, EvalMode::Explain).judgment,
+                    "seed {seed}: {condition} on {:?}",
+                    recording.summary(index)
+                );
+                compared += 1;
+            }
         }
     }
+    assert!(compared > 5000, "{compared}");
 }
 
 #[test]
