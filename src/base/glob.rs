@@ -1,9 +1,14 @@
 //! Wildcards, matched without a compile step, which a short-lived process has no time for.
+//!
+//! All globs of a rule have one syntax: `*`, `?`, `[a-z]`, `{a,b}`, `**/` and the backslash. On a
+//! path a wildcard stays within one name, and on a word it also takes slashes.
 
 use std::ops::Range;
 
 /// The most spellings that one pattern's braces expand to.
 pub const MAX_SPELLINGS: usize = 256;
+/// The ways in which a glob on a word can start at the home folder.
+const HOME_SPELLINGS: [&str; 3] = ["~", "$HOME", "${HOME}"];
 
 /// Where a match can go on after a mismatch: the latest star then takes one more element.
 /// Earlier stars never need to take more, so matching cannot take exponential time.
@@ -44,6 +49,29 @@ pub fn matches<'a>(mut pattern: &'a str, mut text: &'a str) -> bool {
             return false;
         }
     }
+}
+
+/// Matches a word of a command, in which the shell has already replaced `~` with the home folder.
+pub fn matches_word(pattern: &str, word: &str, home: &str) -> bool {
+    if matches(pattern, word) {
+        return true;
+    }
+    let Some(rest) = after_home(pattern) else {
+        return false;
+    };
+    match word.strip_prefix(home) {
+        Some("" | "/") if matches!(rest, "" | "/") => true,
+        Some(below) => matches(rest, below),
+        None => false,
+    }
+}
+
+/// The rest of a pattern that starts at the home folder.
+pub fn after_home(pattern: &str) -> Option<&str> {
+    HOME_SPELLINGS
+        .iter()
+        .find_map(|home| pattern.strip_prefix(home))
+        .filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 fn without_first(text: &str) -> &str {
@@ -90,12 +118,26 @@ impl<'a> CharClass<'a> {
     }
 
     fn accepts(&self, character: char) -> bool {
-        let members: Vec<char> = self.members.chars().collect();
-        let is_in_range = members
-            .windows(3)
-            .any(|three| matches!(*three, [low, '-', high] if (low..=high).contains(&character)));
-        let is_member = is_in_range || members.contains(&character);
-        is_member != self.is_negated
+        self.has_member(character) != self.is_negated
+    }
+
+    fn has_member(&self, character: char) -> bool {
+        let mut members = self.members.chars();
+        while let Some(low) = members.next() {
+            let mut high = low;
+            // A dash is a member only where it does not stand between two others.
+            let mut ahead = members.clone();
+            if ahead.next() == Some('-')
+                && let Some(end) = ahead.next()
+            {
+                high = end;
+                members = ahead;
+            }
+            if (low..=high).contains(&character) {
+                return true;
+            }
+        }
+        false
     }
 }
 
@@ -136,19 +178,78 @@ pub fn matches_parts(
     }
 }
 
-/// Every spelling of `a.{js,ts}`. Beyond `MAX_SPELLINGS`, braces are left as they are.
+/// The globs without braces that a rule's glob stands for, unless they are too many.
+pub fn spellings(pattern: &str) -> Result<Vec<String>, String> {
+    let spellings = expand(pattern, syntax_of_glob);
+    if spellings.len() >= MAX_SPELLINGS {
+        return Err(format!(
+            "the braces must make fewer than {MAX_SPELLINGS} spellings; use a wildcard"
+        ));
+    }
+    Ok(spellings)
+}
+
+/// The same for a glob on a word. That is not matched part by part, so a `**/` that stands for no
+/// folder needs a spelling of its own.
+pub fn word_spellings(pattern: &str) -> Result<Vec<String>, String> {
+    let mut all = Vec::new();
+    for spelling in spellings(pattern)? {
+        let parts = spelling.split_inclusive('/');
+        let with_choices: String = parts
+            .map(|part| if part == "**/" { "{*/,}" } else { part })
+            .collect();
+        all.extend(spellings(&with_choices)?);
+    }
+    Ok(all)
+}
+
+/// Every spelling of a shell word such as `a.{js,ts}`, which has lost its backslashes already.
 pub fn expand_braces(text: &str) -> Vec<String> {
+    expand(text, str::to_owned)
+}
+
+/// The pattern with its escapes and classes blanked out, since braces and commas in those are plain
+/// characters. All else keeps its offset.
+fn syntax_of_glob(mut pattern: &str) -> String {
+    let mut syntax = String::with_capacity(pattern.len());
+    while let Some(first) = pattern.chars().next() {
+        let after = without_first(pattern);
+        let rest = match first {
+            '\\' => without_first(after),
+            '[' if let Some(class) = CharClass::parse(after) => class.rest,
+            _ => after,
+        };
+        if rest.len() == after.len() {
+            syntax.push(first);
+        } else {
+            syntax.push_str(&" ".repeat(pattern.len() - rest.len()));
+        }
+        pattern = rest;
+    }
+    syntax
+}
+
+/// Expands the braces that `syntax_of` leaves in a text. Beyond `MAX_SPELLINGS`, they stay.
+fn expand(text: &str, syntax_of: fn(&str) -> String) -> Vec<String> {
+    if !text.contains('{') {
+        return vec![text.to_owned()];
+    }
+
     let mut done = Vec::new();
     let mut waiting = vec![text.to_owned()];
     while let Some(text) = waiting.pop() {
+        let syntax = syntax_of(&text);
         if done.len() + waiting.len() < MAX_SPELLINGS
-            && let Some(choices) = first_choices(&text)
+            && let Some(choices) = first_choices(&syntax)
         {
             let before = &text[..choices.start - 1];
             let after = &text[choices.end + 1..];
             // `waiting` is a stack, so the first choice goes in last.
-            for choice in text[choices].rsplit(',') {
-                waiting.push([before, choice, after].concat());
+            let mut end = choices.end;
+            for choice in syntax[choices].rsplit(',') {
+                let start = end - choice.len();
+                waiting.push([before, &text[start..end], after].concat());
+                end = start - 1;
             }
         } else {
             done.push(text);
@@ -192,8 +293,10 @@ pub fn longest_literal(pattern: &str) -> &str {
 /// A pattern that matches just this text.
 pub fn escape(text: &str) -> String {
     let mut pattern = String::with_capacity(text.len());
+    // Without a comma, braces are plain already.
+    let has_comma = text.contains(',');
     for character in text.chars() {
-        if matches!(character, '*' | '?' | '[' | '\\') {
+        if matches!(character, '*' | '?' | '[' | '\\') || (character == '{' && has_comma) {
             pattern.push('\\');
         }
         pattern.push(character);
@@ -218,6 +321,8 @@ mod tests {
             ("[^a]", "b", true),
             ("[]a]", "]", true),
             ("[", "[", true),
+            ("[0-9]", "-", false),
+            ("[0-9-]", "-", true),
             (r"\[id\].ts", "[id].ts", true),
             (r"\*", "a", false),
         ] {
@@ -254,6 +359,36 @@ mod tests {
     }
 
     #[test]
+    fn only_live_braces_make_spellings() {
+        for (pattern, expected) in [
+            (r"\{a,b}", r"\{a,b}"),
+            (r"{a\,b,[,}]}", r"a\,b [,}]"),
+            ("stash@{0}", "stash@{0}"),
+            ("**/.env", "*/.env .env"),
+        ] {
+            assert_eq!(word_spellings(pattern).unwrap().join(" "), expected);
+        }
+        assert!(spellings(&"{a,b}".repeat(8)).is_err());
+    }
+
+    #[test]
+    fn a_glob_on_a_word_may_start_at_the_home_folder() {
+        for (pattern, word, expected) in [
+            ("~", "/home/al", true),
+            ("~", "/home/al/", true),
+            ("$HOME/", "/home/al", true),
+            ("~", "~", true),
+            ("~", "/home/al/shop", false),
+            ("~/.ssh/*", "/home/al/.ssh/config", true),
+            ("~/*", "/home/alice/x", false),
+            ("~*", "/home/al", false),
+        ] {
+            let found = matches_word(pattern, word, "/home/al");
+            assert_eq!(found, expected, "{pattern} on {word}");
+        }
+    }
+
+    #[test]
     fn the_longest_literal_has_no_wildcard() {
         for (pattern, expected) in [("a*lock?b", "lock"), ("ab[cdef]", "ab"), ("*", "")] {
             assert_eq!(longest_literal(pattern), expected);
@@ -262,7 +397,8 @@ mod tests {
 
     #[test]
     fn escaped_text_matches_only_itself() {
-        for text in ["[id].ts", "a*?", r"a\b"] {
+        for text in ["[id].ts", "a*?", r"a\b", "{a,b}"] {
+            assert_eq!(spellings(&escape(text)).unwrap().len(), 1);
             assert!(matches(&escape(text), text), "{text}");
             assert!(!matches(&escape(text), "abc"), "{text}");
         }

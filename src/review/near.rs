@@ -133,7 +133,11 @@ fn may_be_run(runs: &Runs, call: &CallFacts) -> bool {
 }
 
 fn is_run(runs: &Runs, call: &CallFacts) -> bool {
-    may_be_run(runs, call) && commands(call).iter().any(|command| runs.matches(command))
+    let home = call.env().home;
+    may_be_run(runs, call)
+        && commands(call)
+            .iter()
+            .any(|command| runs.matches(command, home))
 }
 
 fn commands(call: &CallFacts) -> &[Command] {

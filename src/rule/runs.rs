@@ -19,13 +19,13 @@ pub struct Runs {
     flags: Vec<WantedFlag>,
 }
 
-/// A word of the pattern: the globs between its `|`, of which one must match.
+/// A word of the pattern: the globs between its `|` or in its braces, of which one must match.
 struct Spellings(Vec<String>);
 
 struct WantedFlag {
     name: Spellings,
-    /// A glob on the value that it must have.
-    value: Option<String>,
+    /// The value that it must have.
+    value: Option<Spellings>,
 }
 
 impl Runs {
@@ -33,7 +33,7 @@ impl Runs {
     pub fn new(source: &str) -> Result<Self, String> {
         check_is_one_command(source)?;
         let mut words = source.split_whitespace().peekable();
-        let program = Spellings::of_program(words.next().unwrap_or_default());
+        let program = Spellings::of_program(words.next().unwrap_or_default())?;
         let has_name = program.first().is_some_and(is_program_name);
         // `\s` gives away a regex.
         if !has_name || source.contains("\\s") {
@@ -47,14 +47,15 @@ impl Runs {
             flags: Vec::new(),
         };
         while let Some(word) = words.next() {
-            if !is_flag(word) {
-                runs.operands.push(Spellings::new(word));
+            let spellings = Spellings::new(word)?;
+            if !spellings.first().is_some_and(is_flag) {
+                runs.operands.push(spellings);
             } else if let Some((name, value)) = word.split_once('=') {
-                runs.flags.push(WantedFlag::new(name, Some(value)));
+                runs.flags.push(WantedFlag::new(name, Some(value))?);
             } else if word != "--" {
-                let takes_value = runs.takes_value(word);
+                let takes_value = runs.takes_value(&spellings);
                 let value = words.next_if(|next| takes_value && !next.starts_with('-'));
-                runs.flags.push(WantedFlag::new(word, value));
+                runs.flags.push(WantedFlag::new(word, value)?);
             }
         }
         Ok(runs)
@@ -62,12 +63,11 @@ impl Runs {
 
     /// Whether this flag of the pattern is known to take the next word, going by the program and
     /// by the subcommand if one has been read.
-    fn takes_value(&self, flag: &str) -> bool {
+    fn takes_value(&self, flag: &Spellings) -> bool {
         let program = self.program.first().unwrap_or_default();
         let subcommand = self.operands.first().and_then(Spellings::first);
         let valued = options::valued(program, subcommand).unwrap_or_default();
-        flag.split('|')
-            .any(|name| base::words::listed(valued, name))
+        flag.0.iter().any(|name| base::words::listed(valued, name))
     }
 
     /// The program, where there is just one.
@@ -83,14 +83,17 @@ impl Runs {
         self.has_program(&command.words)
     }
 
-    pub fn matches(&self, command: &Command) -> bool {
-        command.spellings().any(|words| self.matches_words(words))
+    /// Whether it is such a command. `home` is the folder that `~` stands for.
+    pub fn matches(&self, command: &Command, home: &str) -> bool {
+        command
+            .spellings()
+            .any(|words| self.matches_words(words, home))
     }
 
-    fn matches_words(&self, words: &[Word]) -> bool {
+    fn matches_words(&self, words: &[Word], home: &str) -> bool {
         self.has_program(words)
-            && self.has_operands(words)
-            && self.flags.iter().all(|flag| flag.is_among(words))
+            && self.has_operands(words, home)
+            && self.flags.iter().all(|flag| flag.is_among(words, home))
             // `git push --help` pushes nothing.
             && !options::asks_for_help(words)
     }
@@ -100,7 +103,7 @@ impl Runs {
     }
 
     /// Whether the operands of the command start with those of the pattern.
-    fn has_operands(&self, words: &[Word]) -> bool {
+    fn has_operands(&self, words: &[Word], home: &str) -> bool {
         let program = program(words);
         let mut missing = &self.operands[..];
         let mut subcommand = None;
@@ -117,7 +120,7 @@ impl Runs {
                         value.is_none() && options::valued(program, subcommand).is_none();
                 }
                 Arg::Operand(word) => {
-                    if wanted.matches(&word.text) {
+                    if wanted.matches_word(&word.text, home) {
                         subcommand.get_or_insert(word.text.as_str());
                         missing = later;
                     } else if !may_be_flag_value && !options::takes_tasks(program) {
@@ -152,14 +155,19 @@ impl Runs {
 }
 
 impl Spellings {
-    fn new(word: &str) -> Self {
-        Self(alternatives(word).map(String::from).collect())
+    fn new(word: &str) -> Result<Self, String> {
+        let mut spellings = Vec::new();
+        for alternative in alternatives(word) {
+            spellings.extend(glob::word_spellings(alternative)?);
+        }
+        Ok(Self(spellings))
     }
 
     /// Commands are matched by their program's base name, so folders are dropped.
-    fn of_program(word: &str) -> Self {
-        let names = alternatives(word).map(|program| path::name(program).into());
-        Self(names.collect())
+    fn of_program(word: &str) -> Result<Self, String> {
+        let Self(programs) = Self::new(word)?;
+        let names = programs.iter().map(|program| path::name(program).into());
+        Ok(Self(names.collect()))
     }
 
     fn first(&self) -> Option<&str> {
@@ -170,55 +178,66 @@ impl Spellings {
         self.0.iter().any(|spelling| glob::matches(spelling, text))
     }
 
-    fn may_be_in(&self, scan: &QuickScan) -> bool {
+    fn matches_word(&self, word: &str, home: &str) -> bool {
         self.0
             .iter()
-            .any(|spelling| scan.may_contain(glob::longest_literal(spelling)))
+            .any(|spelling| glob::matches_word(spelling, word, home))
+    }
+
+    fn may_be_in(&self, scan: &QuickScan) -> bool {
+        self.0.iter().any(|spelling| {
+            // A line may spell the home folder in another way than the pattern does.
+            glob::after_home(spelling).is_some()
+                || scan.may_contain(glob::longest_literal(spelling))
+        })
     }
 }
 
 impl WantedFlag {
-    fn new(name: &str, value: Option<&str>) -> Self {
-        Self {
-            name: Spellings::new(name),
-            value: value.map(String::from),
-        }
+    fn new(name: &str, value: Option<&str>) -> Result<Self, String> {
+        // A `|` in a value is part of it, as in `--format=%h|%s`.
+        let value = value.map(glob::word_spellings).transpose()?;
+        Ok(Self {
+            name: Spellings::new(name)?,
+            value: value.map(Spellings),
+        })
     }
 
     /// Whether the command has the flag in one of its spellings.
-    fn is_among(&self, words: &[Word]) -> bool {
+    fn is_among(&self, words: &[Word], home: &str) -> bool {
         let mut spellings = self.name.0.iter().filter(|spelling| is_flag(spelling));
-        spellings
-            .any(|spelling| self.is_given(spelling, words) || self.has_letters(spelling, words))
+        spellings.any(|spelling| {
+            self.is_given(spelling, words, home) || self.has_letters(spelling, words, home)
+        })
     }
 
     /// Whether the spelling is a cluster such as `-rf`, whose letters the command has in any order.
-    fn has_letters(&self, spelling: &str, words: &[Word]) -> bool {
+    fn has_letters(&self, spelling: &str, words: &[Word], home: &str) -> bool {
         let letters = &spelling[1..];
         let is_cluster = letters.bytes().all(|byte| byte.is_ascii_alphabetic())
             && options::flag_style(program(words)) == FlagStyle::Clusters;
         is_cluster
             && letters
                 .chars()
-                .all(|letter| self.is_given(&format!("-{letter}"), words))
+                .all(|letter| self.is_given(&format!("-{letter}"), words, home))
     }
 
     /// Whether the command has this one spelling, with the wanted value.
-    fn is_given(&self, spelling: &str, words: &[Word]) -> bool {
+    fn is_given(&self, spelling: &str, words: &[Word], home: &str) -> bool {
         let style = options::flag_style(program(words));
         Args::of(words).any(|arg| match arg {
             Arg::Flag { name, value } => {
                 let is_named =
                     options::is_flag(name, spelling, style) || glob::matches(spelling, name);
-                is_named && self.accepts(value)
+                is_named && self.accepts(value, home)
             }
             Arg::Operand(_) => false,
         })
     }
 
-    fn accepts(&self, value: Option<&str>) -> bool {
+    fn accepts(&self, value: Option<&str>, home: &str) -> bool {
         match &self.value {
-            Some(wanted) => value.is_some_and(|value| glob::matches(wanted, value)),
+            Some(wanted) => value.is_some_and(|value| wanted.matches_word(value, home)),
             None => true,
         }
     }
@@ -277,7 +296,9 @@ mod tests {
 
         for line in hits.iter().chain(misses) {
             let commands = shell::analyse(line, &env).commands;
-            let matches = commands.iter().any(|command| runs.matches(command));
+            let matches = commands
+                .iter()
+                .any(|command| runs.matches(command, env.home));
             assert_eq!(matches, hits.contains(line), "{line}");
             assert!(!matches || runs.may_match(&QuickScan::new(line)), "{line}");
         }
@@ -296,6 +317,21 @@ mod tests {
         check("git push", &hits, &["git stash push", "git push --help"]);
         check("make deploy", &["make clean deploy"], &["make clean"]);
         check("acme up", &["acme --env prod up"], &["acme prod up"]);
+    }
+
+    #[test]
+    fn the_home_folder_is_one_however_it_is_spelled() {
+        let hits = ["rm -rf ~", "rm -rf ~/", "rm -rf $HOME", "rm -rf /home/user"];
+        check("rm -rf ~", &hits, &["rm -rf ~/build", "rm -rf /home/other"]);
+        check("rm -rf /home/*", &hits, &["rm -rf home"]);
+        check("git -C ~/api", &["git -C ~/api log"], &["git -C api log"]);
+    }
+
+    #[test]
+    fn a_word_may_have_braces() {
+        check("{npm,yarn} {add,i}", &["npm i", "yarn add"], &["npm ci"]);
+        check("git push {-f,--force}", &["git push -f"], &["git push"]);
+        check("acme --env={a,b}", &["acme --env=b"], &["acme --env=c"]);
     }
 
     #[test]

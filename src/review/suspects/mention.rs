@@ -41,6 +41,7 @@ struct RegexMatch<'a> {
     text: &'a str,
     line: &'a CommandLine,
     range: Range<usize>,
+    home: &'a str,
 }
 
 impl<'a> RegexMatch<'a> {
@@ -57,7 +58,13 @@ impl<'a> RegexMatch<'a> {
             return None;
         }
         let line = call.line()?;
-        Some(Self { text, line, range })
+        let home = call.env().home;
+        Some(Self {
+            text,
+            line,
+            range,
+            home,
+        })
     }
 
     /// The match lies in text that is never run, such as a comment, and there is no other.
@@ -92,7 +99,7 @@ impl<'a> RegexMatch<'a> {
         // What a relay such as `ssh` does with the matched words cannot be seen from here.
         let is_relayed =
             words::listed(RELAYS, command.program()) && command.span.contains(&self.range.start);
-        is_relayed || intended.iter().any(|runs| runs.matches(command))
+        is_relayed || intended.iter().any(|runs| runs.matches(command, self.home))
     }
 }
 

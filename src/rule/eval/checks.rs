@@ -83,9 +83,10 @@ impl<'a> Eval<'a> {
             return self.unparsed(is_named.into());
         }
 
+        let home = &self.facts.event.context.home;
         let found = commands
             .clone()
-            .find(|command| list.iter().any(|runs| runs.matches(command)));
+            .find(|command| list.iter().any(|runs| runs.matches(command, home)));
         self.about(found.is_some().into(), || {
             let shown = found.or_else(|| commands.next());
             shown.map_or_else(String::new, |command| joined(&command.words))
@@ -101,7 +102,13 @@ impl<'a> Eval<'a> {
 
     fn args(&mut self, globs: &[String], act: &Act) -> Truth {
         let args = own_command(act).map(Command::args).unwrap_or_default();
-        match args.iter().find(|arg| any_glob_matches(globs, &arg.text)) {
+        let home = &self.facts.event.context.home;
+        let found = args.iter().find(|arg| {
+            globs
+                .iter()
+                .any(|glob| glob::matches_word(glob, &arg.text, home))
+        });
+        match found {
             Some(arg) => self.about(Truth::Yes, || arg.text.clone()),
             None => self.about(Truth::No, || joined(args)),
         }

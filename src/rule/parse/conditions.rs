@@ -107,8 +107,8 @@ impl<'a> ConditionReader<'a> {
 
     /// Reads the value of a condition.
     ///
-    /// For a new condition: read the shape that its line in `condition_keys!` declares. Use `texts`
-    /// for globs on a word, `paths` for globs on files, and `patterns` for regexes, with
+    /// For a new condition: read the shape that its line in `condition_keys!` declares. Use
+    /// `word_globs` for globs on a word, `paths` for those on files, `patterns` for regexes, with
     /// `Anchors::Lines` if the text is a file's or a program's output. Put a check that takes time
     /// behind `is_draft`, since the live hook reads every locked rule on each start.
     fn check(&mut self, key: ConditionKey, node: &Node) -> Result<Check, Problem> {
@@ -116,7 +116,7 @@ impl<'a> ConditionReader<'a> {
             ConditionKey::Runs => Check::Runs(node.each_text(Runs::new)?),
             ConditionKey::PipedFrom => Check::PipedFrom(node.each_text(Runs::new)?),
             ConditionKey::Via => Check::Via(node.each_text(Runs::new)?),
-            ConditionKey::Args => Check::Args(node.texts()?),
+            ConditionKey::Args => Check::Args(word_globs(node)?),
             ConditionKey::Text => Check::Text(self.patterns(node, Anchors::Text)?),
             ConditionKey::Writes => Check::File(Access::Write, self.paths(node)?),
             ConditionKey::Deletes => Check::File(Access::Delete, self.paths(node)?),
@@ -131,10 +131,10 @@ impl<'a> ConditionReader<'a> {
             ConditionKey::Prompt => Check::Prompt(self.prompt(node)?),
             ConditionKey::Reply => Check::Reply(self.patterns(node, Anchors::Text)?),
             ConditionKey::Cwd => Check::Cwd(self.paths(node)?),
-            ConditionKey::Branch => Check::Branch(node.texts()?),
+            ConditionKey::Branch => Check::Branch(word_globs(node)?),
             ConditionKey::Worktree if node.flag()? => Check::Worktree(CheckoutKind::Linked),
             ConditionKey::Worktree => Check::Worktree(CheckoutKind::Main),
-            ConditionKey::Agent => Check::Agent(node.texts()?),
+            ConditionKey::Agent => Check::Agent(word_globs(node)?),
             ConditionKey::Mode => Check::Mode(self.modes(node)?),
             ConditionKey::Seen => Check::Seen(node.each(|item| self.seen(item))?),
             ConditionKey::All => Check::All(self.tables(node)?),
@@ -191,13 +191,14 @@ impl<'a> ConditionReader<'a> {
     fn modes(&mut self, node: &Node) -> Result<Vec<String>, Problem> {
         if self.is_draft() {
             for item in node.items() {
-                let mode = item.text()?;
-                if !glob::is_wild(mode) {
-                    self.check_name(mode, item, &PERMISSION_MODES)?;
+                for mode in word_globs(item)? {
+                    if !glob::is_wild(&mode) {
+                        self.check_name(&mode, item, &PERMISSION_MODES)?;
+                    }
                 }
             }
         }
-        node.texts()
+        word_globs(node)
     }
 
     fn prompt(&mut self, node: &Node) -> Result<Arc<PromptWatch>, Problem> {
@@ -337,4 +338,9 @@ impl<'a> ConditionReader<'a> {
         self.warnings.push(problem);
         Ok(())
     }
+}
+
+/// Reads one glob on a word or several, and spells out their braces.
+fn word_globs(node: &Node) -> Result<Vec<String>, Problem> {
+    Ok(node.each_text(glob::word_spellings)?.concat())
 }

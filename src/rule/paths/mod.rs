@@ -38,15 +38,7 @@ impl Paths {
             return Err("`!` takes files away from the globs before it; put \"*\" first".into());
         }
 
-        let spellings = glob::expand_braces(excluded.unwrap_or(source));
-        if spellings.len() >= glob::MAX_SPELLINGS {
-            return Err(format!(
-                "the braces must make fewer than {} spellings; use a wildcard",
-                glob::MAX_SPELLINGS
-            ));
-        }
-
-        for spelling in spellings {
+        for spelling in glob::spellings(excluded.unwrap_or(source))? {
             self.globs.push(PathGlob::new(&spelling, sign));
         }
         Ok(())

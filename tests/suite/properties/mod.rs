@@ -1,5 +1,6 @@
 //! Seeded random tests. `DRYHOOK_ROUNDS` multiplies their rounds, which turns them into a fuzzer.
 
+mod globs;
 mod live;
 mod random;
 mod reading;

@@ -4,6 +4,7 @@ mod commands;
 mod drafts;
 mod errors;
 mod files;
+mod globs;
 mod history;
 
 use dryhook::replay::ScriptPolicy;
