@@ -115,13 +115,8 @@ impl<'a> Eval<'a> {
     }
 
     fn file(&mut self, access: Access, paths: &Paths, act: &Act) -> Truth {
-        if let Some(code) = act.unparsed
-            && let Some(call) = act.call
-        {
-            let may_touch = call
-                .scan()
-                .is_some_and(|scan| paths.may_be_touched(access, scan, &call.env()));
-            return self.unparsed((may_touch && paths.is_named_in(code)).into());
+        if let Some(code) = act.unparsed {
+            return self.unparsed(paths.is_named_in(code).into());
         }
         let Some(target) = act.target.filter(|target| counts_as(target.access, access)) else {
             return self.remark(Truth::No, || format!("it {} no file", verb(access)));
