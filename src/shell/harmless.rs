@@ -22,16 +22,18 @@ const LOOKING_SORT_LETTERS: &str = "bdfghknrstuMV";
 
 /// Programs that may change files, but start no command that their arguments spell.
 const SELF_CONTAINED_PROGRAMS: &str = "\
-    chmod cp eslint gofmt golangci-lint mkdir mv mypy prettier pytest rm ruff touch tsc";
+    chmod cp eslint gofmt golangci-lint mkdir mv mypy prettier pyright pytest rm ruff \
+    touch tsc";
 /// The same, for programs of which only these subcommands are known.
 const SELF_CONTAINED_SUBCOMMANDS: &[(&str, &str)] = &[
     ("cargo", "build check clippy fmt test"),
-    ("gh", "api issue pr run"),
+    ("gh", "api issue pr repo run"),
     (
         "git",
         "add branch checkout commit fetch merge pull push remote reset restore stash switch tag",
     ),
-    ("go", "build doc fmt list mod test vet"),
+    ("go", "build doc env fmt list mod test version vet"),
+    ("mise", "run"),
     ("npm", "run"),
 ];
 
@@ -39,7 +41,7 @@ const SELF_CONTAINED_SUBCOMMANDS: &[(&str, &str)] = &[
 const FOLLOWED_PROGRAMS: &str = "\
     : [ declare export local popd printf pushd read sed set sort tee test type unset yq";
 
-/// What a known command does. It starts no other command, and makes up no word.
+/// What a known command does. It makes up no word, and starts no command but a known one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KnownUse {
     Looks,
@@ -48,8 +50,12 @@ pub enum KnownUse {
 
 /// What a command with these arguments does; `None` if it may do anything.
 pub fn known_use(program: &str, args: &[&str]) -> Option<KnownUse> {
-    let args = match program {
-        "git" => without_leading_git_options(args),
+    let args = match (program, args) {
+        ("git", _) => without_leading_git_options(args),
+        // These hand their words on as they are. A runner may install something first.
+        ("uv", ["run", inner, rest @ ..]) | ("npx", [inner, rest @ ..]) => {
+            return known_use(inner, rest).and(Some(KnownUse::MayChangeFiles));
+        }
         _ => args,
     };
     if looks(program, args) {
@@ -233,6 +239,15 @@ mod tests {
             }
         }
         commands
+    }
+
+    #[test]
+    fn a_runner_is_known_if_what_it_starts_is() {
+        let changes = Some(KnownUse::MayChangeFiles);
+        assert_eq!(known_use("uv", &["run", "pytest", "-x"]), changes);
+        assert_eq!(known_use("npx", &["ls"]), changes);
+        assert_eq!(known_use("uv", &["run", "xargs", "rm"]), None);
+        assert_eq!(known_use("npx", &["-c", "ls"]), None);
     }
 
     #[test]

@@ -3,8 +3,8 @@
 //! The full answer comes from `shell::analyse`. A [`QuickScan`] only says what `analyse` could
 //! find: it may say "perhaps" wrongly, but never "no". So it lists what is safe, and says "perhaps"
 //! to all else. A line is *plain* if it has only the syntax that this file names, which expands to
-//! nothing, and only the commands that `harmless` names, which start no others. The words of a
-//! plain line are those that it spells.
+//! nothing, and only the commands that `harmless` names. The words of a plain line are those that
+//! it spells.
 
 use super::harmless::{KnownUse, known_use};
 use super::line::Access;
@@ -96,7 +96,7 @@ impl PlainLine {
         let mut rest = plain.read_command(line.trim_matches([' ', '\n']))?;
         while !rest.is_empty() {
             let next = SEPARATORS.iter().find_map(|each| rest.strip_prefix(each))?;
-            rest = plain.read_command(next.trim_start_matches([' ', '\n']))?;
+            rest = plain.read_command(after_blanks(next.trim_start_matches([' ', '\n'])))?;
         }
         // A line that `analyse` refuses is judged in another way.
         nesting::is_shallow(line).then_some(plain)
@@ -107,7 +107,7 @@ impl PlainLine {
         let start = self.words.len();
         let mut rest = self.read_word(text)?;
         loop {
-            rest = rest.trim_start_matches(' ');
+            rest = after_blanks(rest);
             if let Some(after) = after_sink(rest) {
                 rest = after;
             } else if is_at_word_end(rest) {
@@ -152,6 +152,15 @@ fn is_at_word_end(rest: &str) -> bool {
     rest.is_empty() || rest.starts_with([' ', '\n', ';', '|', '&'])
 }
 
+/// The text after any spaces and continued line ends.
+fn after_blanks(text: &str) -> &str {
+    let mut rest = text.trim_start_matches(' ');
+    while let Some(next_line) = rest.strip_prefix("\\\n") {
+        rest = next_line.trim_start_matches(' ');
+    }
+    rest
+}
+
 fn after_sink(text: &str) -> Option<&str> {
     let after = SINKS.iter().find_map(|sink| text.strip_prefix(sink))?;
     is_at_word_end(after).then_some(after)
@@ -178,7 +187,11 @@ fn plain_length(text: &str) -> Option<usize> {
 /// Whether nothing in the text is expanded, and each backslash stays, as in `"a\|b"`.
 fn is_plain_in_double_quotes(inside: &str) -> bool {
     let mut after_backslashes = inside.split('\\').skip(1);
-    !inside.contains(['$', '`'])
+    // An exit status is never known, so `$?` stays as it is written.
+    let mut after_dollars = inside.split('$').skip(1);
+    !inside.contains('`')
+        && !inside.contains("\\$")
+        && after_dollars.all(|after| after.starts_with('?'))
         && after_backslashes.all(|after| !after.is_empty() && !after.starts_with('\n'))
 }
 
@@ -275,6 +288,9 @@ mod tests {
             "&& cd ",
             "2>&1",
             ">&2",
+            " \\\n",
+            "\"a $?\"",
+            "\"\\$?\"",
             "&>/dev/null",
             "> /dev/null",
         ];
