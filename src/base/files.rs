@@ -4,7 +4,7 @@ use std::env;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 #[cfg(unix)]
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -56,20 +56,63 @@ pub fn read_existing(path: &Path) -> Result<String> {
     read(path)?.with_context(|| format!("{} does not exist", path.display()))
 }
 
-/// Replaces the file all at once. A symlink stays a symlink, and the file keeps its mode.
+/// Replaces the file all at once. A symlink stays a symlink, and the file keeps its mode. A
+/// read-only file is refused.
 pub fn write(path: &Path, text: &str) -> Result<()> {
-    write_atomically(&behind_links(path), text)
-        .with_context(|| format!("cannot write {}", path.display()))
+    StagedWrite::new(path, text)?.commit()
 }
 
-fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
+/// A file's new text, which is on the disk but not yet in its place. Dropping it changes nothing.
+pub struct StagedWrite {
+    path: PathBuf,
+    file: AtomicWriteFile,
+}
+
+impl StagedWrite {
+    pub fn new(path: &Path, text: &str) -> Result<Self> {
+        ensure_writable(path)?;
+        let file = write_beside(&behind_links(path), text)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        let path = path.to_owned();
+        Ok(Self { path, file })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let committed = self.file.commit();
+        committed.with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+fn write_beside(path: &Path, text: &str) -> io::Result<AtomicWriteFile> {
     create_parent(path)?;
     let mut file = AtomicWriteFile::open(path)?;
     file.write_all(text.as_bytes())?;
-    file.commit()
+    Ok(file)
 }
 
-/// Writes a new file, as a program if it starts with `#!`. It never replaces one.
+/// Fails for a read-only file. The system lets anybody replace or delete one who may write to its
+/// folder.
+pub fn ensure_writable(path: &Path) -> Result<()> {
+    let Ok(about) = path.metadata() else {
+        return Ok(());
+    };
+    // The mode speaks for root too, whom nothing stops. Opening tells of another owner's file.
+    let is_read_only = about.permissions().readonly() || (about.is_file() && is_denied(path));
+    ensure!(
+        !is_read_only,
+        "{} is read-only; make it writable first",
+        path.display()
+    );
+    Ok(())
+}
+
+fn is_denied(path: &Path) -> bool {
+    let opened = OpenOptions::new().write(true).open(path);
+    opened.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+}
+
+/// Writes a new file, as a program if it starts with `#!`. It never replaces one, and the file is
+/// there whole or not at all.
 pub fn create(path: &Path, text: &str) -> Result<()> {
     write_new(path, text).with_context(|| format!("cannot create {}", path.display()))
 }
@@ -77,12 +120,22 @@ pub fn create(path: &Path, text: &str) -> Result<()> {
 fn write_new(path: &Path, text: &str) -> io::Result<()> {
     create_parent(path)?;
 
-    let mut options = OpenOptions::new();
-    options.write(true).create_new(true);
+    let mut builder = tempfile::Builder::new();
     // The user's umask narrows these modes.
     #[cfg(unix)]
-    options.mode(if text.starts_with("#!") { 0o777 } else { 0o666 });
-    options.open(path)?.write_all(text.as_bytes())
+    builder.permissions(fs::Permissions::from_mode(if text.starts_with("#!") {
+        0o777
+    } else {
+        0o666
+    }));
+    let mut file = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+    file.as_file_mut().write_all(text.as_bytes())?;
+    Ok(file.into_temp_path().persist_noclobber(path)?)
+}
+
+/// Whether both paths lead to one file or folder, which need not exist if they are spelled alike.
+pub fn is_same(a: &Path, b: &Path) -> bool {
+    a == b || matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
 }
 
 fn create_parent(path: &Path) -> io::Result<()> {

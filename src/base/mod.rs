@@ -13,3 +13,4 @@ pub mod path;
 pub mod question;
 pub mod secrets;
 pub mod words;
+pub mod write_turn;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::base::write_turn::{self, WriteTurn};
 use crate::base::{files, git, hash, secrets, words};
 use crate::facts::Facts;
 use crate::places::Places;
@@ -77,12 +78,20 @@ fn fit_to_keep(text: &str) -> String {
     words::brief(&secrets::mask(text), MAX_TEXT_LENGTH)
 }
 
+fn is_full(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > MAX_BYTES)
+}
+
 fn append_line(path: &Path, line: &str) -> io::Result<()> {
     if let Some(folder) = path.parent() {
         fs::create_dir_all(folder)?;
     }
-    if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
-        fs::rename(path, path.with_extension(SET_ASIDE))?;
+    if is_full(path) {
+        let _turn = WriteTurn::at_file(path, write_turn::BRIEF).map_err(io::Error::other)?;
+        // A parallel hook may have set the log aside meanwhile, and that one must stay.
+        if is_full(path) {
+            fs::rename(path, path.with_extension(SET_ASIDE))?;
+        }
     }
 
     let mut options = File::options();

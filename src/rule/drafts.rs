@@ -144,6 +144,16 @@ impl Draft {
         files::write(&self.path, &files::styled_like(&self.text, &before))
     }
 
+    /// Saves another text, unless the file has changed since this one was read from it.
+    pub fn save_edited(&self, text: &str) -> Result<()> {
+        ensure!(
+            Self::read(self.path.clone())?.text == self.text,
+            "{} has changed meanwhile; nothing was written",
+            self.path.display()
+        );
+        self.with_text(text.into()).save()
+    }
+
     /// The rule, with its script's path turned into the command that settings would hold.
     pub fn parse(&self, places: &Places) -> Result<Rule, Problem> {
         let mut rule = Rule::parse(&self.id, &self.text)?;

@@ -86,7 +86,7 @@ fn apply(workspace: &Workspace, replay: &NamedRuleReplay, fix: &Fix) -> Result<E
     );
 
     let draft = &replay.named.draft;
-    draft.with_text(fix.text.clone()).save()?;
+    draft.save_edited(&fix.text)?;
     out.line(&styled!(Good => "Saved ", Plain => workspace.places().show(&draft.path)))?;
     Ok(Ending::Fine)
 }

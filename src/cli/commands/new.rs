@@ -1,7 +1,6 @@
 //! `new`, which starts a rule from a template.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 
@@ -62,9 +61,19 @@ fn create_draft(name: &str, args: &NewArgs, places: &Places, out: &mut Output) -
         new_agent = None;
     }
 
-    create_if_missing(&draft.path, template.text, places, out)?;
+    // The script comes first, since a draft without it would stop every test and export.
+    let mut created = Vec::new();
     for file in [&new_script, &new_agent].into_iter().flatten() {
-        create_if_missing(&file.path, file.text, places, out)?;
+        // The file may have appeared while the question about the subagent was open.
+        if !file.path.exists() {
+            files::create(&file.path, file.text)?;
+            created.push(&file.path);
+        }
+    }
+    files::create(&draft.path, template.text)?;
+    created.insert(0, &draft.path);
+    for path in created {
+        out.line(&styled!(Good => "Created ", Plain => places.show(path)))?;
     }
 
     // The user named the template, and a script that was just written is dryhook's own.
@@ -92,13 +101,4 @@ fn wants_agent(file: &str, args: &NewArgs, out: &mut Output) -> Result<bool> {
     let hint = format!("The rule hands work to a subagent; --with-agent writes {file}.");
     out.line(&styled!(Muted => hint))?;
     Ok(false)
-}
-
-fn create_if_missing(path: &Path, text: &str, places: &Places, out: &mut Output) -> Result<()> {
-    // The file may have appeared while the question about the subagent was open.
-    if !path.exists() {
-        files::create(path, text)?;
-        out.line(&styled!(Good => "Created ", Plain => places.show(path)))?;
-    }
-    Ok(())
 }
