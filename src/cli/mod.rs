@@ -15,6 +15,7 @@ mod sessions;
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Parser;
 
 use crate::script;
@@ -33,7 +34,10 @@ pub fn main() -> ExitCode {
         Err(error) => return refuse_arguments(&error),
     };
 
-    let result = commands::run(cli);
+    let result = commands::run(cli).and_then(|ending| {
+        output::finish().context("cannot write the output")?;
+        Ok(ending)
+    });
     script::clean_up();
 
     match result {

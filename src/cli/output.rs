@@ -1,6 +1,8 @@
 //! All that commands print goes through here, so that recorded text never acts on the terminal.
 
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Result, ensure};
 use crossterm::style::{ContentStyle, Stylize};
@@ -19,17 +21,69 @@ pub enum OutputFormat {
     Json,
 }
 
-/// Buffered stdout. Dropping it prints what is left.
+/// Whether the command goes on when nobody reads its output any more.
+static OUTLASTS_READER: AtomicBool = AtomicBool::new(false);
+/// The error that an `Output` met when it was dropped, and so could not return.
+static LATE_ERROR: Mutex<Option<io::Error>> = Mutex::new(None);
+
+/// Has the command run to its end even if its reader leaves, as `head` does. That is for one whose
+/// point is a change or an exit code.
+pub fn outlast_reader() {
+    OUTLASTS_READER.store(true, Ordering::Relaxed);
+}
+
+/// Fails unless all that was printed has been written.
+pub fn finish() -> io::Result<()> {
+    match LATE_ERROR.lock().ok().and_then(|mut error| error.take()) {
+        Some(error) => Err(error),
+        None => StdoutPipe(io::stdout()).flush(),
+    }
+}
+
+/// Stdout, which obeys `outlast_reader`.
+struct StdoutPipe(Stdout);
+
+impl Write for StdoutPipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.0.write(bytes) {
+            Err(error) if is_ignored(&error) => Ok(bytes.len()),
+            written => written,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match self.0.flush() {
+            Err(error) if is_ignored(&error) => Ok(()),
+            flushed => flushed,
+        }
+    }
+}
+
+fn is_ignored(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::BrokenPipe && OUTLASTS_READER.load(Ordering::Relaxed)
+}
+
+/// Buffered stdout. Dropping it prints what is left, and `finish` tells whether that worked.
 pub struct Output {
-    stdout: BufWriter<Stdout>,
+    stdout: BufWriter<StdoutPipe>,
     has_colour: bool,
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        if let Err(error) = self.flush()
+            && let Ok(mut late) = LATE_ERROR.lock()
+        {
+            late.get_or_insert(error);
+        }
+    }
 }
 
 impl Output {
     pub fn new() -> Self {
         let refuses_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         Self {
-            stdout: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
+            stdout: BufWriter::with_capacity(BUFFER_BYTES, StdoutPipe(io::stdout())),
             has_colour: io::stdout().is_terminal() && !refuses_colour,
         }
     }
