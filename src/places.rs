@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use directories::BaseDirs;
 
-use crate::base::git;
+use crate::base::{files, git};
 
 /// The name of Claude Code's folder, in a project and in the home folder.
 const CLAUDE_FOLDER: &str = ".claude";
@@ -33,7 +33,10 @@ impl Places {
     pub fn here() -> Result<Self> {
         let cwd = env::current_dir().context("cannot tell the current folder")?;
         let mut places = Self::of_project(cwd.clone())?;
-        if let Some(root) = places.nearest_project(&cwd) {
+        // `HOME` may name the home folder through a link, which the current folder never does.
+        if let Some(root) = places.nearest_project(&cwd)
+            && !files::is_same(root, &places.home)
+        {
             places.project = root.to_owned();
         }
         Ok(places)

@@ -41,14 +41,20 @@ impl Installation {
             project: around.unwrap_or(&places.project).to_owned(),
             ..places.clone()
         };
-        let config = troubles.attempt(Config::load(&around)).unwrap_or_default();
+        let mut errors = Vec::new();
+        let config = Config::load_sound_parts(&around, &mut errors);
+        troubles
+            .0
+            .extend(errors.iter().map(|error| format!("{error:#}")));
 
         let mut rules = Vec::new();
         let mut sources = vec![Config::user_file(places)];
+        let mut is_any_registered = false;
         for files in ScopeFiles::in_force(places) {
             let Some(lock) = troubles.attempt(Lock::in_force(&files)).flatten() else {
                 continue;
             };
+            is_any_registered = true;
             for locked in lock.rules {
                 if !config.off.contains(&locked.id) {
                     add(&mut rules, locked, &files, troubles);
@@ -57,6 +63,10 @@ impl Installation {
             sources.push(files.lock);
         }
         rules.retain(InstalledRule::is_ours_to_run);
+        // Something has started this process, such as a script that stands in for the command.
+        if !is_any_registered {
+            troubles.0.extend(unregistered_locks(places));
+        }
 
         let wrappers: Arc<[String]> = config.wrappers.into();
         let mut all: Vec<Self> = Vec::new();
@@ -101,6 +111,26 @@ impl Installation {
         }
         stamp
     }
+}
+
+/// A sentence for each lock whose rules need the live hook, but whose settings do not start it.
+pub fn unregistered_locks(places: &Places) -> Vec<String> {
+    let mut found = Vec::new();
+    for files in ScopeFiles::of_client(places) {
+        if let Ok(Some(lock)) = Lock::read(&files.lock)
+            && matches!(Lock::in_force(&files), Ok(None))
+            && lock.rules.iter().any(LockedRule::needs_live_hook)
+        {
+            found.push(format!(
+                "the rules in {} are not enforced, since no command in {} is `dryhook hook`; \
+                 run `dryhook export` or `dryhook remove` with --scope {}",
+                places.show(&files.lock),
+                places.show(&files.settings),
+                files.scope.name()
+            ));
+        }
+    }
+    found
 }
 
 impl InstalledRule {

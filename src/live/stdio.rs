@@ -7,9 +7,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, ensure};
 
+use super::installed::unregistered_locks;
 use super::respond;
 use crate::base::{files, json, words};
 use crate::places::Places;
+use crate::protocol::EventKind;
 use crate::protocol::payload::Payload;
 
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
@@ -52,7 +54,13 @@ fn serve() -> Result<()> {
     };
 
     let kind = event.kind;
-    let (mut answer, troubles) = respond(event, text, &places);
+    let (mut answer, mut troubles) = respond(event, text, &places);
+    // While another scope works, one that does not is worth a message in each session, not call.
+    if kind == EventKind::SessionStart {
+        let mut unregistered = unregistered_locks(&places);
+        unregistered.retain(|trouble| !troubles.contains(trouble));
+        troubles.append(&mut unregistered);
+    }
     if !troubles.is_empty() {
         // Next to JSON, Claude Code shows no error, so there the trouble goes into the JSON.
         let troubles = troubles.join("; ");

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::docs;
 use super::groups::NeededGroups;
 use super::hooks::{InstalledHook, Settings};
+use super::live_command;
 use super::lock::Lock;
 use super::plan::Plan;
 use super::register::EditPurpose;
@@ -87,10 +88,12 @@ fn lacking(lock: &Lock, settings: &Settings) -> Result<Vec<String>> {
 
 /// All that the group's command is started for on this event.
 fn registered(kind: EventKind, group: &Value, hooks: &[InstalledHook]) -> Matcher {
-    let command = &group["hooks"][0]["command"];
+    let command = group["hooks"][0]["command"].as_str().unwrap_or_default();
+    let is_live = live_command::is_own(command);
     hooks
         .iter()
-        .filter(|hook| hook.kind == kind && *command == hook.handler.command)
+        .filter(|hook| hook.kind == kind)
+        .filter(|hook| hook.handler.command == command || (is_live && hook.is_own()))
         .fold(Matcher::none(), |all, hook| all.or(hook.matcher.clone()))
 }
 

@@ -3,6 +3,7 @@
 //! In each file they stand in a block between two markers. The rest of the file is the user's.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -11,7 +12,7 @@ use super::lock::Lock;
 use super::plan::Plan;
 use super::scope::Scope;
 use super::splice::newline_of;
-use crate::base::words;
+use crate::base::{files, words};
 use crate::places::Places;
 use crate::rule::Rule;
 
@@ -40,6 +41,26 @@ pub fn plan(plan: &mut Plan, old: &Lock, new: &Lock, scope: Scope, places: &Plac
         }
         let content = paragraphs.join("\n\n");
         plan.edit(path, |text| with_block(text, scope, &content))?;
+    }
+    Ok(())
+}
+
+/// Plans the removal of the scope's blocks that no lock knows of any more.
+pub fn plan_sweep(plan: &mut Plan, scope: Scope, places: &Places) -> Result<()> {
+    let skills = files::entries(&scope.claude_folder(places).join("skills"));
+    let mut paths: Vec<PathBuf> = skills.iter().map(|skill| skill.join(SKILL_FILE)).collect();
+    paths.push(claude_md(scope, places));
+
+    let markers = BlockMarkers::of(scope);
+    for path in paths {
+        let mut planned = plan.changes.iter();
+        // A file that cannot be read, or that has no clear block, is no export's work.
+        if !planned.any(|change| files::is_same(&change.path, &path))
+            && let Ok(Some(text)) = files::read(&path)
+            && let Ok(Some(_)) = markers.find_in(&text)
+        {
+            plan.edit(path, |text| with_block(text, scope, ""))?;
+        }
     }
     Ok(())
 }
@@ -182,16 +203,84 @@ impl BlockMarkers {
         format!("{}\n{content}\n{}", self.begin, self.end)
     }
 
-    /// `None` if the text has no block.
+    /// `None` if the text has no block. A marker counts only on a line of its own, and outside a
+    /// fenced example.
     fn find_in<'a>(&self, text: &'a str) -> Result<Option<AroundBlock<'a>>> {
-        let Some((before, rest)) = text.split_once(&self.begin) else {
-            return Ok(None);
-        };
-        let Some((_, after)) = rest.split_once(&self.end) else {
-            bail!("it has {} without {}", self.begin, self.end);
-        };
-        Ok(Some(AroundBlock { before, after }))
+        let lines = lines_of(text);
+        let mut blocks: Vec<Range<usize>> = Vec::new();
+        let mut start = None;
+        let mut index = 0;
+        while let Some(line) = lines.get(index) {
+            if line.text == self.begin {
+                // Of several, the last is the real one, and the user's text stands above it.
+                start = Some(line.start);
+            } else if line.text == self.end {
+                let end = line.start + self.end.len();
+                blocks.extend(start.take().map(|start| start..end));
+            } else if start.is_none() {
+                index += fenced_length(&lines[index..]);
+            }
+            index += 1;
+        }
+
+        ensure!(
+            start.is_none(),
+            "it has {} without {}",
+            self.begin,
+            self.end
+        );
+        match blocks.as_slice() {
+            [] => Ok(None),
+            [block] => Ok(Some(AroundBlock {
+                before: &text[..block.start],
+                after: &text[block.end..],
+            })),
+            _ => bail!("it has several blocks from {}; keep one", self.begin),
+        }
     }
+}
+
+/// A line without the white space at its end.
+struct MarkdownLine<'a> {
+    /// Its offset in the whole text.
+    start: usize,
+    text: &'a str,
+}
+
+fn lines_of(text: &str) -> Vec<MarkdownLine<'_>> {
+    let body = files::without_bom(text);
+    let mut start = text.len() - body.len();
+    let mut lines = Vec::new();
+    for line in body.split_inclusive('\n') {
+        let text = line.trim_end();
+        lines.push(MarkdownLine { start, text });
+        start += line.len();
+    }
+    lines
+}
+
+/// How many more lines belong to the code fence that the first one opens. None do if it opens no
+/// fence, or one that is never closed: a block at the end of such a file must still be found.
+fn fenced_length(lines: &[MarkdownLine]) -> usize {
+    let first = lines[0].text.trim_start();
+    let Some(sign) = first
+        .chars()
+        .next()
+        .filter(|sign| ['`', '~'].contains(sign))
+    else {
+        return 0;
+    };
+    let info = first.trim_start_matches(sign);
+    let fence = &first[..first.len() - info.len()];
+    if fence.len() < 3 || info.contains('`') {
+        return 0;
+    }
+
+    let closing = lines[1..].iter().position(|line| {
+        let text = line.text.trim_start();
+        text.starts_with(fence) && text.chars().all(|other| other == sign)
+    });
+    closing.map_or(0, |index| index + 1)
 }
 
 #[cfg(test)]
@@ -230,6 +319,37 @@ mod tests {
     fn the_users_lines_around_a_block_stay() {
         check(Some("a\n[\nold\n]\nb"), "new", Some("a\n[\nnew\n]\nb"));
         check(Some("a\n[\nold\n]\nb"), "", Some("a\nb"));
+    }
+
+    #[test]
+    fn a_quoted_marker_is_the_users_text() {
+        for quote in [
+            "Stay above `[`.\nmine\n",
+            "Between [ and ] is dryhook's.\n",
+            "```md\n[\nmine\n]\n```\n",
+            "    [\n    mine\n    ]\n",
+            "```\nnever closed\n",
+        ] {
+            let exported = format!("{quote}\n[\nold\n]\n");
+            check(Some(quote), "old", Some(&exported));
+            check(
+                Some(&exported),
+                "new",
+                Some(&exported.replace("old", "new")),
+            );
+            check(Some(&exported), "", Some(quote));
+        }
+        check(
+            Some("[\nmine\n[\nold\n]"),
+            "new",
+            Some("[\nmine\n[\nnew\n]"),
+        );
+    }
+
+    #[test]
+    fn two_blocks_are_refused() {
+        let text = with_markers("[\na\n]\n[\nb\n]\n");
+        assert!(with_block(Some(&text), Scope::Project, "new").is_err());
     }
 
     #[test]

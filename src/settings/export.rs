@@ -12,10 +12,11 @@ use super::finding::Finding;
 use super::groups::NeededGroups;
 use super::lock::{Lock, LockedRule};
 use super::plan::{ClientNeed, FileChange, Plan};
+use super::recovery::{LockCondition, RecoveredLock};
 use super::register::EditPurpose;
 use super::registration::{Registrar, Subfolders};
 use super::scope::{Scope, ScopeFiles};
-use super::{docs, obstacles, reach};
+use super::{docs, leftovers, obstacles, reach};
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::{EventKind, Version};
@@ -54,7 +55,7 @@ impl ExportOptions {
 /// The drafts that an export without names installs: those of the scope's own folder, and those it
 /// has already. Personal drafts never reach a project's shared settings unless they are named.
 pub fn default_drafts(drafts: Vec<Draft>, scope: Scope, places: &Places) -> Result<Vec<Draft>> {
-    let lock = Lock::of(scope, places)?;
+    let lock = RecoveredLock::of(scope, places)?.lock;
     let folder = match scope {
         Scope::User => drafts::user_folder(places),
         Scope::Project | Scope::Local => drafts::project_folder(places),
@@ -111,13 +112,20 @@ pub fn installed_rules(places: &Places) -> Result<Vec<Arc<Rule>>> {
 /// Plans the export of these rules.
 pub fn install(rules: &[Arc<Rule>], options: ExportOptions, places: &Places) -> Result<Plan> {
     let scope = options.scope;
+    scope.ensure_distinct(places)?;
+    let _turn = scope.take_turn(places)?;
     ensure_no_obstacle(options, places)?;
-    let old = Lock::of(scope, places)?;
+
+    let mut plan = empty_plan(scope, places);
+    plan.warnings = warnings(rules, options);
+    // Only an export of all drafts can make up for what a damaged lock has lost.
+    if !options.replaces_all {
+        Lock::of(scope, places)?;
+    }
+    let mut recovered = recover_lock(&mut plan, scope, places)?;
+    recovered.claim(rules);
+    let old = recovered.lock;
     let mut new = with_rules(&old, rules, options)?;
-    let mut plan = Plan {
-        warnings: warnings(rules, options),
-        ..Plan::default()
-    };
 
     // Only the project's settings reach people whose client may be older than the user's.
     if scope == Scope::Project {
@@ -126,6 +134,8 @@ pub fn install(rules: &[Arc<Rule>], options: ExportOptions, places: &Places) -> 
     let registrar = registrar(&plan, options, places)?;
     replace_lock(&mut plan, &old, &new, scope, &registrar)?;
 
+    let left = leftovers::in_settings(&plan, &old, &new, scope, places)?;
+    plan.warnings.extend(left);
     plan.warnings
         .extend(registrar.skill_gap(scope, &new.rules)?);
     for finding in obstacles::partial(scope, places)? {
@@ -138,6 +148,25 @@ pub fn install(rules: &[Arc<Rule>], options: ExportOptions, places: &Places) -> 
         plan.warnings.push(advice.into());
     }
     Ok(plan)
+}
+
+fn empty_plan(scope: Scope, places: &Places) -> Plan {
+    Plan {
+        turn_folder: scope.turn_folder(places).to_owned(),
+        ..Plan::default()
+    }
+}
+
+/// The scope's lock, or what is left of it, which the plan then warns of.
+fn recover_lock(plan: &mut Plan, scope: Scope, places: &Places) -> Result<RecoveredLock> {
+    let recovered = RecoveredLock::of(scope, places)?;
+    if recovered.condition == LockCondition::Damaged {
+        plan.warnings.push(format!(
+            "{} is damaged, so this goes by the drafts and by what can still be read of it",
+            places.show(&scope.files(places).lock)
+        ));
+    }
+    Ok(recovered)
 }
 
 /// Whether an export from here can reach the sessions that begin in a subfolder.
@@ -210,10 +239,17 @@ fn registrar<'a>(plan: &Plan, options: ExportOptions, places: &'a Places) -> Res
 
 /// Plans the removal of these rules. With no ids, all rules go.
 pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
-    let old = match Lock::of(scope, places) {
+    scope.ensure_distinct(places)?;
+    let _turn = scope.take_turn(places)?;
+
+    let mut plan = empty_plan(scope, places);
+    let old = if ids.is_empty() {
         // A damaged lock must not stand in the way of uninstalling.
-        Err(_) if ids.is_empty() => Lock::default(),
-        lock => lock?,
+        let mut recovered = recover_lock(&mut plan, scope, places)?;
+        recovered.claim_drafts(places);
+        recovered.lock
+    } else {
+        Lock::of(scope, places)?
     };
     if let Some(id) = ids.iter().find(|id| old.get(id).is_none()) {
         bail!("`{id}` is not installed in {} scope", scope.name());
@@ -227,9 +263,16 @@ pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
     }
     let removes_all = new.rules.is_empty();
 
-    let mut plan = Plan::default();
     let registrar = Registrar::following(places, EditPurpose::Removal);
     replace_lock(&mut plan, &old, &new, scope, &registrar)?;
+    if removes_all {
+        docs::plan_sweep(&mut plan, scope, places)?;
+    }
+
+    let mut left = leftovers::in_settings(&plan, &old, &new, scope, places)?;
+    left.extend(leftovers::in_other_scopes(&old, &new, scope, places));
+    plan.is_partial = !left.is_empty();
+    plan.warnings.append(&mut left);
     if removes_all && new.relays_project {
         let advice = "the local settings still bring the project's rules to subfolders; \
                       `dryhook export --no-subfolders` ends that";
@@ -258,9 +301,18 @@ pub fn check(
     places: &Places,
 ) -> Result<InstallationCheck> {
     let scope = options.scope;
+    scope.ensure_distinct(places)?;
+    let lock = Lock::of(scope, places)?;
+    ensure!(
+        !rules.is_empty() || !lock.is_empty(),
+        "there is nothing to check: {} has no draft and no installed rule for {} scope",
+        scope.claude_folder(places).display(),
+        scope.name()
+    );
+
     let mut check = InstallationCheck {
         obstacles: obstacles::find(scope, places)?,
-        of_rules: rule_differences(&Lock::of(scope, places)?, rules, options),
+        of_rules: rule_differences(&lock, rules, options),
         of_files: Vec::new(),
     };
     if !check.obstacles.is_empty() {

@@ -30,6 +30,9 @@ pub struct Lock {
     /// reaches the sessions that begin in a subfolder.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub relays_project: bool,
+    /// Rules that it does not list, though an export may have put their entries into the settings.
+    #[serde(skip)]
+    pub(super) unlisted: Vec<LockedRule>,
 }
 
 /// One exported rule.
@@ -61,6 +64,13 @@ impl Lock {
     /// The scope's lock, which is empty if nothing was exported.
     pub(super) fn of(scope: Scope, places: &Places) -> Result<Self> {
         Ok(Self::read(&scope.files(places).lock)?.unwrap_or_default())
+    }
+
+    /// The rules whose entries in the settings are dryhook's, as far as they can be read.
+    pub(super) fn readable_claims(&self) -> Vec<LockedRule> {
+        let all = self.rules.iter().chain(&self.unlisted);
+        let readable = all.filter(|locked| locked.to_rule().is_ok());
+        readable.cloned().collect()
     }
 
     /// Whether it gives the live hook nothing to do.
@@ -111,7 +121,14 @@ impl Lock {
             "{path} is from a newer dryhook; upgrade dryhook"
         );
 
-        parsed.with_context(|| format!("{path} is damaged; delete it and run `dryhook export`"))
+        parsed.with_context(|| {
+            format!("{path} is damaged; `dryhook export` of all drafts in its scope rebuilds it")
+        })
+    }
+
+    /// Whether the text is in a later format, which must not be taken for damage.
+    pub(super) fn is_newer(text: &str) -> bool {
+        version_of_any_format(files::without_bom(text)) > Some(VERSION)
     }
 }
 
@@ -152,6 +169,14 @@ impl LockedRule {
                 .with_context(|| format!("locked rule {id} has no command"))?;
         }
         Ok(rule)
+    }
+
+    /// Claude Code starts a script without conditions itself, unless that is only to be logged.
+    pub fn needs_live_hook(&self) -> bool {
+        self.shadow
+            || !self
+                .to_rule()
+                .is_ok_and(|rule| rule.plain_script().is_some())
     }
 
     pub fn to_rule(&self) -> Result<Rule> {

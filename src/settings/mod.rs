@@ -19,6 +19,8 @@
 //! | `registration` | a lock and its settings together, and the relay for subfolders |
 //! | `docs` | the rules' reasons in CLAUDE.md and SKILL.md |
 //! | `compare` | how the settings and the docs differ from the lock |
+//! | `recovery` | what earlier exports did, if their lock is damaged or gone |
+//! | `leftovers` | what an export or a removal leaves at work |
 //! | `export` | the plan of an export or a removal |
 //! | `doctor` | the checks of what is installed |
 
@@ -29,11 +31,13 @@ pub mod export;
 mod finding;
 mod groups;
 pub mod hooks;
+mod leftovers;
 mod live_command;
 mod lock;
 mod obstacles;
 mod plan;
 mod reach;
+mod recovery;
 mod register;
 mod registration;
 mod scope;

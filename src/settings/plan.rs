@@ -1,11 +1,12 @@
 //! Changes to files, worked out in full before any is made, so that the user can see them first.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::base::files;
+use crate::base::files::{self, StagedWrite};
+use crate::base::write_turn::{self, WriteTurn};
 use crate::protocol::{EventKind, Version};
 
 /// A file's text before and after a change. `None` stands for no file.
@@ -26,6 +27,10 @@ pub struct Plan {
     pub warnings: Vec<String>,
     /// The `min_client` that the plan sets, and the event that needs it.
     pub raises_client: Option<ClientNeed>,
+    /// It is a removal that leaves something at work, which the warnings name.
+    pub is_partial: bool,
+    /// The folder whose turn is taken for the changes.
+    pub(super) turn_folder: PathBuf,
 }
 
 /// The oldest Claude Code that knows an event. The greatest need is that for the newest one.
@@ -62,31 +67,49 @@ impl FileChange {
         })
     }
 
-    fn write(&self) -> Result<()> {
+    /// Does all of the change that can fail for lack of room or leave. A deletion stages nothing.
+    fn stage(&self) -> Result<Option<StagedWrite>> {
+        ensure!(
+            files::read(&self.path)? == self.before,
+            "{} has changed meanwhile",
+            self.path.display()
+        );
         match &self.after {
-            Some(text) => files::write(&self.path, text),
-            // A link is the user's own, so what goes is the file that was written through it.
-            None => fs::remove_file(files::behind_links(&self.path))
-                .with_context(|| format!("cannot delete {}", self.path.display())),
+            Some(text) => StagedWrite::new(&self.path, text).map(Some),
+            None => files::ensure_writable(&self.path).map(|()| None),
         }
+    }
+
+    fn delete(&self) -> Result<()> {
+        // A link is the user's own, so what goes is the file that was written through it.
+        fs::remove_file(files::behind_links(&self.path))
+            .with_context(|| format!("cannot delete {}", self.path.display()))
     }
 }
 
 impl Plan {
-    /// Makes the changes, provided that every file is still as it was when they were planned.
+    /// Makes the changes, provided that every file is still as it was when they were planned, and
+    /// that each new text can be written.
     pub fn apply(&self) -> Result<()> {
-        for change in &self.changes {
-            ensure!(
-                files::read(&change.path)? == change.before,
-                "{} has changed meanwhile; nothing was written",
-                change.path.display()
-            );
-        }
+        let _turn = WriteTurn::in_folder(&self.turn_folder, write_turn::PATIENT)?;
+        let staged: Result<Vec<_>> = self.changes.iter().map(FileChange::stage).collect();
+        let staged = staged.context("nothing was written")?;
 
-        for change in &self.changes {
-            change.write()?;
+        for (change, staged) in self.changes.iter().zip(staged) {
+            match staged {
+                Some(write) => write.commit()?,
+                None => change.delete()?,
+            }
         }
         Ok(())
+    }
+
+    /// What the file holds once the plan is applied.
+    pub(super) fn text_after(&self, path: &Path) -> Result<Option<String>> {
+        match self.changes.iter().find(|change| change.path == path) {
+            Some(change) => Ok(change.after.clone()),
+            None => files::read(path),
+        }
     }
 
     /// Adds a change, unless it leaves the file as it is.

@@ -37,7 +37,7 @@ pub fn apply(
     purpose: EditPurpose,
 ) -> Result<Option<String>> {
     // An old rule that cannot be read any more must not stand in the way of replacing it.
-    let had = NeededGroups::of(&old.rules).unwrap_or_default();
+    let had = NeededGroups::of(&old.readable_claims())?;
     let wanted = NeededGroups::with(&new.rules, extras)?;
 
     let mut editor = SettingsEditor::open(settings, new.created.clone(), purpose);
@@ -54,7 +54,8 @@ pub fn apply(
         editor.create_hooks_object()?;
     }
     for kind in EventKind::ALL {
-        editor.update_event(*kind, had.on(*kind), wanted.on(*kind))?;
+        let wanted = as_user_spells(wanted.on(*kind), *kind, &root);
+        editor.update_event(*kind, had.on(*kind), &wanted)?;
     }
     editor.remove_empty_hooks_object()?;
 
@@ -78,8 +79,41 @@ pub fn starts_live_hook(settings: &str, kind: EventKind) -> bool {
         text: files::without_bom(settings).into(),
     };
     let root = document.value().unwrap_or_default();
+    handlers_on(&root, kind).any(is_live_hook)
+}
+
+/// Every handler that the settings have on an event.
+pub fn handlers_on(root: &Value, kind: EventKind) -> impl Iterator<Item = &Value> {
     let groups = root[HOOKS][kind.name()].as_array().into_iter().flatten();
-    groups.flat_map(handlers).any(is_live_hook)
+    groups.flat_map(handlers)
+}
+
+/// The groups, with the live hook's command as the user has edited it. A path in it may be all that
+/// lets Claude Code find dryhook.
+fn as_user_spells(groups: &[Value], kind: EventKind, root: &Value) -> Vec<Value> {
+    let mut groups = groups.to_vec();
+    let Some(edited) = edited_live_hook(kind, root) else {
+        return groups;
+    };
+    for group in groups.iter_mut().filter(|group| has_only_live_hook(group)) {
+        for key in ["command", "args"] {
+            if let Some(value) = edited.get(key) {
+                group[HOOKS][0][key] = value.clone();
+            }
+        }
+    }
+    groups
+}
+
+/// The event's own edited handler. An event that has no live hook yet follows the others.
+fn edited_live_hook(kind: EventKind, root: &Value) -> Option<&Value> {
+    let has_own = handlers_on(root, kind).any(is_live_hook);
+    let kinds = if has_own { &[kind] } else { EventKind::ALL };
+    let mut all = kinds.iter().flat_map(|kind| handlers_on(root, *kind));
+    all.find(|handler| {
+        let command = handler["command"].as_str().unwrap_or_default();
+        is_live_hook(handler) && !live_command::is_standard(command)
+    })
 }
 
 /// What has to be there around the entries, from the outside in.
@@ -245,9 +279,8 @@ fn handlers(group: &Value) -> &[Value] {
     group[HOOKS].as_array().map_or(&[], Vec::as_slice)
 }
 
-fn is_live_hook(handler: &Value) -> bool {
-    let command = handler["command"].as_str();
-    command.is_some_and(live_command::is_own)
+pub fn is_live_hook(handler: &Value) -> bool {
+    live_command::line_of(handler).is_some_and(|line| live_command::is_own(&line))
 }
 
 fn has_only_live_hook(group: &Value) -> bool {

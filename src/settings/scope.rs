@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Result, ensure};
+
+use crate::base::files;
+use crate::base::write_turn::{self, WriteTurn};
 use crate::places::Places;
 
 /// Whom a settings file holds for.
@@ -49,6 +53,37 @@ impl Scope {
             Self::User => self.files_in(&places.claude, None),
             Self::Project | Self::Local => self.files_of(&places.project),
         }
+    }
+
+    /// Keeps other dryhook processes from changing the scope's files until it is dropped.
+    pub fn take_turn(self, places: &Places) -> Result<WriteTurn> {
+        WriteTurn::in_folder(self.turn_folder(places), write_turn::PATIENT)
+    }
+
+    /// Unlike a Claude folder, these are there before the first export.
+    pub(super) fn turn_folder(self, places: &Places) -> &Path {
+        match self {
+            Self::User => &places.home,
+            Self::Project | Self::Local => &places.project,
+        }
+    }
+
+    /// Fails for a project scope whose files are the user's, as in the home folder. Work on it
+    /// would change the rules of every other project.
+    pub(super) fn ensure_distinct(self, places: &Places) -> Result<()> {
+        if self != Self::Project {
+            return Ok(());
+        }
+        let settings = self.files(places).settings;
+        let is_users = files::is_same(&places.project_claude(), &places.claude)
+            || files::is_same(&settings, &Self::User.files(places).settings);
+        ensure!(
+            !is_users,
+            "{} holds your settings for every project, so there is no project scope here; \
+             use --scope user or --scope local",
+            settings.display()
+        );
+        Ok(())
     }
 
     /// The files of project or local scope, in any checkout.

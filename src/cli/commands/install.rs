@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::test;
+use crate::base::write_turn::WriteTurn;
 use crate::cli::args::{ExportArgs, RemoveArgs, TargetArgs};
 use crate::cli::ending::Ending;
 use crate::cli::output::{Output, OutputFormat, tell};
@@ -15,7 +16,7 @@ use crate::protocol::EventKind;
 use crate::rule::config::{Config, Switch};
 use crate::rule::{Rule, drafts};
 use crate::settings::export::{self, ExportOptions};
-use crate::settings::{ClientNeed, LockedRule, Plan, Scope, StaleFile, Subfolders};
+use crate::settings::{ClientNeed, Lock, Plan, Scope, ScopeFiles, StaleFile, Subfolders};
 use crate::workspace::{SubfolderSessions, Workspace};
 use crate::{report, styled};
 
@@ -44,7 +45,7 @@ pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
     );
     options.recent_client = workspace.recent_client();
     // An export that is refused fails here, before any test or question.
-    let mut plan = export::install(&rules, options, places)?;
+    let plan = export::install(&rules, options, places)?;
 
     let policy = script_policy(&rules, permission_for_tests(args), &args.scripts, places)?;
     let tests = test::run_and_print(workspace, &drafts, &rules, &policy, OutputFormat::Text)?;
@@ -56,20 +57,33 @@ pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
     if args.target.changes_unasked() {
         ensure_no_recent_client_is_shut_out(&plan)?;
     }
+    let mut sessions = SubfolderSessions::default();
     if scope == Scope::Project {
-        let sessions = workspace.subfolder_sessions();
+        sessions = workspace.subfolder_sessions();
         if takes_subfolder_offer(sessions, args, places)? {
             options.subfolders = Subfolders::Reached;
-            plan = export::install(&rules, options, places)?;
         }
-        plan.warnings.extend(sessions.warning());
     }
+
+    // Another export may have been made while the tests ran, so the plan is made anew.
+    let _turn = turn_unless_asking(&args.target, places)?;
+    let mut plan = export::install(&rules, options, places)?;
+    plan.warnings.extend(sessions.warning());
 
     let done = format!(
         "Exported. To undo it: dryhook remove --scope {}",
         scope.name()
     );
     carry_out(&plan, &args.target, places, &done)
+}
+
+/// The turn that lasts from planning to writing. Nobody is kept waiting for a person's answer; a
+/// plan that has gone stale by then is refused.
+fn turn_unless_asking(target: &TargetArgs, places: &Places) -> Result<Option<WriteTurn>> {
+    if !target.changes_unasked() {
+        return Ok(None);
+    }
+    target.scope.take_turn(places).map(Some)
 }
 
 fn export_options(args: &ExportArgs) -> ExportOptions {
@@ -177,8 +191,13 @@ fn ensure_no_recent_client_is_shut_out(plan: &Plan) -> Result<()> {
 }
 
 pub fn remove(places: &Places, args: &RemoveArgs) -> Result<Ending> {
+    let _turn = turn_unless_asking(&args.target, places)?;
     let plan = export::remove(&args.ids, args.target.scope, places)?;
-    let done = "Removed. The drafts are still there.";
+    let done = if plan.is_partial {
+        "Done only in part: what the warnings name still runs."
+    } else {
+        "Removed. The drafts are still there."
+    };
     carry_out(&plan, &args.target, places, done)
 }
 
@@ -194,7 +213,11 @@ fn carry_out(plan: &Plan, target: &TargetArgs, places: &Places, done: &str) -> R
         styled!(Muted => "A dry run: nothing was changed.")
     } else if target.yes || out.confirm("\nMake these changes?", "--yes")? {
         plan.apply()?;
-        styled!(Good => done)
+        if plan.is_partial {
+            styled!(Warn => done)
+        } else {
+            styled!(Good => done)
+        }
     } else {
         styled!(Muted => "Nothing was changed.")
     };
@@ -205,16 +228,11 @@ fn carry_out(plan: &Plan, target: &TargetArgs, places: &Places, done: &str) -> R
 }
 
 /// `on` and `off`.
-pub fn switch(workspace: &Workspace, id: &str, switch: Switch) -> Result<Ending> {
-    let installed = workspace.installed()?;
+pub fn switch(places: &Places, id: &str, switch: Switch) -> Result<Ending> {
     // Any id may be switched on, so that the switch of a deleted rule can be cleared.
     if switch == Switch::Off {
-        let mut locked_rules = installed.iter().map(|rule| &rule.locked);
-        let locked = locked_rules.find(|locked| locked.id == id);
-        ensure_can_be_off(workspace, id, locked)?;
+        ensure_can_be_off(id, places)?;
     }
-
-    let places = workspace.places();
     Config::switch(places, id, switch)?;
 
     let position = match switch {
@@ -226,11 +244,13 @@ pub fn switch(workspace: &Workspace, id: &str, switch: Switch) -> Result<Ending>
     Ok(Ending::Fine)
 }
 
-/// `locked` is the installed rule with that id, if there is one.
-fn ensure_can_be_off(workspace: &Workspace, id: &str, locked: Option<&LockedRule>) -> Result<()> {
-    let Some(locked) = locked else {
+fn ensure_can_be_off(id: &str, places: &Places) -> Result<()> {
+    // A damaged lock in one scope must not keep a rule of another from being switched off.
+    let scopes = ScopeFiles::in_force(places);
+    let locks = scopes.iter().flat_map(|files| Lock::read(&files.lock));
+    let Some(locked) = locks.flatten().find_map(|lock| lock.get(id).cloned()) else {
         // Looking for the draft turns a mistyped id into an error.
-        workspace.drafts(&[], &[id.into()])?;
+        drafts::pick(drafts::load(&[], places)?, &[id.into()])?;
         return Ok(());
     };
     ensure!(

@@ -18,11 +18,14 @@ mod test;
 mod tui;
 
 use std::process::ExitCode;
+use std::slice;
 
 use anyhow::Result;
 
 use super::args::{Cli, CliCommand};
 use super::ending::Ending;
+use super::output;
+use crate::base::write_turn::{self, WriteTurn};
 use crate::places::Places;
 use crate::rule::config::Switch;
 use crate::script::ScriptIsolation;
@@ -35,6 +38,11 @@ pub fn run(cli: Cli) -> Result<Ending> {
         return tui::open(cli.tui);
     };
 
+    if changes_or_checks(&command) {
+        output::outlast_reader();
+    }
+    let _turn = turn_at_draft(&command)?;
+
     match command {
         CliCommand::Sessions(args) => list::sessions(&Workspace::here()?, &args),
         CliCommand::Calls(args) => list::calls(&Workspace::here()?, &args),
@@ -44,8 +52,6 @@ pub fn run(cli: Cli) -> Result<Ending> {
         CliCommand::New(args) => new::new(&Workspace::here()?, &args),
         CliCommand::Test(args) => test::test(&Workspace::here()?, &args),
         CliCommand::Export(args) => install::export(&Workspace::here()?, &args),
-        CliCommand::Off { rule } => install::switch(&Workspace::here()?, &rule, Switch::Off),
-        CliCommand::On { rule } => install::switch(&Workspace::here()?, &rule, Switch::On),
         CliCommand::Groups(args) => fix::groups(&Workspace::here()?, &args),
         CliCommand::Fixes(args) => fix::fixes(&Workspace::here()?, &args),
         CliCommand::Mark(args) => mark::mark(&Workspace::here()?, &args),
@@ -57,6 +63,8 @@ pub fn run(cli: Cli) -> Result<Ending> {
 
         // These open no workspace, because that fails on a broken `dryhook.toml`.
         CliCommand::Remove(args) => install::remove(&Places::here()?, &args),
+        CliCommand::Off { rule } => install::switch(&Places::here()?, &rule, Switch::Off),
+        CliCommand::On { rule } => install::switch(&Places::here()?, &rule, Switch::On),
         CliCommand::Shadow(args) => inspect::shadow(&Places::here()?, args.format()),
         CliCommand::Doctor(args) => inspect::doctor(&Places::here()?, &args),
 
@@ -76,4 +84,35 @@ pub fn run(cli: Cli) -> Result<Ending> {
             script::serve(isolation).map(|()| Ending::Fine)
         }
     }
+}
+
+/// Whether the command is there for a change or for its exit code, more than for its output.
+fn changes_or_checks(command: &CliCommand) -> bool {
+    match command {
+        CliCommand::Replay(args) => args.fail_on.is_some(),
+        _ => matches!(
+            command,
+            CliCommand::New(_)
+                | CliCommand::Test(_)
+                | CliCommand::Export(_)
+                | CliCommand::Remove(_)
+                | CliCommand::Groups(_)
+                | CliCommand::Fixes(_)
+                | CliCommand::Suggest(_)
+                | CliCommand::Doctor(_)
+        ),
+    }
+}
+
+/// For a command that edits a draft, the turn that lasts from reading it to saving it.
+fn turn_at_draft(command: &CliCommand) -> Result<Option<WriteTurn>> {
+    let args = match command {
+        CliCommand::Mark(args) => &args.common,
+        CliCommand::Fixes(args) if args.apply.is_some() => &args.common,
+        CliCommand::Groups(args) if args.exempt.is_some() => &args.common,
+        _ => return Ok(None),
+    };
+    let ids = slice::from_ref(&args.rule);
+    let drafts = Workspace::here()?.drafts(&args.rules.paths, ids)?;
+    WriteTurn::at_file(&drafts[0].path, write_turn::PATIENT).map(Some)
 }

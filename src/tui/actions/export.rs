@@ -303,9 +303,12 @@ fn offer_removal(app: &mut App, id: String, scope: Scope) -> Result<()> {
     let title = format!("Remove {id}");
     let plan = export::remove(&[id], scope, app.places())?;
     let lines = report::changes::plan(&plan, app.places());
-    let confirm = Choice::on_key('y', "remove", move |app| {
-        carry_out(app, &plan, "Removed. Drafts stay as they are.")
-    });
+    let done = if plan.is_partial {
+        "Done only in part: what the warnings named still runs."
+    } else {
+        "Removed. Drafts stay as they are."
+    };
+    let confirm = Choice::on_key('y', "remove", move |app| carry_out(app, &plan, done));
     app.open_overlay(Overlay::page(title, lines, vec![confirm]));
     Ok(())
 }
