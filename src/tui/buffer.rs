@@ -6,13 +6,14 @@ mod history;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use ratatui::style::Style;
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
 pub use history::EditKind;
 
 use crate::base::files;
+use crate::base::write_turn::{self, WriteTurn};
 use crate::places::Places;
 use crate::report::Role;
 use backup::{EditBackup, UnsavedText};
@@ -63,11 +64,11 @@ impl Buffer {
         backup::backed_up_files(places)
     }
 
-    pub fn rename(&mut self, path: PathBuf, places: &Places) -> Result<()> {
+    pub fn rename(&mut self, path: PathBuf) -> Result<()> {
         if self.path.exists() {
             fs::rename(&self.path, &path)?;
         }
-        self.backup.move_to(&path, places)?;
+        self.backup.store(None)?;
         self.path = path;
         Ok(())
     }
@@ -178,7 +179,7 @@ impl Buffer {
 
         if was_saved {
             self.history.note_saved_since(depth);
-            self.save()?;
+            self.save_unless_changed()?;
         }
         Ok(())
     }
@@ -210,7 +211,7 @@ impl Buffer {
         self.jump(target.cursor.0, target.cursor.1);
 
         if must_save {
-            self.save()?;
+            self.save_unless_changed()?;
         }
         Ok(true)
     }
@@ -248,6 +249,17 @@ impl Buffer {
         Ok(())
     }
 
+    /// Saves, unless that would overwrite somebody else's change.
+    pub fn save_unless_changed(&mut self) -> Result<()> {
+        let _turn = WriteTurn::at_file(&self.path, write_turn::BRIEF)?;
+        ensure!(
+            !self.has_changed_on_disk()?,
+            "{} has changed on disk; Ctrl-S there shows how.",
+            files::stem(&self.path)
+        );
+        self.save()
+    }
+
     /// Writes the text, with the line ends that the file has.
     pub fn save(&mut self) -> Result<()> {
         let text = self.text();
@@ -268,6 +280,12 @@ impl Buffer {
     /// Brings the backup up to date.
     pub fn keep_unsaved(&mut self) -> Result<()> {
         self.backup.store(self.unsaved_text())
+    }
+
+    /// Like `keep_unsaved`, but it also fails if an earlier write did and still does.
+    pub fn ensure_kept(&mut self) -> Result<()> {
+        self.keep_unsaved()?;
+        self.backup.retry()
     }
 
     /// Gives the unsaved text up for good.
@@ -388,6 +406,46 @@ mod tests {
     }
 
     #[test]
+    fn two_runs_keep_their_own_unsaved_texts() {
+        let file = FileOnDisk::new();
+        let mut runs = Vec::new();
+        for text in ["first", "second"] {
+            let mut buffer = file.open();
+            check(&buffer, "old", "old");
+            buffer.replace(text);
+            buffer.keep_unsaved().unwrap();
+            runs.push(buffer);
+        }
+        assert!(Buffer::left_unsaved(&file.places).is_empty());
+        runs.clear();
+
+        let mut texts = Vec::new();
+        for _ in 0..3 {
+            let mut buffer = file.open();
+            texts.push(buffer.text());
+            buffer.discard().unwrap();
+        }
+        texts.sort();
+        assert_eq!(texts, ["first", "old", "second"]);
+        assert!(files::entries(&file.places.state.join("unsaved")).is_empty());
+    }
+
+    #[test]
+    fn a_text_that_could_not_be_set_aside_does_not_count_as_kept() {
+        let file = FileOnDisk::new();
+        files::create(&file.places.state, "no folder").unwrap();
+        let mut buffer = file.open();
+        buffer.replace("new");
+        assert!(buffer.keep_unsaved().is_err());
+        assert!(buffer.ensure_kept().is_err());
+
+        fs::remove_file(&file.places.state).unwrap();
+        buffer.ensure_kept().unwrap();
+        drop(buffer);
+        check(&file.open(), "new", "old");
+    }
+
+    #[test]
     fn an_unsaved_text_comes_back_until_it_is_discarded() {
         let file = FileOnDisk::new();
         let mut buffer = file.open();
@@ -395,6 +453,7 @@ mod tests {
         assert!(buffer.is_at_risk());
         buffer.keep_unsaved().unwrap();
         assert!(!buffer.is_at_risk());
+        drop(buffer);
 
         let mut reopened = file.open();
         check(&reopened, "new", "old");

@@ -253,12 +253,7 @@ impl RuleEntry {
             .cloned();
 
         for buffer in self.buffers_mut().filter(|buffer| buffer.is_unsaved()) {
-            ensure!(
-                !buffer.has_changed_on_disk()?,
-                "{} has changed on disk; Ctrl-S there shows how.",
-                files::stem(buffer.path())
-            );
-            buffer.save()?;
+            buffer.save_unless_changed()?;
         }
 
         if let Some(handler) = agreed {
@@ -268,9 +263,9 @@ impl RuleEntry {
     }
 
     /// Takes the id and the path of `renamed`.
-    pub fn rename(&mut self, renamed: Draft, places: &Places) -> Result<()> {
+    pub fn rename(&mut self, renamed: Draft) -> Result<()> {
         let toml = self.toml_mut().context("Only a draft can be renamed.")?;
-        toml.rename(renamed.path, places)?;
+        toml.rename(renamed.path)?;
         self.id = renamed.id;
         Ok(())
     }

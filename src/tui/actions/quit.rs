@@ -43,8 +43,11 @@ fn save_and_quit(app: &mut App) -> Result<()> {
     Ok(())
 }
 
-/// The app sets unsaved edits aside when it is dropped.
+/// The TUI stays open if an edit cannot be set aside, as on a full disk.
 fn keep_and_quit(app: &mut App) -> Result<()> {
+    app.rules_mut()
+        .buffers_mut()
+        .try_for_each(Buffer::ensure_kept)?;
     app.quit();
     Ok(())
 }

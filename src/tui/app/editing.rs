@@ -92,7 +92,7 @@ impl App {
 
     /// Gives the current entry the id and the path of `renamed`.
     pub fn rename_current(&mut self, renamed: Draft) -> Result<()> {
-        self.rules.rename_current(renamed, self.workspace.places())
+        self.rules.rename_current(renamed)
     }
 
     /// Saves an entry's files. A script replays on saving, also if scripts had been stopped.

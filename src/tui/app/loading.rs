@@ -12,6 +12,7 @@ use anyhow::Result;
 
 use super::App;
 use crate::transcript::Search;
+use crate::tui::buffer::Buffer;
 use crate::tui::entry::RuleEntry;
 use crate::tui::state::LoadId;
 use crate::tui::view::TimelineSession;
@@ -23,13 +24,25 @@ impl App {
         self.ui.send(|app| {
             app.attempt(Self::reload);
             app.attempt(|app| app.load_sessions(app.sessions.search().clone()));
-            if app.rules.entries().iter().any(RuleEntry::is_unsaved) {
+            if app.has_older_unsaved_edits() {
+                app.say(
+                    "Your latest unsaved edits are back. \
+                     Save or discard them, and the next start brings those of another run.",
+                );
+            } else if app.rules.entries().iter().any(RuleEntry::is_unsaved) {
                 app.say(
                     "Your unsaved edits from last time are back. \
                      Ctrl-S saves them, and u undoes them.",
                 );
             }
         });
+    }
+
+    /// Whether an open file has a backup that still waits, because several runs left one.
+    fn has_older_unsaved_edits(&self) -> bool {
+        let waiting = Buffer::left_unsaved(self.places());
+        let mut buffers = self.rules.entries().iter().flat_map(RuleEntry::buffers);
+        buffers.any(|buffer| waiting.iter().any(|path| path == buffer.path()))
     }
 
     /// Reads the drafts, the configuration and the installed rules again. An unsaved text stays as

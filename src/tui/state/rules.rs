@@ -204,8 +204,8 @@ impl RuleList {
         Ok(())
     }
 
-    pub fn rename_current(&mut self, renamed: Draft, places: &Places) -> Result<()> {
-        self.require_current_mut()?.rename(renamed, places)?;
+    pub fn rename_current(&mut self, renamed: Draft) -> Result<()> {
+        self.require_current_mut()?.rename(renamed)?;
         self.disk_revision += 1;
         Ok(())
     }
