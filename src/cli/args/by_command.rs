@@ -40,7 +40,7 @@ pub struct ReplayArgs {
     pub common: ManyRulesArgs,
     /// Replay this shell command as a hook, in place of rules
     #[arg(long, value_name = "COMMAND", requires = "on")]
-    #[arg(conflicts_with_all = ["rules", "settings", "installed"])]
+    #[arg(conflicts_with_all = ["rules", "ids", "settings", "installed"])]
     pub hook: Option<String>,
     /// The hook's event
     #[arg(long, value_name = "EVENT", requires = "hook", value_parser = replayed_event)]

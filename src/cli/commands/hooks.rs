@@ -29,7 +29,20 @@ pub fn chosen(args: &ReplayArgs, places: &Places) -> Result<Option<Vec<Arc<Rule>
         return Ok(None);
     };
     tell_what_is_left_out(&files);
-    Ok(Some(replayable(&files, places)))
+    narrowed(replayable(&files, places), &args.common.ids).map(Some)
+}
+
+/// The hooks that `--rule` names, or all if it names none.
+fn narrowed(mut rules: Vec<Arc<Rule>>, ids: &[String]) -> Result<Vec<Arc<Rule>>> {
+    let known: Vec<&str> = rules.iter().map(|rule| rule.id.as_str()).collect();
+    if let Some(id) = ids.iter().find(|id| !known.contains(&id.as_str())) {
+        if known.is_empty() {
+            bail!("there is no hook `{id}` to replay");
+        }
+        bail!("there is no hook `{id}` among {}", known.join(", "));
+    }
+    rules.retain(|rule| ids.is_empty() || ids.contains(&rule.id));
+    Ok(rules)
 }
 
 fn of_command(command: &str, event: EventKind, matcher: &str) -> Result<Arc<Rule>> {

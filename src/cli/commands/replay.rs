@@ -32,6 +32,10 @@ const FOLLOW_EVERY: Duration = Duration::from_millis(400);
 pub fn replay(workspace: &Workspace, args: &ReplayArgs) -> Result<Ending> {
     let chosen = rules_or_hooks(workspace, args)?;
 
+    ensure!(
+        !chosen.rules.is_empty() || args.fail_on.is_none(),
+        "there is no hook for --fail-on to check"
+    );
     // A script that does not run never fires, so the check would pass without having looked.
     if args.fail_on.is_some()
         && let Some(rule) = chosen

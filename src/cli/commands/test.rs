@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::cli::args::TestArgs;
 use crate::cli::ending::Ending;
@@ -27,6 +27,10 @@ pub fn test(workspace: &Workspace, args: &TestArgs) -> Result<Ending> {
     let ending = run_and_print(workspace, &drafts, &rules, &policy, args.output.format())?;
 
     // Tests that did not run must not look like a success.
+    ensure!(
+        rules.iter().any(|rule| !rule.tests.is_empty()),
+        "there is no test to run; add a [[test]] to a rule, or mark an event"
+    );
     if ending == Ending::Fine {
         for rule in &rules {
             if !rule.tests.is_empty() && policy.withholds(rule) {
