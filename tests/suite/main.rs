@@ -18,6 +18,7 @@ mod export;
 mod gates;
 mod if_filters;
 mod live;
+mod mishaps;
 mod obstacles;
 mod properties;
 mod protocol;
