@@ -92,9 +92,7 @@ fn subcommands(command: &Command) -> Vec<&str> {
         return Vec::new();
     };
 
-    // The programs whose options are known are taken to have subcommands, except for `rm`.
-    let has_subcommands = options::valued(program, None).is_some() && program != "rm";
-    if !has_subcommands && !matches!(first, "run" | "exec") {
+    if !options::has_subcommands(program) && !matches!(first, "run" | "exec") {
         return Vec::new();
     }
 

@@ -1,6 +1,6 @@
 //! The syntax of `runs`: a program, its leading operands, and flags in any order.
 
-use crate::base::{self, glob, path};
+use crate::base::{glob, path};
 use crate::shell::options::{self, Arg, Args, FlagStyle};
 use crate::shell::{Command, QuickScan, Word, program};
 
@@ -51,10 +51,13 @@ impl Runs {
             if !spellings.first().is_some_and(is_flag) {
                 runs.operands.push(spellings);
             } else if let Some((name, value)) = word.split_once('=') {
+                // After an `=`, a `|` is part of the value, as in `--format=%h|%s`.
+                let value = Spellings(glob::word_spellings(value)?);
                 runs.flags.push(WantedFlag::new(name, Some(value))?);
             } else if word != "--" {
                 let takes_value = runs.takes_value(&spellings);
                 let value = words.next_if(|next| takes_value && !next.starts_with('-'));
+                let value = value.map(Spellings::new).transpose()?;
                 runs.flags.push(WantedFlag::new(word, value)?);
             }
         }
@@ -66,8 +69,9 @@ impl Runs {
     fn takes_value(&self, flag: &Spellings) -> bool {
         let program = self.program.first().unwrap_or_default();
         let subcommand = self.operands.first().and_then(Spellings::first);
-        let valued = options::valued(program, subcommand).unwrap_or_default();
-        flag.0.iter().any(|name| base::words::listed(valued, name))
+        flag.0
+            .iter()
+            .any(|name| options::takes_next_word(program, subcommand, name))
     }
 
     /// The program, where there is just one.
@@ -105,33 +109,32 @@ impl Runs {
     /// Whether the operands of the command start with those of the pattern.
     fn has_operands(&self, words: &[Word], home: &str) -> bool {
         let program = program(words);
-        let mut missing = &self.operands[..];
-        let mut subcommand = None;
-        let mut may_be_flag_value = false;
+        let mut matched = Vec::new();
+        let mut bare_flag = None;
 
         for arg in Args::of(words) {
-            let [wanted, later @ ..] = missing else {
+            let Some(wanted) = self.operands.get(matched.len()) else {
                 break;
             };
+            let flag_before = bare_flag.take();
             match arg {
-                // Of a program that is not known, any option may take the next word.
-                Arg::Flag { value, .. } => {
-                    may_be_flag_value =
-                        value.is_none() && options::valued(program, subcommand).is_none();
+                Arg::Flag { name, value: None } => bare_flag = Some(name),
+                Arg::Flag { .. } => {}
+                Arg::Operand(word) if wanted.matches_word(&word.text, home) => {
+                    matched.push(word.text.as_str());
                 }
                 Arg::Operand(word) => {
-                    if wanted.matches_word(&word.text, home) {
-                        subcommand.get_or_insert(word.text.as_str());
-                        missing = later;
-                    } else if !may_be_flag_value && !options::takes_tasks(program) {
-                        // Only a task runner has the wanted word anywhere: `make clean deploy`.
+                    let may_be_value = flag_before.is_some_and(|flag| {
+                        options::may_be_value(program, &matched, flag, &word.text)
+                    });
+                    // Only a task runner has the wanted word anywhere: `make clean deploy`.
+                    if !may_be_value && !options::takes_tasks(program) {
                         return false;
                     }
-                    may_be_flag_value = false;
                 }
             }
         }
-        missing.is_empty()
+        matched.len() == self.operands.len()
     }
 
     fn program_and_operands(&self) -> impl Iterator<Item = &Spellings> {
@@ -194,12 +197,10 @@ impl Spellings {
 }
 
 impl WantedFlag {
-    fn new(name: &str, value: Option<&str>) -> Result<Self, String> {
-        // A `|` in a value is part of it, as in `--format=%h|%s`.
-        let value = value.map(glob::word_spellings).transpose()?;
+    fn new(name: &str, value: Option<Spellings>) -> Result<Self, String> {
         Ok(Self {
             name: Spellings::new(name)?,
-            value: value.map(Spellings),
+            value,
         })
     }
 
@@ -216,10 +217,15 @@ impl WantedFlag {
         let letters = &spelling[1..];
         let is_cluster = letters.bytes().all(|byte| byte.is_ascii_alphabetic())
             && options::flag_style(program(words)) == FlagStyle::Clusters;
+        let Some(last) = letters.chars().next_back() else {
+            return false;
+        };
+        // A value belongs to the last letter alone, as in `-xzf a.tgz`.
         is_cluster
             && letters
                 .chars()
-                .all(|letter| self.is_given(&format!("-{letter}"), words, home))
+                .all(|letter| Args::of(words).has_flag(&format!("-{letter}")))
+            && self.is_given(&format!("-{last}"), words, home)
     }
 
     /// Whether the command has this one spelling, with the wanted value.
@@ -229,10 +235,26 @@ impl WantedFlag {
             Arg::Flag { name, value } => {
                 let is_named =
                     options::is_flag(name, spelling, style) || glob::matches(spelling, name);
-                is_named && self.accepts(value, home)
+                (is_named && self.accepts(value, home))
+                    || self.is_with_value(spelling, name, value, home)
             }
             Arg::Operand(_) => false,
         })
+    }
+
+    /// Whether the pattern has the command's short flag and its value in one word, as in `-uno`.
+    fn is_with_value(&self, spelling: &str, name: &str, value: Option<&str>, home: &str) -> bool {
+        let (Some(value), Some(attached)) = (value, spelling.strip_prefix(name)) else {
+            return false;
+        };
+        if name.starts_with("--") || attached.is_empty() {
+            return false;
+        }
+        // The pattern `-eKEY=1` was split at its `=`, while the command's value still has it.
+        match value.split_once('=') {
+            Some((key, rest)) => glob::matches(attached, key) && self.accepts(Some(rest), home),
+            None => glob::matches(attached, value) && self.accepts(None, home),
+        }
     }
 
     fn accepts(&self, value: Option<&str>, home: &str) -> bool {
@@ -346,6 +368,13 @@ mod tests {
     fn a_flag_can_need_a_value() {
         check("acme --env=prod*", &["acme --env=prod1"], &["acme --env=a"]);
         check("git -C api", &["git -C api log"], &["git -C web log"]);
+    }
+
+    #[test]
+    fn a_value_may_be_attached_or_have_spellings() {
+        check("git status -uno", &["git status -uno"], &["git status -u"]);
+        check("curl -X PUT|POST", &["curl -XPOST a"], &["curl -X GET a"]);
+        check("tar -xf a", &["tar -xzf a", "tar -x -f a"], &["tar -xf b"]);
     }
 
     #[test]

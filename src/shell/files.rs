@@ -4,205 +4,83 @@
 
 use std::sync::Arc;
 
-use super::line::Access::{Delete, Write};
-use super::line::{Target, Word, after_dashes, has_word, program};
-use super::lists;
+use super::line::Access::{Delete, Read};
+use super::line::{Target, Word, has_word, program};
 use super::options::{Arg, Args};
 use super::sed::{self, SedDialect};
 use super::targets::{self, Touch};
+use super::{formatters, git_files, lists, transfers};
+use crate::base::path;
+use crate::base::words::listed;
 
-/// Programs that use files in the same way.
-struct FileProgram {
-    programs: &'static [&'static str],
-    /// Their options that take the next word as their value.
-    valued: &'static str,
-    /// Finds the files among the arguments of one such command.
-    targets: fn(&FileCommand) -> Vec<Target>,
-}
+/// Finds the files among the arguments of one command.
+type FindTargets = fn(&FileCommand) -> Vec<Target>;
 
-const FILE_PROGRAMS: &[FileProgram] = &[
-    FileProgram {
-        programs: &[
-            "cat",
-            "bat",
-            "tac",
-            "nl",
-            "less",
-            "more",
-            "wc",
-            "diff",
-            "cmp",
-            "strings",
-            "xxd",
-            "od",
-            "hexdump",
-            "base64",
-            "md5sum",
-            "sha1sum",
-            "sha256sum",
-            "shasum",
-            "source",
-            ".",
-            "rev",
-            "paste",
-        ],
-        valued: "",
-        targets: read_operands,
-    },
-    FileProgram {
-        programs: &["head", "tail"],
-        valued: "-n -c --lines --bytes",
-        targets: read_operands,
-    },
-    FileProgram {
-        programs: &["cut"],
-        valued: "-d -f -c -b",
-        targets: read_operands,
-    },
-    FileProgram {
-        programs: &["grep", "egrep", "fgrep"],
-        valued: "-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context \
-                 --before-context --context --include --exclude --exclude-dir --binary-files \
-                 --label",
-        targets: grep,
-    },
-    FileProgram {
-        programs: &["rg"],
-        valued: "-e -f -m -A -B -C -d -g -t -T -r -j -M -E --regexp --file --max-count \
-                 --after-context --before-context --context --max-depth --glob --iglob --type \
-                 --type-not --type-add --replace --threads --max-columns --max-filesize \
-                 --encoding --color --colors --sort --sortr --ignore-file",
-        targets: grep,
-    },
-    FileProgram {
-        programs: &["jq"],
-        valued: "-f --indent",
-        targets: jq,
-    },
-    FileProgram {
-        programs: &["touch", "truncate"],
-        valued: "-d -r -t -s --size",
-        targets: write_operands,
-    },
-    FileProgram {
-        programs: &["tee", "sponge"],
-        valued: "",
-        targets: write_stdin,
-    },
-    FileProgram {
-        programs: &["sort"],
-        valued: "-o -k -t -S -T --output",
-        targets: sort,
-    },
-    FileProgram {
-        programs: &["dd"],
-        valued: "",
-        targets: dd,
-    },
-    FileProgram {
-        programs: &["patch"],
-        valued: "-p -i -d -o -F",
-        targets: patch,
-    },
-    FileProgram {
-        programs: &["curl"],
-        valued: "",
-        targets: curl,
-    },
-    FileProgram {
-        programs: &["wget"],
-        valued: "-O --output-document",
-        targets: wget,
-    },
-    FileProgram {
-        programs: &["sed", "gsed"],
-        valued: "-e -f -l --expression --file",
-        targets: sed,
-    },
-    FileProgram {
-        programs: &["perl", "ruby"],
-        valued: "-e -E -M -I",
-        targets: one_liner,
-    },
-    FileProgram {
-        programs: &["awk", "gawk"],
-        valued: "-F -v -f -i",
-        targets: awk,
-    },
-    FileProgram {
-        programs: &["yq"],
-        valued: "-o -p",
-        targets: yq,
-    },
-    FileProgram {
-        programs: &["cp"],
-        valued: "-t -S --target-directory",
-        targets: copy,
-    },
-    FileProgram {
-        programs: &["rsync"],
-        valued: "-e --exclude --include",
-        targets: copy,
-    },
-    FileProgram {
-        programs: &["install"],
-        valued: "-m -o -g -t",
-        targets: install,
-    },
-    FileProgram {
-        programs: &["ln"],
-        valued: "-t",
-        targets: link,
-    },
-    FileProgram {
-        programs: &["mv"],
-        valued: "-t -S --target-directory",
-        targets: rename,
-    },
-    FileProgram {
-        programs: &["rm", "unlink", "shred"],
-        valued: "",
-        targets: delete_operands,
-    },
-    FileProgram {
-        programs: &["rmdir", "trash"],
-        valued: "",
-        targets: delete_folders,
-    },
-    FileProgram {
-        programs: &["find"],
-        valued: "",
-        targets: find,
-    },
-    FileProgram {
-        programs: &["git"],
-        valued: "",
-        targets: git,
-    },
+/// Programs that read each of their operands.
+const READERS: &str = "\
+    cat bat batcat tac nl less more wc diff cmp comm join strings od hexdump md5 md5sum sha1sum \
+    sha256sum sha512sum shasum cksum rev paste head tail cut column fold fmt expand unexpand pr \
+    zcat bzcat xzcat zless";
+
+/// Programs that use files in the same way. Those that rewrite code are in `formatters`.
+const FILE_PROGRAMS: &[(&str, FindTargets)] = &[
+    (READERS, read_operands),
+    ("git", git_files::targets),
+    ("grep egrep fgrep zgrep rg ag ack", grep),
+    ("source .", read_first_operand),
+    ("jq", jq),
+    ("touch truncate", write_operands),
+    ("tee sponge", write_stdin),
+    ("sort base64 iconv", filter_with_output_option),
+    ("uniq xxd", filter_with_output_operand),
+    ("openssl", openssl),
+    ("dd", dd),
+    ("patch", patch),
+    ("sed gsed", sed),
+    ("sd", sd),
+    ("perl ruby", one_liner),
+    ("awk gawk mawk", awk),
+    ("yq", yq),
+    ("cp", copy),
+    ("install", install),
+    ("ln", link),
+    ("mv", rename),
+    ("rm unlink shred", delete_operands),
+    ("rmdir trash trash-put rimraf del-cli", delete_folders),
+    ("find", find),
+    ("curl", transfers::curl),
+    ("wget", transfers::wget),
+    ("rsync", transfers::rsync),
+    ("scp", transfers::scp),
+    ("tar gtar bsdtar", transfers::tar),
+    ("zip", transfers::zip),
+    ("unzip", transfers::unzip),
+    ("gzip gunzip bzip2 bunzip2 xz unxz", transfers::compress),
 ];
 
-/// The files among the command's arguments.
-pub fn targets(words: &[Word], cwd: &str, stdin: Option<&Arc<str>>) -> Vec<Target> {
-    let program = program(words);
-    let Some(row) = FILE_PROGRAMS
-        .iter()
-        .find(|row| row.programs.contains(&program))
-    else {
-        return Vec::new();
-    };
-    (row.targets)(&FileCommand {
+/// The files among the command's arguments. `root` is the top folder of the project.
+pub fn targets(words: &[Word], cwd: &str, root: &str, stdin: Option<&Arc<str>>) -> Vec<Target> {
+    let command = FileCommand {
         words,
-        valued: row.valued,
         cwd,
+        root,
         stdin,
-    })
+    };
+    let program = program(words);
+    match FILE_PROGRAMS
+        .iter()
+        .find(|(names, _)| listed(names, program))
+    {
+        Some((_, find_targets)) => find_targets(&command),
+        None => formatters::targets(words, cwd),
+    }
 }
 
 /// A command of one of the `FILE_PROGRAMS`.
-struct FileCommand<'a> {
-    words: &'a [Word],
-    valued: &'a str,
-    cwd: &'a str,
+pub struct FileCommand<'a> {
+    pub words: &'a [Word],
+    pub cwd: &'a str,
+    pub root: &'a str,
     stdin: Option<&'a Arc<str>>,
 }
 
@@ -214,23 +92,20 @@ struct ScriptAndFiles<'a> {
 }
 
 impl<'a> FileCommand<'a> {
-    fn args(&self) -> Args<'a> {
-        Args::with(&self.words[1..], self.valued)
-    }
-
-    /// The arguments, read as if no option took a value.
-    fn args_without_values(&self) -> Args<'a> {
-        Args::with(&self.words[1..], "")
+    pub fn args(&self) -> Args<'a> {
+        Args::of(self.words)
     }
 
     fn touch_operands(&self, touch: Touch) -> Vec<Target> {
         touch.targets(self.args().operands(), self.cwd)
     }
 
-    /// The file that an option such as `--output` names, if the option is there.
-    fn output_file(&self, value: Option<&str>) -> Vec<Target> {
-        let target = value.and_then(|value| Touch::WRITE.target_in_value(value, self.cwd));
-        target.into_iter().collect()
+    /// The files that options such as `--output` name.
+    pub fn touch_values(&self, options: &str, touch: Touch) -> Vec<Target> {
+        self.args()
+            .values(options)
+            .filter_map(|value| touch.target_in_value(value, self.cwd))
+            .collect()
     }
 
     /// The first operand is the script, unless one of `script_options` gives it.
@@ -263,24 +138,105 @@ fn read_operands(command: &FileCommand) -> Vec<Target> {
     command.touch_operands(Touch::READ)
 }
 
+/// The other operands of `source` are the arguments of the script.
+fn read_first_operand(command: &FileCommand) -> Vec<Target> {
+    Touch::READ.targets(command.words.get(1), command.cwd)
+}
+
 fn grep(command: &FileCommand) -> Vec<Target> {
+    let args = command.args();
     let touch = Touch {
-        is_tree: program(command.words) == "rg" || command.args().has_flag("-r -R --recursive"),
+        is_tree: listed("rg ag ack", program(command.words)) || args.has_flag("-r -R --recursive"),
         ..Touch::READ
     };
     // With `--files` there is no pattern, so all operands are paths, as they are after `-e`.
     let files = command.split_script("-e -f --regexp --file --files").files;
-    touch.targets(files, command.cwd)
+    let mut targets = touch.targets(files, command.cwd);
+
+    // `--files` lists names, and opens none of the files that a glob picks.
+    if touch.is_tree && !args.has_flag("--files") {
+        let mut folders: Vec<&str> = targets.iter().map(|each| each.path.as_str()).collect();
+        if folders.is_empty() {
+            folders.push(command.cwd);
+        }
+        let picked: Vec<Target> = args
+            .values("-g --glob --iglob --include")
+            .flat_map(|glob| {
+                folders
+                    .iter()
+                    .flat_map(|folder| picked_by_glob(folder, glob))
+            })
+            .collect();
+        targets.extend(picked);
+    }
+    targets
+}
+
+/// The files that a search of the folder reads because a glob picks them. They may lie at any
+/// depth, and are taken to lie in the folder itself.
+pub fn picked_by_glob(folder: &str, glob: &str) -> Vec<Target> {
+    if glob.is_empty() || glob.starts_with('!') {
+        return Vec::new();
+    }
+    let glob = glob.trim_start_matches("**/").trim_start_matches('/');
+    brace_choices(glob)
+        .iter()
+        .map(|choice| Target {
+            path: path::resolve(folder, choice),
+            access: Read,
+            is_glob: true,
+            is_tree: false,
+            content: None,
+        })
+        .collect()
+}
+
+/// `*.{js,ts}` as `*.js` and `*.ts`. Only the first pair of braces is opened.
+fn brace_choices(glob: &str) -> Vec<String> {
+    if let Some((before, rest)) = glob.split_once('{')
+        && let Some((choices, after)) = rest.split_once('}')
+    {
+        let choices = choices.split(',');
+        return choices
+            .map(|choice| format!("{before}{choice}{after}"))
+            .collect();
+    }
+    vec![glob.into()]
 }
 
 fn jq(command: &FileCommand) -> Vec<Target> {
-    // `--arg` takes two values and `-n` needs no file, so the operands cannot be counted.
-    if command.args_without_values().has_flag("--arg --argjson -n") {
-        let last = command.words.last();
-        let file = last.filter(|word| word.text.ends_with(".json"));
-        return Touch::READ.targets(file, command.cwd);
+    let mut args = command.args();
+    let mut files = Vec::new();
+    let mut operands = Vec::new();
+    while let Some(arg) = args.next() {
+        match arg {
+            // These options take two words: a name, and then its value.
+            Arg::Flag {
+                name: "--arg" | "--argjson",
+                ..
+            } => {
+                args.rest = args.rest.get(2..).unwrap_or_default();
+            }
+            Arg::Flag {
+                name: "--slurpfile" | "--rawfile",
+                ..
+            } => {
+                files.extend(args.rest.get(1));
+                args.rest = args.rest.get(2..).unwrap_or_default();
+            }
+            Arg::Flag {
+                name: "--args" | "--jsonargs",
+                ..
+            } => break,
+            Arg::Flag { .. } => {}
+            Arg::Operand(word) => operands.push(word),
+        }
     }
-    Touch::READ.targets(command.split_script("-f").files, command.cwd)
+
+    // The first operand is the filter, unless a file gives it.
+    let filters = usize::from(!command.args().has_flag("-f --from-file"));
+    files.extend(operands.into_iter().skip(filters));
+    Touch::READ.targets(files, command.cwd)
 }
 
 fn write_operands(command: &FileCommand) -> Vec<Target> {
@@ -294,10 +250,30 @@ fn write_stdin(command: &FileCommand) -> Vec<Target> {
     })
 }
 
-fn sort(command: &FileCommand) -> Vec<Target> {
-    let mut targets = command.output_file(command.args().flag("-o --output"));
+fn filter_with_output_option(command: &FileCommand) -> Vec<Target> {
+    let mut targets = command.touch_values("-o --output", Touch::WRITE);
     targets.extend(read_operands(command));
     targets
+}
+
+/// A program of the form `uniq input output`.
+fn filter_with_output_operand(command: &FileCommand) -> Vec<Target> {
+    let mut operands = command.args().operands();
+    let mut targets = Touch::READ.targets(operands.next(), command.cwd);
+    targets.extend(Touch::WRITE.targets(operands.next(), command.cwd));
+    targets
+}
+
+fn openssl(command: &FileCommand) -> Vec<Target> {
+    command
+        .words
+        .windows(2)
+        .filter_map(|pair| match pair[0].text.as_str() {
+            "-in" | "-key" | "-inkey" => Touch::READ.target(&pair[1], command.cwd),
+            "-out" | "-keyout" => Touch::WRITE.target(&pair[1], command.cwd),
+            _ => None,
+        })
+        .collect()
 }
 
 fn dd(command: &FileCommand) -> Vec<Target> {
@@ -312,20 +288,14 @@ fn dd(command: &FileCommand) -> Vec<Target> {
 }
 
 fn patch(command: &FileCommand) -> Vec<Target> {
-    if command.args_without_values().has_flag("--dry-run") {
+    if command.args().has_flag("--dry-run") {
         return Vec::new();
+    }
+    if command.args().has_flag("-o --output") {
+        return command.touch_values("-o --output", Touch::WRITE);
     }
     // A second operand is the patch itself.
     Touch::WRITE.targets(command.args().operands().next(), command.cwd)
-}
-
-fn curl(command: &FileCommand) -> Vec<Target> {
-    // The valued options of `curl` are in `programs`, because rules need them too.
-    command.output_file(Args::of(command.words).flag("-o --output"))
-}
-
-fn wget(command: &FileCommand) -> Vec<Target> {
-    command.output_file(command.args().flag("-O --output-document"))
 }
 
 fn sed(command: &FileCommand) -> Vec<Target> {
@@ -340,6 +310,16 @@ fn sed(command: &FileCommand) -> Vec<Target> {
     }
     let added = sed::additions(&scripts.join("\n"), SedDialect::Sed);
     command.edit(files, Some(added))
+}
+
+/// `sd old new files…`, which edits in place unless it is asked for a preview.
+fn sd(command: &FileCommand) -> Vec<Target> {
+    let mut operands = command.args().operands().skip(1);
+    let replacement = operands.next().map(|word| word.text.clone());
+    if command.args().has_flag("-p --preview") {
+        return Touch::READ.targets(operands, command.cwd);
+    }
+    command.edit(operands.collect(), replacement)
 }
 
 /// `perl` and `ruby`, whose operands are known to be files only when they loop over them.
@@ -368,7 +348,14 @@ fn awk(command: &FileCommand) -> Vec<Target> {
 }
 
 fn yq(command: &FileCommand) -> Vec<Target> {
-    let ScriptAndFiles { scripts, files } = command.split_script("--from-file");
+    let ScriptAndFiles {
+        mut scripts,
+        mut files,
+    } = command.split_script("--from-file");
+    // In `yq eval script file`, the word that was taken for the script is a subcommand.
+    if matches!(scripts[..], ["e" | "eval" | "ea" | "eval-all"]) && !files.is_empty() {
+        scripts = vec![&files.remove(0).text];
+    }
     if !command.args().has_flag("-i --inplace") {
         return Touch::READ.targets(files, command.cwd);
     }
@@ -381,9 +368,7 @@ fn yq(command: &FileCommand) -> Vec<Target> {
 
 fn copy(command: &FileCommand) -> Vec<Target> {
     let of_sources = Touch {
-        is_tree: command
-            .args_without_values()
-            .has_flag("-r -R -a --recursive"),
+        is_tree: command.args().has_flag("-r -R -a --recursive --archive"),
         ..Touch::READ
     };
     targets::of_copy(command.args(), Some(of_sources), command.cwd)
@@ -423,32 +408,6 @@ fn find(command: &FileCommand) -> Vec<Target> {
     Touch::DELETE.targets(&lists::found_files(&command.words[1..]), command.cwd)
 }
 
-fn git(command: &FileCommand) -> Vec<Target> {
-    let cwd = command.cwd;
-    let mut args = Args::of(command.words);
-    let Some(subcommand) = args.find_map(Arg::operand) else {
-        return Vec::new();
-    };
-
-    // `--cached` and `--staged` change the index, and leave the files alone.
-    match subcommand.text.as_str() {
-        "rm" if !args.has_flag("--cached -n --dry-run") => {
-            let touch = Touch {
-                is_tree: args.has_flag("-r"),
-                ..Touch::DELETE
-            };
-            touch.targets(args.operands(), cwd)
-        }
-        "mv" => targets::of_copy(args, Some(Touch::tree(Delete)), cwd),
-        "restore" if !args.has_flag("--staged -S") || args.has_flag("--worktree -W") => {
-            Touch::tree(Write).targets(args.operands(), cwd)
-        }
-        // Without a `--`, an operand may as well be a branch.
-        "checkout" => Touch::tree(Write).targets(after_dashes(args.rest).unwrap_or_default(), cwd),
-        _ => Vec::new(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -486,7 +445,7 @@ mod tests {
         check("head -n 5 a", &["Read a"]);
         check("grep -A 3 word a", &["Read a"]);
         check("grep -r -e word src", &["Read src/**"]);
-        check("rg -g '*.rs' word src", &["Read src/**"]);
+        check("rg -g '*.rs' word src", &["Read src/**", "Read src/*.rs"]);
         check("jq .name a.json", &["Read a.json"]);
         check("jq --arg k v .name a.json", &["Read a.json"]);
         check("sed -n 1p a", &["Read a"]);

@@ -90,11 +90,13 @@ pub fn inert_ranges(line: &CommandLine) -> Vec<InertRange> {
 }
 
 /// Whether the text of the command at `index` gets executed: by the command itself, by the next
-/// stage of its pipe, or as a script that it writes and the line then runs (`is_obeyed`).
+/// stage of its pipe, or as a script that it writes and the line then runs (`is_obeyed`). The
+/// quoted text of `git` is code wherever `git` starts something, as with `rebase -x`.
 fn is_text_obeyed(line: &CommandLine, index: usize) -> bool {
     let command = &line.commands[index];
     command.is_obeyed
         || obeys_stdin(command)
+        || (command.program() == "git" && line.commands.iter().any(|each| each.via == Some(index)))
         || line
             .commands
             .iter()
@@ -182,7 +184,7 @@ fn takes_text(program: &str, flag: &str) -> bool {
         return false;
     }
     // `-m` may end a cluster, as in `-am`.
-    listed(TEXT_OPTIONS, flag) || flag.ends_with('m')
+    listed(TEXT_OPTIONS, flag) || (flag.ends_with('m') && !flag.starts_with("--"))
 }
 
 /// The line with the given stretches emptied. It is still the same commands.
@@ -243,6 +245,7 @@ mod tests {
             "echo \"$(rm x)\"",
             "psql <<END\ndrop table a;\nEND",
             "git checkout -b topic",
+            "git rebase -x 'rm x' main",
         ] {
             check(text, text, &[]);
         }

@@ -6,9 +6,10 @@
 //! | files | own |
 //! |---|---|
 //! | `line` | the data types of the result |
-//! | `programs`, `options` | which arguments of a program are flags, values and operands |
+//! | `programs`, `valued`, `options` | which arguments are flags, values and operands |
 //! | `files`, `targets`, `sed` | which files a program touches, and what it writes there |
-//! | `wrappers`, `shells`, `lists` | which commands a program starts |
+//! | `git_files`, `formatters`, `transfers` | the same for three families of programs |
+//! | `wrappers`, `runners`, `shells`, `lists` | which commands a program starts |
 //! | `printed` | what a program prints |
 //! | `walker` | the state of a walk, and its limits |
 //! | `statements`, `expand` | the walk over the parser's tree |
@@ -21,6 +22,8 @@
 mod expand;
 mod fields;
 mod files;
+mod formatters;
+mod git_files;
 mod harmless;
 mod inert;
 mod line;
@@ -31,6 +34,7 @@ mod printed;
 mod programs;
 mod quoting;
 mod run;
+mod runners;
 mod scan;
 mod sed;
 mod shells;
@@ -38,10 +42,13 @@ mod statements;
 mod targets;
 #[cfg(test)]
 mod testing;
+mod transfers;
+mod valued;
 mod variables;
 mod walker;
 mod wrappers;
 
+pub use files::picked_by_glob;
 pub use inert::{InertKind, InertRange, blank, inert_ranges};
 pub use line::{
     Access, Command, CommandLine, Env, MAX_BYTES, Target, UNKNOWN_FOLDER, Word, program,

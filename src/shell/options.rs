@@ -5,7 +5,10 @@
 
 use super::line::{Word, program};
 use super::programs;
-pub use super::programs::{FlagStyle, flag_style, is_known_program, takes_tasks, valued};
+pub use super::programs::{
+    FlagStyle, flag_style, has_subcommands, is_known_program, may_be_value, takes_tasks,
+};
+use super::valued::ValuedOptions;
 use crate::base::words::listed;
 
 /// One argument, understood.
@@ -73,6 +76,14 @@ impl<'a> Args<'a> {
         }
     }
 
+    /// The same arguments, with these valued options in place of the program's.
+    pub(super) fn with_valued(self, valued: &'a str) -> Self {
+        Self {
+            valued: ValuedSource::List(valued),
+            ..self
+        }
+    }
+
     pub fn operands(self) -> impl Iterator<Item = &'a Word> {
         self.filter_map(Arg::operand)
     }
@@ -126,10 +137,12 @@ impl<'a> Args<'a> {
         text.starts_with('-') || (may_be_toolchain && text.starts_with('+'))
     }
 
-    fn valued_options(&self) -> &'a str {
+    fn valued_options(&self) -> ValuedOptions<'a> {
         match self.valued {
-            ValuedSource::List(options) => options,
-            ValuedSource::Program(program) => valued(program, self.subcommand).unwrap_or_default(),
+            ValuedSource::List(options) => ValuedOptions::from_list(options),
+            ValuedSource::Program(program) => {
+                ValuedOptions::of(program, self.subcommand).unwrap_or_default()
+            }
         }
     }
 
@@ -137,13 +150,13 @@ impl<'a> Args<'a> {
     fn read_cluster(&mut self, text: &'a str) -> Arg<'a> {
         let valued = self.valued_options();
         for (at, letter) in text.char_indices().skip(1) {
-            if is_valued_letter(letter, valued) {
+            if let Some(place) = value_place(letter, valued) {
                 // Whatever follows a valued letter is its value, and no longer part of the cluster.
                 let (name, attached) = text.split_at(at + 1);
-                let value = if attached.is_empty() {
-                    self.read_value()
-                } else {
-                    Some(attached)
+                let value = match (attached, place) {
+                    ("", ValuePlace::AttachedOrNext) => self.read_value(),
+                    ("", ValuePlace::Attached) => None,
+                    _ => Some(attached),
                 };
                 return Arg::Flag { name, value };
             }
@@ -166,7 +179,7 @@ impl<'a> Args<'a> {
             let value = Some(value);
             return Arg::Flag { name, value };
         }
-        let value = if listed(self.valued_options(), text) {
+        let value = if self.valued_options().contains(text) {
             self.read_value()
         } else {
             None
@@ -202,10 +215,38 @@ impl<'a> Iterator for Args<'a> {
     }
 }
 
-fn is_valued_letter(letter: char, valued: &str) -> bool {
-    // The flag is spelled on the stack, because this runs for every letter of every cluster.
-    letter.is_ascii()
-        && str::from_utf8(&[b'-', letter as u8]).is_ok_and(|flag| listed(valued, flag))
+/// Where the value of a one-letter option stands.
+enum ValuePlace {
+    AttachedOrNext,
+    /// The value is optional, so the next word is never taken for it.
+    Attached,
+}
+
+fn value_place(letter: char, valued: ValuedOptions) -> Option<ValuePlace> {
+    // The entry is spelled on the stack, because this runs for every letter of every cluster.
+    let entry = [b'-', u8::try_from(letter).ok()?, b'?'];
+    let entry = str::from_utf8(&entry).ok()?;
+    if valued.contains(&entry[..2]) {
+        Some(ValuePlace::AttachedOrNext)
+    } else if valued.contains(entry) {
+        Some(ValuePlace::Attached)
+    } else {
+        None
+    }
+}
+
+/// Whether the flag, or the last letter of a cluster, is known to take the next word.
+pub fn takes_next_word(program: &str, subcommand: Option<&str>, flag: &str) -> bool {
+    let words = [Word::plain(flag), Word::plain("value")];
+    let mut args = Args {
+        rest: &words,
+        valued: ValuedSource::Program(program),
+        subcommand,
+        style: flag_style(program),
+        options_ended: false,
+    };
+    args.next();
+    args.rest.is_empty()
 }
 
 /// Whether the flag as written is, or holds, the wanted one.
@@ -299,6 +340,8 @@ mod tests {
         check("git commit --message=a=b", "<commit> --message(a=b)");
         check("git commit -m", "<commit> -m");
         check("sed -i.bak p", "-i(.bak) <p>");
+        check("git commit -auno -S a.rs", "<commit> -au(no) -S <a.rs>");
+        check("grep -ierror log", "-ie(rror) <log>");
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! Tables of how common programs read their arguments.
 //!
-//! A list of options is one string with spaces between them. What programs do to files is in
-//! `files`, and which of them start others is in `wrappers`.
+//! A list of options is one string with spaces between them. Which options take a value is in
+//! `valued`, what programs do to files is in `files`, and which start others is in `wrappers`.
 
+use super::valued::ValuedOptions;
 use crate::base::words::listed;
 
 /// Programs that are common enough to recognise by name alone.
@@ -18,7 +19,8 @@ const COMMON: &str = "\
 /// Programs whose flags are whole words after one dash, as in `go build -ldflags`.
 const WITHOUT_CLUSTERS: &str = "\
     go gofmt find java javac terraform tofu packer gcc g++ cc clang clang++ ffmpeg xcodebuild \
-    openssl swiftc dotnet msbuild convert magick sqlite3 pwsh powershell";
+    openssl swiftc dotnet msbuild convert magick sqlite3 pwsh powershell mvn mvnw gradle gradlew \
+    goimports gofumpt clang-format";
 
 /// Programs whose operands are tasks, of which any may come first.
 const TASK_RUNNERS: &[&str] = &["make", "gmake", "gradle", "gradlew", "mvn", "mvnw", "rake"];
@@ -26,177 +28,32 @@ const TASK_RUNNERS: &[&str] = &["make", "gmake", "gradle", "gradlew", "mvn", "mv
 /// Programs that print their usage on `-h` too. For others it may mean "host" or "human-readable".
 const WITH_SHORT_HELP: &[&str] = &["git", "go", "cargo"];
 
-/// The part of a command in which some options hold.
-enum OptionPosition {
-    Anywhere,
-    BeforeSubcommand,
-    After(&'static [&'static str]),
-}
+/// Programs whose first operand says what they are to do.
+const WITH_SUBCOMMANDS: &str = "\
+    git go cargo npm pnpm yarn bun docker podman docker-compose podman-compose kubectl oc helm gh \
+    glab make just uv pip pip3 poetry aws apt apt-get terraform brew systemctl";
 
-use OptionPosition::{After, Anywhere, BeforeSubcommand};
+/// Programs most of whose subcommands have subcommands of their own.
+const WITH_TWO_LEVELS: &str = "gh glab aws kubectl oc helm";
 
-/// Options that take the next word as their value.
-struct ValuedOptions {
-    programs: &'static [&'static str],
-    position: OptionPosition,
-    options: &'static str,
-}
+/// Subcommands of other programs that have subcommands of their own, or a script's name.
+const COMMAND_GROUPS: &str = "\
+    compose container image volume network system buildx pip tool mod state workspace run";
 
-/// The options of `uv` that take a value. `wrappers` needs them too, to find the command after `uv
-/// run`.
-pub const UV_VALUED: &str = "\
-    -p -w --python --with --with-editable --with-requirements --project --directory --extra \
-    --group --package --env-file --from --color --cache-dir --config-file";
+/// Words that are far more often a subcommand than an option's value.
+const USUAL_SUBCOMMANDS: &str = "\
+    add apply branch build checkout commit config create delete describe diff down exec get grep \
+    help info inspect install list log logs ls plan ps pull push remove rm run search show stash \
+    status uninstall up update view why";
 
-const COMPOSE_VALUED: &str = "-f -p --file --project-name --profile --env-file --project-directory";
+/// Long options that take no value, in whichever common program has them.
+const USUAL_SWITCHES: &str = "\
+    --all --all-extras --all-groups --all-packages --active --bun --debug --dev --dry-run --force \
+    --frozen --global --if-present --isolated --locked --offline --preserve-env --quiet \
+    --recursive --silent --stream --verbose --workspaces --yes";
 
-/// The first row that fits counts.
-const VALUED_OPTIONS: &[ValuedOptions] = &[
-    ValuedOptions {
-        programs: &["git"],
-        position: BeforeSubcommand,
-        options: "-C -c --git-dir --work-tree --namespace --config-env",
-    },
-    ValuedOptions {
-        programs: &["git"],
-        position: After(&["commit"]),
-        options: "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer",
-    },
-    ValuedOptions {
-        programs: &["git"],
-        position: After(&["push"]),
-        options: "-o --push-option --repo",
-    },
-    ValuedOptions {
-        programs: &["git"],
-        position: After(&["checkout", "worktree"]),
-        options: "-b -B --orphan",
-    },
-    ValuedOptions {
-        programs: &["git"],
-        position: After(&["switch"]),
-        options: "-c -C --create --force-create --orphan",
-    },
-    ValuedOptions {
-        programs: &["git"],
-        position: After(&["restore"]),
-        options: "-s --source",
-    },
-    ValuedOptions {
-        programs: &["git"],
-        position: After(&["tag", "merge", "stash", "notes"]),
-        options: "-m --message -F",
-    },
-    ValuedOptions {
-        programs: &["git"],
-        position: After(&["log", "grep", "diff", "show"]),
-        options: "-e -S -G --grep --author --since --until",
-    },
-    ValuedOptions {
-        programs: &["git"],
-        position: After(&["clean"]),
-        options: "-e --exclude",
-    },
-    ValuedOptions {
-        programs: &["go"],
-        position: Anywhere,
-        options: "-C -o -p -run -tags -ldflags -gcflags -count -timeout -bench -mod \
-                  -coverprofile",
-    },
-    ValuedOptions {
-        programs: &["cargo"],
-        position: Anywhere,
-        options: "-C -Z -p -j -F --color --config --package --manifest-path --features --target \
-                  --test --bin --example",
-    },
-    ValuedOptions {
-        programs: &["npm"],
-        position: Anywhere,
-        options: "-C -w --prefix --workspace --registry --loglevel --userconfig --cache --tag \
-                  --omit",
-    },
-    ValuedOptions {
-        programs: &["pnpm"],
-        position: Anywhere,
-        options: "-C -F --dir --filter --reporter --loglevel",
-    },
-    ValuedOptions {
-        programs: &["yarn", "bun"],
-        position: Anywhere,
-        options: "--cwd --filter --registry",
-    },
-    ValuedOptions {
-        programs: &["docker", "podman"],
-        position: BeforeSubcommand,
-        options: "-c -H -l --context --config --host --log-level",
-    },
-    ValuedOptions {
-        programs: &["docker", "podman"],
-        position: After(&["compose"]),
-        options: COMPOSE_VALUED,
-    },
-    ValuedOptions {
-        programs: &["docker-compose"],
-        position: BeforeSubcommand,
-        options: COMPOSE_VALUED,
-    },
-    ValuedOptions {
-        programs: &["kubectl", "helm"],
-        position: Anywhere,
-        options: "-n -s -l -o --namespace --context --kube-context --kubeconfig --cluster \
-                  --server",
-    },
-    ValuedOptions {
-        programs: &["gh", "glab"],
-        position: Anywhere,
-        options: "-R --repo -t --title -b --body -q --jq --json",
-    },
-    ValuedOptions {
-        programs: &["make", "just"],
-        position: Anywhere,
-        options: "-C -f -I -o -W --directory --file --justfile",
-    },
-    ValuedOptions {
-        programs: &["uv"],
-        position: Anywhere,
-        options: UV_VALUED,
-    },
-    ValuedOptions {
-        programs: &["curl"],
-        position: Anywhere,
-        options: "-X -H -d -o -u -w -A -b -c -e -F -T -m --request --header --data --data-raw \
-                  --data-binary --output --user --max-time --retry",
-    },
-    ValuedOptions {
-        programs: &["pip", "pip3"],
-        position: Anywhere,
-        options: "--proxy --cache-dir --log --python -i --index-url -r",
-    },
-    ValuedOptions {
-        programs: &["aws"],
-        position: Anywhere,
-        options: "--profile --region --output --endpoint-url --query",
-    },
-    ValuedOptions {
-        programs: &["apt", "apt-get"],
-        position: Anywhere,
-        options: "-o -c -t",
-    },
-    // Any other flag of these programs is taken to stand alone.
-    ValuedOptions {
-        programs: &[
-            "git",
-            "docker",
-            "podman",
-            "docker-compose",
-            "rm",
-            "terraform",
-            "brew",
-        ],
-        position: Anywhere,
-        options: "",
-    },
-];
+/// The same among the short options that come before a subcommand.
+const USUAL_SHORT_SWITCHES: &str = "-g -q -r -s -v -w -y";
 
 /// Options that make a program work in another folder.
 struct FolderOptions {
@@ -217,17 +74,11 @@ const FOLDER_OPTIONS: &[FolderOptions] = &[
         programs: &["uv"],
         options: "--directory",
     },
+    FolderOptions {
+        programs: &["terraform", "tofu"],
+        options: "-chdir",
+    },
 ];
-
-impl OptionPosition {
-    fn includes(&self, subcommand: Option<&str>) -> bool {
-        match self {
-            Anywhere => true,
-            BeforeSubcommand => subcommand.is_none(),
-            After(subcommands) => subcommand.is_some_and(|name| subcommands.contains(&name)),
-        }
-    }
-}
 
 /// Whether the name is that of a common program.
 pub fn is_known_program(name: &str) -> bool {
@@ -256,13 +107,37 @@ pub fn takes_tasks(program: &str) -> bool {
     TASK_RUNNERS.contains(&program)
 }
 
-/// The options that take the next word as their value, after `subcommand` or before there is one.
-/// `None` for a program that is not in `VALUED_OPTIONS`.
-pub fn valued(program: &str, subcommand: Option<&str>) -> Option<&'static str> {
-    VALUED_OPTIONS
-        .iter()
-        .find(|row| row.programs.contains(&program) && row.position.includes(subcommand))
-        .map(|row| row.options)
+pub fn has_subcommands(program: &str) -> bool {
+    listed(WITH_SUBCOMMANDS, program)
+}
+
+pub fn is_usual_subcommand(word: &str) -> bool {
+    listed(USUAL_SUBCOMMANDS, word)
+}
+
+/// Whether a long option is one that takes no value, whatever the program.
+pub fn is_usual_switch(flag: &str) -> bool {
+    flag.starts_with("--no-") || listed(USUAL_SWITCHES, flag)
+}
+
+/// Whether `word` may be the value of the flag before it, although no table says so. Programs gain
+/// options faster than tables do, and a value that passed for the subcommand would hide the real
+/// one. `operands` are those that came before.
+pub fn may_be_value(program: &str, operands: &[&str], flag: &str, word: &str) -> bool {
+    if is_usual_switch(flag) {
+        return false;
+    }
+    if !has_subcommands(program) {
+        // The tables have the short options of their programs, but only the common long ones.
+        return flag.starts_with("--") || ValuedOptions::of(program, None).is_none();
+    }
+
+    let expects_subcommand = match operands {
+        [] => true,
+        [first] => listed(WITH_TWO_LEVELS, program) || listed(COMMAND_GROUPS, first),
+        _ => false,
+    };
+    expects_subcommand && !listed(USUAL_SHORT_SWITCHES, flag) && !is_usual_subcommand(word)
 }
 
 /// The options on which the program only prints its usage.

@@ -107,7 +107,8 @@ impl Walker<'_> {
             Some(folder) => folder.path_from(&self.shell.cwd).into(),
             None => self.shell.cwd.clone(),
         };
-        let targets = files::targets(&words, &cwd, self.inherited.stdin.as_ref());
+        let stdin = self.inherited.stdin.as_ref();
+        let targets = files::targets(&words, &cwd, self.env.root, stdin);
         self.run_builtin(&words);
 
         let index = self.record(words, span);

@@ -2,174 +2,39 @@
 
 use super::line::{Command, Word, after_dashes, first_text, join, program};
 use super::lists;
-use super::options::{Args, wrapped_command};
-use super::programs::UV_VALUED;
+use super::options::FlagStyle::Clusters;
+use super::options::{self, Arg, Args, wrapped_command};
+use super::runners;
 use super::shells::{self, RunsIn, ShellCode};
 use crate::base::path;
 use crate::base::words::listed;
 
-/// A wrapper of the usual form: `program [options] [subcommand] [operands] command…`.
-struct Wrapper {
-    programs: &'static [&'static str],
-    /// It wraps only under one of these subcommands. Empty if it always wraps.
-    subcommands: &'static [&'static str],
-    /// Its options that take the next word as their value.
-    valued: &'static str,
-    /// How many operands come before the command, such as the duration of `timeout`.
-    own_operands: usize,
-}
-
-/// The defaults of a row: the command follows at once.
-const BARE: Wrapper = Wrapper {
-    programs: &[],
-    subcommands: &[],
-    valued: "",
-    own_operands: 0,
-};
-
-const WRAPPERS: &[Wrapper] = &[
-    Wrapper {
-        programs: &["command", "builtin", "nohup", "setsid"],
-        ..BARE
-    },
-    Wrapper {
-        programs: &["unbuffer", "chronic", "busybox", "cross-env"],
-        ..BARE
-    },
-    Wrapper {
-        programs: &["env"],
-        valued: "-u -C --unset --chdir",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["sudo", "doas"],
-        valued: "-u -g -h -p -C -D -R -T -U --user --group --chdir",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["timeout", "gtimeout"],
-        valued: "-s -k --signal --kill-after",
-        own_operands: 1,
-        ..BARE
-    },
-    Wrapper {
-        programs: &["nice", "ionice"],
-        valued: "-n -c --adjustment",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["time"],
-        valued: "-f -o --format --output",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["exec"],
-        valued: "-a",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["stdbuf"],
-        valued: "-i -o -e",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["caffeinate"],
-        valued: "-t -w",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["flock"],
-        valued: "-w -E --timeout",
-        own_operands: 1,
-        ..BARE
-    },
-    Wrapper {
-        programs: &["taskset", "chrt"],
-        own_operands: 1,
-        ..BARE
-    },
-    Wrapper {
-        programs: &["strace", "ltrace"],
-        valued: "-e -o -p -s",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["xvfb-run"],
-        valued: "-s -n -e --server-args",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["npx", "bunx", "pnpx", "uvx"],
-        valued: "-p --package --from --with --python",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["uv"],
-        subcommands: &["run"],
-        valued: UV_VALUED,
-        ..BARE
-    },
-    Wrapper {
-        programs: &["bun"],
-        subcommands: &["x"],
-        valued: "-p --package --cwd",
-        ..BARE
-    },
-    Wrapper {
-        programs: &[
-            "poetry", "pipenv", "pdm", "hatch", "rye", "pipx", "pixi", "devbox",
-        ],
-        subcommands: &["run"],
-        valued: "-C -e",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["conda", "mamba", "micromamba"],
-        subcommands: &["run"],
-        valued: "-n -p --name --prefix",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["bundle", "asdf", "rbenv", "pyenv"],
-        subcommands: &["exec"],
-        ..BARE
-    },
-    Wrapper {
-        programs: &["npm", "pnpm", "yarn"],
-        subcommands: &["exec", "dlx"],
-        valued: "-C -F -w --prefix --dir --filter --package --workspace",
-        ..BARE
-    },
-    Wrapper {
-        programs: &["direnv"],
-        subcommands: &["exec"],
-        own_operands: 1,
-        ..BARE
-    },
-    Wrapper {
-        programs: &["rustup"],
-        subcommands: &["run"],
-        own_operands: 1,
-        ..BARE
-    },
-];
-
 /// Wrappers whose command follows a `--`.
-const WRAP_AFTER_DASHES: &[&str] = &["dotenv", "dotenvx", "op", "doppler", "aws-vault"];
+const WRAP_AFTER_DASHES: &[&str] = &[
+    "dotenv",
+    "dotenvx",
+    "op",
+    "doppler",
+    "aws-vault",
+    "infisical",
+    "watchexec",
+];
 /// Programs that take shell code as the value of one of `CODE_OPTIONS`.
 const TAKE_CODE_OPTION: &[&str] = &["su", "script", "flock", "nix-shell"];
 const CODE_OPTIONS: &str = "-c --command --run";
 /// Wrappers that are given a package, which may have a version: `prettier@3`.
 const TAKE_PACKAGE: &str = "npx bunx pnpx uvx uv npm pnpm yarn bun";
+const FD_VALUED: &str = "-e -t -d -E -j -S --extension --type --max-depth --exclude --threads";
 /// Wrappers that may succeed although their command failed.
-const HIDE_STATUS: &[&str] = &["find", "trap", "watch", "setsid"];
-/// Package managers that start `NODE_PROGRAMS` without a subcommand.
-const NODE_RUNNERS: &[&str] = &["pnpm", "yarn", "bun"];
-/// Programs that `NODE_RUNNERS` are known to start by name, as in `pnpm vitest`. Any other word
-/// there may be a script of the package or a subcommand.
-const NODE_PROGRAMS: &str = "\
-    astro biome cypress eslint jest mocha next nx playwright prettier prisma stylelint tsc tsx \
-    turbo vite vitest webpack";
+const HIDE_STATUS: &[&str] = &[
+    "find",
+    "trap",
+    "watch",
+    "setsid",
+    "watchexec",
+    "entr",
+    "nodemon",
+];
 
 /// What a wrapper starts.
 pub enum Wrapped {
@@ -200,6 +65,13 @@ pub fn started_by(
     if let Some(command) = command_of_user_wrapper(words, user_wrappers) {
         return as_wrapped(program, command.to_vec());
     }
+    if program == "git" {
+        return started_by_git(words);
+    }
+    if program == "concurrently" {
+        let scripts = Args::with(args, "-n -c -p -s --names --prefix-colors").operands();
+        return scripts.map(|script| in_child_shell(&script.text)).collect();
+    }
     if let Some(code) = code_of(program, args, stdin) {
         return vec![Wrapped::Code(code)];
     }
@@ -208,12 +80,92 @@ pub fn started_by(
             .into_iter()
             .flat_map(|command| as_wrapped(program, command))
             .collect(),
+        "fd" | "fdfind" => as_wrapped(program, fd_command(args)),
+        "parallel" => as_wrapped(program, parallel_command(args)),
+        "python" | "python3"
+            if let Some(module) = first_text(args).strip_prefix("-m")
+                && !module.is_empty() =>
+        {
+            as_wrapped(program, [&[Word::plain(module)], &args[1..]].concat())
+        }
         "xargs" => as_wrapped(program, lists::xargs_command(args, stdin, piped_from)),
         _ => match command_of(program, args) {
             Some(command) => as_wrapped(program, command.to_vec()),
             None => Vec::new(),
         },
     }
+}
+
+fn started_by_git(words: &[Word]) -> Vec<Wrapped> {
+    let mut args = Args::of(words);
+    let Some(subcommand) = args.find_map(Arg::operand) else {
+        return Vec::new();
+    };
+    if subcommand.text == "rebase" {
+        return args.values("-x --exec").map(in_child_shell).collect();
+    }
+    if !matches!(subcommand.text.as_str(), "submodule" | "bisect") {
+        return Vec::new();
+    }
+
+    let action = args.find_map(Arg::operand).map(|word| word.text.as_str());
+    match (action, wrapped_command(args.rest, "", 0)) {
+        (Some("foreach"), [code]) => vec![in_child_shell(&code.text)],
+        (Some("foreach" | "run"), command) => as_wrapped("git", command.to_vec()),
+        _ => Vec::new(),
+    }
+}
+
+/// The command that `fd` starts, with a wildcard for what it finds in each folder.
+fn fd_command(args: &[Word]) -> Vec<Word> {
+    let Some(command) = after_option(args, "-x -X --exec --exec-batch") else {
+        return Vec::new();
+    };
+    let search = Args::with(&args[..args.len() - command.len() - 1], FD_VALUED);
+    // The first operand is the pattern.
+    let folders: Vec<Word> = search.operands().skip(1).cloned().collect();
+    with_items(command, lists::found_files(&folders))
+}
+
+/// The command that `parallel` starts. Its items follow `:::`, or else come from stdin.
+fn parallel_command(args: &[Word]) -> Vec<Word> {
+    let words = wrapped_command(args, "-j -n -N -a -P --jobs --halt --colsep", 0);
+    match words.iter().position(|word| word.text == ":::") {
+        Some(at) => with_items(&words[..at], words[at + 1..].to_vec()),
+        None => with_items(words, vec![unknown_file()]),
+    }
+}
+
+/// The command with the items in place of its `{}`, or at its end if it has no placeholder.
+fn with_items(command: &[Word], items: Vec<Word>) -> Vec<Word> {
+    let mut words = Vec::new();
+    for word in command.iter().take_while(|word| word.text != ";") {
+        match word.text.as_str() {
+            "{}" => words.extend_from_slice(&items),
+            // Where a part of each item goes, as in `{.}.bak`, nothing tells the path.
+            text if text.starts_with('{') => words.push(unknown_file()),
+            _ => words.push(word.clone()),
+        }
+    }
+    if !words.is_empty() && !command.iter().any(|word| word.text.contains('{')) {
+        words.extend(items);
+    }
+    words
+}
+
+fn unknown_file() -> Word {
+    Word {
+        is_unknown: true,
+        ..Word::plain("{}")
+    }
+}
+
+fn in_child_shell(text: &str) -> Wrapped {
+    Wrapped::Code(ShellCode {
+        text: text.into(),
+        arguments: Vec::new(),
+        runs_in: RunsIn::ChildProcess,
+    })
 }
 
 /// The words as a command that the wrapper starts; nothing if there are none.
@@ -224,9 +176,15 @@ fn as_wrapped(wrapper: &str, mut words: Vec<Word>) -> Vec<Wrapped> {
     if listed(TAKE_PACKAGE, wrapper) {
         remove_version(&mut name.text);
     }
+    // `hatch run test:pytest` names an environment first.
+    if wrapper == "hatch"
+        && let Some((_, command)) = name.text.split_once(':')
+    {
+        name.text = command.into();
+    }
 
     let runs_in = match wrapper {
-        "command" | "builtin" => RunsIn::SameShell,
+        "command" | "builtin" | "noglob" | "nocorrect" => RunsIn::SameShell,
         _ => RunsIn::ChildProcess,
     };
     vec![Wrapped::Command { words, runs_in }]
@@ -254,6 +212,8 @@ fn code_of(program: &str, args: &[Word], stdin: Option<&str>) -> Option<ShellCod
         "trap" if args.len() > 1 && !first.starts_with('-') => first.into(),
         "watch" => join(wrapped_command(args, "-n --interval", 0)),
         "env" if matches!(first, "-S" | "--split-string") => join(&args[1..]),
+        "npx" if matches!(first, "-c" | "--call") => args.get(1)?.text.clone(),
+        "nodemon" => Args::with(args, "-x --exec").flag("-x --exec")?.into(),
         _ if TAKE_CODE_OPTION.contains(&program) => {
             Args::with(args, CODE_OPTIONS).flag(CODE_OPTIONS)?.into()
         }
@@ -270,7 +230,7 @@ fn code_of(program: &str, args: &[Word], stdin: Option<&str>) -> Option<ShellCod
     })
 }
 
-/// The command among the program's arguments. The forms that fit no row of `WRAPPERS` are here.
+/// The command among the program's arguments. The forms that fit no row in `runners` are here.
 fn command_of<'a>(program: &str, args: &'a [Word]) -> Option<&'a [Word]> {
     match (program, first_text(args)) {
         // With these options the operand is looked up or edited, and not run.
@@ -278,31 +238,42 @@ fn command_of<'a>(program: &str, args: &'a [Word]) -> Option<&'a [Word]> {
         ("rtk", "proxy" | "err" | "test" | "summary") => Some(wrapped_command(args, "", 1)),
         ("rtk", _) => Some(wrapped_command(args, "", 0)),
         ("mise", "exec" | "x") => after_dashes(args),
-        ("uv", "tool") if first_text(&args[1..]) == "run" => {
-            Some(wrapped_command(&args[2..], UV_VALUED, 0))
+        ("uv", "tool") if first_text(&args[1..]) == "run" => runners::command("uvx", &args[2..]),
+        ("yarn", "workspace") => runners::command(program, args.get(2..)?),
+        ("nix", "develop" | "shell") => after_option(args, "-c --command"),
+        ("gdb", _) => after_option(args, "--args"),
+        ("coverage", "run") => python_module(&args[1..]),
+        _ if is_python(program) => python_module(args),
+        _ if WRAP_AFTER_DASHES.contains(&program) => {
+            after_dashes(args).or_else(|| runners::command(program, args))
         }
-        ("python" | "python3", "-m") => Some(&args[1..]),
-        _ if WRAP_AFTER_DASHES.contains(&program) => after_dashes(args),
-        _ => command_by_table(program, args),
+        _ => runners::command(program, args),
     }
 }
 
-fn command_by_table<'a>(program: &str, args: &'a [Word]) -> Option<&'a [Word]> {
-    let wrapper = WRAPPERS
-        .iter()
-        .find(|wrapper| wrapper.programs.contains(&program))?;
-    if wrapper.subcommands.is_empty() {
-        return Some(wrapped_command(args, wrapper.valued, wrapper.own_operands));
-    }
+/// The words after the first of these options.
+fn after_option<'a>(args: &'a [Word], options: &str) -> Option<&'a [Word]> {
+    let at = args.iter().position(|word| listed(options, &word.text))?;
+    Some(&args[at + 1..])
+}
 
-    let after_options = wrapped_command(args, wrapper.valued, 0);
-    let (subcommand, rest) = after_options.split_first()?;
-    if wrapper.subcommands.contains(&subcommand.text.as_str()) {
-        Some(wrapped_command(rest, wrapper.valued, wrapper.own_operands))
-    } else if NODE_RUNNERS.contains(&program) && listed(NODE_PROGRAMS, &subcommand.text) {
-        Some(after_options)
-    } else {
-        None
+/// Whether this is `python` under one of its names, such as `python3.12`.
+fn is_python(program: &str) -> bool {
+    let name = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    matches!(name, "python" | "pypy" | "py")
+}
+
+/// The module that `-m` names, with its arguments. After a script, `-m` is that script's own.
+fn python_module(args: &[Word]) -> Option<&[Word]> {
+    let mut reader = Args::with(args, "-W -X -c --source --rcfile --include --omit");
+    loop {
+        match reader.next()? {
+            Arg::Flag { name, value: None } if options::is_flag(name, "-m", Clusters) => {
+                return Some(reader.rest);
+            }
+            Arg::Flag { name: "-c", .. } | Arg::Operand(_) => return None,
+            Arg::Flag { .. } => {}
+        }
     }
 }
 

@@ -1,0 +1,312 @@
+//! Which options of common programs take a value.
+//!
+//! Lists are strings with spaces between the names. A listed option takes the rest of its word as
+//! its value, or else the next word. One that ends in `?` never takes the next word: `-u?` reads
+//! `-uno` as `-u` with the value `no`, and `-u no` as a flag and an operand.
+
+use crate::base::words::listed;
+
+/// The options that take a value at one place of a command.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ValuedOptions<'a> {
+    of_program: &'a str,
+    of_position: &'a str,
+}
+
+impl<'a> ValuedOptions<'a> {
+    pub fn from_list(options: &'a str) -> Self {
+        Self {
+            of_program: options,
+            of_position: "",
+        }
+    }
+
+    /// Those of the program after `subcommand`, or before there is one. `None` for a program of
+    /// which nothing is known.
+    pub fn of(program: &str, subcommand: Option<&str>) -> Option<Self> {
+        let row = PROGRAMS.iter().find(|row| listed(row.programs, program))?;
+        let of_position = match subcommand {
+            None => row.before_subcommand,
+            Some(name) => row.options_after(name),
+        };
+        Some(Self {
+            of_program: row.anywhere,
+            of_position,
+        })
+    }
+
+    pub fn contains(&self, entry: &str) -> bool {
+        listed(self.of_program, entry) || listed(self.of_position, entry)
+    }
+}
+
+struct ProgramOptions {
+    programs: &'static str,
+    anywhere: &'static str,
+    before_subcommand: &'static str,
+    /// Subcommands, and the options that hold after any of them.
+    after: &'static [(&'static str, &'static str)],
+}
+
+impl ProgramOptions {
+    fn options_after(&self, subcommand: &str) -> &'static str {
+        let mut rows = self.after.iter();
+        rows.find(|(subcommands, _)| listed(subcommands, subcommand))
+            .map_or("", |(_, options)| options)
+    }
+}
+
+/// A row whose options mean the same in the whole command.
+const fn row(programs: &'static str, anywhere: &'static str) -> ProgramOptions {
+    ProgramOptions {
+        programs,
+        anywhere,
+        before_subcommand: "",
+        after: &[],
+    }
+}
+
+// `wrappers` needs these too, to find the command that such a program starts.
+pub const UV: &str = "\
+    -p -w -i -f -P -C --python --with --with-editable --with-requirements --project --directory \
+    --extra --no-extra --group --no-group --only-group --package --env-file --from --color \
+    --cache-dir --config-file --index --default-index --index-url --extra-index-url --find-links \
+    --index-strategy --resolution --prerelease --exclude-newer --link-mode --upgrade-package \
+    --reinstall-package --refresh-package --python-platform --python-preference --config-setting \
+    --constraints --overrides --allow-insecure-host";
+pub const NPM: &str = "\
+    -C -w --prefix --workspace --registry --loglevel --userconfig --cache --tag --omit --include \
+    --package --otp --access --scope --location --script-shell";
+pub const PNPM: &str = "\
+    -C -F --dir --filter --filter-prod --reporter --loglevel --package --registry --store-dir \
+    --workspace-concurrency --resume-from";
+pub const YARN: &str = "-p --cwd --filter --registry --package --mutex --cache-folder";
+pub const BUN: &str = "-F --cwd --filter --registry --package --env-file --config";
+
+const COMPOSE: &str = "\
+    --file --project-name --profile --env-file --project-directory --progress --ansi --parallel";
+const GIT_HISTORY: &str = "\
+    -S -G -n -L -O -I -U? -M? -C? -B? -X? --grep --author --committer --since --until --after \
+    --before --max-count --skip --date --output --diff-filter";
+
+const GIT_SUBCOMMANDS: &[(&str, &str)] = &[
+    (
+        "commit",
+        "-m -F -C -c -t -u? -S? --message --file --author --date --fixup --squash --trailer \
+         --template --cleanup --reuse-message --reedit-message --pathspec-from-file",
+    ),
+    ("status", "-u? -M?"),
+    ("push", "-o --push-option --repo --receive-pack --exec"),
+    ("checkout", "-b -B --orphan --conflict --pathspec-from-file"),
+    ("worktree", "-b -B --reason"),
+    ("switch", "-c -C --create --force-create --orphan"),
+    ("restore", "-s --source --conflict --pathspec-from-file"),
+    ("stash notes", "-m -F --message"),
+    ("tag", "-m -F -u -n? --message --file --sort --format"),
+    (
+        "merge pull",
+        "-m -F -s -X -S? --message --file --strategy --strategy-option --depth",
+    ),
+    (
+        "rebase",
+        "-x -s -X -C -S? --exec --onto --strategy --strategy-option",
+    ),
+    (
+        "cherry-pick revert",
+        "-m -X -S? --mainline --strategy --strategy-option",
+    ),
+    ("log diff show", GIT_HISTORY),
+    ("grep", "-e -f -A -B -C -m -O? --max-depth --max-count"),
+    ("blame", "-L -S -M? -C? --ignore-rev --ignore-revs-file"),
+    ("branch", "-u --set-upstream-to --sort --format"),
+    (
+        "clone",
+        "-b -o -c -j -u --branch --origin --config --depth --filter --reference --jobs",
+    ),
+    ("fetch", "-j -o --depth --deepen --filter --jobs"),
+    ("config", "-f --file --type --default"),
+    ("clean", "-e --exclude"),
+];
+
+const DOCKER_SUBCOMMANDS: &[(&str, &str)] = &[
+    (
+        "compose",
+        "-f -p --file --project-name --profile --env-file --project-directory --progress --ansi \
+         --parallel",
+    ),
+    (
+        "run create exec",
+        "-e -v -p -w -u -l -m -h --env --env-file --volume --publish --workdir --user --label \
+         --memory --hostname --name --network --mount --entrypoint --platform --restart --cpus \
+         --add-host --cap-add --device --gpus",
+    ),
+    (
+        "build buildx",
+        "-t -f -o --tag --file --output --build-arg --target --platform --progress --secret",
+    ),
+];
+
+const PROGRAMS: &[ProgramOptions] = &[
+    ProgramOptions {
+        before_subcommand: "-C -c --git-dir --work-tree --namespace --config-env --attr-source",
+        after: GIT_SUBCOMMANDS,
+        ..row("git", "")
+    },
+    // Readers.
+    row("cat bat less more wc rev zcat", ""),
+    row("head tail", "-n -c -s --lines --bytes --pid"),
+    row(
+        "grep egrep fgrep zgrep",
+        "-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context --before-context \
+         --context --include --exclude --exclude-dir --exclude-from --binary-files --label \
+         --directories --devices",
+    ),
+    row(
+        "rg",
+        "-e -f -m -A -B -C -d -g -t -T -r -j -M -E --regexp --file --max-count --after-context \
+         --before-context --context --max-depth --glob --iglob --type --type-not --type-add \
+         --replace --threads --max-columns --max-filesize --encoding --color --colors --sort \
+         --sortr --ignore-file --engine --pre --pre-glob --context-separator",
+    ),
+    row("ag ack", "-A -B -C -G -m --ignore --ignore-dir --depth"),
+    row("cut", "-d -f -c -b --delimiter --fields --characters"),
+    row("sort", "-o -k -t -S -T --output --key --field-separator"),
+    row("uniq", "-f -s -w --skip-fields --skip-chars --check-chars"),
+    row("column", "-s -o -c -N --separator --output-separator"),
+    row("diff", "-U -C -W -F -x -X -I --label --exclude --width"),
+    row("nl", "-b -d -f -h -i -l -n -s -v -w"),
+    row("paste", "-d --delimiters"),
+    row("join", "-a -e -j -o -t -v -1 -2"),
+    row("fold fmt", "-w --width"),
+    row("od", "-A -j -N -S -t"),
+    row("xxd", "-c -g -l -o -s"),
+    row("hexdump", "-e -f -n -s"),
+    row("strings", "-n -t -e"),
+    row("shasum", "-a --algorithm"),
+    row("base64", "-w -o --wrap --output"),
+    row("iconv", "-f -t -o --from-code --to-code --output"),
+    row("jq", "-f -L --indent --from-file"),
+    row("yq", "-o -p -I --output-format --input-format --from-file"),
+    // Writers and deleters.
+    row("sed gsed", "-e -f -l -i? --expression --file"),
+    row("awk gawk mawk", "-F -v -f -i"),
+    row("perl", "-e -E -M -I -i? -F?"),
+    row("ruby", "-e -E -I -r -i? -F?"),
+    row("sd", "-f -n --flags --max-replacements"),
+    row("rm rmdir", ""),
+    row("shred", "-n -s --iterations --size --random-source"),
+    row("touch truncate", "-d -r -t -s --date --reference --size"),
+    row("cp mv ln", "-t -S --target-directory --suffix"),
+    row(
+        "install",
+        "-m -o -g -t -S --mode --owner --group --target-directory",
+    ),
+    row(
+        "patch",
+        "-p -i -d -o -r -F -B -z --strip --input --directory --output",
+    ),
+    row(
+        "rsync",
+        "-e -f -B -T -M --rsh --filter --exclude --include --exclude-from --include-from \
+         --files-from --rsync-path --chmod --chown --bwlimit --timeout --port --link-dest \
+         --backup-dir --log-file --max-size --min-size",
+    ),
+    row("scp", "-c -F -i -J -l -o -P -S"),
+    row("ssh", "-b -c -D -E -F -i -J -L -l -o -p -R -S -W"),
+    row(
+        "tar gtar bsdtar",
+        "-f -C -T -X -I --file --directory --files-from --exclude --exclude-from \
+         --strip-components --transform --owner --group",
+    ),
+    row("unzip", "-d -P"),
+    row("zip", "-b -n -P -t"),
+    row("gzip gunzip bzip2 bunzip2 xz unxz", "-S -T --suffix"),
+    row(
+        "curl",
+        "-X -H -d -o -u -w -A -b -c -e -F -T -m -D -K -E -C -r -x -U -z --request --header --data \
+         --data-raw --data-binary --data-ascii --data-urlencode --json --form --upload-file \
+         --output --output-dir --dump-header --config --user --user-agent --write-out --cookie \
+         --cookie-jar --referer --max-time --connect-timeout --retry --retry-delay --max-redirs \
+         --proxy --proto --resolve --range --cacert --cert --key --unix-socket --limit-rate",
+    ),
+    row(
+        "wget",
+        "-O -o -a -P -i -t -T -U -e --output-document --output-file --directory-prefix \
+         --input-file --tries --timeout --user-agent --header --post-data --post-file",
+    ),
+    // Build tools and package managers.
+    row(
+        "go",
+        "-C -o -p -run -skip -tags -ldflags -gcflags -count -timeout -bench -mod -modfile \
+         -coverprofile -coverpkg -covermode -parallel",
+    ),
+    row(
+        "cargo",
+        "-C -Z -p -j -F --color --config --package --manifest-path --features --target --test \
+         --bin --example --bench --profile --target-dir --exclude --jobs --message-format",
+    ),
+    row("npm", NPM),
+    row("pnpm", PNPM),
+    row("yarn", YARN),
+    row("bun", BUN),
+    row("uv", UV),
+    row(
+        "pip pip3",
+        "-i -r -c -e -t -f --proxy --cache-dir --log --python --index-url --extra-index-url \
+         --requirement --constraint --editable --target --timeout --retries --cert --trusted-host",
+    ),
+    row("poetry", "-C -P --directory --project"),
+    row("make gmake", "-C -f -I -o -W --directory --file"),
+    row("just", "-f -d --justfile --working-directory"),
+    row(
+        "gradle gradlew",
+        "-x -p -b --exclude-task --project-dir --tests",
+    ),
+    row("mvn mvnw", "-f -pl -P -s -T -rf --file --projects"),
+    row("apt apt-get", "-o -c -t"),
+    row(
+        "pytest",
+        "-k -m -p -c -o -n -r -W --maxfail --tb --ignore --deselect --rootdir --durations",
+    ),
+    // Services.
+    ProgramOptions {
+        before_subcommand: "-c -H -l --context --config --host --log-level --tlscacert --tlscert \
+                            --tlskey",
+        after: DOCKER_SUBCOMMANDS,
+        ..row("docker podman", "")
+    },
+    ProgramOptions {
+        before_subcommand: "-f -p",
+        ..row("docker-compose podman-compose", COMPOSE)
+    },
+    ProgramOptions {
+        after: &[
+            ("apply create delete replace get diff", "-f -k --filename"),
+            ("exec logs cp", "-c --container"),
+        ],
+        ..row(
+            "kubectl oc",
+            "-n -s -l -o -v --namespace --context --kubeconfig --cluster --server --selector \
+             --output --as --as-group --as-uid --user --token --request-timeout --cache-dir \
+             --certificate-authority --client-certificate --client-key",
+        )
+    },
+    row(
+        "helm",
+        "-n -l -o -f --namespace --kube-context --kubeconfig --values --set --version",
+    ),
+    row(
+        "gh glab",
+        "-R -t -b -q -X --repo --title --body --body-file --jq --json --method",
+    ),
+    row("aws", "--profile --region --output --endpoint-url --query"),
+    row(
+        "systemctl",
+        "-H -M -t -p -s -n -o --host --machine --type --state --property --signal",
+    ),
+    row(
+        "psql",
+        "-c -d -f -h -p -U -v -o -F -P --command --dbname --file --host --port --username",
+    ),
+    row("mysql mariadb", "-e -u -h -P -D -S -p? --execute"),
+];
