@@ -28,6 +28,8 @@ pub struct CallFacts {
     pub command: Option<String>,
     /// The one file of a file tool.
     pub file: Option<Target>,
+    /// The files that a search picks by its glob.
+    picked: Vec<Target>,
     tool_kind: ToolKind,
     starts_in_background: bool,
     project: Arc<Project>,
@@ -48,6 +50,7 @@ struct MainFields {
     file_path: Option<Value>,
     notebook_path: Option<Value>,
     path: Option<Value>,
+    glob: Option<Value>,
     run_in_background: Option<Value>,
 }
 
@@ -64,12 +67,19 @@ impl CallFacts {
             Some(Value::String(file)) => file_target(&call, tool_kind, &file),
             _ => None,
         };
+        let picked = match fields.glob {
+            Some(Value::String(globs)) if tool_kind == ToolKind::SearchFiles => {
+                picked_files(&call, file.as_ref(), &globs)
+            }
+            _ => Vec::new(),
+        };
         let background = fields.run_in_background.unwrap_or_default();
 
         Self {
             call,
             command,
             file,
+            picked,
             tool_kind,
             starts_in_background: tool_kind == ToolKind::Monitor
                 || background == true
@@ -173,10 +183,15 @@ impl CallFacts {
             unparsed: Some(text),
             ..self.whole()
         });
+        let of_picked = self.picked.iter().map(|target| Act {
+            target: Some(target),
+            ..self.whole()
+        });
         let is_one_act = commands.is_empty() && unparsed.is_empty();
         of_commands
             .chain(of_unparsed)
             .chain(is_one_act.then(|| self.whole()))
+            .chain(of_picked)
     }
 
     fn acts_of<'a>(&'a self, index: usize, command: &'a Command) -> impl Iterator<Item = Act<'a>> {
@@ -230,6 +245,17 @@ fn file_target(call: &Call, tool_kind: ToolKind, file: &str) -> Option<Target> {
         is_tree: tool_kind == ToolKind::SearchFiles,
         content: None,
     })
+}
+
+/// The files that the globs of a search pick, in its folder or else in the current one.
+fn picked_files(call: &Call, folder: Option<&Target>, globs: &str) -> Vec<Target> {
+    let folder = folder.map_or(&*call.context.cwd, |folder| &folder.path);
+    globs
+        .split_whitespace()
+        // Outside braces, a comma parts two globs.
+        .flat_map(|list| list.split(move |c| c == ',' && !list.contains('{')))
+        .flat_map(|glob| shell::picked_by_glob(folder, glob))
+        .collect()
 }
 
 fn all_fields(input: &Value) -> String {
