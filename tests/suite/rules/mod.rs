@@ -6,6 +6,7 @@ mod errors;
 mod files;
 mod globs;
 mod history;
+mod programs;
 
 use dryhook::replay::ScriptPolicy;
 use dryhook::replay::check::{TestResult, run_test};
