@@ -373,6 +373,7 @@ mod tests {
         check(Stop, "./gone.sh", &[RelativeScript, MissingScript]);
         check(Stop, "[ -x @/gone.sh ] && @/gone.sh", &[]);
         check(Stop, "if test -d @/bin; then @/bin/gone.sh; fi", &[]);
+        check(Stop, "rm -f $TMP; @/gone.sh", &[MissingScript]);
         check(Stop, "@/gone.sh || true", &[MissingScript]);
         check(
             Stop,

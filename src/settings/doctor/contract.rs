@@ -28,11 +28,18 @@ const MISTAKEN_FIELDS: [(&str, &str); 7] = [
     ("transcript_path", "transcriptPath"),
 ];
 
-/// A read of a key at the top of some JSON. The group that takes part is the key.
+/// The filter that jq is given, as the group that takes part.
+static JQ_FILTER: LazyLock<Regex> =
+    LazyLock::new(|| fixed_regex(r#"\bjq(?: -\w+)* (?:'([^']*)'|"([^"]*)"|(\.\S+))"#));
+
+/// The first key of a path in such a filter.
+static PATH_START: LazyLock<Regex> = LazyLock::new(|| fixed_regex(r"(?:^|[\s(\[,|])\.(\w+)"));
+
+/// A read of a key in another language. The group that takes part is the key.
 static READS_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     fixed_regex(concat!(
-        // In jq, by subscript, and as a property of what is usually the payload.
-        r#"\bjq\b[^\n|.]*\.(\w+)|(?:\.get\(|[\w)]\[)\\?["'](\w+)\\?["']"#,
+        // By subscript, and as a property of what is usually the payload.
+        r#"(?:\.get\(|[\w)]\[)\\?["'](\w+)\\?["']"#,
         r"|\b(?:input|data|payload|event|hookData|hookInput|inputData)\??\.(\w+)",
     ))
 });
@@ -40,7 +47,7 @@ static READS_FIELD: LazyLock<Regex> = LazyLock::new(|| {
 /// jq reads a key of the tool's input as if it were at the top. The group is the key.
 static READS_INPUT_AT_TOP: LazyLock<Regex> = LazyLock::new(|| {
     fixed_regex(concat!(
-        r#"(?m)\bjq(?: -\w+)* ['"]?\.(command|file_path)\b(?: // [\w"]+)?['"]?"#,
+        r#"(?m)\bjq(?: -\w+)* ['"]?\.(command|file_path|prompt)\b(?: // [\w"]+)?['"]?"#,
         // With a file after the filter, it is not the payload that is read.
         r"\s*(?:$|[)|;<])",
     ))
@@ -53,15 +60,20 @@ static WRITES_SPECIFIC_OUTPUT: LazyLock<Regex> =
 static NAMES_EVENT: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(r#"hookEventName(?:\\?["']?\s*:\s*\\?["'](\w+)\\?["'])?"#));
 
+/// A key that counts only in `hookSpecificOutput`, written as JSON. The group is the key.
+static WRITES_SPECIFIC_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(r#"["'](permissionDecision|additionalContext|updatedInput)\\?["']\s*:"#)
+});
+
 static DECIDES_DENY: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(r#"\bdecision\\?["']?\s*:\s*\\?["']deny\b"#));
 
 /// `kinds` are all the events that this code is installed under.
 pub fn check_fields(kinds: &[EventKind], code: &str) -> Option<Diagnosis> {
-    let read: Vec<&str> = READS_FIELD
-        .captures_iter(code)
-        .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()))
-        .collect();
+    let mut read: Vec<&str> = groups(&READS_FIELD, code).collect();
+    for filter in groups(&JQ_FILTER, code) {
+        read.extend(groups(&PATH_START, filter));
+    }
 
     for (field, mistaken) in MISTAKEN_FIELDS {
         // Code that also reads the right name tries the other for the sake of another client.
@@ -72,17 +84,30 @@ pub fn check_fields(kinds: &[EventKind], code: &str) -> Option<Diagnosis> {
             return Some(unknown_field(what, format!("read `{field}`")));
         }
     }
-    if kinds.iter().all(|kind| kind.has_tool())
-        && !code.contains("tool_input")
-        && let Some(found) = READS_INPUT_AT_TOP.captures(code)
-    {
-        let what = format!("the hook reads `{}` at the top of its payload", &found[1]);
-        return Some(unknown_field(
-            what,
-            format!("read `.tool_input.{}`", &found[1]),
-        ));
+    input_at_top(kinds, code).or_else(|| field_of_another_event(kinds, code, &read))
+}
+
+/// For each match, the first group that takes part.
+fn groups<'a>(regex: &'a Regex, text: &'a str) -> impl Iterator<Item = &'a str> {
+    let matches = regex.captures_iter(text);
+    matches.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()))
+}
+
+fn input_at_top(kinds: &[EventKind], code: &str) -> Option<Diagnosis> {
+    if code.contains("tool_input") || code.contains("hook_event_name") {
+        return None;
     }
-    field_of_another_event(kinds, code, &read)
+    let name = groups(&READS_INPUT_AT_TOP, code).next()?;
+
+    let fix = if kinds.iter().all(|kind| kind.has_tool()) {
+        format!("read `.tool_input.{name}`")
+    } else if name == "prompt" && kinds.iter().all(|kind| kind.is_stop()) {
+        "take the prompt from the file at `transcript_path`".into()
+    } else {
+        return None;
+    };
+    let what = format!("the hook reads `{name}`, which is not at the top of its payload");
+    Some(unknown_field(what, fix))
 }
 
 fn field_of_another_event(kinds: &[EventKind], code: &str, read: &[&str]) -> Option<Diagnosis> {
@@ -135,6 +160,13 @@ fn unknown_field(what: String, fix: String) -> Diagnosis {
 pub fn check_reply(kind: EventKind, kinds: &[EventKind], code: &str) -> Option<Diagnosis> {
     if WRITES_SPECIFIC_OUTPUT.is_match(code) {
         return check_event_name(kind, kinds, code);
+    }
+    if !code.contains("hookSpecificOutput")
+        && let Some(key) = groups(&WRITES_SPECIFIC_KEY, code).next()
+    {
+        let what = format!("the reply has `{key}` outside `hookSpecificOutput`");
+        let fix = format!(r#"put it in "hookSpecificOutput", beside "hookEventName": "{kind}""#);
+        return Some(ignored_reply(what, fix));
     }
 
     let can_refuse = code.contains("permissionDecision") || super::commands::blocks(code);
@@ -209,6 +241,9 @@ mod tests {
     fn a_field_must_belong_to_one_of_the_events() {
         check(&[Stop], "jq -r .tool_name", "Stop does not have");
         check(&[PreToolUse], r#"d["tool_response"]"#, "does not have");
+        check(&[Stop], "jq -r '[.cwd, .tool_name] | @tsv'", "`tool_name`");
+        check(&[Stop], "jq -r .prompt", "`prompt`");
+        check(&[UserPromptSubmit], "jq -r .prompt", "");
         check(&[Stop, PreToolUse], "jq -r .tool_name", "");
         check(&[Stop], "jq .hook_event_name; jq .tool_name", "");
     }
@@ -220,6 +255,7 @@ mod tests {
         check(&[PostToolUse], named, "is PreToolUse");
         check(&[Stop], r#"{\"hookSpecificOutput\":{}}"#, "has no");
         check(&[Stop], "{hookSpecificOutput: {hookEventName: name}}", "");
+        check(&[Stop], r#"{"additionalContext": "a"}"#, "outside");
         check(&[Stop], "jq .hookSpecificOutput", "");
     }
 

@@ -21,6 +21,8 @@ const BUILTINS: &str = ". : [ [[ alias bg break builtin cd command compgen conti
     disown echo eval exec exit export false fg getopts hash jobs kill let local mapfile popd \
     printf pushd pwd read readarray readonly return set shift shopt source test time times trap \
     true type typeset ulimit umask unalias unset wait which";
+/// Wrappers that look their command up on the same PATH.
+const PLAIN_WRAPPERS: &str = "env exec nice nohup time timeout xargs sh bash";
 /// Programs of one system, between which a portable hook chooses.
 const OF_ONE_SYSTEM: &str = "osascript afplay say terminal-notifier open pbcopy notify-send \
     paplay aplay xdg-open xclip powershell pwsh cmd";
@@ -33,8 +35,12 @@ static CHOOSES_PROGRAMS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A test for a file. The group is its path, as it is written.
-static TESTS_FILE: LazyLock<Regex> =
-    LazyLock::new(|| fixed_regex(r"(?:\s-[defrsx]|command -v)\s+((?:\x22[^\x22]*\x22|[^\s;])+)"));
+static TESTS_FILE: LazyLock<Regex> = LazyLock::new(|| {
+    fixed_regex(concat!(
+        r"(?:(?:\[|\btest|\s-[ao])\s+(?:!\s+)?-[defrsx]|command -v)",
+        r#"\s+((?:"[^"]*"|[^\s;])+)"#,
+    ))
+});
 
 /// A script of the hook, at the path that its author meant.
 pub struct MeantScript {
@@ -143,8 +149,12 @@ fn missing_programs(code: &str) -> Vec<String> {
 
     let line = analyse(code);
     let mut names: Vec<String> = Vec::new();
-    for name in line.commands.iter().filter_map(name_on_path) {
-        if !is_provided_for(name, code) && files::on_path(name).is_none() {
+    for command in &line.commands {
+        if let Some(name) = bare_name(command)
+            && keeps_path(command, &line)
+            && !is_provided_for(name, code)
+            && files::on_path(name).is_none()
+        {
             names.push(name.into());
         }
     }
@@ -153,13 +163,26 @@ fn missing_programs(code: &str) -> Vec<String> {
     names
 }
 
-/// The name that the shell looks up on PATH. A runner such as `npx` has other places to look.
-fn name_on_path(command: &Command) -> Option<&str> {
+/// Whether the command is looked for on the hook's own PATH. A runner such as `npx` has other
+/// places to look, and a login shell has a PATH of its own.
+fn keeps_path(command: &Command, line: &CommandLine) -> bool {
+    let Some(via) = command.via else {
+        return true;
+    };
+    let wrapper = &line.commands[via];
+    let mut args = wrapper.args().iter();
+    words::listed(PLAIN_WRAPPERS, wrapper.program())
+        && !args.any(|word| words::listed("-l -lc -i -ic -lic -ilc --login", &word.text))
+        && keeps_path(wrapper, line)
+}
+
+/// The command's program, if that is a name which the shell has to look up.
+fn bare_name(command: &Command) -> Option<&str> {
     let word = command.words.first()?;
     let name = word.text.as_str();
     let is_plain = name.starts_with(char::is_alphabetic)
         && (name.chars()).all(|c| c.is_alphanumeric() || "_-.+".contains(c));
-    let is_looked_up = command.via.is_none() && !word.is_unknown && !words::listed(BUILTINS, name);
+    let is_looked_up = !word.is_unknown && !words::listed(BUILTINS, name);
     (is_plain && is_looked_up).then_some(name)
 }
 
@@ -196,6 +219,8 @@ mod tests {
     fn a_program_must_be_on_the_path() {
         check("no-such-guard check", 1);
         check("cd /; cat | no-such-guard || true; no-such-guard", 1);
+        check("timeout 5 bash -c 'no-such-guard a'", 1);
+        check("bash -lc no-such-guard", 0);
         check("read x; echo $x; exit 0", 0);
         check("$GUARD check", 0);
     }

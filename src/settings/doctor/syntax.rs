@@ -34,6 +34,8 @@ pub fn check_command(kind: EventKind, handler: &Handler) -> Option<Diagnosis> {
         ("<<<", after_exit_2(kind))
     } else if words.iter().any(|word| word == "[[") {
         ("[[", "the test always fails here")
+    } else if calls_source(&handler.command) {
+        ("source", "it fails here, and the file is not read")
     } else {
         return None;
     };
@@ -81,6 +83,13 @@ pub fn check_script(
         consequence: "the test always fails here".into(),
         fix: "run it with bash".into(),
     })
+}
+
+/// Whether the line itself uses bash's other name for `.`.
+fn calls_source(code: &str) -> bool {
+    let line = launch::analyse(code);
+    let mut own = line.commands.iter().filter(|command| !command.is_from_text);
+    own.any(|command| command.program() == "source")
 }
 
 fn is_sh_dash() -> bool {

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
 use super::file::Settings;
@@ -43,6 +44,11 @@ pub fn parse(file: &Path, text: &str) -> Result<Option<Settings>> {
         Ok(json) => Settings::parse(file, &json)?,
         Err(UnknownYaml(line)) => return Ok(Some(not_understood(file, line))),
     };
+    // A template often leaves the key empty.
+    if settings.value.get("hooks").is_some_and(Value::is_null) {
+        return Ok(None);
+    }
+
     settings.reword_drop("Claude Code drops every hook of this file");
     if file.ends_with(SKILL_FILE) {
         // Claude Code gives a skill's hooks its folder as `CLAUDE_PLUGIN_ROOT`.

@@ -100,7 +100,7 @@ impl YamlConverter {
         Ok(())
     }
 
-    /// The value that starts with `first`, and goes on over the lines that are deeper than `indent`.
+    /// The value that starts with `first`, and goes on over the lines deeper than `indent`.
     fn value(&mut self, first: &str, indent: usize) -> Result<(), UnknownYaml> {
         let unknown = self.unknown();
         self.emit("");
