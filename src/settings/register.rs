@@ -38,6 +38,7 @@ pub fn apply(
 ) -> Result<Option<String>> {
     // An old rule that cannot be read any more must not stand in the way of replacing it.
     let had = NeededGroups::of(&old.readable_claims())?;
+    let exported = NeededGroups::of(&old.rules).unwrap_or_default();
     let wanted = NeededGroups::with(&new.rules, extras)?;
 
     let mut editor = SettingsEditor::open(settings, new.created.clone(), purpose);
@@ -55,7 +56,9 @@ pub fn apply(
     }
     for kind in EventKind::ALL {
         let wanted = as_user_spells(wanted.on(*kind), *kind, &root);
-        editor.update_event(*kind, had.on(*kind), &wanted)?;
+        let mut claimed = edited_groups(exported.on(*kind), *kind, &root);
+        claimed.extend_from_slice(had.on(*kind));
+        editor.update_event(*kind, &claimed, &wanted)?;
     }
     editor.remove_empty_hooks_object()?;
 
@@ -86,6 +89,23 @@ pub fn starts_live_hook(settings: &str, kind: EventKind) -> bool {
 pub fn handlers_on(root: &Value, kind: EventKind) -> impl Iterator<Item = &Value> {
     let groups = root[HOOKS][kind.name()].as_array().into_iter().flatten();
     groups.flat_map(handlers)
+}
+
+/// The groups that took the place of exported ones, and differ in a matcher, a timeout or the like.
+fn edited_groups(exported: &[Value], kind: EventKind, root: &Value) -> Vec<Value> {
+    let Some(listed) = root[HOOKS][kind.name()].as_array() else {
+        return Vec::new();
+    };
+    let mut edited = Vec::new();
+    for gone in exported.iter().filter(|group| !listed.contains(group)) {
+        let command = &gone[HOOKS][0]["command"];
+        let mut groups = listed.iter().rev();
+        // Export puts its groups after the user's own.
+        let found = groups
+            .find(|group| handlers(group).len() == 1 && group[HOOKS][0]["command"] == *command);
+        edited.extend(found.cloned());
+    }
+    edited
 }
 
 /// The groups, with the live hook's command as the user has edited it. A path in it may be all that

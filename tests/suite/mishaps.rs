@@ -102,6 +102,19 @@ fn an_export_rebuilds_a_lost_lock_and_doubles_nothing() {
 }
 
 #[test]
+fn a_scripts_entry_that_was_edited_is_neither_doubled_nor_left() {
+    for (args, entries) in [("export --yes", 1), ("remove gate --yes", 0)] {
+        let scratch = exported_with_script();
+        let mut settings: Value = serde_json::from_str(&scratch.read(SETTINGS)).unwrap();
+        settings["hooks"]["Stop"][0]["hooks"][0]["timeout"] = json!(9);
+        scratch.write(SETTINGS, &settings.to_string());
+
+        scratch.run(args).exits(0);
+        assert_eq!(scratch.read(SETTINGS).matches("gate.sh").count(), entries);
+    }
+}
+
+#[test]
 fn a_lock_of_a_later_release_is_not_taken_for_damaged() {
     let scratch = with_lock(Some("{\"version\": 9}".into()));
     for command in ["export --yes", "remove --yes"] {
