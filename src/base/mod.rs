@@ -11,6 +11,7 @@ pub mod negation;
 pub mod parallel;
 pub mod path;
 pub mod question;
+pub mod scrub;
 pub mod secrets;
 pub mod words;
 pub mod write_turn;

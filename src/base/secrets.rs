@@ -1,65 +1,77 @@
 //! Masks secrets in text that is about to be stored or shown to others.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
-/// Regexes for secrets. In each, the first capture group that has matched is the secret itself. A
-/// value that starts with `$` is a variable, and is left alone.
+/// Regexes for secrets. In each, the first capture group that has matched is the secret itself.
+///
+/// `{name}` stands for `SECRET_NAME`, `{value}` for `VALUE`, `{argument}` for a value that is no
+/// option, and `{args}` for `ARGUMENTS`. A text that was cut for the screen ends in `…`, which
+/// some patterns take for the end that they need.
 const PATTERNS: &[&str] = &[
     // A private key, even if its end is cut off.
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?s).+?)(?:-----END|\z)",
+    r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----((?s).+?)(?:-----END|\z)",
     // A token with its vendor's prefix.
     concat!(
-        r"\b(?:sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-",
-        r"|npm_|hf_|pypi-|AIza)([A-Za-z0-9_-]{12,})",
+        r"\b(?:sk-(?:ant-|proj-)?|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-",
+        r"|xox[abeprs]-|xapp-|npm_|hf_|pypi-|AIza|GOCSPX-|ya29\.|SG\.|hvs\.|dop_v1_|shpat_|sbp_)",
+        r"(?:([\w-]{12,}(?:\.[\w-]{12,})*)|([\w-]+)…)",
     ),
     // An AWS access key.
-    r"\b(?:AKIA|ASIA)([A-Z0-9]{16})",
+    r"\b(?:AKIA|ASIA)(?:([A-Z0-9]{16})|([A-Z0-9]+)…)",
     // A JSON web token.
-    r"\beyJ([A-Za-z0-9_-]{8,}\.[A-Za-z0-9_.-]{8,})",
+    r"\beyJ(?:([\w-]{8,}\.[\w.-]{8,})|([\w.-]+)…)",
     // A password or token before the host of a URL.
-    r"://(?:[^/\s:@]*:([^/\s]+)|([\w-]{16,}))@",
-    // Any long run of letters and digits.
-    r"\b([A-Za-z0-9]{32,})\b",
-    // `?key=…` in a URL, `AUTH=…` and `PAT=…`.
-    r#"(?i)(?:[?&](?:key|sig|signature|code)|(?:\b|_)(?:auth|pat))=["']?([^\s"'$&][^\s"'&]*)"#,
-    // `config set token …`.
-    r#"(?i)\bconfig(?:ure)? set +\S*(?:secret|token|passw|key|auth)\S* +["']?([^\s"'$][^\s"']*)"#,
-    // Text that is piped into a login.
+    r"://(?:[^/\s:@]*:([^/\s]+)[@…]|([\w-]{16,})@)",
+    // `?key=…` in a URL.
+    r#"(?i)[?&](?:key|sig|[\w-]*signature|code|auth)=([^\s"'$&][^\s"'&]*)"#,
+    // `'PASSWORD=…'`, with the name inside the quotes. With a space in it, that could also be a
+    // whole command, so it counts only where one variable is expected.
+    r#"(?i)'\w*{name}=([^'\s]+)'|"\w*{name}=([^"$\s][^"\s]*)""#,
+    r#"(?i)(?:\s-[ed]|env|export) +(?:'\w*{name}=([^']+)|"\w*{name}=([^"$][^"]*))"#,
+    // `TOKEN=…`, `"token": …` and `env["TOKEN"] = …`.
+    r#"(?i){name}\\?["']?\]? *(?::=|=>|[=:]) *{value}"#,
+    // `--client-secret …`, and `-storepass …` of programs whose long options have one dash.
+    r"(?i)(?:^|\s)-(?:(?:-[\w-]*?)?{name}|storepass|keypass) +{argument}",
+    // `config set token …`, `setx TOKEN …` and `ENV TOKEN …`.
     concat!(
-        r#"\b(?:echo|printf)(?: +-n| +["']?%s\S*)? +["']?([^\s"'$][^|\n]*)"#,
-        r"\|[^|\n]*(?:--password-stdin|--with-token|sudo -S)",
+        r"(?i)\b(?:config(?:ure)?(?: set| --global)?|set(?:x|env| -g?x)|env)",
+        r" +\S*?{name} +{argument}",
     ),
-    // `'PASSWORD=…'`, with the name inside the quotes.
+    // SQL, and a line of `.netrc`.
+    r"(?i)\b(?:password|identified(?: with \w+)? by) +(?:'([^']+)'|\\?\x22([^\x22$\\]+))",
+    r"\blogin +\S+\s+password +{value}",
+    // What is given to a store of secrets.
     concat!(
-        r"(?i)'\w*(?:secret|token|pass|key)\w*=([^'$][^']*)'",
-        r#"|"\w*(?:secret|token|pass|key)\w*=([^"$][^"]*)""#,
+        r"\b(?:secrets?|keyvault|ssm|secretsmanager)\b{args}\s",
+        r"(?:--body|-b|--value|--secret-string)[ =]+{value}",
     ),
-    // A Slack webhook.
-    r"hooks\.slack\.com/services/([A-Za-z0-9/]+)",
+    r#"--from-literal[ =]+["']?[\w.-]+={value}"#,
+    // Text that is piped into a login or a store of secrets.
+    concat!(
+        r#"\b(?:echo|printf)(?: +-n| +["']?%s\S*)? +["']?([^\s"'$][^|\n]*)\|[^|\n]*"#,
+        r"(?:--password-stdin|--with-token|sudo -S|passwd|secrets? (?:set|put|create)|env add)",
+    ),
+    // A webhook's address is all that it takes to post there.
+    r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]+)",
     // An authorization header.
-    r"(?i-u)\b(?:bearer|authorization: *(?:basic|token)) +([a-z0-9._~+/=-]{6,})",
-    // `TOKEN=…` or `"token": …`, with the value in escaped, double, single or no quotes.
+    r"(?i)\b(?:bearer|authorization: *(?:basic|token|bot|apikey)) +([\w.~+/=-]{6,})",
+    r#"(?i)\bauthorization\\?["']?: *\\?["']?([\w.~+/=-]{8,})"#,
+    // `-u name:password`, also among other short options and with the value attached.
     concat!(
-        r"(?i)(?:secret|token|passw(?:or)?d|passphrase|_pass|_pwd|api[_-]?key|_key|credentials?)",
-        r#"[a-z0-9_-]*\\?["']? *[=:] *"#,
-        r#"(?:\\"([^"$\\][^"\\]*)"#,
-        r#"|"([^"$\\](?:[^"\\]|\\.)*)"#,
-        r"|'([^'$][^']*)",
-        r#"|([^\s"'$&;|,)}\\][^\s"'&;|,)}\\]*))"#,
+        r"(?:\s-u +|\b(?:curl|http|xh)\b{args}\s-[a-zA-Z]*?[uUa] *|--(?:proxy-)?user[ =]+)",
+        r#"(?:'[^':]*:([^']+)|"[^":]*:([^"$][^"]*)|[^\s:"'/]*:([^\s"'$/][^\s"']*))"#,
     ),
-    // `--token …`.
-    r#"(?i)--(?:[a-z-]*token|password|secret|api-key) +["']?([^\s"'$-][^\s"']*)"#,
-    // `-u name:password`.
-    r#"(?:\s-u|--user) +["']?[^\s:"']+:([^\s"'$][^\s"']*)"#,
     // The short password options of particular programs.
-    concat!(
-        r"\b(?:mysql[a-z]*\b[^\n;|&]*\s-p",
-        r"|(?:sshpass|docker login[^\n;|&]*) -p +",
-        r"|redis-cli\b[^\n;|&]*\s-a +)",
-        r#"["']?([^\s"'$][^\s"']*)"#,
-    ),
+    r"\b(?:mysql[a-z]*|mariadb[a-z-]*|7z)\b{args}\s-p{value}",
+    r"\bsshpass +-p *{value}",
+    r"\b(?:login|mongo[a-z]*|twine)\b{args}\s-p +{value}",
+    r"\bredis-cli\b{args}\s-a +{value}",
+    r"\b(?:sqlcmd|bcp|zip|unzip|mosquitto_[a-z]+)\b{args}\s-P *{value}",
+    r"\b(?:ldap[a-z]+|add-generic-password)\b{args}\s-w +{value}",
+    r"\bhtpasswd +-[a-zA-Z]*b[a-zA-Z]* +\S+ +\S+ +{value}",
     // Cookies, in double, single or no quotes.
     concat!(
         r"(?i)(?:\bcurl\b[^\n|]*\s-b +|--cookie +|\bcookie: *)",
@@ -69,33 +81,136 @@ const PATTERNS: &[&str] = &[
     ),
 ];
 
+/// The end of a name that holds a secret. A short word must stand by itself, as `bypass` is none.
+const SECRET_NAME: &str = concat!(
+    r"(?:(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|private)[_-]?key|credentials?)",
+    r"(?:[_-]?(?:key|base|value|[0-9]+)|[_-](?:prod|dev|test|staging|old|new))*",
+    r"|(?:secret|token|passw(?:or)?d|api_key)_(?-i:[A-Z0-9_]+)",
+    r"|(?:\b|_|db)(?:pass|pwd|pw|pat|auth|creds)|[_-]key|accountkey|(?-i:\bKEY))",
+);
+
+/// A value in escaped, double, single or no quotes. One that starts with `$` is a variable, except
+/// in single quotes. A comma belongs to a value unless a space follows it.
+const VALUE: &str = concat!(
+    r#"(?:\\"([^"$\\][^"\\]*)"#,
+    r#"|"([^"$\\](?:[^"\\]|\\.)*)"#,
+    r"|\$?'([^']+)",
+    r#"|([^\s"'$&;|,)}\\=](?:[^\s"'&;|,)}\\]|,[^\s"']|\\[^n"\n])*))"#,
+);
+
+/// More arguments of the same command.
+const ARGUMENTS: &str = r"(?:[^\n;|&]|\\\n)*?";
+
+/// A run of letters and digits that is this long is a key, unless it is made of words.
+const LONG_RUN: usize = 32;
+/// As much as that, for a run whose end was cut off.
+const LONG_CUT_RUN: usize = 16;
+
 /// A test makes sure that every pattern compiles.
 static REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    PATTERNS
-        .iter()
-        .filter_map(|pattern| Regex::new(pattern).ok())
-        .collect()
+    let compiled = PATTERNS.iter().map(|pattern| compile(pattern));
+    compiled.flatten().collect()
 });
+
+fn compile(pattern: &str) -> Result<Regex, regex::Error> {
+    // Unicode's classes are slow to compile, and the names and tokens meant here are ASCII.
+    let pattern = pattern
+        .replace("{name}", SECRET_NAME)
+        .replace("{argument}", &VALUE.replace(r"\\=]", r"\\=-]"))
+        .replace("{value}", VALUE)
+        .replace("{args}", ARGUMENTS)
+        .replace(r"\b", r"(?-u:\b)")
+        .replace(r"\w", "[0-9A-Za-z_]");
+    Regex::new(&pattern)
+}
+
+/// What stands in for the letters and digits of a secret. It has the same length in bytes, so a
+/// place in the text is the same place in the masked text.
+#[derive(Clone, Copy)]
+pub enum MaskStyle {
+    /// `X` for each.
+    Blank,
+    /// `a`, `A` or `0`, for a pattern that tells the three apart.
+    ByClass,
+}
+
+impl MaskStyle {
+    /// The text with all of its letters and digits replaced.
+    pub fn cover(self, text: &str) -> String {
+        let mut covered = String::new();
+        for c in text.chars() {
+            if !c.is_alphanumeric() {
+                covered.push(c);
+                continue;
+            }
+            let stand_in = match self {
+                Self::Blank => "X",
+                Self::ByClass if c.is_numeric() => "0",
+                Self::ByClass if c.is_uppercase() => "A",
+                Self::ByClass => "a",
+            };
+            covered += &stand_in.repeat(c.len_utf8());
+        }
+        covered
+    }
+}
 
 /// The text with every letter and digit of a secret replaced. The shape stays, so a pattern that
 /// looks for secrets still finds one.
 pub fn mask(text: &str) -> String {
+    mask_in_style(text, MaskStyle::Blank)
+}
+
+pub fn mask_in_style(text: &str, style: MaskStyle) -> String {
     let mut masked = text.to_owned();
-    for regex in REGEXES.iter() {
-        masked = regex.replace_all(&masked, mask_match).into_owned();
+    for secret in find(text) {
+        masked.replace_range(secret.clone(), &style.cover(&text[secret]));
     }
     masked
 }
 
-/// The whole match, with the secret in it masked.
-fn mask_match(captures: &Captures) -> String {
-    let whole = captures.get_match();
-    let secret = captures.iter().skip(1).flatten().next().unwrap_or(whole);
+/// Where the secrets stand in the text. They are in no order, and may overlap.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for captures in REGEXES.iter().flat_map(|regex| regex.captures_iter(text)) {
+        let secret = captures.iter().skip(1).flatten().next();
+        found.extend(secret.map(|secret| secret.range()));
+    }
 
-    let before = &whole.as_str()[..secret.start() - whole.start()];
-    let after = &whole.as_str()[secret.end() - whole.start()..];
-    let masked = secret.as_str().replace(char::is_alphanumeric, "X");
-    format!("{before}{masked}{after}")
+    for run in runs(text) {
+        let is_cut = text[run.end..].starts_with('…');
+        let is_long = run.len() >= if is_cut { LONG_CUT_RUN } else { LONG_RUN };
+        if is_long && !is_made_of_words(&text[run.clone()]) {
+            found.push(run);
+        }
+    }
+    found
+}
+
+/// Where each unbroken run of ASCII letters and digits stands.
+pub fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    let pieces = text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+    let ranges = pieces.map(move |piece| {
+        let range = start..start + piece.len();
+        start = range.end + 1;
+        range
+    });
+    ranges.filter(|range| !range.is_empty())
+}
+
+/// Whether the run is a name such as `BillingV2Controller`. In a random one, few letters form
+/// stretches that are as long as words.
+pub fn is_made_of_words(run: &str) -> bool {
+    const WORD_TAIL: Range<usize> = 2..15;
+
+    let tails = run.split(|c: char| c.is_ascii_uppercase());
+    let in_words: usize = tails
+        .map(|tail| tail.bytes().take_while(u8::is_ascii_lowercase).count())
+        .filter(|letters| WORD_TAIL.contains(letters))
+        .map(|letters| letters + 1)
+        .sum();
+    4 * in_words >= 3 * run.len()
 }
 
 #[cfg(test)]
@@ -105,6 +220,75 @@ mod tests {
     #[test]
     fn every_pattern_compiles() {
         assert_eq!(REGEXES.len(), PATTERNS.len());
+    }
+
+    #[test]
+    fn ordinary_spellings_of_a_secret_are_masked() {
+        for text in [
+            "PASS=FAKE1 ./run",
+            "PGPASSWORD=FAKE1 psql",
+            "SECRET_KEY_BASE=FAKE1 rails s",
+            "TOKEN_GITHUB=FAKE1 make",
+            "export DB_PASSWORD=abc,FAKE1",
+            "export DB_PASSWORD='$FAKE1'",
+            r"export DB_PASSWORD=a\ FAKE1",
+            "$env:API_KEY = 'FAKE1'",
+            "os.environ['API_TOKEN'] = 'FAKE1'",
+            "set -gx API_TOKEN FAKE1",
+            "ENV API_TOKEN FAKE1",
+            "curl -uadmin:FAKE1 x",
+            "curl -sSu admin:FAKE1 x",
+            "curl --user=admin:FAKE1 x",
+            "curl -u 'admin:a FAKE1' x",
+            "curl -H 'X-Api-Key: FAKE1' x",
+            "curl -H 'Authorization: FAKE1FAKE1' x",
+            r#"curl -d "{\"password\":\"FAKE1\"}" x"#,
+            "app --client-secret FAKE1",
+            "app --db-password 'a FAKE1'",
+            "app -Dspring.datasource.password=FAKE1",
+            "app 'Server=x;Uid=sa;Pwd=FAKE1'",
+            "keytool -storepass FAKE1",
+            "openssl rsa -passin pass:FAKE1",
+            "psql -c \"CREATE USER a WITH PASSWORD 'FAKE1'\"",
+            "mysql -e \"CREATE USER a IDENTIFIED BY 'FAKE1'\"",
+            "mysql -u root \\\n  -pFAKE1",
+            "sqlcmd -U sa -P FAKE1",
+            "az login -u me -p FAKE1",
+            "gh secret set DEPLOY --body FAKE1",
+            "kubectl create secret generic a --from-literal=db=FAKE1",
+            "npm config set //registry/:_authToken FAKE1",
+            "echo FAKE1 | wrangler secret put A",
+            "machine h login me password FAKE1",
+            "psql postgres://app:FAKE1…",
+            "echo ghp_FAKE1…",
+            "id_FAKE1q8Zr2LmX0pT7vB4nK9sW3yD6hJ5cF",
+        ] {
+            let masked = mask(text);
+            assert!(!masked.contains("FAKE"), "{masked}");
+            assert_eq!(masked.len(), text.len());
+        }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_secret_stays() {
+        for text in [
+            "sed -i s/a/b/ src/CustomerSubscriptionBillingController.java",
+            "mvn -Dtest=shouldRejectExpiredOAuth2CredentialsOnLogin",
+            "docker login --password-stdin -u me",
+            "app --no-token --verbose",
+            "mkdir -p src && mysql -u root -p shop",
+            "app --bypass=true max_tokens=100 tokenizer=bert",
+            "curl -sL https://example.invalid/a",
+            "if token == other",
+            "cd $PWD/src",
+        ] {
+            assert_eq!(mask(text), text);
+        }
+    }
+
+    #[test]
+    fn a_mask_can_keep_the_classes_of_characters() {
+        assert_eq!(mask_in_style("PW=xY7-é", MaskStyle::ByClass), "PW=aA0-aa");
     }
 
     #[test]
@@ -124,6 +308,8 @@ mod tests {
                 "curl -H 'Authorization: Bearer abcdef12' -u me:pw",
                 "curl -H 'Authorization: Bearer XXXXXXXX' -u me:XX",
             ),
+            ("sh -c 'TOKEN=abc make'", "sh -c 'TOKEN=XXX make'"),
+            ("docker run -e 'PASS=a b'", "docker run -e 'PASS=X X'"),
             ("echo ghp_abcdefghijklmn", "echo ghp_XXXXXXXXXXXXXX"),
             ("mysql -uroot -psecret1 shop", "mysql -uroot -pXXXXXXX shop"),
             (
