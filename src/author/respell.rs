@@ -83,7 +83,7 @@ impl SpellingJudge<'_> {
             .commands
             .iter()
             .rev()
-            .filter_map(|command| line.get(command.span.clone()))
+            .filter_map(|command| line.get(command.span_without_separator(line)))
             .map(str::trim)
             .find(|command| self.is_caught(command) == Some(true))
     }

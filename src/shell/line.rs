@@ -66,7 +66,7 @@ pub struct Command {
     /// Where it stands in the line.
     pub span: Range<usize>,
     /// Where the text of its heredoc stands in the line.
-    pub(super) heredoc: Option<Range<usize>>,
+    pub heredoc: Option<Range<usize>>,
     /// What it writes is a script that the line goes on to run.
     pub(super) is_obeyed: bool,
 }
@@ -75,6 +75,15 @@ impl Command {
     /// The program's base name.
     pub fn program(&self) -> &str {
         program(&self.words)
+    }
+
+    /// Its `span` takes in the `;`, `&&` or `|` after it, and this does not.
+    pub fn span_without_separator(&self, line: &str) -> Range<usize> {
+        let written = line.get(self.span.clone()).unwrap_or_default();
+        let bare = written.trim_end_matches([';', '&', '|', '\n']);
+        // The `\;` of `find -exec` is an argument.
+        let escaped = usize::from(bare.ends_with('\\') && bare.len() < written.len());
+        self.span.start..self.span.start + bare.len() + escaped
     }
 
     /// The words after the program.
