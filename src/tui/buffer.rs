@@ -174,11 +174,13 @@ impl Buffer {
     /// Like `replace`, but saved at once if nothing else is unsaved.
     pub fn replace_and_keep_saved(&mut self, text: &str) -> Result<()> {
         let was_saved = self.agrees_with_disk()?;
-        let depth = self.history.depth();
+        let before = self.text();
         self.replace(text);
 
         if was_saved {
-            self.history.note_saved_since(depth);
+            if self.text() != before {
+                self.history.note_last_saved();
+            }
             self.save_unless_changed()?;
         }
         Ok(())

@@ -53,14 +53,9 @@ impl UndoHistory {
         self.is_typing = false;
     }
 
-    /// How many steps can be undone.
-    pub fn depth(&self) -> usize {
-        self.undo.len()
-    }
-
-    /// Notes that the changes since the history had this depth were saved as they were made.
-    pub fn note_saved_since(&mut self, depth: usize) {
-        for snapshot in self.undo.iter_mut().skip(depth) {
+    /// Notes that the last change was saved as it was made.
+    pub fn note_last_saved(&mut self) {
+        if let Some(snapshot) = self.undo.last_mut() {
             snapshot.is_saved_at_once = true;
         }
     }
@@ -80,5 +75,27 @@ impl UndoHistory {
             UndoDirection::Forward => self.undo.push(left),
         }
         self.end_typing();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_saved_change_is_known_when_the_history_is_full() {
+        let mut history = UndoHistory::default();
+        for _ in 0..=MAX_UNDO_STEPS {
+            let before = TextSnapshot {
+                text: String::new(),
+                cursor: DataCursor(0, 0),
+                is_saved_at_once: false,
+            };
+            history.record(before, EditKind::Other);
+        }
+        history.note_last_saved();
+
+        assert!(history.take(UndoDirection::Back).unwrap().is_saved_at_once);
+        assert!(!history.take(UndoDirection::Back).unwrap().is_saved_at_once);
     }
 }
