@@ -56,7 +56,7 @@ impl SubfolderSessions {
 pub struct Workspace {
     places: Places,
     config: Config,
-    /// As they were on opening, since every session that has been read was parsed with them.
+    /// Those of `config`, in the form that recordings share.
     wrappers: Arc<[String]>,
 }
 
@@ -87,9 +87,10 @@ impl Workspace {
         &self.wrappers
     }
 
-    /// Reads both `dryhook.toml` files again.
+    /// Reads both `dryhook.toml` files again. A session keeps the wrappers that it was read with.
     pub fn reload_config(&mut self) -> Result<()> {
         self.config = Config::load(&self.places)?;
+        self.wrappers = self.config.wrappers.clone().into();
         Ok(())
     }
 

@@ -52,9 +52,21 @@ impl App {
         // One unreadable draft must not hold up the rest, so its error comes last.
         let drafts_outcome = self.rules.reload(places);
         self.folders.watch(&self.rules.folders_to_watch(places));
-        self.workspace.reload_config()?;
+        self.reload_config()?;
         self.rules.reload_installed(&self.workspace)?;
         drafts_outcome
+    }
+
+    /// Sessions and tests are parsed with the wrappers, so with other ones they are read again.
+    fn reload_config(&mut self) -> Result<()> {
+        let wrappers = self.workspace.wrappers().clone();
+        self.workspace.reload_config()?;
+        if *self.workspace.wrappers() != wrappers {
+            self.cache().keep_only(&[]);
+            self.load_sessions(self.sessions.search().clone())?;
+            self.say("The wrappers have changed, so the sessions are read again.");
+        }
+        Ok(())
     }
 
     /// Starts a new load for the sessions of a search, in place of those that there are.
