@@ -5,9 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::base::secrets;
+use crate::base::scrub::Scrubber;
+use crate::base::secrets::MaskStyle;
 use crate::base::words::{self, number};
 use crate::cli::args::DiffArgs;
 use crate::cli::ending::Ending;
@@ -31,11 +32,13 @@ pub fn diff(workspace: &Workspace, args: &DiffArgs) -> Result<Ending> {
     let rules = ComparedRules::load(workspace, args)?;
 
     let mut printer = DiffPrinter::new(args);
+    let mut has_session = false;
     let ending = sessions::read(
         workspace,
         &args.listing.sessions,
         |recording| rules.review(recording),
         |recording, results| {
+            has_session = true;
             for difference in results.differences(&recording) {
                 if let Some(rule) = rules.rule_behind(&difference) {
                     printer.add(&difference, rule, &recording)?;
@@ -45,6 +48,8 @@ pub fn diff(workspace: &Workspace, args: &DiffArgs) -> Result<Ending> {
         },
     )?;
 
+    // Totals of zero would read as "nothing changes".
+    ensure!(has_session, "there is no session to compare the rules on");
     printer.finish()?;
     Ok(ending)
 }
@@ -275,10 +280,11 @@ fn table_row(difference: &Difference, rule: &Rule, recording: &Recording) -> Lin
     // Others will read the pull request, so it should not show the user's folders.
     let anchor = difference.firing.anchor;
     let home = &recording.step(anchor).event.context.home;
-    let summary = recording
-        .summary(anchor)
-        .replace(&recording.session.root, ".")
-        .replace(&**home, "~");
+    let scrubber = Scrubber::new("~other", MaskStyle::Blank)
+        .with_folder(&recording.session.root, ".")
+        .with_folder(home, "~");
+    // Scrubbing comes before cutting, because a secret that is cut short may not be recognised.
+    let summary = scrubber.scrub(&recording.summary(anchor));
     let actor = report::replay::actor(recording, anchor);
 
     let change = difference.change.name();
@@ -289,10 +295,9 @@ fn table_row(difference: &Difference, rule: &Rule, recording: &Recording) -> Lin
     styled!(Plain => format!("| {change} | {id} | {before} | {after} | {event} |"))
 }
 
-/// The text as code in a table: with secrets masked, and nothing that ends the code or the cell.
+/// The text as code in a table: with nothing that ends the code or the cell.
 fn code_cell(text: &str) -> String {
-    // Masking comes first, because a secret that is cut short may not be recognised.
-    let text = words::brief(&secrets::mask(text), CELL_LENGTH);
+    let text = words::brief(text, CELL_LENGTH);
     format!("`{}`", text.replace('`', "'").replace('|', "\\|"))
 }
 
