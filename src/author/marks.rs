@@ -1,10 +1,10 @@
 //! Marks: a person's word on a firing or a pass, kept as a test in the rule's file.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use super::short_form::{Expectation, short_form};
-use crate::replay::Recording;
-use crate::replay::check::TestResult;
+use super::short_form::{CommandTrimmer, Expectation, ShortForm, short_forms};
+use crate::replay::check::{self, Conduct, TestResult, TestVerdict};
+use crate::replay::{NoVerdict, Recording, Replay, ScriptPolicy};
 use crate::rule::edit::RuleTable;
 use crate::rule::{Mark, Rule, Test, edit};
 
@@ -54,27 +54,109 @@ pub fn test_of(rule: &Rule, key: u64) -> Option<&Test> {
         .find(|test| test.mark.is_some_and(|mark| mark.key == key))
 }
 
-/// The rule's text with the step's mark replaced, or with `None` removed. `now` is what the rule
-/// does there, which is what a right mark goes on to expect.
-pub fn apply(
-    text: &str,
-    rule: &Rule,
-    recording: &Recording,
-    step: u32,
-    mark: Option<Mark>,
-    now: Expectation,
-) -> Result<String> {
-    let id = id(recording.step(step).key);
-    let unmarked = edit::remove_mark(text, &id)?;
-    let Some(mark) = mark else {
-        return Ok(unmarked);
-    };
+/// An event that a rule was asked about, which a person can mark.
+#[derive(Clone, Copy)]
+pub struct MarkableEvent<'a> {
+    pub rule: &'a Rule,
+    pub recording: &'a Recording,
+    /// The rule's replay on that recording.
+    pub replay: &'a Replay,
+    pub step: u32,
+    /// Lets the rule's script run on the test.
+    pub policy: &'a ScriptPolicy,
+}
 
-    let expect = match mark {
-        Mark::Missed => Expectation::Fire,
-        Mark::Right => now,
-        Mark::Wrong => Expectation::Pass,
-    };
-    let test = short_form(rule, recording, step).to_marked_test(expect, mark, &id);
-    edit::add_table(&unmarked, RuleTable::Test, &test)
+impl MarkableEvent<'_> {
+    pub fn conduct(&self) -> Conduct {
+        Conduct::at(self.step, self.replay, self.rule)
+    }
+
+    /// The mark which says that the rule gets the event wrong.
+    pub fn objection(&self) -> Mark {
+        if self.conduct().acts() {
+            Mark::Wrong
+        } else {
+            Mark::Missed
+        }
+    }
+
+    /// The rule's text with the event's mark replaced, or with `None` removed.
+    pub fn apply(&self, text: &str, mark: Option<Mark>) -> Result<String> {
+        let key = self.recording.step(self.step).key;
+        let unmarked = edit::remove_mark(text, key)?;
+        let Some(mark) = mark else {
+            return Ok(unmarked);
+        };
+
+        let expect = self.expectation(mark)?;
+        let test = self.faithful_form(mark)?;
+        let test = test.to_marked_test(expect, mark, &id(key));
+        edit::add_table(&unmarked, RuleTable::Test, &test)
+    }
+
+    /// What the mark's test expects. The mark must fit what the rule does.
+    fn expectation(&self, mark: Mark) -> Result<Expectation> {
+        let id = &self.rule.id;
+        if let Some(why @ (NoVerdict::NotRun | NoVerdict::NotEnforced)) =
+            self.replay.undecided_at(self.step)
+        {
+            bail!("{id} has no verdict there to mark: {}", why.reason());
+        }
+
+        match (mark, self.conduct()) {
+            (Mark::Right, Conduct::Fires) | (Mark::Missed, Conduct::Passes) => {
+                Ok(Expectation::Fire)
+            }
+            (Mark::Right, Conduct::Approves) => Ok(Expectation::Allow),
+            (Mark::Right, Conduct::Passes) | (Mark::Wrong, Conduct::Fires | Conduct::Approves) => {
+                Ok(Expectation::Pass)
+            }
+            (Mark::Wrong, Conduct::Passes) => {
+                bail!("{id} passes there; a pass can be marked missed")
+            }
+            (Mark::Missed, Conduct::Fires) => {
+                bail!("{id} fires there; a firing can be marked wrong")
+            }
+            (Mark::Missed, Conduct::Approves) => {
+                bail!("{id} approves there; an approval can be marked wrong")
+            }
+        }
+    }
+
+    /// The least of the event on which the rule does what it did in the recording.
+    fn faithful_form(&self, mark: Mark) -> Result<ShortForm> {
+        let mut forms = short_forms(self.rule, self.recording, self.step).into_iter();
+        let Some(mut form) = forms.find(|form| self.is_faithful(form)) else {
+            bail!(
+                "nothing was marked: as a test, this event gets another verdict from {}, which \
+                 depends on a secret, a personal path or something else that a test leaves out; \
+                 write a [[test]] with made-up values",
+                self.rule.id
+            );
+        };
+
+        let trimmer = CommandTrimmer {
+            rule: self.rule,
+            wrappers: &self.recording.session_facts.project.wrappers,
+            mark,
+            verdict: check::verdict_at(self.step, self.replay),
+            is_faithful: &|form| self.is_faithful(form),
+        };
+        trimmer.trim(&mut form);
+        Ok(form)
+    }
+
+    fn is_faithful(&self, form: &ShortForm) -> bool {
+        let Ok(test) = Test::from_json(&form.to_test(Expectation::Fire)) else {
+            return false;
+        };
+        let wrappers = &self.recording.session_facts.project.wrappers;
+        let TestVerdict::Given(verdict) =
+            check::test_verdict(self.rule, &test, wrappers, self.policy)
+        else {
+            return false;
+        };
+
+        verdict == check::verdict_at(self.step, self.replay)
+    }
 }

@@ -21,7 +21,7 @@ pub struct Project {
     /// The user's own command wrappers.
     pub wrappers: Arc<[String]>,
     /// Worktrees that the session added, and that may be gone since.
-    added_worktrees: Vec<String>,
+    pub added_worktrees: Vec<String>,
     /// `None` if the project is not on this machine.
     on_disk: OnceLock<Option<ProjectOnDisk>>,
 }

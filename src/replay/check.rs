@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
-use super::{Firing, Recording, ScriptPolicy, replay_one};
+use super::{Recording, Replay, ScriptPolicy, replay_one};
 use crate::protocol::Verdict;
 use crate::rule::{Rule, Test, TestEvent};
 use crate::transcript::{self, Origin, Provenance, Session, Step};
@@ -16,6 +16,51 @@ pub enum TestResult {
     Failed,
     /// Its script may not run.
     Skipped,
+}
+
+/// What a verdict means to a test or a mark.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Conduct {
+    #[default]
+    Passes,
+    /// Neither of the others: an approval lets through more than a pass does.
+    Approves,
+    Fires,
+}
+
+impl Conduct {
+    pub fn of(verdict: Option<Verdict>, rule: &Rule) -> Self {
+        use Verdict::*;
+        match verdict {
+            None | Some(Error) => Self::Passes,
+            Some(Allow) => Self::Approves,
+            // A gate that gives up only tells the user, and lets the agent stop.
+            Some(Warn) if rule.max_blocks.is_some() && rule.script().is_none() => Self::Passes,
+            Some(Warn | Remind | Rewrite | Ask | Stop | Block) => Self::Fires,
+        }
+    }
+
+    pub fn at(step: u32, replay: &Replay, rule: &Rule) -> Self {
+        Self::of(verdict_at(step, replay), rule)
+    }
+
+    /// Whether the rule does anything there that a person could call wrong.
+    pub fn acts(self) -> bool {
+        self != Self::Passes
+    }
+}
+
+/// `None` for a pass.
+pub fn verdict_at(step: u32, replay: &Replay) -> Option<Verdict> {
+    Some(replay.firings[replay.firing_at(step)?].verdict)
+}
+
+/// What a rule does on the event of a test.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TestVerdict {
+    /// `None` for a pass.
+    Given(Option<Verdict>),
+    ScriptNotRun,
 }
 
 /// The result of each of the rule's tests.
@@ -32,6 +77,28 @@ pub fn run_test(
     wrappers: &Arc<[String]>,
     policy: &ScriptPolicy,
 ) -> TestResult {
+    let TestVerdict::Given(verdict) = test_verdict(rule, test, wrappers, policy) else {
+        return TestResult::Skipped;
+    };
+    let is_met = match test.expected_verdict {
+        Some(expected) => verdict == Some(expected),
+        None if test.expects_firing => Conduct::of(verdict, rule) == Conduct::Fires,
+        None => Conduct::of(verdict, rule) == Conduct::Passes,
+    };
+
+    if is_met {
+        TestResult::Passed
+    } else {
+        TestResult::Failed
+    }
+}
+
+pub fn test_verdict(
+    rule: &Rule,
+    test: &Test,
+    wrappers: &Arc<[String]>,
+    policy: &ScriptPolicy,
+) -> TestVerdict {
     // A script looks at real files, so its tests happen in the real project, with a transcript.
     let sandbox = rule.script().and(policy.sandbox.as_ref());
     let mut session = match sandbox {
@@ -42,23 +109,10 @@ pub fn run_test(
 
     let last = session.steps.len() as u32 - 1;
     let replay = replay_one(rule, &Recording::new(session, wrappers.clone()), policy);
-    let firing = replay.firing_at(last).map(|at| &replay.firings[at]);
-    let is_met = match (test.expected_verdict, firing) {
-        (Some(expected), _) => firing.is_some_and(|firing| firing.verdict == expected),
-        // An approval is neither: it lets through more than a pass does.
-        (None, Some(firing)) if firing.verdict == Verdict::Allow => false,
-        (None, _) => {
-            firing.is_some_and(|firing| counts_as_firing(firing, rule)) == test.expects_firing
-        }
-    };
-
     if replay.was_not_run(last) {
-        TestResult::Skipped
-    } else if is_met {
-        TestResult::Passed
-    } else {
-        TestResult::Failed
+        return TestVerdict::ScriptNotRun;
     }
+    TestVerdict::Given(verdict_at(last, &replay))
 }
 
 fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {
@@ -94,13 +148,4 @@ fn write_transcript(session: &mut Session) -> Option<NamedTempFile> {
     file.write_all(text.as_bytes()).ok()?;
     session.files.push(file.path().into());
     Some(file)
-}
-
-fn counts_as_firing(firing: &Firing, rule: &Rule) -> bool {
-    match firing.verdict {
-        Verdict::Error | Verdict::Allow => false,
-        // A gate that gives up only tells the user, and lets the agent stop.
-        Verdict::Warn => rule.max_blocks.is_none() || rule.script().is_some(),
-        Verdict::Remind | Verdict::Rewrite | Verdict::Ask | Verdict::Stop | Verdict::Block => true,
-    }
 }

@@ -80,13 +80,25 @@ pub fn add_table(text: &str, kind: RuleTable, fields: &Value) -> Result<String> 
     Ok(document.to_string())
 }
 
-/// Removes the test that came from a mark on this event.
-pub fn remove_mark(text: &str, id: &str) -> Result<String> {
+/// Removes the test that came from a mark on the step with this key, however tests are written.
+pub fn remove_mark(text: &str, key: u64) -> Result<String> {
     let mut document = parse(text)?;
-    if let Some(Item::ArrayOfTables(tests)) = document.get_mut("test") {
-        tests.retain(|test| test.get("id").and_then(Item::as_str) != Some(id));
+    match document.get_mut("test") {
+        Some(Item::ArrayOfTables(tests)) => tests.retain(|test| !has_id(test, key)),
+        Some(Item::Value(toml_edit::Value::Array(tests))) => {
+            tests.retain(|test| !test.as_inline_table().is_some_and(|test| has_id(test, key)));
+        }
+        Some(single) if single.as_table_like().is_some_and(|test| has_id(test, key)) => {
+            document.remove("test");
+        }
+        Some(_) | None => {}
     }
     Ok(document.to_string())
+}
+
+fn has_id(test: &dyn TableLike, key: u64) -> bool {
+    let id = test.get("id").and_then(Item::as_str);
+    id.is_some_and(|id| u64::from_str_radix(id, 16) == Ok(key))
 }
 
 /// The text of a whole rule, from its definition and tests.
@@ -308,7 +320,10 @@ mod tests {
     #[test]
     fn only_the_marked_test_is_removed() {
         let text = "[[test]]\nid = 'a'\n[[test]]\nid = 'b'\n";
-        check(remove_mark(text, "a"), "[[test]]\nid = 'b'");
+        check(remove_mark(text, 0xa), "[[test]]\nid = 'b'");
+        let inline = "test = [{ id = 'b' }, { id = '000A' }]";
+        check(remove_mark(inline, 0xa), "test = [{ id = 'b' }]");
+        check(remove_mark("a = 1\n[test]\nid = 'a'", 0xa), "a = 1");
     }
 
     #[test]

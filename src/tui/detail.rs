@@ -2,9 +2,13 @@
 
 mod reasons;
 
+use serde_json::Value;
+
+use super::privacy::EventSecrets;
 use super::view::{Row, View};
 use crate::base::json;
 use crate::protocol::{Event, EventKind, payload};
+use crate::replay::check::Conduct;
 use crate::replay::{self, Firing, Recording, StepRef};
 use crate::report::{self, Line, Role, why};
 use crate::rule::Rule;
@@ -45,6 +49,30 @@ pub fn of(view: &View, row: Row, side: SidePanel) -> Detail {
             SidePanel::Outcome => Vec::new(),
             SidePanel::Payload => selected.payload(),
         },
+    }
+}
+
+/// What the rule in the editor gets on stdin for the row, or else what the rule that fired gets.
+pub fn payload_of(view: &View, row: Row) -> Value {
+    SelectedRow::new(view, row).payload_json()
+}
+
+impl Detail {
+    /// Masks the row's secrets also where they are quoted without what gives them away.
+    pub fn mask_secrets(&mut self, view: &View, row: Row) {
+        let recording = view.recording(row.at().recording);
+        let event = &recording.step(row.step).event;
+        let mut secrets = EventSecrets::default();
+        secrets.add_json("", &payload_of(view, row));
+        if let Some(call) = event.call() {
+            secrets.add(&call.response_text(EventKind::PostToolUse));
+        }
+
+        for lines in [&mut self.why, &mut self.outcome, &mut self.payload] {
+            for line in lines {
+                secrets.mask(line);
+            }
+        }
     }
 }
 
@@ -132,10 +160,10 @@ impl<'a> SelectedRow<'a> {
     }
 
     fn title(&self) -> String {
-        let verb = if self.own_firing().is_some() {
-            "fires"
-        } else {
-            "passes"
+        let verb = match self.row.conduct {
+            Conduct::Fires => "fires",
+            Conduct::Approves => "is approved",
+            Conduct::Passes => "passes",
         };
         match self.row.number {
             Some(number) => format!("Why #{number} {verb}"),
@@ -182,10 +210,13 @@ impl<'a> SelectedRow<'a> {
         why::outcome(self.recording, step, Some(answer))
     }
 
-    /// What the rule in the editor gets on stdin, or else what the rule that fired gets.
-    fn payload(&self) -> Vec<Line> {
+    fn payload_json(&self) -> Value {
         let step = self.asked_step.unwrap_or(self.shown_step());
-        let text = json::pretty(&payload::write(self.event(step)));
+        payload::write(self.event(step))
+    }
+
+    fn payload(&self) -> Vec<Line> {
+        let text = json::pretty(&self.payload_json());
         text.lines()
             .take(MAX_PAYLOAD_LINES)
             .map(payload_line)

@@ -33,6 +33,7 @@ mod jobs;
 pub mod keys;
 mod layout;
 mod overlay;
+mod privacy;
 mod results;
 mod state;
 mod terminal;

@@ -3,10 +3,12 @@
 mod editing;
 mod export;
 mod journeys;
+mod privacy;
 mod screens;
 mod scripts;
 mod sessions;
 mod terminal;
+mod wrappers;
 
 use crate::pty::Pty;
 use crate::scratch::Scratch;

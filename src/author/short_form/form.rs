@@ -1,5 +1,6 @@
 //! The parts of a `[[test]]` table. Fields are written in the order in which they are declared.
 
+use std::iter;
 use std::ops::Not;
 
 use serde::Serialize;
@@ -14,6 +15,7 @@ use crate::rule::Mark;
 pub enum Expectation {
     Fire,
     Pass,
+    Allow,
 }
 
 /// An event with its history: all of a test but what it expects.
@@ -130,10 +132,15 @@ impl ShortForm {
     }
 
     pub fn call_mut(&mut self) -> Option<&mut TestCall> {
-        match &mut self.own.body {
-            Some(TestBody::Call(call)) => Some(call),
-            _ => self.own.batch_call.as_mut(),
-        }
+        self.own.call_mut()
+    }
+
+    /// The command line of each step that has one, earliest first.
+    pub(super) fn commands_mut(&mut self) -> Vec<&mut String> {
+        let steps = self.after.iter_mut().chain(iter::once(&mut self.own));
+        steps
+            .filter_map(|step| step.call_mut()?.command.as_mut())
+            .collect()
     }
 
     /// The whole `[[test]]` table.
@@ -175,6 +182,13 @@ impl TestStep {
         match &self.body {
             Some(TestBody::Call(call)) => Some(call),
             _ => self.batch_call.as_ref(),
+        }
+    }
+
+    fn call_mut(&mut self) -> Option<&mut TestCall> {
+        match &mut self.body {
+            Some(TestBody::Call(call)) => Some(call),
+            _ => self.batch_call.as_mut(),
         }
     }
 
@@ -236,11 +250,8 @@ impl TestCall {
             output,
         } = self;
 
-        for text in [tool, cwd, output].into_iter().flatten() {
+        for text in [tool, command, cwd, output].into_iter().flatten() {
             scrubber.scrub_text(text);
-        }
-        if let Some(command) = command {
-            scrubber.scrub_command(command);
         }
         if let Some(input) = input {
             scrubber.scrub_input(input);

@@ -75,7 +75,7 @@ fn deciding_steps(rule: &Rule, recording: &Recording, index: u32) -> BTreeSet<u3
         steps.extend(lookback.steps_for_gate(rule));
     }
     if is_stop || rule.has_memory() {
-        steps.extend(lookback.prompts_of_turn());
+        steps.extend(lookback.deciding_prompts(rule));
     }
     steps
 }
@@ -132,6 +132,20 @@ impl Lookback<'_> {
     fn last_compaction(&self) -> Option<u32> {
         self.earlier()
             .find(|step| self.event(*step).subject() == Some("compact"))
+    }
+
+    /// In a test, each prompt begins a turn. So one that was typed in the middle of the turn is
+    /// left out, unless the rule looks for it.
+    fn deciding_prompts(&self, rule: &Rule) -> Vec<u32> {
+        let mut prompts: Vec<u32> = self.prompts_of_turn().collect();
+        let opening = prompts.pop();
+        prompts.retain(|step| {
+            let text = self.event(*step).person_prompt().unwrap_or_default();
+            let mut patterns = rule.prompts.iter().flat_map(|watch| &watch.patterns);
+            patterns.any(|pattern| pattern.find(text).is_some())
+        });
+        prompts.extend(opening);
+        prompts
     }
 
     fn prompts_of_turn(&self) -> impl Iterator<Item = u32> {

@@ -1,7 +1,8 @@
 //! Writes a recorded step as a test, in the short form that rule files use for events.
 //!
 //! `needs` says what the rule reads, and `history` which earlier steps matter. This file and `call`
-//! put just that into the structs of `form`, and `scrub` takes out what is private.
+//! put just that into the structs of `form`, and `scrub` takes out what is private. `trim` can then
+//! cut its command lines down.
 
 mod call;
 mod excerpt;
@@ -9,9 +10,12 @@ mod form;
 mod history;
 mod needs;
 mod scrub;
+mod trim;
 
 pub use form::{Expectation, ShortForm};
+pub use trim::CommandTrimmer;
 
+use crate::base::secrets::MaskStyle;
 use crate::facts::{Act, Branch, CallFacts, Facts, Location, Project};
 use crate::protocol::{Body, EventKind};
 use crate::replay::Recording;
@@ -24,6 +28,39 @@ use scrub::TestScrubber;
 /// The step as a test would give it: only what the rule reads, with the history that it needs,
 /// and nothing private.
 pub fn short_form(rule: &Rule, recording: &Recording, index: u32) -> ShortForm {
+    let mut form = unscrubbed(rule, recording, index);
+    form.scrub(&scrubber(recording, index, &[], MaskStyle::Blank));
+    form
+}
+
+/// The short form, and then others to try if the rule gives that one another verdict.
+pub fn short_forms(rule: &Rule, recording: &Recording, index: u32) -> Vec<ShortForm> {
+    let unscrubbed = unscrubbed(rule, recording, index);
+    let added_worktrees = &recording.session_facts.project.added_worktrees[..];
+
+    let mut forms = Vec::new();
+    for style in [MaskStyle::Blank, MaskStyle::ByClass] {
+        for worktrees in [&[], added_worktrees] {
+            let mut form = unscrubbed.clone();
+            form.scrub(&scrubber(recording, index, worktrees, style));
+            forms.push(form);
+        }
+    }
+    forms
+}
+
+fn scrubber(
+    recording: &Recording,
+    index: u32,
+    worktrees: &[String],
+    style: MaskStyle,
+) -> TestScrubber {
+    let root = &recording.session_facts.project.root;
+    let home = &recording.step(index).event.context.home;
+    TestScrubber::new(root, home, worktrees, style)
+}
+
+fn unscrubbed(rule: &Rule, recording: &Recording, index: u32) -> ShortForm {
     let writer = StepWriter {
         rule,
         recording,
@@ -37,10 +74,7 @@ pub fn short_form(rule: &Rule, recording: &Recording, index: u32) -> ShortForm {
         after.retain(|step| step.call().is_none_or(|call| call.index != own_call.index));
     }
 
-    let home = &recording.step(index).event.context.home;
-    let mut form = ShortForm { own, after };
-    form.scrub(&TestScrubber::new(&writer.project().root, home));
-    form
+    ShortForm { own, after }
 }
 
 /// Writes the steps of one recording for one rule.

@@ -2,45 +2,30 @@
 
 use serde_json::{Map, Value};
 
-use crate::base::{path, secrets};
+use crate::base::scrub::Scrubber;
+use crate::base::secrets::MaskStyle;
 use crate::rule::Test;
-use crate::transcript;
+
+/// Stands for a home that is not the session's own.
+const OTHER_HOME: &str = "/home/other";
 
 /// Masks secrets, and moves the project and the home to the folders in which tests take place.
-pub struct TestScrubber {
-    folders: Vec<PrivateFolder>,
-}
-
-struct PrivateFolder {
-    path: String,
-    stand_in: &'static str,
-}
+pub struct TestScrubber(Scrubber);
 
 impl TestScrubber {
-    pub fn new(root: &str, home: &str) -> Self {
-        // The root goes first, since it usually lies in the home.
-        let mut folders = vec![
-            PrivateFolder {
-                path: root.into(),
-                stand_in: Test::ROOT,
-            },
-            PrivateFolder {
-                path: path::normal(home),
-                stand_in: Test::HOME,
-            },
-        ];
-        // Replacing `/` would wreck every path.
-        folders.retain(|folder| folder.path.len() > 1);
-        Self { folders }
+    /// Each of the `worktrees` is moved to where a test knows it for a part of the project.
+    pub fn new(root: &str, home: &str, worktrees: &[String], style: MaskStyle) -> Self {
+        let mut scrubber = Scrubber::new(OTHER_HOME, style);
+        for (number, worktree) in (1..).zip(worktrees) {
+            let stand_in = format!("{}/.claude/worktrees/{number}", Test::ROOT);
+            scrubber = scrubber.with_folder(worktree, &stand_in);
+        }
+        let scrubber = scrubber.with_folder(root, Test::ROOT);
+        Self(scrubber.with_folder(home, Test::HOME))
     }
 
-    /// Scrubs text that is no command line. Secrets are looked for in it as it was recorded, too.
     pub fn scrub_text(&self, text: &mut String) {
-        *text = self.scrubbed(&secrets::mask(text));
-    }
-
-    pub fn scrub_command(&self, command: &mut String) {
-        *command = self.scrubbed(command);
+        *text = self.0.scrub(text);
     }
 
     /// Scrubs a call's input, however deep.
@@ -52,7 +37,7 @@ impl TestScrubber {
             if let Value::String(text) = field
                 && name != "command"
             {
-                *text = mask_as_field(name, text);
+                *text = self.mask_as_field(name, text);
             }
             self.scrub_value(field);
         }
@@ -60,7 +45,7 @@ impl TestScrubber {
 
     fn scrub_value(&self, value: &mut Value) {
         match value {
-            Value::String(text) => *text = self.scrubbed(text),
+            Value::String(text) => self.scrub_text(text),
             Value::Array(items) => {
                 for item in items {
                     self.scrub_value(item);
@@ -71,59 +56,12 @@ impl TestScrubber {
         }
     }
 
-    fn scrubbed(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        for folder in &self.folders {
-            text = folder.replace_in(text);
-        }
-        secrets::mask(&text)
+    /// A field's name can be what gives its value away as a secret.
+    fn mask_as_field(&self, name: &str, text: &str) -> String {
+        // In quotes, a value of several words is masked to its end.
+        let masked = self.0.mask(&format!("{name}='{text}"));
+        masked[name.len() + 2..].into()
     }
-}
-
-/// A field's name can be what gives its value away as a secret.
-fn mask_as_field(name: &str, text: &str) -> String {
-    let masked = secrets::mask(&format!("{name}={text}"));
-    masked.split_once('=').map_or("", |(_, text)| text).into()
-}
-
-impl PrivateFolder {
-    fn replace_in(&self, mut text: String) -> String {
-        for spelling in self.spellings() {
-            text = replace_folder(&text, &spelling, self.stand_in);
-        }
-        // Claude Code's own folders spell the path with dashes.
-        text.replace(
-            &transcript::folder_name(&self.path),
-            &transcript::folder_name(self.stand_in),
-        )
-    }
-
-    /// The path, and for one like `/c/shop` also `C:/shop` and `C:\shop`.
-    fn spellings(&self) -> Vec<String> {
-        let mut spellings = vec![self.path.clone()];
-        if let Some(drive) = self.path.get(1..2)
-            && let Some(rest) = self.path.get(2..)
-            && rest.starts_with('/')
-        {
-            let windows = format!("{}:{rest}", drive.to_uppercase());
-            spellings.push(windows.clone());
-            spellings.push(windows.replace('/', "\\"));
-        }
-        spellings
-    }
-}
-
-/// Replaces the folder wherever its last name ends with it, so that `/shop` leaves `/shop-api`
-/// alone.
-fn replace_folder(text: &str, folder: &str, stand_in: &str) -> String {
-    let mut pieces = text.split(folder);
-    let mut replaced = pieces.next().unwrap_or_default().to_owned();
-    for rest in pieces {
-        let name_goes_on = rest.starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_');
-        replaced += if name_goes_on { folder } else { stand_in };
-        replaced += rest;
-    }
-    replaced
 }
 
 #[cfg(test)]
@@ -133,7 +71,7 @@ mod tests {
     use super::*;
 
     fn check(root: &str, mut value: Value, expected: Value) {
-        TestScrubber::new(root, "/home/ann").scrub_value(&mut value);
+        TestScrubber::new(root, "/home/ann", &[], MaskStyle::Blank).scrub_value(&mut value);
         assert_eq!(value, expected);
     }
 

@@ -35,7 +35,7 @@ pub fn groups(workspace: &Workspace, args: &GroupsArgs) -> Result<Ending> {
             OutputFormat::Json => out.json(&GroupRow::new(number, group))?,
         }
     }
-    Ok(Ending::Fine)
+    Ok(replay.ending)
 }
 
 pub fn fixes(workspace: &Workspace, args: &FixesArgs) -> Result<Ending> {
@@ -55,7 +55,7 @@ pub fn fixes(workspace: &Workspace, args: &FixesArgs) -> Result<Ending> {
             }
         }
     }
-    Ok(Ending::Fine)
+    Ok(replay.ending)
 }
 
 fn print_fixes(fixes: &[Fix], replay: &NamedRuleReplay, out: &mut Output) -> io::Result<()> {
@@ -88,7 +88,7 @@ fn apply(workspace: &Workspace, replay: &NamedRuleReplay, fix: &Fix) -> Result<E
     let draft = &replay.named.draft;
     draft.save_edited(&fix.text)?;
     out.line(&styled!(Good => "Saved ", Plain => workspace.places().show(&draft.path)))?;
-    Ok(Ending::Fine)
+    Ok(replay.ending)
 }
 
 fn detail(fix: &Fix, replay: &NamedRuleReplay) -> Vec<Line> {

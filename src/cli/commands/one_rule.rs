@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::cli::args::{OneRuleArgs, RuleFileArgs, ScriptArgs};
+use crate::cli::ending::Ending;
 use crate::cli::permission::{ScriptPermission, script_policy};
 use crate::cli::sessions;
 use crate::replay::{Recording, ScriptPolicy};
@@ -49,6 +50,8 @@ pub struct NamedRuleReplay {
     pub recordings: Vec<Arc<Recording>>,
     /// The rule's result on each of the recordings.
     pub results: Vec<Reviewed>,
+    /// A transcript that could not be read is a finding.
+    pub ending: Ending,
 }
 
 impl NamedRuleReplay {
@@ -57,7 +60,7 @@ impl NamedRuleReplay {
 
         let mut recordings = Vec::new();
         let mut results = Vec::new();
-        sessions::read(
+        let ending = sessions::read(
             workspace,
             &args.listing.sessions,
             |recording| Reviewed::alone(&named.rule, recording, &named.policy),
@@ -72,6 +75,7 @@ impl NamedRuleReplay {
             named,
             recordings,
             results,
+            ending,
         })
     }
 }

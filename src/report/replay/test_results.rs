@@ -68,6 +68,12 @@ pub fn test_troubles(rule: &Rule, results: &[TestResult], file: &str, text: &str
         if *result == TestResult::Failed {
             lines.push(failure(test, file, text));
         }
+        if test.has_malformed_id {
+            let line = files::position(text, test.span.start).line;
+            lines.push(warning(format!(
+                "{file}:{line}: this `id` is not hexadecimal, so the test marks no event"
+            )));
+        }
     }
 
     // If all tests expect the same, a rule that always fires, or never does, satisfies them too.

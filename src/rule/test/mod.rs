@@ -87,6 +87,8 @@ pub struct Test {
     pub expected_verdict: Option<Verdict>,
     /// The mark that it came from.
     pub mark: Option<StepMark>,
+    /// It has a `mark` and an `id`, but the id is that of no event.
+    pub has_malformed_id: bool,
     name: Option<String>,
     /// The event under test.
     own: ShortEvent,
@@ -111,7 +113,7 @@ impl Test {
         // Without the key of an event, a marked test is a test like any other.
         let mark = node.optional("mark", Mark::read)?;
         let id = node.optional("id", Node::owned_text)?;
-        let event_key = id.and_then(|id| u64::from_str_radix(&id, 16).ok());
+        let event_key = id.as_ref().and_then(|id| u64::from_str_radix(id, 16).ok());
 
         let after = node.items_under("after").iter().map(ShortEvent::read);
         Ok(Self {
@@ -121,6 +123,7 @@ impl Test {
             mark: mark
                 .zip(event_key)
                 .map(|(mark, key)| StepMark { mark, key }),
+            has_malformed_id: mark.is_some() && id.is_some() && event_key.is_none(),
             name: node.optional("name", Node::owned_text)?,
             own,
             after: after.collect::<Result<_, _>>()?,

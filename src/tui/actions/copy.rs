@@ -3,10 +3,9 @@
 use anyhow::{Context, Result};
 
 use crate::base::words;
-use crate::protocol::payload;
 use crate::report;
 use crate::tui::App;
-use crate::tui::detail::SidePanel;
+use crate::tui::detail::{self, SidePanel};
 use crate::tui::terminal::TerminalRequest;
 
 /// The row's command, file or text, or its payload while that is on screen.
@@ -15,7 +14,7 @@ pub fn row(app: &mut App) -> Result<()> {
     let recording = app.view().recording(row.at().recording).clone();
     match app.screen().side_panel() {
         SidePanel::Payload => {
-            let text = payload::write(&recording.step(row.step).event).to_string();
+            let text = detail::payload_of(app.view(), row).to_string();
             copy(app, "the payload", text);
         }
         SidePanel::Outcome => {

@@ -1,60 +1,54 @@
 //! Marking what the rule does on a row as right or wrong. A mark is a test in the rule's file.
 
+use std::slice;
+
 use anyhow::{Context, Result};
 
-use crate::author::marks;
-use crate::author::short_form::Expectation;
-use crate::protocol::Verdict;
+use crate::author::marks::MarkableEvent;
 use crate::rule::Mark;
 use crate::tui::App;
 use crate::tui::state::Direction;
-use crate::tui::view::{Row, ShownRows};
+use crate::tui::view::ShownRows;
 
 pub fn right(app: &mut App) -> Result<()> {
-    set(app, Some(Mark::Right))
+    set(app, |_| Some(Mark::Right))
 }
 
 /// Marks the row as one that the rule gets wrong: "wrong" if it fires there, and "missed" if not.
 pub fn wrong_or_missed(app: &mut App) -> Result<()> {
-    let mark = if app.selected_row().is_some_and(fires) {
-        Mark::Wrong
-    } else {
-        Mark::Missed
-    };
-    set(app, Some(mark))
+    set(app, |event| Some(event.objection()))
 }
 
 pub fn remove(app: &mut App) -> Result<()> {
-    set(app, None)
+    set(app, |_| None)
 }
 
-/// Whether the rule in the editor fires on the row. An error is no firing.
-fn fires(row: Row) -> bool {
-    row.own.is_some_and(|verdict| verdict != Verdict::Error)
-}
-
-/// Writes the mark for the selected row into the rule's file, or removes it if `mark` is `None`.
-fn set(app: &mut App, mark: Option<Mark>) -> Result<()> {
-    let rule = app.valid_subject()?.rule;
+/// Writes the chosen mark for the selected row into the rule's file, or with `None` removes it.
+fn set(app: &mut App, choose: fn(&MarkableEvent) -> Option<Mark>) -> Result<()> {
+    let subject = app.valid_subject()?;
     let row = app.require_row()?;
-    let step = app.asked_step(row).with_context(|| {
+    let view = app.view().clone();
+    let asked = view.request.current.zip(app.asked_step(row));
+    let (current, step) = asked.with_context(|| {
         format!(
             "{} is not asked about this row, so there is nothing to mark.",
-            rule.id
+            subject.rule.id
         )
     })?;
-    let recording = app.view().recording(row.at().recording).clone();
+    let event = MarkableEvent {
+        rule: &subject.rule,
+        recording: view.recording(row.at().recording),
+        replay: &view.results[row.at().recording][current].replay,
+        step,
+        policy: &app.script_policy(slice::from_ref(&subject))?,
+    };
+    let mark = choose(&event);
 
     let entry = app.rules_mut().require_current_mut()?;
     let toml = entry
         .toml_mut()
         .context("Marks are kept in a rule file; a adopts this hook as a draft.")?;
-    let does_now = if fires(row) {
-        Expectation::Fire
-    } else {
-        Expectation::Pass
-    };
-    let marked = marks::apply(&toml.text(), &rule, &recording, step, mark, does_now)?;
+    let marked = event.apply(&toml.text(), mark)?;
     toml.replace_and_keep_saved(&marked)?;
 
     let kept = if toml.is_unsaved() {

@@ -168,6 +168,7 @@ impl App {
             view: self.view().clone(),
             row: self.row_on_screen(),
             side_panel: self.screen.side_panel(),
+            is_private: self.screen.is_private(),
         };
         if inputs.step() != self.detail.step() {
             self.screen.rewind_detail();

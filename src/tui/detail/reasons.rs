@@ -21,7 +21,7 @@ pub fn asked(view: &View, subject: usize, row: Row, step: u32) -> Vec<Line> {
 
     // What matters most comes first, since the pane is short.
     let mut lines = Vec::new();
-    lines.extend(mark_line(row, &result.replay, step));
+    lines.extend(mark_line(row));
     lines.extend(doubt_line(rule, result, recording, step));
 
     lines.push(event_line(event));
@@ -37,9 +37,9 @@ pub fn asked(view: &View, subject: usize, row: Row, step: u32) -> Vec<Line> {
 }
 
 /// Whether the rule does what the row's mark says, if there is one.
-fn mark_line(row: Row, replay: &Replay, step: u32) -> Option<Line> {
+fn mark_line(row: Row) -> Option<Line> {
     let should_fire = row.should_fire?;
-    let fires = replay.firing_at(step).is_some();
+    let fires = row.conduct.acts();
     if fires == should_fire {
         return Some(styled!(Good => "✓ This meets your mark."));
     }

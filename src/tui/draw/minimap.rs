@@ -69,7 +69,7 @@ fn weightiest_sign(stretch: &[Row]) -> Line {
 /// Whether the rule does the opposite of what the user has marked as right for the row.
 fn contradicts_its_mark(row: &Row) -> bool {
     row.should_fire
-        .is_some_and(|should_fire| should_fire != row.own.is_some())
+        .is_some_and(|should_fire| should_fire != row.conduct.acts())
 }
 
 #[cfg(test)]

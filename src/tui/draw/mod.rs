@@ -23,6 +23,7 @@ pub use editor::{EDITOR_GUTTER, style_editor};
 pub use timeline::{minimap_area, rows_area};
 
 use super::layout::{self, Arrangement, SMALLEST};
+use super::privacy::Privacy;
 use super::state::DrawnLayout;
 use super::{App, tour};
 use crate::report::{Line, Role};
@@ -50,10 +51,12 @@ pub fn draw(app: &App, frame: &mut Frame) -> DrawnLayout {
     let theme = app.screen().theme();
     let buffer = frame.buffer_mut();
     buffer.set_style(screen, theme.background.patch(theme.style(Role::Plain)));
+    let is_private = app.screen().is_private();
+    let privacy = is_private.then(|| Privacy::new(app.places()));
     let mut painter = Painter {
         buffer,
         theme,
-        is_private: app.screen().is_private(),
+        privacy: privacy.as_ref(),
         cursor: None,
     };
     if screen.width < SMALLEST.width || screen.height < SMALLEST.height {

@@ -7,19 +7,17 @@ mod ascii;
 mod wrap;
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Modifier};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
-use regex::Regex;
 use unicode_width::UnicodeWidthStr;
 
-use crate::base::secrets;
 use crate::report::{self, Line, Role};
 use crate::styled;
 use crate::tui::layout::Pane;
+use crate::tui::privacy::Privacy;
 use crate::tui::theme::Theme;
 
 /// How many rows stay in view above and below the selected one, where there is room.
@@ -31,8 +29,8 @@ const TITLE_INSET: u16 = 2;
 pub struct Painter<'a> {
     pub buffer: &'a mut Buffer,
     pub theme: &'a Theme,
-    /// Secrets and home folders are masked.
-    pub is_private: bool,
+    /// Set while secrets and home folders are masked.
+    pub privacy: Option<&'a Privacy>,
     /// Where the terminal's cursor goes; without a place, it is hidden.
     pub cursor: Option<Position>,
 }
@@ -71,9 +69,9 @@ impl Painter<'_> {
         }
 
         let mut x = area.x;
-        for (role, text) in &line.0 {
+        for (role, text) in &self.masked(line).0 {
             let room = usize::from(area.right().saturating_sub(x));
-            let text = report::cut(&self.masked(text), room);
+            let text = report::cut(text, room);
             let style = self.theme.style(*role);
             (x, _) = self.buffer.set_stringn(x, area.y, text, room, style);
         }
@@ -94,7 +92,7 @@ impl Painter<'_> {
         // stops one row below the area, which is enough to tell that there is more.
         let rows: Vec<Line> = lines
             .iter()
-            .flat_map(|line| wrap::wrap(&self.masked_line(line), area.width.into()))
+            .flat_map(|line| wrap::wrap(&self.masked(line), area.width.into()))
             .take(scroll.saturating_add(height + 1))
             .collect();
 
@@ -193,29 +191,12 @@ impl Painter<'_> {
         cells.filter(|cell| !matches!(cell.symbol().as_bytes(), [b' '..=b'~']))
     }
 
-    /// The text as it may be shown.
-    fn masked<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        // Any user's home is matched, since a transcript may come from another machine.
-        static HOME: LazyLock<Option<Regex>> =
-            LazyLock::new(|| Regex::new(r"(?:[A-Z]:)?[/\\](?:Users|home)[/\\][^/\\\s]+").ok());
-
-        if self.is_private
-            && let Some(home) = &*HOME
-        {
-            return home
-                .replace_all(&secrets::mask(text), "~")
-                .into_owned()
-                .into();
+    /// The line as it may be shown.
+    fn masked<'l>(&self, line: &'l Line) -> Cow<'l, Line> {
+        match self.privacy {
+            Some(privacy) => Cow::Owned(privacy.line(line)),
+            None => Cow::Borrowed(line),
         }
-        text.into()
-    }
-
-    fn masked_line(&self, line: &Line) -> Line {
-        let mut masked = Line::default();
-        for (role, text) in &line.0 {
-            masked.add(*role, self.masked(text));
-        }
-        masked
     }
 }
 

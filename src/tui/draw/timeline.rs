@@ -74,6 +74,7 @@ pub fn draw(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
             view,
             &view.rows[index],
             number_width,
+            painter.privacy,
         ));
         draw_row(&line, view.rows[index].tokens, painter, area);
         if index == selected {

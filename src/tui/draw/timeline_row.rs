@@ -8,6 +8,7 @@ use crate::report::replay::{actor, glyph};
 use crate::report::{Line, Role, cut, pad};
 use crate::review::acts;
 use crate::styled;
+use crate::tui::privacy::Privacy;
 use crate::tui::view::{Row, View};
 
 const VERDICT_WIDTH: usize = 9;
@@ -17,7 +18,7 @@ const MAX_TEXT_LENGTH: usize = 300;
 /// A firing command that starts later than this in its line is shown from its own start.
 const MAX_LEAD: usize = 10;
 
-pub fn line(view: &View, row: &Row, number_width: usize) -> Line {
+pub fn line(view: &View, row: &Row, number_width: usize, privacy: Option<&Privacy>) -> Line {
     let number = row
         .number
         .map(|number| number.to_string())
@@ -26,7 +27,7 @@ pub fn line(view: &View, row: &Row, number_width: usize) -> Line {
         .then(verdict(row))
         .then(mark_sign(row))
         .then(styled!(Muted => format!("{number:>number_width$} ")))
-        .then(event_text(view, row))
+        .then(event_text(view, row, privacy))
 }
 
 /// How the edit has changed the row: the rule now fires, no longer does, or does something else.
@@ -43,8 +44,8 @@ fn change_sign(change: Option<Change>) -> Line {
 /// (`should_fire`). With neither, another rule's verdict is shown in brackets.
 fn verdict(row: &Row) -> Line {
     match (row.own, row.should_fire, row.other) {
-        (Some(_), Some(false), _) => verdict_cell(Role::Wrong, '≠', "wrong"),
-        (None, Some(true), _) => verdict_cell(Role::Wrong, '○', "missed"),
+        (_, Some(false), _) if row.conduct.acts() => verdict_cell(Role::Wrong, '≠', "wrong"),
+        (_, Some(true), _) if !row.conduct.acts() => verdict_cell(Role::Wrong, '○', "missed"),
         (Some(verdict), _, _) => verdict_cell(Role::of(verdict), glyph(verdict), verdict.name()),
         (None, None, Some(other)) => {
             styled!(Muted => pad(&format!("({})", other.verdict.name()), VERDICT_WIDTH))
@@ -62,13 +63,13 @@ fn verdict_cell(role: Role, glyph: char, word: &str) -> Line {
 /// looks wrong and has no mark yet.
 fn mark_sign(row: &Row) -> Line {
     match row.should_fire {
-        Some(should_fire) if should_fire == row.own.is_some() => styled!(Good => "✓ "),
+        Some(should_fire) if should_fire == row.conduct.acts() => styled!(Good => "✓ "),
         None if row.is_suspect => styled!(Wrong => "? "),
         Some(_) | None => styled!(Plain => "  "),
     }
 }
 
-fn event_text(view: &View, row: &Row) -> Line {
+fn event_text(view: &View, row: &Row, privacy: Option<&Privacy>) -> Line {
     let recording = view.recording(row.at().recording);
     let event = &recording.step(row.step).event;
     // Among all sessions, each one's start is its heading.
@@ -88,9 +89,14 @@ fn event_text(view: &View, row: &Row) -> Line {
     }
 
     // Of a long line, the command that fired is the part worth the room.
-    let summary = recording.summary(row.step);
+    let mut summary = recording.summary(row.step);
+    let start = start_of_firing_command(view, row, recording);
+    if let Some(privacy) = privacy {
+        // What gives a secret away may stand in a part that is not shown.
+        summary = privacy.mask_around(&summary, start.unwrap_or(0));
+    }
     let mut text = summary.as_str();
-    if let Some(start) = start_of_firing_command(view, row, recording)
+    if let Some(start) = start
         && start > MAX_LEAD
         && let Some(from_command) = summary.get(start..)
     {
@@ -136,10 +142,14 @@ fn start_of_firing_command(view: &View, row: &Row, recording: &Recording) -> Opt
 mod tests {
     use super::*;
     use crate::protocol::Verdict;
+    use crate::replay::check::Conduct;
 
     fn check(own: Option<Verdict>, should_fire: Option<bool>, expected: &str) {
         let mut row = Row::default();
         row.own = own;
+        if own == Some(Verdict::Block) {
+            row.conduct = Conduct::Fires;
+        }
         row.should_fire = should_fire;
         assert_eq!(
             verdict(&row).then(mark_sign(&row)).plain().trim_end(),
@@ -153,5 +163,6 @@ mod tests {
         check(None, Some(false), "·        ✓");
         check(None, Some(true), "○ missed");
         check(Some(Verdict::Block), Some(false), "≠ wrong");
+        check(Some(Verdict::Error), Some(true), "○ missed");
     }
 }

@@ -14,6 +14,7 @@ pub struct DetailInputs {
     pub view: Arc<View>,
     pub row: Option<Row>,
     pub side_panel: SidePanel,
+    pub is_private: bool,
 }
 
 impl DetailInputs {
@@ -22,10 +23,14 @@ impl DetailInputs {
     }
 
     fn describe(self) -> Detail {
-        match self.row {
-            Some(row) => detail::of(&self.view, row, self.side_panel),
-            None => Detail::default(),
+        let Some(row) = self.row else {
+            return Detail::default();
+        };
+        let mut detail = detail::of(&self.view, row, self.side_panel);
+        if self.is_private {
+            detail.mask_secrets(&self.view, row);
         }
+        detail
     }
 }
 
@@ -35,6 +40,7 @@ impl PartialEq for DetailInputs {
         Arc::ptr_eq(&self.view, &other.view)
             && self.step() == other.step()
             && self.side_panel == other.side_panel
+            && self.is_private == other.is_private
     }
 }
 

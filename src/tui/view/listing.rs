@@ -11,6 +11,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::request::{ShownRows, ViewRequest};
 use super::row::{ChangeCounts, OtherFiring, Row};
+use crate::replay::check::Conduct;
 use crate::replay::{Recording, Replay, diff};
 use crate::report::replay::actor;
 use crate::review::Reviewed;
@@ -86,7 +87,7 @@ impl SessionListing {
 
         for (subject, result) in results.iter().enumerate() {
             if request.current == Some(subject) {
-                listing.add_own_firings(result);
+                listing.add_own_firings(&request.subjects[subject].rule, result);
             } else {
                 listing.add_other_firings(subject, result);
             }
@@ -128,10 +129,11 @@ impl SessionListing {
         Some(row)
     }
 
-    fn add_own_firings(&mut self, result: &Reviewed) {
+    fn add_own_firings(&mut self, rule: &Rule, result: &Reviewed) {
         for (firing, suspect) in result.replay.firings.iter().zip(result.suspects.iter()) {
             if let Some(row) = self.reveal(firing.anchor) {
                 row.own = row.own.max(Some(firing.verdict));
+                row.conduct = Conduct::of(row.own, rule);
                 row.is_suspect |= suspect.is_some();
             }
         }

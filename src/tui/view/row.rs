@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 
 use crate::protocol::Verdict;
 use crate::replay::StepRef;
+use crate::replay::check::Conduct;
 use crate::replay::diff::Change;
 
 /// A prompt, a stop, another event, or a call together with the events that follow from it.
@@ -21,6 +22,8 @@ pub struct Row {
     pub number: Option<NonZeroU32>,
     /// The weightiest verdict of the rule in the editor.
     pub own: Option<Verdict>,
+    /// What that verdict means to a mark.
+    pub conduct: Conduct,
     /// The weightiest firing of any other rule.
     pub other: Option<OtherFiring>,
     /// A firing of the rule in the editor looks wrong.

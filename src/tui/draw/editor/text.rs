@@ -8,6 +8,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Modifier, Style};
 use ratatui::widgets::Widget;
@@ -69,6 +70,7 @@ impl EditorText<'_> {
             .diagnostic
             .map(|diagnostic| Underline::of(diagnostic, &text));
         let top = usize::from(widget.scroll_offset().0);
+        let hidden = painter.privacy.map(|privacy| privacy.hidden_places(&text));
         let mut cursor = None;
         for y in 0..usize::from(area.height) {
             let start = widget.screen_to_data(top + y, 0);
@@ -87,8 +89,30 @@ impl EditorText<'_> {
             let cells = row(text_area, y);
             let cursor_in_row = self.colour_row(top + y, underline.as_ref(), painter, cells);
             cursor = cursor.or(cursor_in_row);
+            if let Some(hidden) = &hidden {
+                self.mask_row(top + y, hidden, painter, cells);
+            }
         }
         cursor
+    }
+
+    /// Covers those of the `cells` that show one of the `hidden` lines and columns.
+    fn mask_row(
+        &self,
+        wrapped_row: usize,
+        hidden: &HashSet<(usize, usize)>,
+        painter: &mut Painter,
+        cells: Rect,
+    ) {
+        for (x, position) in cells.positions().enumerate() {
+            let DataCursor(line, column) = self.buffer.area().screen_to_data(wrapped_row, x);
+            if hidden.contains(&(line, column))
+                && let Some(cell) = painter.buffer.cell_mut(position)
+                && cell.symbol() != " "
+            {
+                cell.set_char('X');
+            }
+        }
     }
 
     /// Colours the `cells` that show a row of the wrapped text. Returns the cursor's, if it is one.
