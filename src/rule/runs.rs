@@ -65,13 +65,13 @@ impl Runs {
     }
 
     /// Whether this flag of the pattern is known to take the next word, going by the program and
-    /// by the subcommand if one has been read.
+    /// by the operands that have been read.
     fn takes_value(&self, flag: &Spellings) -> bool {
         let program = self.program.first().unwrap_or_default();
-        let subcommand = self.operands.first().and_then(Spellings::first);
+        let operands: Vec<&str> = self.operands.iter().filter_map(Spellings::first).collect();
         flag.0
             .iter()
-            .any(|name| options::takes_next_word(program, subcommand, name))
+            .any(|name| options::takes_next_word(program, &operands, name))
     }
 
     /// The program, where there is just one.

@@ -20,19 +20,19 @@ type FindTargets = fn(&FileCommand) -> Vec<Target>;
 const READERS: &str = "\
     cat bat batcat tac nl less more wc diff cmp comm join strings od hexdump md5 md5sum sha1sum \
     sha256sum sha512sum shasum cksum rev paste head tail cut column fold fmt expand unexpand pr \
-    zcat bzcat xzcat zless";
+    zcat bzcat xzcat zless gcat ghead gtail";
 
 /// Programs that use files in the same way. Those that rewrite code are in `formatters`.
 const FILE_PROGRAMS: &[(&str, FindTargets)] = &[
     (READERS, read_operands),
     ("git", git_files::targets),
-    ("grep egrep fgrep zgrep rg ag ack", grep),
+    ("grep egrep fgrep zgrep ggrep rg ag ack", grep),
     ("source .", read_first_operand),
     ("jq", jq),
     ("touch truncate", write_operands),
     ("tee sponge", write_stdin),
     ("sort base64 iconv", filter_with_output_option),
-    ("uniq xxd", filter_with_output_operand),
+    ("uniq xxd json.tool", filter_with_output_operand),
     ("openssl", openssl),
     ("dd", dd),
     ("patch", patch),
@@ -41,17 +41,19 @@ const FILE_PROGRAMS: &[(&str, FindTargets)] = &[
     ("perl ruby", one_liner),
     ("awk gawk mawk", awk),
     ("yq", yq),
-    ("cp", copy),
+    ("cp gcp", copy),
     ("install", install),
-    ("ln", link),
-    ("mv", rename),
-    ("rm unlink shred", delete_operands),
+    ("ln gln", link),
+    ("mv gmv", rename),
+    ("rm grm unlink shred", delete_operands),
     ("rmdir trash trash-put rimraf del-cli", delete_folders),
     ("find", find),
     ("curl", transfers::curl),
     ("wget", transfers::wget),
     ("rsync", transfers::rsync),
     ("scp", transfers::scp),
+    ("docker podman kubectl", transfers::container_copy),
+    ("gh", transfers::gh),
     ("tar gtar bsdtar", transfers::tar),
     ("zip", transfers::zip),
     ("unzip", transfers::unzip),
@@ -169,6 +171,7 @@ fn grep(command: &FileCommand) -> Vec<Target> {
             .collect();
         targets.extend(picked);
     }
+    targets.extend(command.touch_values("-f --file", Touch::READ));
     targets
 }
 
@@ -356,6 +359,13 @@ fn yq(command: &FileCommand) -> Vec<Target> {
     if matches!(scripts[..], ["e" | "eval" | "ea" | "eval-all"]) && !files.is_empty() {
         scripts = vec![&files.remove(0).text];
     }
+    // `yq a.yml` has no script, and prints the whole file.
+    if files.is_empty()
+        && let [only] = scripts[..]
+        && is_named_like_data(only)
+    {
+        return Touch::READ.targets(command.args().operands().last(), command.cwd);
+    }
     if !command.args().has_flag("-i --inplace") {
         return Touch::READ.targets(files, command.cwd);
     }
@@ -364,6 +374,11 @@ fn yq(command: &FileCommand) -> Vec<Target> {
     let script = scripts.join("\n");
     let assigns = script.contains('=') && !script.contains("del(");
     command.edit(files, assigns.then_some(script))
+}
+
+fn is_named_like_data(word: &str) -> bool {
+    word.rsplit_once('.')
+        .is_some_and(|(stem, extension)| !stem.is_empty() && listed("yml yaml json", extension))
 }
 
 fn copy(command: &FileCommand) -> Vec<Target> {

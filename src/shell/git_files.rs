@@ -94,6 +94,8 @@ fn shown(command: &FileCommand, mut args: Args) -> Vec<Target> {
     let named_paths = after_dashes(args.rest);
     let mut targets = Touch::tree(Read).targets(named_paths.unwrap_or_default(), command.cwd);
 
+    targets.extend(command.touch_values("--output", Touch::WRITE));
+
     args.rest = &args.rest[..args.rest.len() - named_paths.map_or(0, <[Word]>::len)];
     for word in args.operands() {
         if let Some((_, file)) = word.text.rsplit_once(':') {

@@ -8,7 +8,7 @@ use super::programs;
 pub use super::programs::{
     FlagStyle, flag_style, has_subcommands, is_known_program, may_be_value, takes_tasks,
 };
-use super::valued::ValuedOptions;
+use super::valued::{self, ValuedOptions};
 use crate::base::words::listed;
 
 /// One argument, understood.
@@ -45,7 +45,7 @@ pub struct Args<'a> {
     /// The words not read yet.
     pub rest: &'a [Word],
     valued: ValuedSource<'a>,
-    /// The first operand, once it has been read.
+    /// The first operand, once it has been read, or the next if the first only names a group.
     subcommand: Option<&'a str>,
     style: FlagStyle,
     /// A `--` has been read, so all that follows are operands.
@@ -137,6 +137,16 @@ impl<'a> Args<'a> {
         text.starts_with('-') || (may_be_toolchain && text.starts_with('+'))
     }
 
+    /// Whether the next operand decides the options: `-f` takes a file after `docker compose`,
+    /// and nothing after `docker compose logs`.
+    fn awaits_subcommand(&self) -> bool {
+        match (self.valued, self.subcommand) {
+            (_, None) => true,
+            (ValuedSource::Program(program), Some(name)) => valued::is_group(program, name),
+            (ValuedSource::List(_), Some(_)) => false,
+        }
+    }
+
     fn valued_options(&self) -> ValuedOptions<'a> {
         match self.valued {
             ValuedSource::List(options) => ValuedOptions::from_list(options),
@@ -205,7 +215,9 @@ impl<'a> Iterator for Args<'a> {
         }
 
         if !self.is_option(text) {
-            self.subcommand.get_or_insert(text);
+            if self.awaits_subcommand() {
+                self.subcommand = Some(text);
+            }
             Some(Arg::Operand(word))
         } else if self.style == FlagStyle::Clusters && !text.starts_with("--") {
             Some(self.read_cluster(text))
@@ -235,18 +247,12 @@ fn value_place(letter: char, valued: ValuedOptions) -> Option<ValuePlace> {
     }
 }
 
-/// Whether the flag, or the last letter of a cluster, is known to take the next word.
-pub fn takes_next_word(program: &str, subcommand: Option<&str>, flag: &str) -> bool {
-    let words = [Word::plain(flag), Word::plain("value")];
-    let mut args = Args {
-        rest: &words,
-        valued: ValuedSource::Program(program),
-        subcommand,
-        style: flag_style(program),
-        options_ended: false,
-    };
-    args.next();
-    args.rest.is_empty()
+/// Whether the flag, or the last letter of a cluster, is known to take the next word when it
+/// follows these operands.
+pub fn takes_next_word(program: &str, operands: &[&str], flag: &str) -> bool {
+    let texts = [&[program], operands, &[flag, "value"]].concat();
+    let words: Vec<Word> = texts.into_iter().map(Word::plain).collect();
+    matches!(Args::of(&words).last(), Some(Arg::Flag { .. }))
 }
 
 /// Whether the flag as written is, or holds, the wanted one.

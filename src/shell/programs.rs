@@ -42,9 +42,9 @@ const COMMAND_GROUPS: &str = "\
 
 /// Words that are far more often a subcommand than an option's value.
 const USUAL_SUBCOMMANDS: &str = "\
-    add apply branch build checkout commit config create delete describe diff down exec get grep \
-    help info inspect install list log logs ls plan ps pull push remove rm run search show stash \
-    status uninstall up update view why";
+    add apply audit branch build checkout ci commit config create delete describe diff down exec \
+    get grep help info inspect install list log logs ls plan ps pull push remove rm run search \
+    show stash status uninstall up update view why";
 
 /// Long options that take no value, in whichever common program has them.
 const USUAL_SWITCHES: &str = "\

@@ -1,9 +1,9 @@
 //! The files of programs that download, upload, pack and unpack.
 
 use super::files::FileCommand;
-use super::line::Access::{Delete, Read, Write};
+use super::line::Access::{self, Delete, Read, Write};
 use super::line::{Target, Word, first_text, program};
-use super::options::Args;
+use super::options::{Arg, Args};
 use super::targets::{self, Touch};
 use super::valued::ValuedOptions;
 use crate::base::path;
@@ -79,29 +79,61 @@ pub fn rsync(command: &FileCommand) -> Vec<Target> {
         return Vec::new();
     }
 
-    let mut targets = copy_between_hosts(command);
+    let mut targets = copy_between_hosts(command, args.clone());
+    if args.has_flag("--remove-source-files") {
+        targets.extend(as_deleted(&targets, Read));
+    }
     // `--delete` removes whatever the destination has and the source lacks.
     if args.has_flag("--delete --del --delete-before --delete-during --delete-after") {
-        let written = targets.iter().filter(|target| target.access == Write);
-        let deleted: Vec<Target> = written
-            .map(|target| Target {
-                access: Delete,
-                is_tree: true,
-                ..target.clone()
-            })
-            .collect();
-        targets.extend(deleted);
+        targets.extend(as_deleted(&targets, Write));
     }
     targets
 }
 
+/// The targets with this access, as trees that are deleted.
+fn as_deleted(targets: &[Target], access: Access) -> Vec<Target> {
+    targets
+        .iter()
+        .filter(|target| target.access == access)
+        .map(|target| Target {
+            access: Delete,
+            is_tree: true,
+            ..target.clone()
+        })
+        .collect()
+}
+
 pub fn scp(command: &FileCommand) -> Vec<Target> {
-    copy_between_hosts(command)
+    copy_between_hosts(command, command.args())
+}
+
+/// `docker cp` and `kubectl cp`, where a container takes the place of the host.
+pub fn container_copy(command: &FileCommand) -> Vec<Target> {
+    let mut args = command.args();
+    match args.find_map(Arg::operand) {
+        Some(subcommand) if subcommand.text == "cp" => copy_between_hosts(command, args),
+        _ => Vec::new(),
+    }
+}
+
+/// The files that `gh` sends away.
+pub fn gh(command: &FileCommand) -> Vec<Target> {
+    let mut targets = command.touch_values("--body-file --input", Touch::READ);
+    let operands: Vec<&Word> = command.args().operands().collect();
+    if let [group, action, rest @ ..] = &operands[..] {
+        let files = match (group.text.as_str(), action.text.as_str()) {
+            ("gist", "create") => rest,
+            // A tag comes first.
+            ("release", "upload") => rest.get(1..).unwrap_or_default(),
+            _ => &[],
+        };
+        targets.extend(Touch::READ.targets(files.iter().copied(), command.cwd));
+    }
+    targets
 }
 
 /// A copy in which either side may be `host:path`, which is no file of this machine.
-fn copy_between_hosts(command: &FileCommand) -> Vec<Target> {
-    let args = command.args();
+fn copy_between_hosts(command: &FileCommand, args: Args) -> Vec<Target> {
     let of_sources = Touch {
         is_tree: args.has_flag("-r -a --recursive --archive"),
         ..Touch::READ

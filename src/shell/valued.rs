@@ -40,6 +40,11 @@ impl<'a> ValuedOptions<'a> {
     }
 }
 
+/// Whether the subcommand only names a group, whose members have options of their own.
+pub fn is_group(program: &str, subcommand: &str) -> bool {
+    listed("docker podman", program) && listed("compose container image buildx", subcommand)
+}
+
 struct ProgramOptions {
     programs: &'static str,
     anywhere: &'static str,
@@ -112,7 +117,7 @@ const GIT_SUBCOMMANDS: &[(&str, &str)] = &[
         "-x -s -X -C -S? --exec --onto --strategy --strategy-option",
     ),
     (
-        "cherry-pick revert",
+        "cherry-pick revert am",
         "-m -X -S? --mainline --strategy --strategy-option",
     ),
     ("log diff show", GIT_HISTORY),
@@ -129,11 +134,7 @@ const GIT_SUBCOMMANDS: &[(&str, &str)] = &[
 ];
 
 const DOCKER_SUBCOMMANDS: &[(&str, &str)] = &[
-    (
-        "compose",
-        "-f -p --file --project-name --profile --env-file --project-directory --progress --ansi \
-         --parallel",
-    ),
+    ("compose", "-f -p"),
     (
         "run create exec",
         "-e -v -p -w -u -l -m -h --env --env-file --volume --publish --workdir --user --label \
@@ -141,7 +142,7 @@ const DOCKER_SUBCOMMANDS: &[(&str, &str)] = &[
          --add-host --cap-add --device --gpus",
     ),
     (
-        "build buildx",
+        "build",
         "-t -f -o --tag --file --output --build-arg --target --platform --progress --secret",
     ),
 ];
@@ -154,9 +155,9 @@ const PROGRAMS: &[ProgramOptions] = &[
     },
     // Readers.
     row("cat bat less more wc rev zcat", ""),
-    row("head tail", "-n -c -s --lines --bytes --pid"),
+    row("head tail ghead gtail", "-n -c -s --lines --bytes --pid"),
     row(
-        "grep egrep fgrep zgrep",
+        "grep egrep fgrep zgrep ggrep",
         "-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context --before-context \
          --context --include --exclude --exclude-dir --exclude-from --binary-files --label \
          --directories --devices",
@@ -193,10 +194,10 @@ const PROGRAMS: &[ProgramOptions] = &[
     row("perl", "-e -E -M -I -i? -F?"),
     row("ruby", "-e -E -I -r -i? -F?"),
     row("sd", "-f -n --flags --max-replacements"),
-    row("rm rmdir", ""),
+    row("rm grm rmdir", ""),
     row("shred", "-n -s --iterations --size --random-source"),
     row("touch truncate", "-d -r -t -s --date --reference --size"),
-    row("cp mv ln", "-t -S --target-directory --suffix"),
+    row("cp gcp mv gmv ln gln", "-t -S --target-directory --suffix"),
     row(
         "install",
         "-m -o -g -t -S --mode --owner --group --target-directory",
@@ -273,7 +274,7 @@ const PROGRAMS: &[ProgramOptions] = &[
         before_subcommand: "-c -H -l --context --config --host --log-level --tlscacert --tlscert \
                             --tlskey",
         after: DOCKER_SUBCOMMANDS,
-        ..row("docker podman", "")
+        ..row("docker podman", COMPOSE)
     },
     ProgramOptions {
         before_subcommand: "-f -p",
@@ -295,10 +296,23 @@ const PROGRAMS: &[ProgramOptions] = &[
         "helm",
         "-n -l -o -f --namespace --kube-context --kubeconfig --values --set --version",
     ),
-    row(
-        "gh glab",
-        "-R -t -b -q -X --repo --title --body --body-file --jq --json --method",
-    ),
+    ProgramOptions {
+        after: &[
+            (
+                "pr issue",
+                "-B -H -F -L -S --base --head --label --limit --search --state",
+            ),
+            (
+                "api",
+                "-X -H -f -F --method --header --field --raw-field --input",
+            ),
+            ("gist", "-d -f --desc --filename"),
+        ],
+        ..row(
+            "gh glab",
+            "-R -t -b -q --repo --title --body --body-file --jq --json",
+        )
+    },
     row("aws", "--profile --region --output --endpoint-url --query"),
     row(
         "systemctl",

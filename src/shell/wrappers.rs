@@ -22,6 +22,17 @@ const WRAP_AFTER_DASHES: &[&str] = &[
 /// Programs that take shell code as the value of one of `CODE_OPTIONS`.
 const TAKE_CODE_OPTION: &[&str] = &["su", "script", "flock", "nix-shell"];
 const CODE_OPTIONS: &str = "-c --command --run";
+/// Programs each of whose operands is shell code, with their options that take a value.
+const TAKE_SCRIPTS: &[(&str, &str)] = &[
+    (
+        "concurrently",
+        "-n -c -p -s --names --prefix --prefix-colors --success",
+    ),
+    (
+        "hyperfine",
+        "-w -r -m -M -n -p -s -c --warmup --runs --prepare --setup --export-json",
+    ),
+];
 /// Wrappers that are given a package, which may have a version: `prettier@3`.
 const TAKE_PACKAGE: &str = "npx bunx pnpx uvx uv npm pnpm yarn bun";
 const FD_VALUED: &str = "-e -t -d -E -j -S --extension --type --max-depth --exclude --threads";
@@ -68,8 +79,8 @@ pub fn started_by(
     if program == "git" {
         return started_by_git(words);
     }
-    if program == "concurrently" {
-        let scripts = Args::with(args, "-n -c -p -s --names --prefix-colors").operands();
+    if let Some((_, valued)) = TAKE_SCRIPTS.iter().find(|(name, _)| *name == program) {
+        let scripts = Args::with(args, valued).operands();
         return scripts.map(|script| in_child_shell(&script.text)).collect();
     }
     if let Some(code) = code_of(program, args, stdin) {
@@ -80,6 +91,10 @@ pub fn started_by(
             .into_iter()
             .flat_map(|command| as_wrapped(program, command))
             .collect(),
+        // `yarn workspace web add a` is `yarn add a` in that workspace.
+        "yarn" if first_text(args) == "workspace" && args.len() > 2 => {
+            as_wrapped(program, [&words[..1], &args[2..]].concat())
+        }
         "fd" | "fdfind" => as_wrapped(program, fd_command(args)),
         "parallel" => as_wrapped(program, parallel_command(args)),
         "python" | "python3"
@@ -213,6 +228,9 @@ fn code_of(program: &str, args: &[Word], stdin: Option<&str>) -> Option<ShellCod
         "watch" => join(wrapped_command(args, "-n --interval", 0)),
         "env" if matches!(first, "-S" | "--split-string") => join(&args[1..]),
         "npx" if matches!(first, "-c" | "--call") => args.get(1)?.text.clone(),
+        "mise" if matches!(first, "exec" | "x") && after_dashes(args).is_none() => {
+            Args::with(args, CODE_OPTIONS).flag(CODE_OPTIONS)?.into()
+        }
         "nodemon" => Args::with(args, "-x --exec").flag("-x --exec")?.into(),
         _ if TAKE_CODE_OPTION.contains(&program) => {
             Args::with(args, CODE_OPTIONS).flag(CODE_OPTIONS)?.into()
@@ -239,7 +257,7 @@ fn command_of<'a>(program: &str, args: &'a [Word]) -> Option<&'a [Word]> {
         ("rtk", _) => Some(wrapped_command(args, "", 0)),
         ("mise", "exec" | "x") => after_dashes(args),
         ("uv", "tool") if first_text(&args[1..]) == "run" => runners::command("uvx", &args[2..]),
-        ("yarn", "workspace") => runners::command(program, args.get(2..)?),
+        ("node", _) => installed_program(args),
         ("nix", "develop" | "shell") => after_option(args, "-c --command"),
         ("gdb", _) => after_option(args, "--args"),
         ("coverage", "run") => python_module(&args[1..]),
@@ -255,6 +273,14 @@ fn command_of<'a>(program: &str, args: &'a [Word]) -> Option<&'a [Word]> {
 fn after_option<'a>(args: &'a [Word], options: &str) -> Option<&'a [Word]> {
     let at = args.iter().position(|word| listed(options, &word.text))?;
     Some(&args[at + 1..])
+}
+
+/// The program in `node node_modules/.bin/jest`, with its arguments.
+fn installed_program(args: &[Word]) -> Option<&[Word]> {
+    let script = wrapped_command(args, "-r -e -p --require --import --loader", 0);
+    first_text(script)
+        .contains("node_modules/.bin/")
+        .then_some(script)
 }
 
 /// Whether this is `python` under one of its names, such as `python3.12`.

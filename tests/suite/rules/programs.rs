@@ -367,3 +367,83 @@ fn deleters_are_seen() {
     ];
     when("deletes", "gen/**", &firing, &passing);
 }
+
+#[test]
+fn options_follow_the_innermost_subcommand() {
+    when(
+        "runs",
+        "docker compose rm -v",
+        &["docker compose -f a.yml rm -f -v"],
+        &[],
+    );
+    when(
+        "runs",
+        "docker compose logs -f web",
+        &["docker compose logs web -f"],
+        &[],
+    );
+    when(
+        "runs",
+        "docker container run -t",
+        &[],
+        &["docker container run -uroot a"],
+    );
+    when(
+        "runs",
+        "gh pr create -d",
+        &["gh pr create -fd"],
+        &["gh pr create -Bdevelop"],
+    );
+}
+
+#[test]
+fn less_common_runners_start_their_command() {
+    let firing = [
+        "node --experimental-vm-modules node_modules/.bin/jest",
+        "mise exec node@22 -c 'jest'",
+        "hyperfine --warmup 3 'jest -i'",
+    ];
+    when(
+        "runs",
+        "jest",
+        &firing,
+        &["node tool.js jest", "hyperfine -n jest ls"],
+    );
+    when(
+        "runs",
+        "yarn add",
+        &["yarn workspace web add a"],
+        &["yarn workspace add build"],
+    );
+}
+
+#[test]
+fn less_common_uses_of_files_are_seen() {
+    let reading = [
+        "grep -f a.json log",
+        "gh gist create -d text a.json",
+        "gh release upload v1 a.json",
+        "python3 -m json.tool a.json",
+        "yq a.json",
+        "kubectl -n web cp a.json pod:/tmp",
+    ];
+    when(
+        "reads",
+        "a.json",
+        &reading,
+        &["gh gist create -f a.json", "docker run a.json b"],
+    );
+    let writing = [
+        "git diff --output=a.json",
+        "gcp b.json a.json",
+        "docker cp web:/a.json .",
+    ];
+    when(
+        "writes",
+        "a.json",
+        &writing,
+        &["docker cp a.json web:a.json"],
+    );
+    let deleting = ["rsync --remove-source-files a.json host:", "grm a.json"];
+    when("deletes", "a.json", &deleting, &["rsync a.json host:"]);
+}
