@@ -72,6 +72,9 @@ const PATTERNS: &[&str] = &[
     r"\b(?:sqlcmd|bcp|zip|unzip|mosquitto_[a-z]+)\b{args}\s-P *{value}",
     r"\b(?:ldap[a-z]+|add-generic-password)\b{args}\s-w +{value}",
     r"\bhtpasswd +-[a-zA-Z]*b[a-zA-Z]* +\S+ +\S+ +{value}",
+    r"\bopenssl +(?:enc|aes)\b{args}\s-k +{value}",
+    r"\b(?:vault +login|redis-cli\b{args}\s(?i:auth)) +{argument}",
+    r#"\s-U *["']?[\w./\\-]+%([^\s"'$][^\s"']*)"#,
     // Cookies, in double, single or no quotes.
     concat!(
         r"(?i)(?:\bcurl\b[^\n|]*\s-b +|--cookie +|\bcookie: *)",
@@ -86,7 +89,8 @@ const SECRET_NAME: &str = concat!(
     r"(?:(?:secret|token|passw(?:or)?d|passphrase|(?:api|access|private)[_-]?key|credentials?)",
     r"(?:[_-]?(?:key|base|value|[0-9]+)|[_-](?:prod|dev|test|staging|old|new))*",
     r"|(?:secret|token|passw(?:or)?d|api_key)_(?-i:[A-Z0-9_]+)",
-    r"|(?:\b|_|db)(?:pass|pwd|pw|pat|auth|creds)|[_-]key|accountkey|(?-i:\bKEY))",
+    r"|(?:\b|_|db)(?:pass|pwd|pw|pat|auth|creds)|[_-]key|_sk|accountkey",
+    r"|(?-i:\bKEY|[a-z](?:Pass|Pwd)))",
 );
 
 /// A value in escaped, double, single or no quotes. One that starts with `$` is a variable, except
@@ -248,6 +252,12 @@ mod tests {
             "app -Dspring.datasource.password=FAKE1",
             "app 'Server=x;Uid=sa;Pwd=FAKE1'",
             "keytool -storepass FAKE1",
+            "app adminPwd=FAKE1",
+            "STRIPE_SK=FAKE1 make",
+            "vault login FAKE1",
+            "redis-cli AUTH FAKE1",
+            "smbclient -U bob%FAKE1 //h",
+            "openssl enc -k FAKE1",
             "openssl rsa -passin pass:FAKE1",
             "psql -c \"CREATE USER a WITH PASSWORD 'FAKE1'\"",
             "mysql -e \"CREATE USER a IDENTIFIED BY 'FAKE1'\"",
