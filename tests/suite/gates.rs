@@ -45,6 +45,10 @@ cmake --build build --target test
 ctest --test-dir build
 xcodebuild -scheme Shop -destination 'platform=macOS' test
 make -j4 lint unit-test
+make integration_test
+rake
+act -j test
+./build/unit_tests
 just test
 task test
 mise run test:ci
@@ -83,6 +87,10 @@ mvn package -DskipTests
 ./gradlew help --task test
 npm install -D jest
 npm run build
+python -m mypy tests/test_cart.py
+node --check cart.test.js
+./gradlew testClasses
+rake db:migrate
 which pytest
 test -x bin/test
 cat tests/test_cart.py
