@@ -56,6 +56,12 @@ mise run test:ci
 bash run_tests.sh
 bin/test -v
 docker compose run --rm tests
+docker compose -f dev.yml exec -T web pytest -x
+docker exec app npm test
+docker run --rm -v $PWD:/src -w /src golang:1.22 go test ./...
+docker-compose run --rm web bundle exec rspec
+podman run --rm shop sh -c 'npm install && npm run test:unit'
+kubectl exec web -- python manage.py test
 pytest --version && pytest";
 
 const NO_TEST_RUNS: &str = "\
@@ -91,6 +97,10 @@ python -m mypy tests/test_cart.py
 node --check cart.test.js
 ./gradlew testClasses
 rake db:migrate
+docker compose exec web pytest --version
+docker exec app sh -c 'cargo test --no-run'
+docker run --rm shop pip install pytest
+docker build -t test .
 which pytest
 test -x bin/test
 cat tests/test_cart.py
