@@ -73,6 +73,21 @@ pub fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     rest.strip_prefix('/')
 }
 
+/// The other name of a path on macOS, where `/tmp`, `/var` and `/etc` are links into `/private`.
+pub fn macos_alias(path: &str) -> Option<String> {
+    let short = path.strip_prefix("/private").unwrap_or(path);
+    let is_linked = ["/tmp", "/var", "/etc"]
+        .iter()
+        .any(|link| below(short, link).is_some());
+    if !is_linked {
+        None
+    } else if short.len() < path.len() {
+        Some(short.into())
+    } else {
+        Some(format!("/private{path}"))
+    }
+}
+
 /// The last part of a path.
 pub fn name(path: &str) -> &str {
     match path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')) {
@@ -119,6 +134,19 @@ mod tests {
             ("/shop-api/a", "/shop", None),
         ] {
             assert_eq!(below(path, folder), expected, "{path} in {folder}");
+        }
+    }
+
+    #[test]
+    fn three_folders_have_a_second_name_on_macos() {
+        for (path, expected) in [
+            ("/tmp/a", Some("/private/tmp/a")),
+            ("/private/var/folders", Some("/var/folders")),
+            ("/private/etc", Some("/etc")),
+            ("/private/notes", None),
+            ("/tmpfs", None),
+        ] {
+            assert_eq!(macos_alias(path).as_deref(), expected, "{path}");
         }
     }
 

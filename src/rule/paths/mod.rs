@@ -55,7 +55,17 @@ impl Paths {
         if path::below(&target.path, UNKNOWN_FOLDER).is_some() {
             return false;
         }
-        self.last_match_includes(|glob| glob.matches(target, project, home, certainty))
+
+        let alias = path::macos_alias(&target.path).map(|path| Target {
+            path,
+            ..target.clone()
+        });
+        self.last_match_includes(|glob| {
+            glob.matches(target, project, home, certainty)
+                || alias
+                    .as_ref()
+                    .is_some_and(|alias| glob.matches(alias, project, home, certainty))
+        })
     }
 
     /// False only if the command line cannot touch any of the files in this way.
