@@ -15,6 +15,7 @@ use super::fields::{FieldBuilder, Splitting};
 use super::line::Word;
 use super::quoting::{Escapable, Quoting, unescape};
 use super::walker::{Flow, Inherited, Walker};
+use super::{printed, zsh};
 use crate::base::glob;
 
 /// The path that bash puts in place of `<(…)`. As a device, it is no command's target.
@@ -31,6 +32,16 @@ impl Walker<'_> {
         let first_new = words.len();
         self.expand_word(word, source, Splitting::On, words);
 
+        if let Some(field) = words[first_new..].last_mut()
+            && field.is_glob
+            && source
+                .get(range(word.span))
+                .is_some_and(|written| written.ends_with(')'))
+        {
+            let length = zsh::without_glob_qualifiers(&field.text).len();
+            field.text.truncate(length);
+        }
+
         if word.has_active_brace_expansion() {
             for field in words.split_off(first_new) {
                 self.expand_braces(&field, words);
@@ -45,7 +56,10 @@ impl Walker<'_> {
             return;
         }
         for text in glob::expand_braces(&field.text) {
+            // In `{a,$b}` and `{a,~/b}`, each choice is the start of a word.
+            let is_untold = field.text.starts_with('{') && text.starts_with(['$', '`', '~']);
             words.push(Word {
+                is_unknown: field.is_unknown || is_untold,
                 text,
                 ..field.clone()
             });
@@ -79,6 +93,10 @@ impl Walker<'_> {
                 if let Some(earlier) = earlier.first()
                     && let Some(value) = values.first_mut()
                 {
+                    if !earlier.text.is_empty() {
+                        value.is_unknown = earlier.is_unknown;
+                        value.is_guess = earlier.is_guess;
+                    }
                     value.text.insert_str(0, &earlier.text);
                 }
             }
@@ -134,7 +152,14 @@ impl Walker<'_> {
         let span = range(part.span);
         match &part.kind {
             Literal(text) => {
-                self.expand_literal(text.syntax_str(source, part.span), quoting, fields);
+                let text = text.syntax_str(source, part.span);
+                if quoting == Quoting::Unquoted
+                    && let Some(code) = zsh::file_substitution(text)
+                {
+                    self.walk_for_file(|walker| walker.walk_nested(code, span), fields);
+                } else {
+                    self.expand_literal(text, quoting, fields);
+                }
             }
             SingleQuoted { value, .. } => fields.push(value.slice(source)),
             // `""` is an argument, although there is nothing in it.
@@ -148,9 +173,10 @@ impl Walker<'_> {
                 self.expand_substitution(body, span, source, quoting, fields);
             }
             ProcessSubstitution { body, .. } => {
-                self.line.has_substitution = true;
-                self.in_subshell(|walker| walker.walk_sequence(body, source));
-                fields.push(PROCESS_PIPE);
+                self.walk_for_file(|walker| walker.walk_sequence(body, source), fields);
+            }
+            ZshQualifiedGlob(_) => {
+                self.expand_literal(source.get(span).unwrap_or_default(), quoting, fields);
             }
             Variable(name) => {
                 let written = source.get(span).unwrap_or_default();
@@ -160,6 +186,15 @@ impl Walker<'_> {
         }
     }
 
+    /// Walks the commands of `<(…)` or its kin, and adds the name of their pipe to the fields.
+    fn walk_for_file(&mut self, walk: impl FnOnce(&mut Self) -> Flow, fields: &mut FieldBuilder) {
+        self.line.has_substitution = true;
+        let start = self.line.commands.len();
+        self.in_subshell(walk);
+        self.take_output_from(start);
+        fields.push(PROCESS_PIPE);
+    }
+
     fn expand_literal(&self, mut text: &str, quoting: Quoting, fields: &mut FieldBuilder) {
         if quoting == Quoting::Quoted {
             let field = fields.open_field();
@@ -167,10 +202,14 @@ impl Walker<'_> {
             return;
         }
 
-        if fields.is_at_start() && (text == "~" || text.starts_with("~/")) {
-            fields.push(self.env.home);
-            text = &text[1..];
+        if fields.is_at_start() {
+            text = self.expand_tilde(text, fields);
         }
+        if zsh::starts_with_flagged_variable(text) {
+            fields.push_unknown(text);
+            return;
+        }
+
         let field = fields.open_field();
         // A backslash may escape the wildcard, and a lone `[` is the test command.
         field.is_glob |= glob::is_wild(text) && !text.contains('\\') && text != "[";
@@ -192,9 +231,10 @@ impl Walker<'_> {
         // A pipe feeds the command that the word belongs to, and not the commands in the word.
         let inherited = Inherited {
             stdin: None,
-            piped_from: 0..0,
+            piped_from: Arc::default(),
             ..self.inherited.clone()
         };
+        let start = self.line.commands.len();
         let flow = self.inheriting(inherited, |walker| {
             walker.in_subshell(|walker| match escaped_backtick_code(written) {
                 Some(code) => walker.walk_nested(&code, span),
@@ -202,8 +242,12 @@ impl Walker<'_> {
             })
         });
 
+        let printing = self.take_output_from(start);
         match flow.stdout {
-            Some(text) => fields.push_value(&Word::plain(text.trim_end_matches('\n')), quoting),
+            Some(text) => {
+                let value = printed::as_value(&text, &self.line.commands, &printing, self.env.root);
+                fields.push_value(&value, quoting);
+            }
             None => fields.push_unknown(written),
         }
         fields.last_substitution = flow.succeeded;

@@ -60,13 +60,19 @@ impl<'a> FieldBuilder<'a> {
 
     /// Adds the value of a variable or a substitution.
     pub fn push_value(&mut self, value: &Word, quoting: Quoting) {
+        // After a known start, as in `src/${name:-a}`, it is no guess where the field points.
+        if value.is_guess && !value.text.is_empty() {
+            let field = self.open_field();
+            field.is_guess |= field.text.is_empty();
+        }
+
         if value.is_unknown {
             self.push_unknown(&value.text);
         } else if quoting == Quoting::Quoted || self.splitting == Splitting::Off {
             self.push(&value.text);
             self.open_field().is_glob |= value.is_glob;
         } else {
-            self.push_split(&value.text);
+            self.push_split(value);
         }
     }
 
@@ -84,14 +90,20 @@ impl<'a> FieldBuilder<'a> {
     }
 
     /// Adds an unquoted value, in which whitespace ends a field and wildcards are live.
-    fn push_split(&mut self, text: &str) {
-        for (index, piece) in text.split([' ', '\t', '\n']).enumerate() {
+    fn push_split(&mut self, value: &Word) {
+        for (index, piece) in value.text.split([' ', '\t', '\n']).enumerate() {
             if index > 0 {
                 self.close_field();
             }
             if !piece.is_empty() {
-                self.push(piece);
-                self.open_field().is_glob |= glob::is_wild(piece);
+                let field = self.open_field();
+                if index > 0 {
+                    *field = Word::from_expanded(piece);
+                    field.is_guess = value.is_guess;
+                } else {
+                    field.text.push_str(piece);
+                }
+                field.is_glob |= glob::is_wild(piece);
             }
         }
     }

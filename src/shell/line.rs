@@ -51,8 +51,8 @@ pub struct Command {
     pub cwd: Arc<str>,
     /// The wrapper that started it.
     pub via: Option<usize>,
-    /// The commands of the pipe's previous stage.
-    pub piped_from: Range<usize>,
+    /// The commands whose output is piped into it.
+    pub piped_from: Arc<[usize]>,
     /// What it gets on stdin, where the line spells that out.
     pub stdin: Option<Arc<str>>,
     /// The files that it reads, writes or deletes, by its arguments or by redirection.
@@ -69,6 +69,8 @@ pub struct Command {
     pub heredoc: Option<Range<usize>>,
     /// What it writes is a script that the line goes on to run.
     pub(super) is_obeyed: bool,
+    /// A pipe or a substitution takes what it prints.
+    pub(super) is_output_taken: bool,
 }
 
 impl Command {
@@ -100,6 +102,8 @@ pub struct Word {
     pub is_glob: bool,
     /// It begins with something that only running the line would tell.
     pub is_unknown: bool,
+    /// It begins with a value that is only the likeliest one, as that of `${DIR:-build}` is.
+    pub(super) is_guess: bool,
     /// Where it is written in the line. Empty for a word that is not, or only within another word.
     pub(super) span: Range<usize>,
 }
@@ -113,14 +117,36 @@ impl Word {
         }
     }
 
+    /// A word from text in which an unknown expansion still stands as it was written, such as the
+    /// value of an option or the output of `echo`.
+    pub(super) fn from_expanded(text: &str) -> Self {
+        Self {
+            is_unknown: text.starts_with(['$', '`']),
+            ..Self::plain(text)
+        }
+    }
+
     /// The absolute path that the word names.
     pub fn path_from(&self, cwd: &str) -> String {
         if self.is_unknown {
-            format!("{UNKNOWN_FOLDER}{}", path::normal(&self.text))
-        } else {
-            path::resolve(cwd, &self.text)
+            return in_unknown_folder(&self.text);
+        }
+
+        // No number of `..` leads from an unknown folder to a known one.
+        if let Some(rest) = path::below(&self.text, UNKNOWN_FOLDER) {
+            return in_unknown_folder(rest);
+        }
+        let is_relative = !self.text.starts_with('/') && !path::has_drive(&self.text);
+        match path::below(cwd, UNKNOWN_FOLDER) {
+            Some(rest) if is_relative => in_unknown_folder(&path::resolve(rest, &self.text)),
+            _ => path::resolve(cwd, &self.text),
         }
     }
+}
+
+/// The path as one of which the line does not tell where it starts.
+pub(super) fn in_unknown_folder(path: &str) -> String {
+    format!("{UNKNOWN_FOLDER}{}", path::normal(path))
 }
 
 /// A file that a command touches.

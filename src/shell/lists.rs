@@ -3,10 +3,10 @@
 //! The names in such a list show only on disk, so wildcards stand for them: `find src -name '*.o'`
 //! lists `src/*.o`.
 
-use super::line::{Access, Command, Target, Word};
+use super::line::{Access, Command, MAX_BYTES, Target, Word, first_text, in_unknown_folder, join};
 use super::options::{Args, wrapped_command};
-use crate::base::path;
 use crate::base::words::listed;
+use crate::base::{glob, path};
 
 /// The options of `xargs` that take the next word as their value.
 const XARGS_VALUED: &str =
@@ -15,47 +15,82 @@ const XARGS_VALUED: &str =
 const FIND_ACTIONS: &str = "-exec -execdir -ok -okdir";
 /// The word that `find` replaces with each file.
 const PLACEHOLDER: &str = "{}";
+/// The flags of GNU's and BSD's `find` that come before its folders.
+const FIND_LEADING_FLAGS: &str = "-H -L -P -E -X -d -s -x -f -O0 -O1 -O2 -O3 --";
+const ANY_NAME: &str = "*";
+/// The most wildcards that several names in several folders are spelled out as.
+const MAX_WILDCARDS: usize = 256;
 
-/// The command that `xargs` starts; empty if it names none.
-pub fn xargs_command(
+/// The commands that `xargs` starts; none if it names none.
+pub fn xargs_commands(
     args: &[Word],
     stdin: Option<&str>,
     piped_from: Option<&Command>,
-) -> Vec<Word> {
-    let mut words = wrapped_command(args, XARGS_VALUED, 0).to_vec();
+) -> Vec<Vec<Word>> {
+    let words = wrapped_command(args, XARGS_VALUED, 0);
     if words.is_empty() {
-        return words;
+        return Vec::new();
     }
 
-    let own_options = Args::with(&args[..args.len() - words.len()], XARGS_VALUED);
-    let items = xargs_items(stdin, piped_from);
-    match own_options.flag("-I -J") {
-        Some(placeholder) => fill_in(&mut words, placeholder, items),
-        None => words.extend(items),
+    let own_words = &args[..args.len() - words.len()];
+    let own_options = Args::with(own_words, XARGS_VALUED);
+    let placeholder = own_options
+        .flag("-I -J")
+        .or_else(|| older_placeholder(own_words));
+    let items = match stdin {
+        _ if own_options.has_flag("-a --arg-file") => Vec::new(),
+        // For a placeholder, a whole line is one item.
+        Some(text) if placeholder.is_some() => text.lines().map(item_of_text).collect(),
+        Some(text) => text.split_whitespace().map(item_of_text).collect(),
+        None => piped_from.map(files_printed_by).unwrap_or_default(),
+    };
+    let items = if items.is_empty() {
+        vec![unknown_item()]
+    } else {
+        items
+    };
+
+    match placeholder {
+        Some(placeholder) => filled_for_each(words, placeholder, &items),
+        None => vec![[words, &items].concat()],
     }
-    words
 }
 
-/// What `xargs` reads. One unknown word stands for a list that the line does not tell.
-fn xargs_items(stdin: Option<&str>, piped_from: Option<&Command>) -> Vec<Word> {
-    if let Some(text) = stdin {
-        return text.split_whitespace().map(Word::plain).collect();
-    }
+/// The placeholder of `-i` or `--replace`, the older spellings of `-I`.
+fn older_placeholder(options: &[Word]) -> Option<&str> {
+    options.iter().find_map(|word| match word.text.as_str() {
+        "-i" | "--replace" => Some(PLACEHOLDER),
+        text => text.strip_prefix("--replace=").or(text.strip_prefix("-i")),
+    })
+}
 
-    let files = piped_from.map(files_printed_by).unwrap_or_default();
-    if !files.is_empty() {
-        return files;
+fn item_of_text(text: &str) -> Word {
+    Word {
+        is_glob: glob::is_wild(text),
+        ..Word::from_expanded(text.trim_start())
     }
-    vec![Word {
+}
+
+/// Stands for a list that the line does not tell.
+fn unknown_item() -> Word {
+    Word {
         is_unknown: true,
         ..Word::plain(PLACEHOLDER)
-    }]
+    }
 }
 
 /// The files whose names a command prints; none if it is no search.
 fn files_printed_by(command: &Command) -> Vec<Word> {
     let args = command.args();
     match command.program() {
+        // With these, `find` prints something other than the names.
+        "find"
+            if args
+                .iter()
+                .any(|word| word.text == "-printf" || is_find_action(word)) =>
+        {
+            Vec::new()
+        }
         "find" => found_files(args),
         "grep" | "rg" if Args::with(args, "").has_flag("-l --files-with-matches") => command
             .targets
@@ -82,29 +117,146 @@ fn files_searched_at(target: &Target) -> Word {
     }
 }
 
-/// Puts the items in place of the first argument that is the placeholder.
-fn fill_in(words: &mut Vec<Word>, placeholder: &str, items: Vec<Word>) {
-    if let Some(at) = (1..words.len()).find(|at| words[*at].text == placeholder) {
-        words.splice(at..=at, items);
+/// One command for each item, with the item in place of the placeholder.
+fn filled_for_each(words: &[Word], placeholder: &str, items: &[Word]) -> Vec<Vec<Word>> {
+    let uses: usize = words
+        .iter()
+        .map(|word| word.text.matches(placeholder).count())
+        .sum();
+    if uses == 0 || placeholder.is_empty() {
+        return vec![words.to_vec()];
+    }
+    // A long command with many items could come to far more than the line holds.
+    if join(words).len() * items.len() + uses * join(items).len() > MAX_BYTES {
+        return vec![filled(words, placeholder, &unknown_item())];
+    }
+    items
+        .iter()
+        .map(|item| filled(words, placeholder, item))
+        .collect()
+}
+
+fn filled(words: &[Word], placeholder: &str, item: &Word) -> Vec<Word> {
+    words
+        .iter()
+        .map(|word| filled_word(word, placeholder, item))
+        .collect()
+}
+
+fn filled_word(word: &Word, placeholder: &str, item: &Word) -> Word {
+    if !word.text.contains(placeholder) {
+        return word.clone();
+    }
+    if word.text == placeholder {
+        return item.clone();
+    }
+
+    let mut text = String::new();
+    for (index, piece) in word.text.split(placeholder).enumerate() {
+        let starts_path = text.is_empty() || text.ends_with([' ', '"', '\'', '=', '>', '<']);
+        if index > 0 && item.is_unknown && starts_path {
+            // The word may be code for `sh -c`, so its text alone must tell that this is unknown.
+            text.push_str(&in_unknown_folder(&item.text));
+        } else if index > 0 {
+            text.push_str(&item.text);
+        }
+        text.push_str(piece);
+    }
+    Word {
+        text,
+        is_glob: word.is_glob || item.is_glob,
+        ..word.clone()
     }
 }
 
-/// The files that `find` comes up with: one wildcard for each folder that it starts in.
+/// The files that `find` comes up with: a wildcard for each name that it looks for, in each folder
+/// that it starts in.
 pub fn found_files(args: &[Word]) -> Vec<Word> {
-    let name = args
-        .windows(2)
-        .find(|pair| matches!(pair[0].text.as_str(), "-name" | "-iname"))
-        .map_or("*", |pair| &pair[1].text);
-
-    let files: Vec<Word> = args
+    let args = without_leading_options(args);
+    let folder_count = args
         .iter()
         .take_while(|word| !word.text.starts_with(['-', '(', '!']))
-        .map(|folder| wildcard_in(folder, name))
-        .collect();
-    if files.is_empty() {
-        return vec![wildcard_in(&Word::plain("."), name)];
+        .count();
+    let (folders, expression) = args.split_at(folder_count);
+
+    let here = [Word::plain(".")];
+    let folders = if folders.is_empty() { &here } else { folders };
+    let mut names = names_sought(expression);
+    if folders.len() * names.len() > MAX_WILDCARDS {
+        names = vec![ANY_NAME];
+    }
+
+    let mut files = Vec::new();
+    for folder in folders {
+        files.extend(names.iter().map(|name| wildcard_in(folder, name)));
     }
     files
+}
+
+/// The arguments of `find` from its first folder on.
+fn without_leading_options(mut args: &[Word]) -> &[Word] {
+    loop {
+        args = match args {
+            [flag, _, rest @ ..] if flag.text == "-D" => rest,
+            [flag, rest @ ..] if listed(FIND_LEADING_FLAGS, &flag.text) => rest,
+            _ => return args,
+        };
+    }
+}
+
+/// The pattern for names in each alternative of the expression of `find`.
+fn names_sought(expression: &[Word]) -> Vec<&str> {
+    // What stands before `-prune -o` is left out of the search.
+    let pruned = expression
+        .windows(2)
+        .rposition(|pair| pair[0].text == "-prune" && is_or(&pair[1]));
+    let tests = &expression[pruned.map_or(0, |at| at + 2)..];
+    if tests
+        .windows(2)
+        .any(|pair| is_not(&pair[0]) && pair[1].text == "(")
+    {
+        return vec![ANY_NAME];
+    }
+
+    let mut names: Vec<&str> = tests.split(is_or).map(name_sought).collect();
+    names.dedup();
+    names
+}
+
+fn name_sought(tests: &[Word]) -> &str {
+    for (at, pair) in tests.windows(2).enumerate() {
+        if is_find_action(&pair[0]) {
+            break;
+        }
+        let is_negated = tests[..at].last().is_some_and(is_not);
+        if listed("-name -iname", &pair[0].text) && !is_negated {
+            return &pair[1].text;
+        }
+    }
+    ANY_NAME
+}
+
+fn is_or(word: &Word) -> bool {
+    word.text == "-o" || word.text == "-or"
+}
+
+fn is_not(word: &Word) -> bool {
+    word.text == "!" || word.text == "-not"
+}
+
+fn is_find_action(word: &Word) -> bool {
+    listed(FIND_ACTIONS, &word.text)
+}
+
+/// Whether the command is a `find` that runs its commands in folders that it comes across, and
+/// hands them no file.
+pub fn works_in_found_folders(command: &Command) -> bool {
+    let args = command.args();
+    command.program() == "find"
+        && args
+            .iter()
+            .any(|word| listed("-execdir -okdir", &word.text))
+        && !args.iter().any(|word| word.text.contains(PLACEHOLDER))
 }
 
 fn wildcard_in(folder: &Word, name: &str) -> Word {
@@ -117,18 +269,20 @@ fn wildcard_in(folder: &Word, name: &str) -> Word {
 
 /// The commands that `find` starts.
 pub fn find_commands(args: &[Word]) -> Vec<Vec<Word>> {
-    let actions = args.split(|word| listed(FIND_ACTIONS, &word.text)).skip(1);
-
+    let files = found_files(args);
     let mut commands = Vec::new();
-    for action in actions {
-        let mut words: Vec<Word> = action
+    for action in args.split(is_find_action).skip(1) {
+        let end = action
             .iter()
-            .take_while(|word| word.text != ";" && word.text != "+")
-            .cloned()
-            .collect();
-        if !words.is_empty() {
-            fill_in(&mut words, PLACEHOLDER, found_files(args));
-            commands.push(words);
+            .position(|word| word.text == ";" || word.text == "+");
+        let (words, rest) = action.split_at(end.unwrap_or(action.len()));
+        match words {
+            [] => {}
+            // With `+`, one command gets all the files.
+            [start @ .., last] if last.text == PLACEHOLDER && first_text(rest) == "+" => {
+                commands.push([start, &files].concat());
+            }
+            _ => commands.extend(filled_for_each(words, PLACEHOLDER, &files)),
         }
     }
     commands

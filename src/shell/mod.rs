@@ -12,24 +12,28 @@
 //! | `wrappers`, `runners`, `shells`, `lists` | which commands a program starts |
 //! | `printed` | what a program prints |
 //! | `walker` | the state of a walk, and its limits |
-//! | `statements`, `expand` | the walk over the parser's tree |
-//! | `run`, `variables` | the steps of the walk that need no tree |
-//! | `fields`, `quoting`, `nesting` | the work on plain text that the walk needs |
+//! | `parse`, `statements`, `compound`, `expand` | the parser's tree, and the walk over it |
+//! | `run`, `builtins`, `variables`, `guesses` | the steps of the walk that need no tree |
+//! | `fields`, `quoting`, `zsh`, `nesting` | the work on plain text that the walk needs |
 //! | `scan`, `harmless`, `inert`, `start` | further questions about a line |
 //!
-//! Only `statements` and `expand` name the parser's types, so that it can be replaced.
+//! Only the files in the row of `parse` name the parser's types, so that it can be replaced.
 
+mod builtins;
+mod compound;
 mod expand;
 mod fields;
 mod files;
 mod formatters;
 mod git_files;
+mod guesses;
 mod harmless;
 mod inert;
 mod line;
 mod lists;
 mod nesting;
 pub mod options;
+mod parse;
 mod printed;
 mod programs;
 mod quoting;
@@ -47,6 +51,7 @@ mod valued;
 mod variables;
 mod walker;
 mod wrappers;
+mod zsh;
 
 pub use files::picked_by_glob;
 pub use inert::{InertKind, InertRange, blank, inert_ranges};

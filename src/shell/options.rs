@@ -293,7 +293,11 @@ pub fn folder(words: &[Word]) -> Option<Word> {
 
     // A value is only text. Its word, if it has one to itself, also tells whether it is unknown.
     let own_word = words.iter().find(|word| word.text == folder);
-    Some(own_word.cloned().unwrap_or_else(|| Word::plain(folder)))
+    Some(
+        own_word
+            .cloned()
+            .unwrap_or_else(|| Word::from_expanded(folder)),
+    )
 }
 
 /// The command among a wrapper's arguments: what is left after options, `NAME=value` words and the

@@ -6,16 +6,15 @@
 //! is a command that starts another, as `sudo` does. A `Flow` is what comes out of a statement:
 //! what it prints, and which commands have succeeded if it has.
 
+use std::iter;
 use std::ops::Range;
 use std::sync::Arc;
-use std::{iter, mem};
 
-use super::line::{Access, Command, Target, UNKNOWN_FOLDER, Word, has_word, program};
+use super::line::{Access, Command, Target, Word, program};
 use super::shells::{self, RunsIn, ShellCode};
 use super::walker::{ARGUMENTS, CommandFlow, Flow, Inherited, Walker};
 use super::wrappers::{self, Wrapped};
-use super::{files, options, printed};
-use crate::base::path;
+use super::{files, lists, options, printed};
 
 /// The most wrappers around one command.
 const MAX_WRAPPERS: usize = 32;
@@ -27,8 +26,10 @@ pub struct Redirections {
     /// Where the text of the last heredoc stands in the line.
     pub heredoc: Option<Range<usize>>,
     pub targets: Vec<Target>,
-    /// What the command prints goes to a file, and no longer down a pipe.
+    /// What the command prints goes elsewhere, and no longer down a pipe.
     pub captures_stdout: bool,
+    /// The files that get what it prints, as indexes into `targets`.
+    pub stdout_targets: Vec<usize>,
 }
 
 impl Walker<'_> {
@@ -81,10 +82,8 @@ impl Walker<'_> {
         let mut flow = walked.flow;
         if redirections.captures_stdout {
             let content = flow.stdout.take();
-            for target in &mut redirections.targets {
-                if target.access == Access::Write {
-                    target.content = content.clone();
-                }
+            for index in redirections.stdout_targets {
+                redirections.targets[index].content = content.clone();
             }
         }
 
@@ -108,7 +107,8 @@ impl Walker<'_> {
             None => self.shell.cwd.clone(),
         };
         let stdin = self.inherited.stdin.as_ref();
-        let targets = files::targets(&words, &cwd, self.env.root, stdin);
+        let mut targets = files::targets(&words, &cwd, self.env.root, stdin);
+        self.add_unknown_for_guesses(&words, &mut targets);
         self.run_builtin(&words);
 
         let index = self.record(words, span);
@@ -147,7 +147,8 @@ impl Walker<'_> {
     /// What the command starts, as a wrapper or as a script that the line wrote.
     fn started_by(&mut self, words: &[Word]) -> Vec<Wrapped> {
         let stdin = self.inherited.stdin.as_deref();
-        let piped_from = self.line.commands[self.inherited.piped_from.clone()].last();
+        let piped_from = self.inherited.piped_from.last();
+        let piped_from = piped_from.map(|index| &self.line.commands[*index]);
         let mut wrapped = wrappers::started_by(words, stdin, piped_from, self.env.wrappers);
 
         if let Some(code) = self.script_written_earlier(words) {
@@ -228,7 +229,9 @@ impl Walker<'_> {
             RunsIn::SameShell => walk(walker),
             RunsIn::ChildProcess => walker.in_subshell(|walker| {
                 // The wrapper may have changed the folder, as `env -C` does.
-                walker.shell.cwd = walker.line.commands[wrapper].cwd.clone();
+                let wrapper = &walker.line.commands[wrapper];
+                walker.shell.cwd = wrapper.cwd.clone();
+                walker.shell.is_cwd_a_guess |= lists::works_in_found_folders(wrapper);
                 walk(walker)
             }),
         })
@@ -236,6 +239,7 @@ impl Walker<'_> {
 
     fn run_code(&mut self, code: ShellCode, span: Range<usize>) -> Flow {
         if code.runs_in == RunsIn::ChildProcess {
+            self.start_child_shell();
             let arguments = code.arguments.into();
             self.shell.variables.insert(ARGUMENTS.into(), arguments);
         }
@@ -245,59 +249,6 @@ impl Walker<'_> {
         // A shell that reads its code from stdin leaves nothing there for that code to read.
         inherited.stdin.take_if(|stdin| **stdin == *code.text);
         self.inheriting(inherited, |walker| walker.walk_nested(&code.text, span))
-    }
-
-    /// Changes the shell's state, if the command is one of those that do.
-    fn run_builtin(&mut self, words: &[Word]) {
-        let args = &words[1..];
-        match program(words) {
-            "cd" | "pushd" => self.change_folder(args),
-            "popd" => self.shell.cwd = self.pop_earlier_folder(),
-            "set" => self.set_options(words),
-            // After `read`, a variable holds something that the line does not tell.
-            "read" | "unset" => {
-                for name in args {
-                    self.shell.variables.remove(&name.text);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn change_folder(&mut self, args: &[Word]) {
-        let operand = args
-            .iter()
-            .find(|word| word.text == "-" || !word.text.starts_with('-'));
-        let next: Arc<str> = match operand {
-            None => path::normal(self.env.home).into(),
-            Some(word) if word.text == "-" => self.pop_earlier_folder(),
-            Some(word) => word.path_from(&self.shell.cwd).into(),
-        };
-
-        // A `cd` in a loop makes the path longer in each round.
-        self.charge_budget(next.len());
-        let previous = mem::replace(&mut self.shell.cwd, next);
-        self.shell.earlier_folders.push(previous);
-    }
-
-    fn pop_earlier_folder(&mut self) -> Arc<str> {
-        let earlier = self.shell.earlier_folders.pop();
-        earlier.unwrap_or_else(|| UNKNOWN_FOLDER.into())
-    }
-
-    fn set_options(&mut self, words: &[Word]) {
-        let sets_errexit = words
-            .iter()
-            .any(|word| word.text.starts_with('-') && word.text.contains('e'));
-        if has_word(words, "+e") {
-            self.shell.errexit = false;
-        } else if sets_errexit {
-            self.shell.errexit = true;
-        }
-
-        if has_word(words, "pipefail") {
-            self.shell.pipefail = true;
-        }
     }
 }
 

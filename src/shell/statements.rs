@@ -1,4 +1,4 @@
-//! Walks the structure of a line: lists, pipes, groups, loops and redirections.
+//! Walks the structure of a line: lists, pipes and redirections.
 //!
 //! To *walk* is to go through the parsed line in the order in which a shell would, and record its
 //! commands without running any. Every branch is walked, since only running the line would tell
@@ -9,20 +9,25 @@
 //! how the success of `a && b` proves that of `a`. `source` is always the text that the parser's
 //! spans point into.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
 use shuck_ast as ast;
-use shuck_parser::parser::Parser;
 
+use super::compound::ends_in_exit;
 use super::expand::range;
-use super::line::{CommandLine, Env, Word};
+use super::line::{CommandLine, Env, MAX_BYTES, Target, Word, has_word};
+use super::parse::parse;
 use super::run::Redirections;
 use super::targets::Touch;
 use super::walker::{CommandFlow, Flow, Inherited, Walker};
 
 /// What a statement costs of the budget, so that even a loop of empty ones comes to an end.
 const STATEMENT_COST: usize = 16;
+/// Joining outputs is a plain copy, of which nothing is kept. At full cost, a few thousand `echo`s
+/// would use up the budget.
+const BYTES_COPIED_PER_COST: usize = 256;
 
 /// Takes a command line apart.
 pub fn analyse(text: &str, env: &Env) -> CommandLine {
@@ -42,12 +47,11 @@ impl Walker<'_> {
     }
 
     fn walk_code(&mut self, text: &str) -> Flow {
-        if self.admit_code(text) {
-            let parsed = Parser::new(text).parse();
-            if parsed.is_ok() {
-                let body = &parsed.file.body;
-                return self.one_level_deeper(|walker| walker.walk_sequence(body, text));
-            }
+        if self.admit_code(text)
+            && let Some(tree) = parse(text)
+        {
+            self.line.is_dynamic |= tree.is_second_try;
+            return self.one_level_deeper(|walker| walker.walk_sequence(&tree.body, text));
         }
         self.record_unparsed(text);
         Flow::default()
@@ -59,26 +63,38 @@ impl Walker<'_> {
         self.record_comments(&sequence.trailing_comments);
 
         let mut flow = Flow::default();
+        // `parse` cuts a very long chain into statements, so this can start `&&` or `||` too.
+        let mut separator = "";
         for statement in sequence.iter() {
             // Without `set -e`, a statement runs whatever became of the one before.
-            if !self.shell.errexit {
+            if !self.shell.errexit && separator != "&" {
                 flow.succeeded.clear();
             }
             let next = self.after_success_of(&flow.succeeded, |walker| {
                 walker.walk_statement(statement, source)
             });
-            flow.succeeded.extend(next.succeeded);
+            if separator != "|" {
+                flow.succeeded.extend(next.succeeded);
+            }
+            separator = written_semicolon(statement, source);
             flow.stdout = self.concatenate(flow.stdout, next.stdout);
         }
         flow
     }
 
     /// As much as is known of two outputs, one after the other.
-    fn concatenate(&mut self, first: Option<Arc<str>>, then: Option<Arc<str>>) -> Option<Arc<str>> {
+    pub fn concatenate(
+        &mut self,
+        first: Option<Arc<str>>,
+        then: Option<Arc<str>>,
+    ) -> Option<Arc<str>> {
         if let Some(first) = &first
             && let Some(then) = &then
         {
-            self.charge_budget(first.len());
+            self.charge_budget(first.len() / BYTES_COPIED_PER_COST);
+            if first.len() + then.len() > MAX_BYTES {
+                self.exhaust_budget();
+            }
             if self.has_budget() {
                 return Some(format!("{first}{then}").into());
             }
@@ -97,7 +113,7 @@ impl Walker<'_> {
         }
     }
 
-    fn walk_statement(&mut self, statement: &ast::Stmt, source: &str) -> Flow {
+    pub fn walk_statement(&mut self, statement: &ast::Stmt, source: &str) -> Flow {
         self.charge_budget(STATEMENT_COST);
         if !self.has_budget() {
             return Flow::default();
@@ -155,18 +171,27 @@ impl Walker<'_> {
             }
         };
 
+        let is_stdout = redirect.fd.is_none_or(|fd| fd == 1) && redirect.fd_var.is_none();
         match redirect.kind {
             HereString => all.stdin = Some(word.text.into()),
             DupInput | DupOutput if is_descriptor(&word.text) => {}
-            Input | DupInput => all
-                .targets
-                .extend(Touch::READ.target(&word, &self.shell.cwd)),
+            Input | DupInput => all.targets.extend(self.redirected(Touch::READ, word)),
             _ => {
-                all.captures_stdout |= redirect.fd.is_none_or(|fd| fd == 1);
-                all.targets
-                    .extend(Touch::WRITE.target(&word, &self.shell.cwd));
+                let first_new = all.targets.len();
+                all.targets.extend(self.redirected(Touch::WRITE, word));
+                if is_stdout {
+                    all.captures_stdout = true;
+                    all.stdout_targets.extend(first_new..all.targets.len());
+                }
             }
         }
+    }
+
+    /// The targets of a redirection to or from the word.
+    fn redirected(&self, touch: Touch, word: Word) -> Vec<Target> {
+        let mut targets = touch.targets([&word], &self.shell.cwd);
+        self.add_unknown_for_guesses(&[word], &mut targets);
+        targets
     }
 
     fn walk_command(&mut self, command: &ast::Command, source: &str) -> CommandFlow {
@@ -199,6 +224,11 @@ impl Walker<'_> {
         self.expand_into(&simple.name, source, &mut words);
         for arg in &simple.args {
             self.expand_into(arg, source, &mut words);
+        }
+
+        // zsh's `repeat 3 make` is a loop, which bash's grammar takes for a simple command.
+        if words.len() > 2 && words[0].text == "repeat" {
+            words.drain(..2);
         }
 
         if words.first().is_none_or(|name| name.text.is_empty()) {
@@ -239,6 +269,13 @@ impl Walker<'_> {
                 ast::DeclOperand::Name(name) => words.push(Word::plain(name.name.as_str())),
             }
         }
+
+        if declaration.variant.as_str() == "export" || has_word(&words, "-x") {
+            let names = words[1..]
+                .iter()
+                .filter_map(|word| word.text.split('=').next());
+            self.shell.exported.extend(names.map(String::from));
+        }
         Flow::of_command(self.record(words, range(declaration.span)))
     }
 
@@ -268,7 +305,7 @@ impl Walker<'_> {
         });
 
         flow.succeeded.extend(right.succeeded);
-        flow.stdout = right.stdout.or(flow.stdout);
+        flow.stdout = self.concatenate(flow.stdout, right.stdout);
         flow
     }
 
@@ -276,9 +313,13 @@ impl Walker<'_> {
         let mut flow = self.walk_statement(&binary.left, source);
 
         // What follows `||` is the unusual way, so its `cd` is not the one to believe.
-        let cwd = self.shell.cwd.clone();
+        let usual = self.copy_of_shell();
         self.walk_statement(&binary.right, source);
-        self.shell.cwd = cwd;
+        self.shell.cwd = usual.cwd.clone();
+        let unusual = mem::replace(&mut self.shell, usual.clone());
+        if !ends_in_exit(&binary.right) {
+            self.shell.join(unusual, &usual);
+        }
 
         // The success of `a || b` does not prove that of `a`, unless `b` is an `exit` that fails.
         if !is_failing_exit(&binary.right, source) {
@@ -291,14 +332,9 @@ impl Walker<'_> {
         let start = self.line.commands.len();
         let left = self.in_subshell(|walker| walker.walk_statement(&binary.left, source));
 
-        // The left side may be a pipe itself, of which only the last stage feeds the right side.
-        let last_stage = self.line.commands[start..]
-            .iter()
-            .map(|command| command.piped_from.end)
-            .fold(start, usize::max);
         let inherited = Inherited {
             stdin: left.stdout,
-            piped_from: last_stage..self.line.commands.len(),
+            piped_from: self.take_output_from(start).into(),
             ..self.inherited.clone()
         };
         let mut flow = self.inheriting(inherited, |walker| {
@@ -310,94 +346,15 @@ impl Walker<'_> {
         }
         flow
     }
+}
 
-    /// Walks a group, a branch or a loop. Only groups and `time` hand on a `Flow`: the success of a
-    /// branch or a loop proves nothing about the commands in it.
-    fn walk_compound(&mut self, compound: &ast::CompoundCommand, source: &str) -> Flow {
-        use ast::CompoundCommand::*;
-
-        match compound {
-            Subshell(body) => return self.in_subshell(|walker| walker.walk_sequence(body, source)),
-            BraceGroup(body) => {
-                self.line.is_dynamic = true;
-                return self.walk_sequence(body, source);
-            }
-            Time(time) => return self.walk_timed(time, source),
-            If(branches) => self.walk_if(branches, source),
-            For(repeat) => self.walk_for(repeat, source),
-            While(repeat) => self.walk_each([&repeat.condition, &repeat.body], source),
-            Until(repeat) => self.walk_each([&repeat.condition, &repeat.body], source),
-            ArithmeticFor(repeat) => self.walk_each([&repeat.body], source),
-            Select(select) => self.walk_each([&select.body], source),
-            Case(case) => {
-                self.expand_unsplit(&case.word, source);
-                self.walk_each(case.cases.iter().map(|item| &item.body), source);
-            }
-            Coproc(coproc) => {
-                self.walk_statement(&coproc.body, source);
-            }
-            Conditional(test) => self.walk_substitutions_in(range(test.span), source),
-            Arithmetic(sum) => self.walk_substitutions_in(range(sum.span), source),
-            // Only zsh has these, and the parser reads bash.
-            Repeat(_) | Foreach(_) | Always(_) => {}
+/// The character that stands in the text where the parser has read a `;` after the statement.
+fn written_semicolon<'s>(statement: &ast::Stmt, source: &'s str) -> &'s str {
+    match (&statement.terminator, statement.terminator_span) {
+        (Some(ast::StmtTerminator::Semicolon), Some(span)) => {
+            source.get(range(span)).unwrap_or_default()
         }
-        Flow::default()
-    }
-
-    /// `time` is a keyword to the parser, but is recorded as the wrapper that it looks like.
-    fn walk_timed(&mut self, time: &ast::TimeCommand, source: &str) -> Flow {
-        let index = self.record(vec![Word::plain("time")], range(time.span));
-        let Some(timed) = &time.command else {
-            return Flow::default();
-        };
-
-        let inherited = Inherited {
-            via: Some(index),
-            ..self.inherited.clone()
-        };
-        self.inheriting(inherited, |walker| walker.walk_statement(timed, source))
-    }
-
-    fn walk_if(&mut self, branches: &ast::IfCommand, source: &str) {
-        self.walk_branch(&branches.condition, &branches.then_branch, source);
-        for (condition, body) in &branches.elif_branches {
-            self.walk_branch(condition, body, source);
-        }
-        if let Some(body) = &branches.else_branch {
-            self.walk_sequence(body, source);
-        }
-    }
-
-    fn walk_branch(&mut self, condition: &ast::StmtSeq, body: &ast::StmtSeq, source: &str) {
-        let succeeded = self.walk_sequence(condition, source).succeeded;
-        self.after_success_of(&succeeded, |walker| walker.walk_sequence(body, source));
-    }
-
-    /// Walks the body once for each value, so that its commands get their real arguments.
-    fn walk_for(&mut self, repeat: &ast::ForCommand, source: &str) {
-        let mut values = Vec::new();
-        for word in repeat.words.iter().flatten() {
-            self.expand_into(word, source, &mut values);
-        }
-        // The body may run although the line tells no value, as in `for file; do …`.
-        if values.is_empty() {
-            self.walk_sequence(&repeat.body, source);
-            return;
-        }
-
-        let variable = repeat.targets.first().and_then(|first| first.name.as_ref());
-        let name = variable.map_or("", |name| name.as_str());
-        for value in values {
-            self.shell.variables.insert(name.into(), [value].into());
-            self.charge_budget(range(repeat.body.span).len());
-            self.walk_sequence(&repeat.body, source);
-        }
-    }
-
-    fn walk_each<'s>(&mut self, bodies: impl IntoIterator<Item = &'s ast::StmtSeq>, source: &str) {
-        for body in bodies {
-            self.walk_sequence(body, source);
-        }
+        _ => "",
     }
 }
 

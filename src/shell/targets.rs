@@ -5,6 +5,11 @@ use std::sync::Arc;
 use super::line::{Access, Target, Word};
 use super::options::Args;
 use crate::base::path;
+use crate::base::words::listed;
+
+/// The devices in `/dev` that store nothing, and the folders of such.
+const STREAMS: &str =
+    "null zero full random urandom stdin stdout stderr console clipboard fd pts tcp udp";
 
 /// What a command does to a file: a [`Target`] without its path.
 pub struct Touch {
@@ -36,14 +41,13 @@ impl Touch {
         }
     }
 
-    /// The target that a word names, unless it is a stream or a device.
+    /// The target that a word names, unless it is a stream.
     pub fn target(&self, word: &Word, cwd: &str) -> Option<Target> {
         if word.text.is_empty() || word.text == "-" {
             return None;
         }
         let path = word.path_from(cwd);
-        // `/dev/shm` is a folder of ordinary files.
-        if path.starts_with("/dev/") && !path.starts_with("/dev/shm") {
+        if is_stream(&path) {
             return None;
         }
 
@@ -66,19 +70,23 @@ impl Touch {
 
     /// The target that an option's value names.
     pub fn target_in_value(&self, value: &str, cwd: &str) -> Option<Target> {
-        // A value is only text, in which an unknown expansion still stands as it was written.
-        let word = Word {
-            is_unknown: value.starts_with('$'),
-            ..Word::plain(value)
-        };
-        self.target(&word, cwd)
+        self.target(&Word::from_expanded(value), cwd)
     }
+}
+
+/// Whether the path is a device that stores nothing. A disk, or a file in `/dev/shm`, is a target.
+fn is_stream(path: &str) -> bool {
+    let Some(device) = path.strip_prefix("/dev/") else {
+        return false;
+    };
+    let name = device.split('/').next().unwrap_or(device);
+    listed(STREAMS, name) || name.starts_with("tty")
 }
 
 /// The targets of `cp`, `mv` and their kin: first the sources, then what is written.
 /// `of_sources` is `None` for a program that leaves its sources alone, as `ln` does.
 pub fn of_copy(args: Args, of_sources: Option<Touch>, cwd: &str) -> Vec<Target> {
-    let named_folder = args.flag("-t --target-directory").map(Word::plain);
+    let named_folder = args.flag("-t --target-directory").map(Word::from_expanded);
     let mut sources: Vec<&Word> = args.operands().collect();
     let Some(destination) = named_folder.as_ref().or_else(|| sources.pop()) else {
         return Vec::new();

@@ -13,11 +13,14 @@ use super::fields::FieldBuilder;
 use super::line::Word;
 use super::quoting::{self, Quoting};
 use super::walker::{ARGUMENTS, Walker};
+use crate::base::{glob, path};
 
 /// The variable that holds [`Env::root`](super::line::Env::root).
 const ROOT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 /// Variables that hold a known folder, and so do not make a line dynamic.
 const FIXED_VARIABLES: &[&str] = &["HOME", "PWD", ROOT_VARIABLE];
+/// The longest value and pattern that are tried against each other at every offset.
+const MAX_TRIMMED_BYTES: usize = 512;
 
 impl Walker<'_> {
     /// Adds the variable's value to the fields.
@@ -47,6 +50,52 @@ impl Walker<'_> {
         }
     }
 
+    /// The home folder, which the line may have changed by setting `HOME`.
+    pub fn home(&self) -> Word {
+        let set = self
+            .shell
+            .variables
+            .get("HOME")
+            .and_then(|values| values.first());
+        set.cloned().unwrap_or_else(|| Word::plain(self.env.home))
+    }
+
+    /// Adds the folder that a `~` at the start of a word's text stands for, and returns the rest.
+    pub fn expand_tilde<'t>(&self, mut text: &'t str, fields: &mut FieldBuilder) -> &'t str {
+        // bash also expands it in an argument that looks like an assignment, as in `dd of=~/a`.
+        if let Some(equals) = memchr::memchr(b'=', text.as_bytes())
+            && text[equals..].starts_with("=~/")
+            && equals > 0
+            && text[..equals].chars().all(is_name_character)
+        {
+            fields.push(&text[..=equals]);
+            text = &text[equals + 1..];
+        }
+        if !text.starts_with('~') {
+            return text;
+        }
+
+        let (prefix, rest) = text.split_at(text.find('/').unwrap_or(text.len()));
+        let folder = match prefix {
+            "~" => Some(self.home()),
+            "~+" => Some(self.shell.folder()),
+            "~-" => self.shell.previous_folder.clone(),
+            // Another user's home.
+            _ if prefix[1..]
+                .chars()
+                .all(|c| is_name_character(c) || ".-".contains(c)) =>
+            {
+                None
+            }
+            _ => return text,
+        };
+        match folder {
+            Some(folder) => fields.push_value(&folder, Quoting::Quoted),
+            None => fields.push_unknown(prefix),
+        }
+        rest
+    }
+
     /// The variable's elements; `None` if the line does not tell them.
     fn value_of(&self, name: &str) -> Option<Arc<[Word]>> {
         if let Some(values) = self.shell.variables.get(name) {
@@ -59,7 +108,8 @@ impl Walker<'_> {
 
         let folder = match name {
             "HOME" => self.env.home,
-            "PWD" => &self.shell.cwd,
+            "PWD" => return Some([self.shell.folder()].into()),
+            "OLDPWD" => return Some([self.shell.previous_folder.clone()?].into()),
             ROOT_VARIABLE => self.env.root,
             "TMPDIR" => "/tmp",
             _ => return None,
@@ -72,7 +122,8 @@ impl Walker<'_> {
     }
 
     /// Adds the value of the expansion at `span` to the fields. `${name}`, `${name[@]}`,
-    /// `${name:?message}` and `${name:-default}` are followed. Any other form is unknown.
+    /// `${name:?message}`, `${name:-default}`, `${name%end}` and `${name#start}` are followed. Any
+    /// other form is unknown.
     pub fn expand_parameter(
         &mut self,
         span: Range<usize>,
@@ -94,17 +145,65 @@ impl Walker<'_> {
         let default = modifier.trim_start_matches(':').strip_prefix(['-', '=']);
         let keeps_value = matches!(modifier, "" | "[@]" | "[*]") || modifier.starts_with(":?");
         if let Some(default) = default
-            && !self.shell.variables.contains_key(name)
-            && !default.contains(['$', '`'])
+            && self.takes_default(name, modifier)
         {
-            // The default is only the likeliest value: the environment may set the variable.
-            self.line.is_dynamic = true;
-            fields.push_value(&Word::plain(default.trim_matches(['"', '\''])), quoting);
+            self.expand_default(name, default, written, quoting, fields);
         } else if default.is_some() || keeps_value {
             self.expand_variable(name, written, quoting, fields);
+        } else if let Some(value) = self.trimmed_value(name, modifier) {
+            self.line.is_dynamic = true;
+            fields.push_value(&value, quoting);
         } else {
             fields.push_unknown(written);
         }
+    }
+
+    /// The value of `${name%.js}` or `${name#src/}`, if the line tells both value and pattern.
+    fn trimmed_value(&mut self, name: &str, modifier: &str) -> Option<Word> {
+        let values = self.value_of(name)?;
+        let value = values.first()?;
+        let is_untold = value.is_unknown || value.text.contains(['$', '`']);
+        if is_untold || value.text.len() + modifier.len() > MAX_TRIMMED_BYTES {
+            return None;
+        }
+
+        self.charge_budget(value.text.len() * value.text.len());
+        Some(Word {
+            text: trim(&value.text, modifier)?.into(),
+            ..value.clone()
+        })
+    }
+
+    /// Whether the variable has no value that the line tells. After a colon, an empty one is none.
+    fn takes_default(&self, name: &str, modifier: &str) -> bool {
+        self.value_of(name)
+            .is_none_or(|values| match values.first() {
+                Some(value) => value.text.is_empty() && modifier.starts_with(':'),
+                None => true,
+            })
+    }
+
+    fn expand_default(
+        &mut self,
+        name: &str,
+        default: &str,
+        written: &str,
+        quoting: Quoting,
+        fields: &mut FieldBuilder,
+    ) {
+        self.line.is_dynamic = true;
+        if default.contains(['$', '`']) {
+            fields.push_unknown(written);
+            return;
+        }
+
+        let text = path::expand_home(default.trim_matches(['"', '\'']), self.env.home);
+        let value = Word {
+            // The environment may set a variable that the line says nothing about.
+            is_guess: self.value_of(name).is_none(),
+            ..Word::plain(text)
+        };
+        fields.push_value(&value, quoting);
     }
 
     /// Walks the `$(…)` and backticks in text whose other structure does not matter: a test, a sum,
@@ -113,15 +212,50 @@ impl Walker<'_> {
         let text = source.get(span.clone()).unwrap_or_default();
         for body in quoting::substitution_bodies(text) {
             self.line.has_substitution = true;
+            let start = self.line.commands.len();
             self.in_subshell(|walker| walker.walk_nested(&text[body], span.clone()));
+            self.take_output_from(start);
         }
     }
+}
+
+/// The text without the end that `%` or `%%` and a pattern take, or the start that `#` or `##` do.
+/// `None` for any other modifier.
+fn trim<'t>(text: &'t str, modifier: &str) -> Option<&'t str> {
+    let operator = ["%%", "%", "##", "#"]
+        .into_iter()
+        .find(|one| modifier.starts_with(one))?;
+    let pattern = &modifier[operator.len()..];
+    if pattern.contains(['$', '`', '"', '\'', '(']) {
+        return None;
+    }
+
+    let mut halves = (0..=text.len()).filter_map(|at| text.split_at_checked(at));
+    let kept = match operator {
+        "%%" => halves
+            .find(|(_, end)| glob::matches(pattern, end))
+            .map(|half| half.0),
+        "%" => halves
+            .rfind(|(_, end)| glob::matches(pattern, end))
+            .map(|half| half.0),
+        "##" => halves
+            .rfind(|(start, _)| glob::matches(pattern, start))
+            .map(|half| half.1),
+        _ => halves
+            .find(|(start, _)| glob::matches(pattern, start))
+            .map(|half| half.1),
+    };
+    Some(kept.unwrap_or(text))
+}
+
+fn is_name_character(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 /// Splits `${name:-default}` into the name and what follows it. `None` if it starts with no name.
 fn split_parameter(written: &str) -> Option<(&str, &str)> {
     let inside = written.strip_prefix("${")?.strip_suffix('}')?;
-    let modifier = inside.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    let modifier = inside.trim_start_matches(is_name_character);
     let name = &inside[..inside.len() - modifier.len()];
     if name.is_empty() {
         return None;

@@ -6,7 +6,7 @@
 //! The steps of the walk are further methods of [`Walker`], in `statements`, `expand`, `variables`
 //! and `run`. They call each other, because statements hold words and words hold statements.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
@@ -25,8 +25,9 @@ const BUDGET: usize = 16 << 20;
 const PARSE_COST: usize = 1024;
 /// The cost of copying a word, a variable or a function, beyond its text.
 const COPY_COST: usize = 64;
-/// The cost of copying the index of a command.
-const INDEX_COST: usize = 8;
+/// The most commands of which a later one knows that they have succeeded. In a long chain of `&&`,
+/// the lists would otherwise grow with the square of its length.
+const MAX_PROVEN: usize = 256;
 
 /// The name under which `$1`, `$2` and so on are kept among the variables.
 pub const ARGUMENTS: &str = "@";
@@ -35,8 +36,14 @@ pub const ARGUMENTS: &str = "@";
 #[derive(Clone, Default)]
 pub struct ShellState {
     pub cwd: Arc<str>,
-    /// The folders that `cd -` and `popd` go back to, the latest last.
-    pub earlier_folders: Vec<Arc<str>>,
+    /// `cwd` is only the likeliest folder, as after a `cd` in one branch of an `if`.
+    pub is_cwd_a_guess: bool,
+    /// The folder that `cd -` goes back to.
+    pub previous_folder: Option<Word>,
+    /// The folders that `popd` goes back to, the latest last.
+    pub pushed_folders: Vec<Word>,
+    /// The variables that a child process gets.
+    pub exported: BTreeSet<String>,
     /// Each value is a list, so that arrays and plain variables are kept alike.
     pub variables: BTreeMap<String, Arc<[Word]>>,
     /// The source text of each function's body.
@@ -51,8 +58,8 @@ pub struct ShellState {
 #[derive(Clone, Default)]
 pub struct Inherited {
     pub stdin: Option<Arc<str>>,
-    /// The commands of the pipe's previous stage.
-    pub piped_from: Range<usize>,
+    /// The commands whose output is piped into it.
+    pub piped_from: Arc<[usize]>,
     /// The command that starts this one, such as `sudo`.
     pub via: Option<usize>,
     /// It comes from text that a shell is handed, as with `bash -c` or `eval`.
@@ -153,12 +160,12 @@ impl<'a> Walker<'a> {
 
     /// Whether the walk may go on.
     pub fn has_budget(&self) -> bool {
-        self.spent < BUDGET && self.line.commands.len() < MAX_COMMANDS
+        self.spent < BUDGET && self.line.commands.len() <= MAX_COMMANDS
     }
 
     /// Whether the limits allow the text to be parsed. It charges the budget for that.
     pub fn admit_code(&mut self, text: &str) -> bool {
-        if text.len() > MAX_BYTES || self.depth >= MAX_DEPTH || !nesting::is_shallow(text) {
+        if text.len() > MAX_BYTES || self.depth > MAX_DEPTH || !nesting::is_shallow(text) {
             return false;
         }
         self.charge_budget(text.len() + PARSE_COST);
@@ -175,19 +182,31 @@ impl<'a> Walker<'a> {
 
     /// Adds a command to the line and returns its index.
     pub fn record(&mut self, words: Vec<Word>, span: Range<usize>) -> usize {
-        self.charge_budget(INDEX_COST * self.succeeded.len());
+        let forgotten = self.succeeded.len().saturating_sub(MAX_PROVEN);
         self.line.commands.push(Command {
             words,
             cwd: self.shell.cwd.clone(),
             via: self.inherited.via,
             piped_from: self.inherited.piped_from.clone(),
             stdin: self.inherited.stdin.clone(),
-            after_success_of: self.succeeded.clone(),
+            after_success_of: self.succeeded[forgotten..].to_vec(),
             is_from_text: self.inherited.is_from_text,
             span: self.span_in_line(span),
             ..Command::default()
         });
         self.line.commands.len() - 1
+    }
+
+    /// Takes the output of the commands from index `start` on, for a pipe or a substitution.
+    /// Returns those whose output nothing else has taken before.
+    pub fn take_output_from(&mut self, start: usize) -> Vec<usize> {
+        let mut printing = Vec::new();
+        for (index, command) in self.line.commands.iter_mut().enumerate().skip(start) {
+            if !mem::replace(&mut command.is_output_taken, true) {
+                printing.push(index);
+            }
+        }
+        printing
     }
 
     /// Whether offsets in the code being walked are offsets in the line itself.
@@ -216,13 +235,17 @@ impl<'a> Walker<'a> {
         result
     }
 
+    /// The shell's state as it is now. Copying it is charged to the budget.
+    pub fn copy_of_shell(&mut self) -> ShellState {
+        let shell = &self.shell;
+        let names = shell.variables.len() + shell.exported.len() + shell.functions.len();
+        self.charge_budget(COPY_COST * (names + shell.pushed_folders.len()));
+        self.shell.clone()
+    }
+
     /// Walks commands whose changes to the shell's state do not last.
     pub fn in_subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let shell = &self.shell;
-        let entries = shell.variables.len() + shell.functions.len() + shell.earlier_folders.len();
-        self.charge_budget(COPY_COST * entries);
-
-        let outer = self.shell.clone();
+        let outer = self.copy_of_shell();
         let result = walk(self);
         self.shell = outer;
         result

@@ -103,7 +103,10 @@ pub fn started_by(
         {
             as_wrapped(program, [&[Word::plain(module)], &args[1..]].concat())
         }
-        "xargs" => as_wrapped(program, lists::xargs_command(args, stdin, piped_from)),
+        "xargs" => lists::xargs_commands(args, stdin, piped_from)
+            .into_iter()
+            .flat_map(|command| as_wrapped(program, command))
+            .collect(),
         _ => match command_of(program, args) {
             Some(command) => as_wrapped(program, command.to_vec()),
             None => Vec::new(),

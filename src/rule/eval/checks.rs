@@ -25,12 +25,12 @@ impl<'a> Eval<'a> {
         let event = self.facts.event;
         match check {
             Check::Runs(list) => self.commands(list, act, own_command(act).into_iter()),
-            Check::PipedFrom(list) => self.commands(list, act, piped_from(act).iter()),
+            Check::PipedFrom(list) => self.commands(list, act, piped_from(act)),
             Check::Via(list) => self.commands(list, act, act.wrappers()),
             Check::Args(globs) => self.args(globs, act),
-            Check::Text(patterns) => self.search(patterns, args_and_stdin(act).as_deref()),
+            Check::Text(patterns) => self.text(patterns, act),
             Check::File(access, paths) => self.file(*access, paths, act),
-            Check::Content(patterns) => self.search(patterns, act.added_lines().as_deref()),
+            Check::Content(patterns) => self.content(patterns, act),
             Check::Command(patterns) => self.search(patterns, command_line(act)),
             Check::Input(fields) => self.input(fields, act),
             Check::Has(names) => self.has(names, act),
@@ -100,7 +100,28 @@ impl<'a> Eval<'a> {
         self.remark(truth, || "the command cannot be parsed".into())
     }
 
+    fn text(&mut self, patterns: &[Pattern], act: &Act) -> Truth {
+        match act.unparsed {
+            Some(code) => self.unparsed(is_found_in_code(patterns, code).into()),
+            None => self.search(patterns, args_and_stdin(act).as_deref()),
+        }
+    }
+
+    fn content(&mut self, patterns: &[Pattern], act: &Act) -> Truth {
+        let Some(code) = act.unparsed else {
+            return self.search(patterns, act.added_lines().as_deref());
+        };
+        let scan = act.call.and_then(CallFacts::scan);
+        let may_write = scan.is_some_and(|scan| scan.reach() != Access::Read);
+        self.unparsed((may_write && is_found_in_code(patterns, code)).into())
+    }
+
     fn args(&mut self, globs: &[String], act: &Act) -> Truth {
+        if let Some(code) = act.unparsed {
+            let is_named = words_of_code(code).any(|word| any_glob_matches(globs, word));
+            return self.unparsed(is_named.into());
+        }
+
         let args = own_command(act).map(Command::args).unwrap_or_default();
         let home = &self.facts.event.context.home;
         let found = args.iter().find(|arg| {
@@ -352,11 +373,25 @@ fn own_command<'a>(act: &Act<'a>) -> Option<&'a Command> {
 }
 
 /// The commands whose output is piped into the act's own.
-fn piped_from<'a>(act: &Act<'a>) -> &'a [Command] {
-    match own_command(act) {
-        Some(command) => &act.commands()[command.piped_from.clone()],
-        None => &[],
-    }
+fn piped_from<'a>(act: &Act<'a>) -> impl Iterator<Item = &'a Command> + Clone + use<'a> {
+    let commands = act.commands();
+    let indexes = own_command(act).map_or(&[][..], |command| &command.piped_from);
+    indexes.iter().map(move |index| &commands[*index])
+}
+
+/// Whether one of the patterns is found in code that cannot be parsed. A pattern may be anchored to
+/// the start or end of a text, so each quoted stretch and each word is tried on its own too.
+fn is_found_in_code(patterns: &[Pattern], code: &str) -> bool {
+    let mut pieces = std::iter::once(code)
+        .chain(code.split(['\'', '"', '\n']))
+        .chain(words_of_code(code));
+    pieces.any(|piece| patterns.iter().any(|pattern| pattern.find(piece).is_some()))
+}
+
+/// What may be the words of code that cannot be parsed.
+fn words_of_code(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| c.is_whitespace() || "'\"`;&|()<>".contains(c))
+        .filter(|word| !word.is_empty())
 }
 
 /// The whole command line of the act's call, as it was written.

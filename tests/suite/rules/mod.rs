@@ -7,6 +7,7 @@ mod files;
 mod globs;
 mod history;
 mod programs;
+mod syntax;
 
 use dryhook::replay::ScriptPolicy;
 use dryhook::replay::check::{TestResult, run_test};
