@@ -2,6 +2,7 @@
 
 use crate::base::words;
 use crate::protocol::{Body, CallStatus, Event, EventKind};
+use crate::replay::NoVerdict;
 use crate::replay::Recording;
 use crate::replay::diff::Change;
 use crate::report::replay::{actor, glyph};
@@ -43,6 +44,15 @@ fn change_sign(change: Option<Change>) -> Line {
 /// The verdict of the rule in the editor (`own`), unless it contradicts the user's mark
 /// (`should_fire`). With neither, another rule's verdict is shown in brackets.
 fn verdict(row: &Row) -> Line {
+    if let (None, Some(why)) = (row.own, row.undecided) {
+        let word = match why {
+            NoVerdict::Unknown(_) => "unknown",
+            NoVerdict::NotRun => "not run",
+            NoVerdict::NotEnforced => "skipped",
+        };
+        return verdict_cell(Role::Warn, '·', word);
+    }
+
     match (row.own, row.should_fire, row.other) {
         (_, Some(false), _) if row.conduct.acts() => verdict_cell(Role::Wrong, '≠', "wrong"),
         (_, Some(true), _) if !row.conduct.acts() => verdict_cell(Role::Wrong, '○', "missed"),
@@ -63,6 +73,7 @@ fn verdict_cell(role: Role, glyph: char, word: &str) -> Line {
 /// looks wrong and has no mark yet.
 fn mark_sign(row: &Row) -> Line {
     match row.should_fire {
+        _ if row.own.is_none() && row.undecided.is_some() => styled!(Plain => "  "),
         Some(should_fire) if should_fire == row.conduct.acts() => styled!(Good => "✓ "),
         None if row.is_suspect => styled!(Wrong => "? "),
         Some(_) | None => styled!(Plain => "  "),
@@ -155,6 +166,15 @@ mod tests {
             verdict(&row).then(mark_sign(&row)).plain().trim_end(),
             expected
         );
+    }
+
+    #[test]
+    fn a_row_without_a_verdict_does_not_look_like_a_pass() {
+        let mut row = Row::default();
+        row.undecided = Some(NoVerdict::Unknown(crate::rule::Unknown::Branch));
+        row.should_fire = Some(false);
+        let shown = verdict(&row).then(mark_sign(&row));
+        assert_eq!(shown.plain().trim_end(), "· unknown");
     }
 
     #[test]

@@ -88,6 +88,7 @@ impl SessionListing {
         for (subject, result) in results.iter().enumerate() {
             if request.current == Some(subject) {
                 listing.add_own_firings(&request.subjects[subject].rule, result);
+                listing.add_undecided(&result.replay, recording);
             } else {
                 listing.add_other_firings(subject, result);
             }
@@ -135,6 +136,14 @@ impl SessionListing {
                 row.own = row.own.max(Some(firing.verdict));
                 row.conduct = Conduct::of(row.own, rule);
                 row.is_suspect |= suspect.is_some();
+            }
+        }
+    }
+
+    fn add_undecided(&mut self, replay: &Replay, recording: &Recording) {
+        for undecided in &replay.undecided {
+            if let Some(row) = self.reveal(recording.step(undecided.step).anchor) {
+                row.undecided = Some(undecided.why);
             }
         }
     }

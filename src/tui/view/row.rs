@@ -4,9 +4,9 @@ use std::num::NonZeroU32;
 use std::ops::AddAssign;
 
 use crate::protocol::Verdict;
-use crate::replay::StepRef;
 use crate::replay::check::Conduct;
 use crate::replay::diff::Change;
+use crate::replay::{NoVerdict, StepRef};
 
 /// A prompt, a stop, another event, or a call together with the events that follow from it.
 ///
@@ -24,6 +24,8 @@ pub struct Row {
     pub own: Option<Verdict>,
     /// What that verdict means to a mark.
     pub conduct: Conduct,
+    /// Why that rule has no verdict on one of the row's steps.
+    pub undecided: Option<NoVerdict>,
     /// The weightiest firing of any other rule.
     pub other: Option<OtherFiring>,
     /// A firing of the rule in the editor looks wrong.
