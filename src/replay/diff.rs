@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Firing, Replay};
+use super::{Firing, NoVerdict, Replay};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Change {
@@ -45,21 +45,45 @@ struct BothSides<'a> {
     after: Vec<RuleFiring<'a>>,
 }
 
-/// The differences between two sets of rules, in the order of the steps.
+/// The differences between two sets of rules, in the order of the steps. A side that has no verdict
+/// on an event neither catches nor releases it.
 pub fn between<'a>(
     before: impl IntoIterator<Item = &'a Replay>,
     after: impl IntoIterator<Item = &'a Replay>,
 ) -> Vec<Difference<'a>> {
+    let before: Vec<&Replay> = before.into_iter().collect();
+    let after: Vec<&Replay> = after.into_iter().collect();
+
     let mut steps: BTreeMap<u32, BothSides> = BTreeMap::new();
-    for fired in all_firings(before) {
+    for fired in all_firings(before.iter().copied()) {
         let sides = steps.entry(fired.firing.step).or_default();
         sides.before.push(fired);
     }
-    for fired in all_firings(after) {
+    for fired in all_firings(after.iter().copied()) {
         let sides = steps.entry(fired.firing.step).or_default();
         sides.after.push(fired);
     }
-    steps.values().filter_map(BothSides::difference).collect()
+
+    let differences = steps.values().filter_map(BothSides::difference);
+    differences
+        .filter(|difference| match difference.change {
+            Change::Caught => !may_fire(&before, difference.firing.step),
+            Change::Released => !may_fire(&after, difference.firing.step),
+            Change::Changed => true,
+        })
+        .collect()
+}
+
+/// Whether a rule has no verdict on the step, and might fire there live.
+fn may_fire(replays: &[&Replay], step: u32) -> bool {
+    let mut reasons = replays
+        .iter()
+        .filter_map(|replay| replay.undecided_at(step));
+    reasons.any(|why| match why {
+        NoVerdict::Unknown(unknown) => unknown.is_known_live(),
+        NoVerdict::NotEnforced => true,
+        NoVerdict::NotRun => false,
+    })
 }
 
 fn all_firings<'a>(

@@ -82,3 +82,18 @@ fn another_agents_switch_matters_only_if_the_two_branches_differ_to_the_rule() {
         check(&scratch, firings, unknown);
     }
 }
+
+#[test]
+fn an_event_without_a_verdict_is_not_released() {
+    let scratch = repository();
+    push_beside(&scratch, "git switch fix", 2500);
+    warn(&scratch, "push", "PreToolUse", "when.runs = 'git push'");
+    scratch.write("before.toml", &scratch.read_rule("push"));
+
+    for (narrowed, changes) in [("branch = 'main'", &[][..]), ("cwd = 'src'", &["released"])] {
+        let conditions = format!("when.runs = 'git push'\nwhen.{narrowed}");
+        warn(&scratch, "push", "PreToolUse", &conditions);
+        let diff = scratch.run("diff s.jsonl --before before.toml --json");
+        assert_eq!(diff.column("change"), changes);
+    }
+}
