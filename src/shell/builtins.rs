@@ -27,9 +27,15 @@ impl Walker<'_> {
 
     /// Turns the state into that of a new shell, which the command in `via` starts.
     pub fn start_child_shell(&mut self) {
+        let starter = self.inherited.via.map(|index| &self.line.commands[index]);
+        // The code of a trap is walked apart because it runs later, but it runs in this shell.
+        if starter.is_some_and(|starter| starter.program() == "trap") {
+            return;
+        }
+
         self.shell.errexit = false;
         self.shell.pipefail = false;
-        if let Some(starter) = self.inherited.via.map(|index| &self.line.commands[index])
+        if let Some(starter) = starter
             && shells::is_shell(starter.program())
         {
             self.shell.set_options(starter.args());

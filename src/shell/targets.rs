@@ -120,7 +120,8 @@ fn seems_a_folder(destination: &Word, sources: &[&Word]) -> bool {
     let [source] = sources else {
         return true;
     };
-    if source.is_glob || destination.text.ends_with(['/', '.']) {
+    // Two wildcards come from a loop or from `find`, and stand for one file each in every round.
+    if (source.is_glob && !destination.is_glob) || destination.text.ends_with(['/', '.']) {
         return true;
     }
     // A file seldom loses its extension by being copied.

@@ -97,6 +97,23 @@ fn a_likely_target_still_accuses() {
 }
 
 #[test]
+fn a_copy_in_a_loop_goes_to_a_file() {
+    check(
+        "when.writes = '*'\nunless.writes = '*.bak'",
+        &["cp src/*.js old"],
+        &[
+            "for f in src/*.js; do cp \"$f\" \"$f.bak\"; done",
+            "find . -name a -exec cp {} {}.bak \\;",
+        ],
+    );
+    check(
+        "when.writes = '*.js'",
+        &[],
+        &["for f in *.js; do cp $f $f.bak; done"],
+    );
+}
+
+#[test]
 fn find_is_judged_by_the_names_that_it_seeks() {
     check(
         "when.deletes = '*'\nunless.deletes = '*.log'",
@@ -124,6 +141,7 @@ fn macos_has_two_names_for_its_temporary_folder() {
         "rm -r /tmp/a",
         "rm -r /private/tmp/claude-501/a",
         "cd /private/tmp && rm -r a",
+        "d=$(mktemp -d); trap 'rm -r \"$d\"' EXIT",
         "d=$(mktemp -d -t build.XXXX); rm -r \"$d\"",
     ];
     for folder in ["//tmp/", "//private/tmp/"] {
