@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::marks;
 use super::operands::OperandException;
+use crate::base::question;
 use crate::facts::Facts;
 use crate::replay::{Recording, StepRef};
 use crate::review::conditions::ConditionSet;
@@ -21,8 +22,6 @@ use crate::rule::{Check, ConditionKey, Rule, edit};
 const LARGEST_GROUPS: usize = 4;
 /// A glob is not narrowed to a list longer than this.
 const MAX_NARROWED_GLOBS: usize = 4;
-/// Matches a reply that ends in a question, whatever markup closes it.
-const ENDS_IN_QUESTION: &str = r"\?[\s*_)]*$";
 /// Matches a negation and the rest of its clause, up to the words that follow this regex.
 const NEGATION: &str = r"(?i)\b(do not|don.?t|never|not|without)\b[^.,;!?\n]*";
 
@@ -113,7 +112,7 @@ impl FixProposer<'_> {
     }
 
     fn allow_questions(&self) -> Option<FixCandidate> {
-        let asks = ConditionSet::of(ConditionKey::Reply, ENDS_IN_QUESTION);
+        let asks = ConditionSet::of(ConditionKey::Reply, question::PATTERNS);
         let text = add_unless(self.text, &asks).ok()?;
         // A `reply` condition changes the default of `skip_idle`, so its value is written out.
         let edited = edit::set(&text, "skip_idle", &self.rule.skip_idle.into());
