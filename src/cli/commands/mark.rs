@@ -27,7 +27,7 @@ pub fn mark(workspace: &Workspace, args: &MarkArgs) -> Result<Ending> {
 
     let text = event_at(&replay, &args.at)?.apply(&draft.text, mark)?;
     let marked = draft.with_text(text);
-    marked.save()?;
+    draft.save_edited(&marked.text)?;
 
     let mut out = Output::new();
     out.line(&styled!(Good => "Saved ", Plain => workspace.places().show(&draft.path)))?;
