@@ -61,7 +61,7 @@ fn check_config(places: &Places) -> Option<Diagnosis> {
     Some(Diagnosis {
         code: FindingCode::BrokenConfig,
         what: format!("{error:#}"),
-        consequence: "wrappers and switches are ignored".into(),
+        consequence: "the hook ignores that key, or the whole file if it is not TOML".into(),
         fix: "correct it".into(),
     })
 }
