@@ -15,8 +15,6 @@ const INTERPRETERS: &str =
 /// Interpreters whose first argument may be a subcommand or a folder.
 const WITH_SUBCOMMANDS: &str = "bun deno uv";
 const EXTENSIONS: &str = "sh bash zsh py js mjs cjs ts mts rb pl php ps1";
-/// Signs that a command may test for a file before it runs it.
-const GUARDS: [&str; 4] = ["[ ", "test ", "||", "if "];
 /// How the variables that lead to a script begin.
 const FOLDER_VARIABLES: [&str; 4] = ["$CLAUDE_", "${CLAUDE_", "$HOME", "${HOME"];
 /// Stands for the session's current folder. No real folder has this name, so a path below it was
@@ -32,8 +30,6 @@ pub struct NamedScript {
     pub is_relative: bool,
     /// The program that is handed the file; `None` if it is started itself.
     pub interpreter: Option<String>,
-    /// The command does more than start it, and may check first that it is there.
-    pub is_guarded: bool,
     /// Its path starts with a variable that quoting, or the exec form, keeps from being filled in.
     pub is_unexpanded: bool,
 }
@@ -51,7 +47,7 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<NamedScript> {
 
     let mut scripts: Vec<NamedScript> = Vec::new();
     for command in &line.commands {
-        if let Some(script) = script_of(command, &code, places)
+        if let Some(script) = script_of(command, places)
             && scripts.iter().all(|other| other.path != script.path)
         {
             scripts.push(script);
@@ -104,8 +100,8 @@ fn quoted(text: &str) -> String {
     shlex::try_quote(text).map(String::from).unwrap_or_default()
 }
 
-/// The script that one command of `code` runs, if its path can be told.
-fn script_of(command: &Command, code: &str, places: &Places) -> Option<NamedScript> {
+/// The script that one command runs, if its path can be told.
+fn script_of(command: &Command, places: &Places) -> Option<NamedScript> {
     let program = command.words.first()?;
     let is_interpreter = listed(INTERPRETERS, command.program());
     let word = if is_interpreter {
@@ -136,7 +132,6 @@ fn script_of(command: &Command, code: &str, places: &Places) -> Option<NamedScri
         path,
         is_relative: relative.is_some(),
         interpreter: is_interpreter.then(|| command.program().to_owned()),
-        is_guarded: GUARDS.iter().any(|guard| code.contains(guard)),
         is_unexpanded,
     })
 }
@@ -203,9 +198,6 @@ mod tests {
         if script.is_relative {
             text += " relative";
         }
-        if script.is_guarded {
-            text += " guarded";
-        }
         text
     }
 
@@ -224,7 +216,7 @@ mod tests {
             ("\"$CLAUDE_PROJECT_DIR\"/a.sh", &["/s/shop/a.sh"]),
             ("python3 -u ~/a.py b.py", &["/s/home/a.py by python3"]),
             ("./a.sh; ./a.sh", &["/s/shop/a.sh relative"]),
-            ("[ -x ~/a ] && ~/a", &["/s/home/a guarded"]),
+            ("[ -x ~/a ] && ~/a", &["/s/home/a"]),
             ("'$CLAUDE_PROJECT_DIR/a.sh'", &["unexpanded"]),
             ("python3 -m ruff a.py", &[]),
             ("jq -r .cwd", &[]),
