@@ -28,6 +28,18 @@ const STATEMENT_COST: usize = 16;
 /// Joining outputs is a plain copy, of which nothing is kept. At full cost, a few thousand `echo`s
 /// would use up the budget.
 const BYTES_COPIED_PER_COST: usize = 256;
+/// How the commands start that ask a question, and for which "no" is no mishap.
+const TESTS: [&str; 9] = [
+    "[",
+    "((",
+    "test ",
+    "grep ",
+    "rg ",
+    "command -v ",
+    "which ",
+    "type ",
+    "pgrep ",
+];
 
 /// Takes a command line apart.
 pub fn analyse(text: &str, env: &Env) -> CommandLine {
@@ -71,13 +83,24 @@ impl Walker<'_> {
                 flow.succeeded.clear();
             }
             let next = self.after_success_of(&flow.succeeded, |walker| {
-                walker.walk_statement(statement, source)
+                walker.walk_list(statement, source)
             });
             if separator != "|" {
                 flow.succeeded.extend(next.succeeded);
             }
             separator = written_semicolon(statement, source);
             flow.stdout = self.concatenate(flow.stdout, next.stdout);
+        }
+        flow
+    }
+
+    /// Walks one statement of a sequence. Commands are taken to succeed, but a test may well fail,
+    /// so what follows `test &&` is only likely to have happened by the next statement.
+    fn walk_list(&mut self, statement: &ast::Stmt, source: &str) -> Flow {
+        let outer = self.shell_at_failed_test.take();
+        let flow = self.walk_statement(statement, source);
+        if let Some(failed) = mem::replace(&mut self.shell_at_failed_test, outer) {
+            self.shell.join(failed.clone(), &failed);
         }
         flow
     }
@@ -300,6 +323,9 @@ impl Walker<'_> {
 
     fn walk_and(&mut self, binary: &ast::BinaryCommand, source: &str) -> Flow {
         let mut flow = self.walk_statement(&binary.left, source);
+        if self.shell_at_failed_test.is_none() && ends_in_test(&binary.left, source) {
+            self.shell_at_failed_test = Some(self.copy_of_shell());
+        }
         let right = self.after_success_of(&flow.succeeded, |walker| {
             walker.walk_statement(&binary.right, source)
         });
@@ -317,7 +343,9 @@ impl Walker<'_> {
         self.walk_statement(&binary.right, source);
         self.shell.cwd = usual.cwd.clone();
         let unusual = mem::replace(&mut self.shell, usual.clone());
-        if !ends_in_exit(&binary.right) {
+        if ends_in_exit(&binary.right) {
+            self.shell_at_failed_test = None;
+        } else {
             self.shell.join(unusual, &usual);
         }
 
@@ -361,6 +389,15 @@ fn written_semicolon<'s>(statement: &ast::Stmt, source: &'s str) -> &'s str {
 /// Whether what follows `>&` or `<&` is no file, but a descriptor to copy or the `-` that closes.
 fn is_descriptor(text: &str) -> bool {
     text == "-" || text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether the last command of the list or pipe is run for its yes or no.
+fn ends_in_test(statement: &ast::Stmt, source: &str) -> bool {
+    if let ast::Command::Binary(binary) = &statement.command {
+        return ends_in_test(&binary.right, source);
+    }
+    let text = source.get(range(statement.span)).unwrap_or_default();
+    statement.negated || TESTS.iter().any(|start| text.starts_with(start))
 }
 
 /// Whether the statement is an `exit` other than `exit 0`.

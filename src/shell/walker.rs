@@ -102,6 +102,8 @@ pub struct Walker<'a> {
     /// The result so far.
     pub line: CommandLine,
     pub shell: ShellState,
+    /// The state in which the present `&&` list ends if its first test fails.
+    pub shell_at_failed_test: Option<ShellState>,
     pub inherited: Inherited,
     /// The commands that have succeeded whenever the shell gets to where the walk is.
     succeeded: Vec<usize>,
@@ -114,6 +116,7 @@ pub struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub fn new(env: &'a Env<'a>) -> Self {
         Self {
+            shell_at_failed_test: None,
             env,
             line: CommandLine::default(),
             shell: ShellState {

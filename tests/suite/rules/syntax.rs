@@ -50,6 +50,10 @@ fn a_target_that_cannot_be_told_earns_no_excuse() {
         "d=out; printf -v d %s \"$1\"; rm -rf $d",
         "f=out; for f; do rm -rf $f; done",
         "pushd +1; rm -rf dist",
+        "[ -z \"$d\" ] && d=build; rm -rf \"$d\"",
+        "d=/srv; [[ -n $CI ]] && d=build; rm -rf $d",
+        "cd /srv && test -d /project && cd /project\nrm -rf dist",
+        "d=/srv; env | grep -q CI && d=build; rm -rf $d",
     ];
     let in_project = [
         "rm -rf build/$name",
@@ -58,6 +62,10 @@ fn a_target_that_cannot_be_told_earns_no_excuse() {
         "d=; rm -rf ${d:-dist}",
         "export d=build; bash -c 'rm -rf $d/'",
         "cd web || exit 1; rm -rf dist",
+        "[ -d web ] && cd web && rm -rf dist",
+        "[ -d web ] && cd web || exit 1; rm -rf dist",
+        "d=out; [ -d $d ] && ls $d; rm -rf $d",
+        "mkdir -p web && cd web; rm -rf dist",
         "cd web || { echo missing; exit 1; }; rm -rf dist",
         "if [ -d dist ]; then rm -rf dist; fi; rm -rf out",
         "if [ -d /srv ]; then cd /srv; else rm -rf dist; fi",
