@@ -226,7 +226,9 @@ fn unpacked<'a>(
     let folder = folder_in(command, named_folder);
     let named = Touch::tree(Write).targets(members, &folder);
     if named.is_empty() {
-        return in_folder(&Touch::tree(Write), named_folder, command.cwd);
+        // To take the whole project for written would fire every rule about a file.
+        let here = (command.cwd != command.root).then_some(".");
+        return in_folder(&Touch::tree(Write), named_folder.or(here), command.cwd);
     }
     named
 }

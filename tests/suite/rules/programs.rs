@@ -295,6 +295,8 @@ fn writers_are_seen() {
         "tar -xzf a.tgz -C gen",
         "tar xzf a.tgz gen/a.txt",
         "unzip -o a.zip -d gen",
+        "cd gen && unzip ../a.zip",
+        "cd gen && tar xf ../a.tgz",
         "gunzip gen/a.txt.gz",
         "uniq in gen/a.txt",
         "sd old new gen/a.txt",
