@@ -13,7 +13,7 @@ use crate::protocol::{Background, BackgroundTask, Cron, ToolKind};
 /// The words before a task's id in the receipt of the call that started it.
 const BEFORE_ID: [&str; 3] = ["ID: ", "agentId: ", "(task "];
 /// A task's end that is queued this many milliseconds after a Stop can lie on either side of it.
-const NEAR_STOP: Range<i64> = -30..120;
+const NEAR_STOP: Range<i64> = -100..500;
 
 #[derive(Default)]
 pub struct BackgroundLog {
