@@ -163,6 +163,9 @@ impl<'a> SelectedRow<'a> {
         let verb = match self.row.conduct {
             Conduct::Fires => "fires",
             Conduct::Approves => "is approved",
+            Conduct::Passes if self.row.own.is_none() && self.row.undecided.is_some() => {
+                "has no verdict"
+            }
             Conduct::Passes => "passes",
         };
         match self.row.number {
