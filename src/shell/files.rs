@@ -10,8 +10,8 @@ use super::options::{Arg, Args};
 use super::sed::{self, SedDialect};
 use super::targets::{self, Touch};
 use super::{formatters, git_files, lists, transfers};
-use crate::base::path;
 use crate::base::words::listed;
+use crate::base::{glob, path};
 
 /// Finds the files among the arguments of one command.
 type FindTargets = fn(&FileCommand) -> Vec<Target>;
@@ -182,7 +182,7 @@ pub fn picked_by_glob(folder: &str, glob: &str) -> Vec<Target> {
         return Vec::new();
     }
     let glob = glob.trim_start_matches("**/").trim_start_matches('/');
-    brace_choices(glob)
+    glob::expand_braces(glob)
         .iter()
         .map(|choice| Target {
             path: path::resolve(folder, choice),
@@ -192,19 +192,6 @@ pub fn picked_by_glob(folder: &str, glob: &str) -> Vec<Target> {
             content: None,
         })
         .collect()
-}
-
-/// `*.{js,ts}` as `*.js` and `*.ts`. Only the first pair of braces is opened.
-fn brace_choices(glob: &str) -> Vec<String> {
-    if let Some((before, rest)) = glob.split_once('{')
-        && let Some((choices, after)) = rest.split_once('}')
-    {
-        let choices = choices.split(',');
-        return choices
-            .map(|choice| format!("{before}{choice}{after}"))
-            .collect();
-    }
-    vec![glob.into()]
 }
 
 fn jq(command: &FileCommand) -> Vec<Target> {
