@@ -67,6 +67,14 @@ impl Event {
         }
     }
 
+    /// How the session starts, if this is a SessionStart.
+    pub fn start_source(&self) -> Option<&str> {
+        match self.kind {
+            EventKind::SessionStart => self.subject(),
+            _ => None,
+        }
+    }
+
     /// The subagent's id; empty for the main agent.
     pub fn agent_id(&self) -> &str {
         self.context.agent.as_ref().map_or("", |agent| &agent.id)

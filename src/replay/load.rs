@@ -9,7 +9,6 @@ use foldhash::HashMap;
 use super::{Enforcement, Recording};
 use crate::base::parallel;
 use crate::places::Places;
-use crate::protocol::EventKind;
 use crate::transcript::{self, SessionFiles};
 
 /// Remembers what it has read, so that it can be asked again when sessions have grown.
@@ -113,9 +112,11 @@ impl ReadSessions {
 /// A fork leaves out empty messages and all before a compaction, so a few of the steps that it
 /// copies have other keys than in the original.
 fn mark_copied_history(recording: &mut Recording) {
-    let fork = recording.session.steps.iter().position(|step| {
-        step.event.kind == EventKind::SessionStart && step.event.subject() == Some("fork")
-    });
+    let fork = recording
+        .session
+        .steps
+        .iter()
+        .position(|step| step.event.start_source() == Some("fork"));
     let copied = &mut recording.repeated[..fork.unwrap_or(0)];
     if copied.contains(&true) {
         copied.fill(true);

@@ -57,18 +57,14 @@ fn leaves_first_worktree(recording: &Recording, index: u32) -> bool {
 fn resumes_in_worktree(recording: &Recording, index: u32) -> bool {
     let event = &recording.step(index).event;
     let project = &recording.session_facts.project;
-    event.kind == EventKind::SessionStart
-        && matches!(event.subject(), Some("resume" | "fork"))
+    matches!(event.start_source(), Some("resume" | "fork"))
         && project.known_worktree(&event.context.cwd).is_some()
         && event.context.cwd != recording.step(0).event.context.cwd
 }
 
 /// Whether the step is the start of a fork, or the prompt that follows that.
 fn opens_fork(recording: &Recording, index: u32) -> bool {
-    let starts_fork = |index: u32| {
-        let event = &recording.step(index).event;
-        event.kind == EventKind::SessionStart && event.subject() == Some("fork")
-    };
+    let starts_fork = |index: u32| recording.step(index).event.start_source() == Some("fork");
     match recording.step(index).event.kind {
         EventKind::UserPromptSubmit => index.checked_sub(1).is_some_and(starts_fork),
         _ => starts_fork(index),

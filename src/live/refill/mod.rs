@@ -11,7 +11,7 @@ use anyhow::Result;
 use super::installed::Installation;
 use super::state::{Inheritance, Loss, SessionState};
 use crate::places::Places;
-use crate::protocol::{Event, EventKind};
+use crate::protocol::Event;
 use crate::replay::Recording;
 use crate::rule::{self, Owners, Rule};
 use decide::{Extent, Refill, Situation};
@@ -33,7 +33,7 @@ pub fn refill(
     let now = Situation {
         watches: &watches,
         installation: installation.stamp(),
-        is_fresh_start: matches!(start_source(event), Some("startup" | "clear")),
+        is_fresh_start: matches!(event.start_source(), Some("startup" | "clear")),
         transcript_bytes: state.loss.map(|_| transcript_bytes(event)),
     };
 
@@ -69,16 +69,9 @@ pub fn refill(
     Ok(())
 }
 
-fn start_source(event: &Event) -> Option<&str> {
-    match event.kind {
-        EventKind::SessionStart => event.subject(),
-        _ => None,
-    }
-}
-
 /// A fork's transcript is not there yet at its start, so the need to read it is kept for later.
 fn note_inheritance(state: &mut SessionState, event: &Event) {
-    if matches!(start_source(event), Some("fork" | "resume")) && state.inheritance.is_none() {
+    if matches!(event.start_source(), Some("fork" | "resume")) && state.inheritance.is_none() {
         state.inheritance = Some(if state.watches.is_empty() {
             Inheritance::HistoryAndFirings
         } else {
