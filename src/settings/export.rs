@@ -7,25 +7,20 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::compare::{self, StaleFile};
 use super::finding::Finding;
-use super::groups::NeededGroups;
 use super::lock::{Lock, LockedRule};
-use super::plan::{ClientNeed, FileChange, Plan};
+use super::plan::Plan;
 use super::recovery::{LockCondition, RecoveredLock};
 use super::register::EditPurpose;
 use super::registration::{Registrar, Subfolders};
 use super::scope::{Scope, ScopeFiles};
-use super::{docs, leftovers, obstacles, reach};
+use super::{docs, leftovers, min_client, obstacles, reach};
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::{EventKind, Version};
 use crate::rule::config::{self, Config};
 use crate::rule::drafts::{self, Draft};
-use crate::rule::{Rule, edit, script_command};
-
-/// The key of `dryhook.toml` that names the oldest Claude Code in use.
-const MIN_CLIENT: &str = "min_client";
+use crate::rule::{Rule, script_command};
 
 /// Where rules are exported to, and how.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +41,7 @@ pub struct ExportOptions {
 
 impl ExportOptions {
     /// Whether a locked rule that is not among the exported ones has to go.
-    fn drops_other_rules(self) -> bool {
+    pub(super) fn drops_other_rules(self) -> bool {
         // The user's lock may hold rules from the drafts of other projects.
         self.replaces_all && self.scope != Scope::User
     }
@@ -129,7 +124,7 @@ pub fn install(rules: &[Arc<Rule>], options: ExportOptions, places: &Places) -> 
 
     // Only the project's settings reach people whose client may be older than the user's.
     if scope == Scope::Project {
-        require_client(&mut plan, &mut new, options.min_client, places)?;
+        min_client::require(&mut plan, &mut new, options.min_client, places)?;
     }
     let registrar = registrar(&plan, options, places)?;
     replace_lock(&mut plan, &old, &new, scope, &registrar)?;
@@ -183,8 +178,7 @@ fn ensure_no_obstacle(options: ExportOptions, places: &Places) -> Result<()> {
     let found = obstacles::find(options.scope, places)?;
     ensure!(
         found.is_empty(),
-        "the rules would not run, so nothing was exported
-{}",
+        "the rules would not run, so nothing was exported\n{}",
         listed(&found, places)
     );
 
@@ -202,8 +196,7 @@ fn ensure_no_obstacle(options: ExportOptions, places: &Places) -> Result<()> {
         ensure!(
             found.is_empty(),
             "the rules would not run in subfolders, so nothing was exported; \
-             --no-subfolders does without them
-{}",
+             --no-subfolders does without them\n{}",
             listed(&found, places)
         );
     }
@@ -212,10 +205,7 @@ fn ensure_no_obstacle(options: ExportOptions, places: &Places) -> Result<()> {
 
 fn listed(findings: &[Finding], places: &Places) -> String {
     let lines: Vec<String> = findings.iter().map(|found| found.located(places)).collect();
-    lines.join(
-        "
-",
-    )
+    lines.join("\n")
 }
 
 /// Gathers what is known of the clients that will read the settings.
@@ -279,75 +269,12 @@ pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
         plan.warnings.push(advice.into());
     }
     if removes_all && old.created.iter().any(|name| name == config::FILE) {
-        remove_created_config(&mut plan, places)?;
+        min_client::remove_created_config(&mut plan, places)?;
     }
     Ok(plan)
 }
 
-/// How an installation differs from the drafts. It is current if all of this is empty.
-#[derive(Default)]
-pub struct InstallationCheck {
-    /// Why its rules do not run at all.
-    pub obstacles: Vec<Finding>,
-    /// How the lock differs from the drafts.
-    pub of_rules: Vec<String>,
-    /// How the other files differ from the lock.
-    pub of_files: Vec<StaleFile>,
-}
-
-pub fn check(
-    rules: &[Arc<Rule>],
-    options: ExportOptions,
-    places: &Places,
-) -> Result<InstallationCheck> {
-    let scope = options.scope;
-    scope.ensure_distinct(places)?;
-    let lock = Lock::of(scope, places)?;
-    ensure!(
-        !rules.is_empty() || !lock.is_empty(),
-        "there is nothing to check: {} has no draft and no installed rule for {} scope",
-        scope.claude_folder(places).display(),
-        scope.name()
-    );
-
-    let mut check = InstallationCheck {
-        obstacles: obstacles::find(scope, places)?,
-        of_rules: rule_differences(&lock, rules, options),
-        of_files: Vec::new(),
-    };
-    if !check.obstacles.is_empty() {
-        return Ok(check);
-    }
-
-    check.of_files = compare::stale_files(scope, places)?;
-    if scope == Scope::Project && reaches_subfolders(places) {
-        // Whatever else is wrong in local scope is for a check of that scope.
-        let mut local = compare::stale_files(Scope::Local, places).unwrap_or_default();
-        local.retain(|stale| matches!(stale, StaleFile::Relay(_)));
-        check.of_files.append(&mut local);
-    }
-    Ok(check)
-}
-
-fn rule_differences(lock: &Lock, rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
-    let mut found = Vec::new();
-    for rule in rules {
-        match lock.get(&rule.id) {
-            Some(locked) if locked.is(rule) => {}
-            Some(_) => found.push(format!("{} differs from its draft", rule.id)),
-            None => found.push(format!("{} is not installed", rule.id)),
-        }
-    }
-
-    if options.drops_other_rules() {
-        for locked in lock.rules.iter().filter(|locked| !is_among(locked, rules)) {
-            found.push(format!("{} is installed, but has no draft", locked.id));
-        }
-    }
-    found
-}
-
-fn is_among(locked: &LockedRule, rules: &[Arc<Rule>]) -> bool {
+pub(super) fn is_among(locked: &LockedRule, rules: &[Arc<Rule>]) -> bool {
     rules.iter().any(|rule| rule.id == locked.id)
 }
 
@@ -430,61 +357,6 @@ fn warnings(rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
         warnings.push("`dryhook` is not on PATH, so nothing is enforced until it is".into());
     }
     warnings
-}
-
-/// Plans a `min_client` that is new enough for the lock's events, or the one that the user has
-/// `given`. An old client drops the whole settings file over an event that it does not know.
-fn require_client(
-    plan: &mut Plan,
-    lock: &mut Lock,
-    given: Option<Version>,
-    places: &Places,
-) -> Result<()> {
-    let configured = Config::load(places)?.min_client;
-    let promised = given.or(configured);
-    let needed = NeededGroups::of(&lock.rules)?
-        .events()
-        .filter_map(ClientNeed::of)
-        .max();
-    // `None` is less than any version, so with no promise every need raises it.
-    plan.raises_client = needed.filter(|need| promised < Some(need.version));
-
-    let version = match (given, plan.raises_client) {
-        (Some(given), Some(ClientNeed { version, event })) => {
-            bail!("these rules need {event}, which takes Claude Code {version}, not {given}")
-        }
-        (Some(given), None) => given,
-        (None, Some(need)) => need.version,
-        (None, None) => return Ok(()),
-    };
-
-    let change = FileChange::by_editing(Config::project_file(places), |text| {
-        with_min_client(text.unwrap_or_default(), version).map(Some)
-    })?;
-    // A version that the user has named is their own setting, which outlasts the rules.
-    if change.before.is_none() && given.is_none() {
-        lock.created.push(config::FILE.into());
-    }
-    plan.add(change);
-    Ok(())
-}
-
-fn with_min_client(config: &str, version: Version) -> Result<String> {
-    let value = version.to_string().into();
-    let edited = edit::set(&files::plain(config), MIN_CLIENT, &value)?;
-    Ok(files::styled_like(&edited, config))
-}
-
-/// Plans the deletion of a `dryhook.toml` that export made, unless somebody has added to it.
-fn remove_created_config(plan: &mut Plan, places: &Places) -> Result<()> {
-    plan.edit(Config::project_file(places), |text| match text {
-        Some(text) if !holds_only_min_client(text) => Ok(Some(text.into())),
-        _ => Ok(None),
-    })
-}
-
-fn holds_only_min_client(config: &str) -> bool {
-    config.starts_with(MIN_CLIENT) && config.lines().count() == 1 && !config.contains('#')
 }
 
 /// Plans all that follows when `new` takes the place of `old`: the lock file, the settings, the

@@ -21,9 +21,12 @@
 //! | `compare` | how the settings and the docs differ from the lock |
 //! | `recovery` | what earlier exports did, if their lock is damaged or gone |
 //! | `leftovers` | what an export or a removal leaves at work |
+//! | `min_client` | the oldest client that the project's settings promise to work with |
 //! | `export` | the plan of an export or a removal |
+//! | `check` | how an installation differs from the drafts |
 //! | `doctor` | the checks of what is installed |
 
+mod check;
 mod compare;
 mod docs;
 pub mod doctor;
@@ -34,6 +37,7 @@ pub mod hooks;
 mod leftovers;
 mod live_command;
 mod lock;
+mod min_client;
 mod obstacles;
 mod plan;
 mod reach;
@@ -44,6 +48,7 @@ mod scope;
 mod splice;
 mod switched_off;
 
+pub use check::{InstallationCheck, check_installation};
 pub use compare::StaleFile;
 pub use export::ScopedRule;
 pub use finding::{Finding, FindingCode, Severity};

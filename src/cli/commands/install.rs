@@ -16,7 +16,7 @@ use crate::protocol::EventKind;
 use crate::rule::config::{Config, Switch};
 use crate::rule::{Rule, drafts};
 use crate::settings::export::{self, ExportOptions};
-use crate::settings::{ClientNeed, Lock, Plan, Scope, ScopeFiles, StaleFile, Subfolders};
+use crate::settings::{self, ClientNeed, Lock, Plan, Scope, ScopeFiles, StaleFile, Subfolders};
 use crate::workspace::{SubfolderSessions, Workspace};
 use crate::{report, styled};
 
@@ -140,7 +140,7 @@ fn check_installation(
     options: ExportOptions,
     places: &Places,
 ) -> Result<Ending> {
-    let check = export::check(rules, options, places)?;
+    let check = settings::check_installation(rules, options, places)?;
 
     let mut out = Output::new();
     let mut faults = check.of_rules.clone();
