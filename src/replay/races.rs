@@ -4,7 +4,9 @@
 use std::ops::RangeInclusive;
 
 use super::Recording;
+use crate::facts::Facts;
 use crate::protocol::{Body, EventKind};
+use crate::rule::{self, EvalMode, Judgment, Memory, Rule};
 
 /// A record's time is off from that of its hook by up to this many milliseconds. Equal times are
 /// left out, since they are those of a clock that is too coarse to tell anything.
@@ -12,8 +14,86 @@ const TOO_CLOSE: RangeInclusive<i64> = 1..=30;
 /// Bounds the search in a transcript whose records all have one time.
 const MOST_RIVALS: usize = 4;
 
+/// Follows a rule's walk through a recording, to tell which judgments rest on the order of steps.
+pub struct RaceWatch<'a> {
+    rule: &'a Rule,
+    recording: &'a Recording,
+    race: Option<Race>,
+}
+
+/// The latest steps that could have reached the hook in another order.
+struct Race {
+    first: u32,
+    last: u32,
+    memory_before: Memory,
+}
+
+impl<'a> RaceWatch<'a> {
+    pub fn new(rule: &'a Rule, recording: &'a Recording) -> Self {
+        Self {
+            rule,
+            recording,
+            race: None,
+        }
+    }
+
+    /// Takes note of a step, before it is folded into the memory.
+    pub fn note(&mut self, index: u32, memory: &Memory) {
+        if self.race.as_ref().is_some_and(|race| index <= race.last) {
+            return;
+        }
+        let last = later_rivals(self.recording, index).last();
+        self.race = last.map(|last| Race {
+            first: index,
+            last,
+            memory_before: memory.clone(),
+        });
+    }
+
+    /// Whether the judgment would be another, had rival steps come on the other side of this one.
+    pub fn depends_on_order(&self, facts: &Facts, memory: &Memory, judgment: &Judgment) -> bool {
+        let step = facts.step;
+        if self.rule.skip_waiting && races_with_task(self.recording, step) {
+            return self.fires_unless_waiting(facts, memory);
+        }
+        let Some(race) = &self.race else {
+            return false;
+        };
+
+        let later: Vec<u32> = later_rivals(self.recording, step).collect();
+        if !later.is_empty() && self.judge_after(&later, facts, memory) != *judgment {
+            return true;
+        }
+        are_rivals(self.recording, race.first, step)
+            && self.judge_after(&[step], facts, &race.memory_before) != *judgment
+    }
+
+    /// The judgment, once these steps too are in the memory.
+    fn judge_after(&self, steps: &[u32], facts: &Facts, memory: &Memory) -> Judgment {
+        let mut memory = memory.clone();
+        for step in steps {
+            rule::fold(&[self.rule], &self.recording.facts(*step), &mut memory);
+        }
+        let evaluation = self.rule.judge(facts, Some(&memory), EvalMode::Quick);
+        evaluation.judgment
+    }
+
+    fn fires_unless_waiting(&self, facts: &Facts, memory: &Memory) -> bool {
+        let mut event = facts.event.clone();
+        if let Body::Stop { background, .. } = &mut event.body {
+            background.tasks.clear();
+        }
+        let facts = Facts {
+            event: &event,
+            ..*facts
+        };
+        let evaluation = self.rule.judge(&facts, Some(memory), EvalMode::Quick);
+        event.kind == EventKind::Stop && evaluation.judgment != Judgment::Pass
+    }
+}
+
 /// The later steps that could have reached the hook before this one.
-pub fn later_rivals(recording: &Recording, index: u32) -> impl Iterator<Item = u32> {
+fn later_rivals(recording: &Recording, index: u32) -> impl Iterator<Item = u32> {
     let latest = recording.step(index).time + TOO_CLOSE.end();
     let later = (index + 1..).zip(&recording.session.steps[index as usize + 1..]);
     later
@@ -23,7 +103,7 @@ pub fn later_rivals(recording: &Recording, index: u32) -> impl Iterator<Item = u
         .filter(move |other| are_rivals(recording, index, *other))
 }
 
-pub fn are_rivals(recording: &Recording, first: u32, second: u32) -> bool {
+fn are_rivals(recording: &Recording, first: u32, second: u32) -> bool {
     let (first, second) = (recording.step(first), recording.step(second));
     // A subagent's start and stop are tied to its parent's call.
     let is_tied = |kind| matches!(kind, EventKind::SubagentStart | EventKind::SubagentStop);
@@ -37,7 +117,7 @@ pub fn are_rivals(recording: &Recording, first: u32, second: u32) -> bool {
 }
 
 /// Whether the step is a Stop at which background work was just ending.
-pub fn races_with_task(recording: &Recording, index: u32) -> bool {
+fn races_with_task(recording: &Recording, index: u32) -> bool {
     let event = &recording.step(index).event;
     matches!(&event.body, Body::Stop { background, .. } if background.is_in_flux)
 }

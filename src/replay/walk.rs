@@ -3,11 +3,12 @@
 use foldhash::HashSet;
 
 use super::probe::probe;
+use super::races::RaceWatch;
 use super::runner::ScriptRunner;
+use super::seams;
 use super::{Asked, Firing, NoVerdict, Recording, Replay, ScriptPolicy, StepRun, Undecided};
-use super::{races, seams};
 use crate::facts::{Act, Facts};
-use crate::protocol::{Answer, Body, EventKind, STOP_BLOCK_CAP, Verdict};
+use crate::protocol::{Answer, EventKind, STOP_BLOCK_CAP, Verdict};
 use crate::rule::{self, EvalMode, Judgment, Memory, Rule, Unknown};
 
 /// The steps that start calls which a rule blocks. Such a call has no events after it.
@@ -54,7 +55,7 @@ pub fn replay_without(
         recording,
         runner: ScriptRunner::new(rule, recording, policy),
         memory: Memory::default(),
-        race: None,
+        races: RaceWatch::new(rule, recording),
         blocked,
         replay: Replay::default(),
     };
@@ -75,16 +76,9 @@ struct ReplayWalk<'a> {
     recording: &'a Recording,
     runner: ScriptRunner<'a>,
     memory: Memory,
-    race: Option<Race>,
+    races: RaceWatch<'a>,
     blocked: BlockedCalls,
     replay: Replay,
-}
-
-/// The latest steps that could have reached the hook in another order.
-struct Race {
-    first: u32,
-    last: u32,
-    memory_before: Memory,
 }
 
 impl ReplayWalk<'_> {
@@ -92,7 +86,7 @@ impl ReplayWalk<'_> {
         let has_memory = self.rule.has_memory();
         for (index, kind) in self.recording.hooked_kinds() {
             if has_memory {
-                self.note_race(index);
+                self.races.note(index, &self.memory);
                 let facts = self.recording.facts(index);
                 rule::fold(&[self.rule], &facts, &mut self.memory);
             }
@@ -102,18 +96,6 @@ impl ReplayWalk<'_> {
             }
         }
         self.replay
-    }
-
-    fn note_race(&mut self, index: u32) {
-        if self.race.as_ref().is_some_and(|race| index <= race.last) {
-            return;
-        }
-        let last = races::later_rivals(self.recording, index).last();
-        self.race = last.map(|last| Race {
-            first: index,
-            last,
-            memory_before: self.memory.clone(),
-        });
     }
 
     fn is_asked(&self, index: u32) -> bool {
@@ -132,7 +114,10 @@ impl ReplayWalk<'_> {
         self.replay.asked.push(Asked { step, stages });
         if let Some(why) = seams::doubt(self.rule, self.recording, step, &evaluation.judgment) {
             evaluation.judgment = Judgment::Unknown(why);
-        } else if self.depends_on_order(&facts, &evaluation.judgment) {
+        } else if self
+            .races
+            .depends_on_order(&facts, &self.memory, &evaluation.judgment)
+        {
             evaluation.judgment = Judgment::Unknown(Unknown::Order);
         }
         if evaluation.judgment == Judgment::Pass {
@@ -160,43 +145,6 @@ impl ReplayWalk<'_> {
                 None => self.leave_undecided(step, NoVerdict::NotRun),
             },
         }
-    }
-
-    /// Whether the judgment would be another, had rival steps come on the other side of this one.
-    fn depends_on_order(&self, facts: &Facts, judgment: &Judgment) -> bool {
-        let step = facts.step;
-        if self.rule.skip_waiting && races::races_with_task(self.recording, step) {
-            return self.fires_unless_waiting(facts);
-        }
-        let Some(race) = &self.race else {
-            return false;
-        };
-
-        let differs_after = |memory: &Memory, folded: Vec<u32>| {
-            let mut memory = memory.clone();
-            for step in folded {
-                rule::fold(&[self.rule], &self.recording.facts(step), &mut memory);
-            }
-            let evaluation = self.rule.judge(facts, Some(&memory), EvalMode::Quick);
-            evaluation.judgment != *judgment
-        };
-        let later = races::later_rivals(self.recording, step).collect();
-        differs_after(&self.memory, later)
-            || races::are_rivals(self.recording, race.first, step)
-                && differs_after(&race.memory_before, vec![step])
-    }
-
-    fn fires_unless_waiting(&self, facts: &Facts) -> bool {
-        let mut event = facts.event.clone();
-        if let Body::Stop { background, .. } = &mut event.body {
-            background.tasks.clear();
-        }
-        let facts = Facts {
-            event: &event,
-            ..*facts
-        };
-        let evaluation = self.rule.judge(&facts, Some(&self.memory), EvalMode::Quick);
-        event.kind == EventKind::Stop && evaluation.judgment != Judgment::Pass
     }
 
     fn leave_undecided(&mut self, step: u32, why: NoVerdict) {
