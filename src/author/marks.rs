@@ -5,7 +5,6 @@ use anyhow::{Result, bail};
 use super::short_form::{CommandTrimmer, Expectation, ShortForm, short_forms};
 use crate::replay::check::{self, Conduct, TestResult, TestVerdict};
 use crate::replay::{NoVerdict, Recording, Replay, ScriptPolicy};
-use crate::rule::edit::RuleTable;
 use crate::rule::{Mark, Rule, Test, edit};
 
 /// How a rule stands with its marks.
@@ -83,15 +82,14 @@ impl MarkableEvent<'_> {
     /// The rule's text with the event's mark replaced, or with `None` removed.
     pub fn apply(&self, text: &str, mark: Option<Mark>) -> Result<String> {
         let key = self.recording.step(self.step).key;
-        let unmarked = edit::remove_mark(text, key)?;
         let Some(mark) = mark else {
-            return Ok(unmarked);
+            return edit::remove_mark(text, key);
         };
 
         let expect = self.expectation(mark)?;
         let test = self.faithful_form(mark)?;
         let test = test.to_marked_test(expect, mark, &id(key));
-        edit::add_table(&unmarked, RuleTable::Test, &test)
+        edit::set_mark(text, key, &test)
     }
 
     /// What the mark's test expects. The mark must fit what the rule does.

@@ -3,6 +3,7 @@
 mod faithful_marks;
 mod fixes;
 mod marks;
+mod own_words;
 mod reports;
 mod suspects;
 
