@@ -61,7 +61,7 @@ fn operand(rule: &Rule, facts: &Facts) -> Option<NamedOperand> {
 
     // Rule files get committed, so an exception names nothing private.
     let home = &*facts.event.context.home;
-    let has_secret = secrets::mask(&operand.text) != operand.text;
+    let has_secret = !secrets::known(&operand.text).is_empty();
     let has_home = !home.is_empty() && operand.text.contains(home);
     if has_secret || has_home {
         return None;

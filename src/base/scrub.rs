@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::path;
-use super::secrets::{self, MaskStyle};
+use super::secrets::{self, MaskExtent, MaskStyle};
 
 /// Anybody's home, since a transcript may come from another machine. Backslashes may be doubled, as
 /// in JSON. The second group is a home as the names of Claude Code's own folders spell it.
@@ -28,6 +28,7 @@ pub struct Scrubber {
     /// Stands for a home that is not among the `folders`.
     other_home: &'static str,
     style: MaskStyle,
+    extent: MaskExtent,
 }
 
 struct FolderSpelling {
@@ -48,7 +49,12 @@ impl Scrubber {
             folders: Vec::new(),
             other_home,
             style,
+            extent: MaskExtent::KnownAndSuspected,
         }
+    }
+
+    pub fn with_extent(self, extent: MaskExtent) -> Self {
+        Self { extent, ..self }
     }
 
     /// Also replaces this folder. One that lies in another must be given first.
@@ -76,7 +82,7 @@ impl Scrubber {
 
     /// The text with only its secrets masked, which moves nothing in it.
     pub fn mask(&self, text: &str) -> String {
-        secrets::mask_in_style(text, self.style)
+        secrets::mask_as(text, self.style, self.extent)
     }
 
     /// The personal folders in the text, in order and apart from each other.

@@ -1,9 +1,14 @@
 //! Masks secrets in text that is about to be stored or shown to others.
+//!
+//! A *known* secret has a spelling that gives it away. A *suspected* one is the value of any
+//! variable, or a word that looks random. Both are masked, unless a rule needs the suspected one.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+
+use super::words;
 
 /// Regexes for secrets. In each, the first capture group that has matched is the secret itself.
 ///
@@ -110,6 +115,21 @@ const LONG_RUN: usize = 32;
 /// As much as that, for a run whose end was cut off.
 const LONG_CUT_RUN: usize = 16;
 
+/// Values of variables that are settings, and no secrets.
+const SETTINGS: &str = "true false production prod development staging test debug info local";
+/// A shorter value or word is not suspected.
+const MIN_VALUE: usize = 4;
+const MIN_RANDOM_WORD: usize = 8;
+
+/// A variable that is given a literal value. One of the groups is the value.
+static ASSIGNMENT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let pattern = concat!(
+        r#"(?:^|[\s;(&|'"`]|\\n)[A-Z][A-Z0-9_]*="#,
+        r#"(?:'([^']*)|\\?"([^"$`]*)|([^\s"'$`;&|()]+))"#,
+    );
+    Regex::new(pattern).ok()
+});
+
 /// A test makes sure that every pattern compiles.
 static REGEXES: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     let compiled = PATTERNS.iter().map(|pattern| compile(pattern));
@@ -138,6 +158,13 @@ pub enum MaskStyle {
     ByClass,
 }
 
+/// Which secrets are masked.
+#[derive(Clone, Copy)]
+pub enum MaskExtent {
+    Known,
+    KnownAndSuspected,
+}
+
 impl MaskStyle {
     /// The text with all of its letters and digits replaced.
     pub fn cover(self, text: &str) -> String {
@@ -162,12 +189,16 @@ impl MaskStyle {
 /// The text with every letter and digit of a secret replaced. The shape stays, so a pattern that
 /// looks for secrets still finds one.
 pub fn mask(text: &str) -> String {
-    mask_in_style(text, MaskStyle::Blank)
+    mask_as(text, MaskStyle::Blank, MaskExtent::KnownAndSuspected)
 }
 
-pub fn mask_in_style(text: &str, style: MaskStyle) -> String {
+pub fn mask_as(text: &str, style: MaskStyle, extent: MaskExtent) -> String {
+    let found = match extent {
+        MaskExtent::Known => known(text),
+        MaskExtent::KnownAndSuspected => find(text),
+    };
     let mut masked = text.to_owned();
-    for secret in find(text) {
+    for secret in found {
         masked.replace_range(secret.clone(), &style.cover(&text[secret]));
     }
     masked
@@ -175,6 +206,10 @@ pub fn mask_in_style(text: &str, style: MaskStyle) -> String {
 
 /// Where the secrets stand in the text. They are in no order, and may overlap.
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    [known(text), suspected(text)].concat()
+}
+
+pub fn known(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for captures in REGEXES.iter().flat_map(|regex| regex.captures_iter(text)) {
         let secret = captures.iter().skip(1).flatten().next();
@@ -191,6 +226,37 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// The suspected secrets, in order and apart from each other.
+pub fn suspected(text: &str) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = ASSIGNMENT
+        .iter()
+        .flat_map(|regex| regex.captures_iter(text))
+        .filter_map(|captures| captures.iter().skip(1).flatten().next())
+        .filter(|value| may_be_secret(value.as_str()))
+        .map(|value| value.range())
+        .collect();
+
+    let mut random: Vec<_> = runs(text)
+        .filter(|run| looks_random(&text[run.clone()]))
+        .collect();
+    random.retain(|run| !found.iter().any(|value| value.contains(&run.start)));
+    found.append(&mut random);
+    found.sort_by_key(|range| range.start);
+    found
+}
+
+fn may_be_secret(value: &str) -> bool {
+    let is_path = value.starts_with(['/', '.', '~']);
+    value.len() >= MIN_VALUE && !is_path && !words::listed(SETTINGS, value)
+}
+
+/// Whether the run mixes letters and digits as no name does. `postgres16` is a name.
+fn looks_random(run: &str) -> bool {
+    let stem = run.trim_end_matches(|c: char| c.is_ascii_digit());
+    let has_digit = run.contains(|c: char| c.is_ascii_digit());
+    run.len() >= MIN_RANDOM_WORD && has_digit && !is_made_of_words(stem)
+}
+
 /// Where each unbroken run of ASCII letters and digits stands.
 pub fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
@@ -205,7 +271,7 @@ pub fn runs(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// Whether the run is a name such as `BillingV2Controller`. In a random one, few letters form
 /// stretches that are as long as words.
-pub fn is_made_of_words(run: &str) -> bool {
+fn is_made_of_words(run: &str) -> bool {
     const WORD_TAIL: Range<usize> = 2..15;
 
     let tails = run.split(|c: char| c.is_ascii_uppercase());
@@ -298,7 +364,21 @@ mod tests {
 
     #[test]
     fn a_mask_can_keep_the_classes_of_characters() {
-        assert_eq!(mask_in_style("PW=xY7-é", MaskStyle::ByClass), "PW=aA0-aa");
+        let masked = mask_as("PW=xY7-é", MaskStyle::ByClass, MaskExtent::Known);
+        assert_eq!(masked, "PW=aA0-aa");
+    }
+
+    #[test]
+    fn a_suspected_secret_is_masked_unless_it_is_spared() {
+        for (text, masked) in [
+            ("export X=word", "export X=XXXX"),
+            ("sh -c 'A=word B=true make'", "sh -c 'A=XXXX B=true make'"),
+            ("A='two words' B=./bin", "A='XXX XXXXX' B=./bin"),
+            ("unlock q8Zr2LmX postgres16", "unlock XXXXXXXX postgres16"),
+        ] {
+            assert_eq!(mask(text), masked);
+            assert_eq!(mask_as(text, MaskStyle::Blank, MaskExtent::Known), text);
+        }
     }
 
     #[test]

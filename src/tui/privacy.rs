@@ -168,6 +168,13 @@ mod tests {
     }
 
     #[test]
+    fn the_value_of_any_variable_is_masked() {
+        let line = styled!(Plain => "export X=", Match => "word");
+        assert_eq!(privacy().line(&line).plain(), "export X=XXXX");
+        assert_eq!(privacy().hidden_places("command = 'X=word'").len(), 4);
+    }
+
+    #[test]
     fn places_count_characters() {
         let places = privacy().hidden_places("a\né PW=b");
         assert_eq!(Vec::from_iter(places), [(1, 5)]);

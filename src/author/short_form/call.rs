@@ -11,7 +11,7 @@ use crate::shell::Access;
 
 const FILE_PATH: &str = "file_path";
 /// The fields of an input that can name its file, in the order in which they are looked at.
-const FILE_FIELDS: [&str; 3] = [FILE_PATH, "notebook_path", "path"];
+pub const FILE_FIELDS: [&str; 3] = [FILE_PATH, "notebook_path", "path"];
 const IN_BACKGROUND: &str = "run_in_background";
 /// Long or chatty fields, which a test keeps only if the rule names them.
 const BULKY_FIELDS: &str = "content new_string old_string new_source edits prompt plan description";

@@ -6,6 +6,7 @@ use std::ops::Not;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::call::FILE_FIELDS;
 use super::scrub::TestScrubber;
 use crate::rule::Mark;
 
@@ -143,6 +144,12 @@ impl ShortForm {
             .collect()
     }
 
+    /// Each step's prompt, reply, output and inputs, other than its command line and its file.
+    pub(super) fn free_texts_mut(&mut self) -> Vec<&mut String> {
+        let steps = self.after.iter_mut().chain(iter::once(&mut self.own));
+        steps.flat_map(TestStep::free_texts_mut).collect()
+    }
+
     /// The whole `[[test]]` table.
     pub fn to_test(&self, expect: Expectation) -> Value {
         self.to_table(expect, None)
@@ -192,6 +199,18 @@ impl TestStep {
         }
     }
 
+    fn free_texts_mut(&mut self) -> Vec<&mut String> {
+        match &mut self.body {
+            Some(TestBody::Call(call)) => call.free_texts_mut(),
+            Some(TestBody::Prompt { prompt }) => vec![prompt],
+            Some(TestBody::Stop { reply, .. }) => reply.iter_mut().collect(),
+            Some(TestBody::Source { .. } | TestBody::EarlierSource { .. }) | None => {
+                let calls = self.batch_call.iter_mut();
+                calls.flat_map(TestCall::free_texts_mut).collect()
+            }
+        }
+    }
+
     fn scrub(&mut self, scrubber: &TestScrubber) {
         // Each `scrub` names all the fields, so that a new one cannot reach a file unscrubbed.
         let Self {
@@ -238,6 +257,16 @@ impl TestBody {
 }
 
 impl TestCall {
+    fn free_texts_mut(&mut self) -> Vec<&mut String> {
+        let mut texts = Vec::from_iter(&mut self.output);
+        for (name, field) in self.input.iter_mut().flatten() {
+            if !FILE_FIELDS.contains(&name.as_str()) {
+                texts.extend(strings_mut(field));
+            }
+        }
+        texts
+    }
+
     fn scrub(&mut self, scrubber: &TestScrubber) {
         let Self {
             index: _,
@@ -256,6 +285,16 @@ impl TestCall {
         if let Some(input) = input {
             scrubber.scrub_input(input);
         }
+    }
+}
+
+/// The strings in a value, however deep.
+fn strings_mut(value: &mut Value) -> Vec<&mut String> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.iter_mut().flat_map(strings_mut).collect(),
+        Value::Object(fields) => fields.values_mut().flat_map(strings_mut).collect(),
+        Value::Null | Value::Bool(_) | Value::Number(_) => Vec::new(),
     }
 }
 

@@ -3,19 +3,20 @@
 use serde_json::{Map, Value};
 
 use crate::base::scrub::Scrubber;
-use crate::base::secrets::MaskStyle;
+use crate::base::secrets::{MaskExtent, MaskStyle};
 use crate::rule::Test;
 
 /// Stands for a home that is not the session's own.
 const OTHER_HOME: &str = "/home/other";
 
-/// Masks secrets, and moves the project and the home to the folders in which tests take place.
+/// Masks known secrets, and moves the project and the home to the folders in which tests take
+/// place. Suspected ones are left to `trim`, which can tell whether the rule needs them.
 pub struct TestScrubber(Scrubber);
 
 impl TestScrubber {
     /// Each of the `worktrees` is moved to where a test knows it for a part of the project.
     pub fn new(root: &str, home: &str, worktrees: &[String], style: MaskStyle) -> Self {
-        let mut scrubber = Scrubber::new(OTHER_HOME, style);
+        let mut scrubber = Scrubber::new(OTHER_HOME, style).with_extent(MaskExtent::Known);
         for (number, worktree) in (1..).zip(worktrees) {
             let stand_in = format!("{}/.claude/worktrees/{number}", Test::ROOT);
             scrubber = scrubber.with_folder(worktree, &stand_in);

@@ -22,22 +22,12 @@ use crate::shell::{self, Command, CommandLine, Env};
 
 /// Programs that decide the folder of the statements after them.
 const SETTING_PROGRAMS: &str = "cd pushd popd";
-/// Values of variables that are settings, and no secrets.
-const SETTINGS: &str = "true false production prod development staging test debug info local";
-/// A shorter value or word is too short to be a secret.
-const MIN_SECRET: usize = 4;
-const MIN_RANDOM_WORD: usize = 8;
 /// The most tests that are run for one kind of cut in one line. A script takes longer over each.
 const MAX_TRIALS: usize = 64;
 const MAX_SCRIPT_TRIALS: usize = 3;
 
 static SEPARATOR: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?:&&|\|\||;|\n)\s*").ok());
-/// A variable that is given a literal value. One of the groups is the value.
-static ASSIGNMENT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let pattern = r#"(?:^|[\s;(])[A-Z][A-Z0-9_]*=(?:'([^']*)'|"([^"$`]*)"|([^\s"'$`;&|()]+))"#;
-    Regex::new(pattern).ok()
-});
 
 pub struct CommandTrimmer<'a> {
     pub rule: &'a Rule,
@@ -49,27 +39,58 @@ pub struct CommandTrimmer<'a> {
     pub is_faithful: &'a dyn Fn(&ShortForm) -> bool,
 }
 
-/// One command line of a form.
+/// One command line of a form, or one of its other texts.
 struct LineInForm<'a> {
     form: &'a mut ShortForm,
+    kind: FormText,
     position: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum FormText {
+    Command,
+    Free,
 }
 
 impl LineInForm<'_> {
     fn text(&mut self) -> &mut String {
-        self.form.commands_mut().swap_remove(self.position)
+        let mut texts = match self.kind {
+            FormText::Command => self.form.commands_mut(),
+            FormText::Free => self.form.free_texts_mut(),
+        };
+        texts.swap_remove(self.position)
     }
 }
 
 impl CommandTrimmer<'_> {
     /// The form must be faithful, and stays so.
     pub fn trim(&self, form: &mut ShortForm) {
+        self.trim_commands(form);
+
+        for position in 0..form.free_texts_mut().len() {
+            let kind = FormText::Free;
+            let mut line = LineInForm {
+                form,
+                kind,
+                position,
+            };
+            let masks = self.opaque_values(line.text());
+            self.make_harmless_cuts(&mut line, masks);
+        }
+    }
+
+    fn trim_commands(&self, form: &mut ShortForm) {
         let count = form.commands_mut().len();
         let has_own = form.call().is_some_and(|call| call.command.is_some());
 
         for position in 0..count {
             let is_own = has_own && position + 1 == count;
-            let mut line = LineInForm { form, position };
+            let kind = FormText::Command;
+            let mut line = LineInForm {
+                form,
+                kind,
+                position,
+            };
             // Nothing tells which part a rule has missed, or which part a script reads.
             let is_missed = is_own && self.mark == Mark::Missed;
             if !is_missed && self.rule.script().is_none() {
@@ -105,7 +126,7 @@ impl CommandTrimmer<'_> {
 
             let before = line.text().clone();
             *line.text() = replaced(&before, batch);
-            let is_harmless = self.reads_alike(&before, line.text());
+            let is_harmless = line.kind == FormText::Free || self.reads_alike(&before, line.text());
             if !is_harmless || !(self.is_faithful)(line.form) {
                 *line.text() = before;
                 if batch.len() > 1 {
@@ -203,23 +224,9 @@ impl CommandTrimmer<'_> {
         cuts
     }
 
-    /// Masks for the values of variables and for words that look random, unless the rule has them.
+    /// Masks for what may be a secret, unless the rule has it.
     fn opaque_values(&self, text: &str) -> Vec<Replacement> {
-        let mut ranges: Vec<Range<usize>> = ASSIGNMENT
-            .iter()
-            .flat_map(|regex| regex.captures_iter(text))
-            .filter_map(|captures| captures.iter().skip(1).flatten().next())
-            .filter(|value| may_be_secret(value.as_str()))
-            .map(|value| value.range())
-            .collect();
-        for run in secrets::runs(text) {
-            let is_in_value = ranges.iter().any(|value| value.contains(&run.start));
-            if !is_in_value && looks_random(&text[run.clone()]) {
-                ranges.push(run);
-            }
-        }
-        ranges.sort_by_key(|range| range.start);
-
+        let mut ranges = secrets::suspected(text);
         let terms = self.terms();
         ranges.retain(|range| !terms.contains(&text[range.clone()].to_lowercase()));
         ranges
@@ -336,16 +343,4 @@ fn add_terms(value: &Value, terms: &mut BTreeSet<String>) {
 
 fn mentions(text: &str, terms: &BTreeSet<String>) -> bool {
     secrets::runs(text).any(|run| terms.contains(&text[run].to_lowercase()))
-}
-
-fn may_be_secret(value: &str) -> bool {
-    let is_path = value.starts_with(['/', '.', '~']);
-    value.len() >= MIN_SECRET && !is_path && !words::listed(SETTINGS, value)
-}
-
-/// Whether the run mixes letters and digits as no name does. `postgres16` is a name.
-fn looks_random(run: &str) -> bool {
-    let stem = run.trim_end_matches(|c: char| c.is_ascii_digit());
-    let has_digit = run.contains(|c: char| c.is_ascii_digit());
-    run.len() >= MIN_RANDOM_WORD && has_digit && !secrets::is_made_of_words(stem)
 }

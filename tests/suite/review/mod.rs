@@ -5,6 +5,7 @@ mod fixes;
 mod marks;
 mod own_words;
 mod reports;
+mod suspected_secrets;
 mod suspects;
 
 use crate::scratch::Scratch;
