@@ -75,16 +75,19 @@ pub fn check(
             found.push(diagnosis);
             continue;
         }
-        found.extend(relative_script(&script, &shown));
         if project == ProjectFolder::Unknown {
+            found.extend(relative_script(&script, &shown));
+            continue;
+        }
+        if !script.path.exists() && !launch::is_tested_for(&script, handler) {
+            // No other spelling of its path would find the script.
+            found.push(missing_script(&script, &shown, kind));
             continue;
         }
 
+        found.extend(relative_script(&script, &shown));
         if is_split {
             found.push(unquoted_path(&shown));
-        }
-        if !launch::is_tested_for(&script, handler) {
-            found.extend(missing_script(&script, &shown, kind));
         }
         // Reading a pipe or a device might never end.
         if script.path.is_file() {
@@ -183,11 +186,7 @@ fn relative_script(script: &NamedScript, shown: &str) -> Option<Diagnosis> {
 }
 
 /// The script is not there.
-fn missing_script(script: &NamedScript, shown: &str, kind: EventKind) -> Option<Diagnosis> {
-    if script.path.exists() {
-        return None;
-    }
-
+fn missing_script(script: &NamedScript, shown: &str, kind: EventKind) -> Diagnosis {
     // These interpreters exit 2 over a missing file, which Claude Code takes for a block.
     let exits_2 = script
         .interpreter
@@ -198,12 +197,12 @@ fn missing_script(script: &NamedScript, shown: &str, kind: EventKind) -> Option<
     } else {
         "the hook fails every time, and enforces nothing"
     };
-    Some(Diagnosis {
+    Diagnosis {
         code: FindingCode::MissingScript,
         what: format!("there is no `{shown}`"),
         consequence: consequence.into(),
         fix: "restore it, or remove the hook".into(),
-    })
+    }
 }
 
 /// The script is started as a program, which its mode does not allow.
@@ -370,7 +369,8 @@ mod tests {
         check(Stop, "./fine.sh", &[RelativeScript]);
         check(Stop, "'@/fine.sh'", &[LiteralVariable]);
         check(Stop, "@/gone.sh", &[MissingScript]);
-        check(Stop, "./gone.sh", &[RelativeScript, MissingScript]);
+        check(Stop, "./gone.sh", &[MissingScript]);
+        check(Stop, "[ -x ./gone.sh ] && ./gone.sh", &[RelativeScript]);
         check(Stop, "[ -x @/gone.sh ] && @/gone.sh", &[]);
         check(Stop, "if test -d @/bin; then @/bin/gone.sh; fi", &[]);
         check(Stop, "rm -f $TMP; @/gone.sh", &[MissingScript]);
