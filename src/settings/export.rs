@@ -239,7 +239,7 @@ pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
         recovered.claim_drafts(places);
         recovered.lock
     } else {
-        Lock::of(scope, places)?
+        sound_lock(scope, places)?
     };
     if let Some(id) = ids.iter().find(|id| old.get(id).is_none()) {
         bail!("`{id}` is not installed in {} scope", scope.name());
@@ -272,6 +272,24 @@ pub fn remove(ids: &[String], scope: Scope, places: &Places) -> Result<Plan> {
         min_client::remove_created_config(&mut plan, places)?;
     }
     Ok(plan)
+}
+
+/// The lock, for a removal of some rules. What is left of a damaged one may lack others, which
+/// would go too without a word.
+fn sound_lock(scope: Scope, places: &Places) -> Result<Lock> {
+    let recovered = RecoveredLock::of(scope, places)?;
+    let fault = match recovered.condition {
+        LockCondition::Sound => return Ok(recovered.lock),
+        LockCondition::Missing => "missing",
+        LockCondition::Damaged => "damaged",
+    };
+    let lock = places.show(&scope.files(places).lock);
+    let scope = scope.name();
+    bail!(
+        "{lock} is {fault}, so it is not known which rules should stay; nothing was removed\n\
+         To remove all of them: dryhook remove --scope {scope}\n\
+         To keep the others, first install all drafts anew: dryhook export --scope {scope}"
+    )
 }
 
 pub(super) fn is_among(locked: &LockedRule, rules: &[Arc<Rule>]) -> bool {

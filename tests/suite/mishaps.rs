@@ -92,6 +92,22 @@ fn a_removal_needs_no_sound_lock() {
 }
 
 #[test]
+fn a_removal_of_one_rule_names_the_ways_past_a_lost_lock() {
+    for scratch in lost_locks().map(with_lock) {
+        let before = scratch.read(SETTINGS);
+        let refused = scratch.run("remove gate --yes").exits(2);
+        refused
+            .says("dryhook remove --scope project")
+            .says("dryhook export --scope project");
+        assert_eq!(scratch.read(SETTINGS), before);
+
+        scratch.run("export --scope project --yes").exits(0);
+        scratch.run("remove gate --yes").exits(0).says("Removed");
+        assert!(scratch.read(LOCK).contains("\"go\""));
+    }
+}
+
+#[test]
 fn an_export_rebuilds_a_lost_lock_and_doubles_nothing() {
     for scratch in lost_locks().map(with_lock) {
         let before = scratch.read(SETTINGS);
