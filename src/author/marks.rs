@@ -1,6 +1,7 @@
 //! Marks: a person's word on a firing or a pass, kept as a test in the rule's file.
 
 use anyhow::{Result, bail};
+use serde_json::Value;
 
 use super::short_form::{CommandTrimmer, Expectation, ShortForm, short_forms};
 use crate::replay::check::{self, Conduct, TestResult, TestVerdict};
@@ -53,6 +54,22 @@ pub fn test_of(rule: &Rule, key: u64) -> Option<&Test> {
         .find(|test| test.mark.is_some_and(|mark| mark.key == key))
 }
 
+/// A change to the mark on one step, which fits whatever text the rule has by then.
+pub struct MarkEdit {
+    key: u64,
+    /// `None` removes the mark.
+    test: Option<Value>,
+}
+
+impl MarkEdit {
+    pub fn apply(&self, text: &str) -> Result<String> {
+        match &self.test {
+            Some(test) => edit::set_mark(text, self.key, test),
+            None => edit::remove_mark(text, self.key),
+        }
+    }
+}
+
 /// An event that a rule was asked about, which a person can mark.
 #[derive(Clone, Copy)]
 pub struct MarkableEvent<'a> {
@@ -81,15 +98,20 @@ impl MarkableEvent<'_> {
 
     /// The rule's text with the event's mark replaced, or with `None` removed.
     pub fn apply(&self, text: &str, mark: Option<Mark>) -> Result<String> {
+        self.edit(mark)?.apply(text)
+    }
+
+    /// Works out the mark's test, which runs the rule's script if it has one.
+    pub fn edit(&self, mark: Option<Mark>) -> Result<MarkEdit> {
         let key = self.recording.step(self.step).key;
         let Some(mark) = mark else {
-            return edit::remove_mark(text, key);
+            return Ok(MarkEdit { key, test: None });
         };
 
         let expect = self.expectation(mark)?;
-        let test = self.faithful_form(mark)?;
-        let test = test.to_marked_test(expect, mark, &id(key));
-        edit::set_mark(text, key, &test)
+        let form = self.faithful_form(mark)?;
+        let test = Some(form.to_marked_test(expect, mark, &id(key)));
+        Ok(MarkEdit { key, test })
     }
 
     /// What the mark's test expects. The mark must fit what the rule does.

@@ -171,11 +171,16 @@ impl Buffer {
         self.jump(cursor.0, cursor.1);
     }
 
-    /// Like `replace`, but saved at once if nothing else is unsaved.
-    pub fn replace_and_keep_saved(&mut self, text: &str) -> Result<()> {
-        let was_saved = self.agrees_with_disk()?;
+    /// Makes an edit that is saved at once if nothing else is unsaved. It then starts from what the
+    /// file holds now, which another process may just have changed.
+    pub fn edit_and_keep_saved(&mut self, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+        let _turn = WriteTurn::at_file(&self.path, write_turn::BRIEF)?;
+        if !self.is_unsaved() {
+            self.revert()?;
+        }
+        let was_saved = !self.is_unsaved();
         let before = self.text();
-        self.replace(text);
+        self.replace(&edit(&before)?);
 
         if was_saved {
             if self.text() != before {
@@ -358,6 +363,11 @@ mod tests {
         });
     }
 
+    fn append_and_keep_saved(buffer: &mut Buffer, more: &str) {
+        let edited = buffer.edit_and_keep_saved(|text| Ok(format!("{text}{more}")));
+        edited.unwrap();
+    }
+
     #[track_caller]
     fn check(buffer: &Buffer, in_editor: &str, on_disk: &str) {
         assert_eq!(buffer.text(), in_editor);
@@ -389,22 +399,36 @@ mod tests {
         let file = FileOnDisk::new();
         let mut buffer = file.open();
 
-        buffer.replace_and_keep_saved("new").unwrap();
-        check(&buffer, "new", "new");
+        append_and_keep_saved(&mut buffer, "er");
+        check(&buffer, "older", "older");
         buffer.undo().unwrap();
         check(&buffer, "old", "old");
         buffer.redo().unwrap();
-        check(&buffer, "new", "new");
+        check(&buffer, "older", "older");
     }
 
     #[test]
-    fn nothing_is_saved_unasked_over_a_change_on_disk() {
+    fn two_runs_keep_each_others_saved_changes() {
+        let file = FileOnDisk::new();
+        let mut first = file.open();
+        let mut second = file.open();
+
+        append_and_keep_saved(&mut first, " 1");
+        append_and_keep_saved(&mut second, " 2");
+        check(&second, "old 1 2", "old 1 2");
+        second.undo().unwrap();
+        check(&second, "old 1", "old 1");
+    }
+
+    #[test]
+    fn nothing_is_saved_unasked_beside_an_unsaved_edit() {
         let file = FileOnDisk::new();
         let mut buffer = file.open();
+        buffer.replace("mine");
         fs::write(&file.path, "theirs").unwrap();
 
-        buffer.replace_and_keep_saved("new").unwrap();
-        check(&buffer, "new", "theirs");
+        append_and_keep_saved(&mut buffer, " too");
+        check(&buffer, "mine too", "theirs");
     }
 
     #[test]

@@ -48,8 +48,8 @@ fn set(app: &mut App, choose: fn(&MarkableEvent) -> Option<Mark>) -> Result<()> 
     let toml = entry
         .toml_mut()
         .context("Marks are kept in a rule file; a adopts this hook as a draft.")?;
-    let marked = event.apply(&toml.text(), mark)?;
-    toml.replace_and_keep_saved(&marked)?;
+    let edit = event.edit(mark)?;
+    toml.edit_and_keep_saved(|text| edit.apply(text))?;
 
     let kept = if toml.is_unsaved() {
         "a test in the unsaved draft"
