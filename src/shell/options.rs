@@ -47,6 +47,8 @@ pub struct Args<'a> {
     valued: ValuedSource<'a>,
     /// The first operand, once it has been read, or the next if the first only names a group.
     subcommand: Option<&'a str>,
+    /// The operand after the subcommand, once it has been read.
+    action: Option<&'a str>,
     style: FlagStyle,
     /// A `--` has been read, so all that follows are operands.
     options_ended: bool,
@@ -60,6 +62,7 @@ impl<'a> Args<'a> {
             rest: words.get(1..).unwrap_or_default(),
             valued: ValuedSource::Program(program),
             subcommand: None,
+            action: None,
             style: flag_style(program),
             options_ended: false,
         }
@@ -71,6 +74,7 @@ impl<'a> Args<'a> {
             rest: args,
             valued: ValuedSource::List(valued),
             subcommand: None,
+            action: None,
             style: FlagStyle::Clusters,
             options_ended: false,
         }
@@ -151,7 +155,7 @@ impl<'a> Args<'a> {
         match self.valued {
             ValuedSource::List(options) => ValuedOptions::from_list(options),
             ValuedSource::Program(program) => {
-                ValuedOptions::of(program, self.subcommand).unwrap_or_default()
+                ValuedOptions::of_action(program, self.subcommand, self.action).unwrap_or_default()
             }
         }
     }
@@ -217,6 +221,8 @@ impl<'a> Iterator for Args<'a> {
         if !self.is_option(text) {
             if self.awaits_subcommand() {
                 self.subcommand = Some(text);
+            } else if self.action.is_none() {
+                self.action = Some(text);
             }
             Some(Arg::Operand(word))
         } else if self.style == FlagStyle::Clusters && !text.starts_with("--") {
@@ -360,6 +366,15 @@ mod tests {
         check("git status -s src", "<status> -s <src>");
         check("docker compose -f a.yml up", "<compose> -f(a.yml) <up>");
         check("docker rm -f web", "<rm> -f <web>");
+        check("gh pr create -m v1 -d", "<pr> <create> -m(v1) -d");
+        check("gh pr merge -m 12", "<pr> <merge> -m <12>");
+        check("bun -r ./setup.ts test", "-r(./setup.ts) <test>");
+        check("bun add -d vitest", "<add> -d <vitest>");
+        check("uv add -r a.txt", "<add> -r(a.txt)");
+        check(
+            "yarn workspaces foreach -p run",
+            "<workspaces> <foreach> -p <run>",
+        );
     }
 
     #[test]

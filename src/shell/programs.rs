@@ -20,7 +20,7 @@ const COMMON: &str = "\
 const WITHOUT_CLUSTERS: &str = "\
     go gofmt find java javac terraform tofu packer gcc g++ cc clang clang++ ffmpeg xcodebuild \
     openssl swiftc dotnet msbuild convert magick sqlite3 pwsh powershell mvn mvnw gradle gradlew \
-    goimports gofumpt clang-format";
+    goimports gofumpt clang-format shfmt fieldalignment modernize";
 
 /// Programs whose operands are tasks, of which any may come first.
 const TASK_RUNNERS: &[&str] = &["make", "gmake", "gradle", "gradlew", "mvn", "mvnw", "rake"];

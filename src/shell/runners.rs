@@ -78,7 +78,7 @@ const RUNNERS: &[Runner] = &[
     always("uv", UV).under("run"),
     always("npm", NPM).under("exec x"),
     always("pnpm", PNPM).under("exec dlx"),
-    always("yarn", YARN).under("exec dlx"),
+    always("yarn", "-p --package --cwd").under("exec dlx"),
     always("bun", "-p -F --package --cwd --filter").under("x"),
     always(
         "poetry pipenv pdm hatch rye pipx pixi devbox",

@@ -11,19 +11,29 @@ use crate::base::words::listed;
 pub struct ValuedOptions<'a> {
     of_program: &'a str,
     of_position: &'a str,
+    of_action: &'a str,
 }
 
 impl<'a> ValuedOptions<'a> {
     pub fn from_list(options: &'a str) -> Self {
         Self {
             of_program: options,
-            of_position: "",
+            ..Self::default()
         }
     }
 
     /// Those of the program after `subcommand`, or before there is one. `None` for a program of
     /// which nothing is known.
     pub fn of(program: &str, subcommand: Option<&str>) -> Option<Self> {
+        Self::of_action(program, subcommand, None)
+    }
+
+    /// The same after an `action`, which is the operand after the subcommand.
+    pub fn of_action(
+        program: &str,
+        subcommand: Option<&str>,
+        action: Option<&str>,
+    ) -> Option<Self> {
         let row = PROGRAMS.iter().find(|row| listed(row.programs, program))?;
         let of_position = match subcommand {
             None => row.before_subcommand,
@@ -32,11 +42,16 @@ impl<'a> ValuedOptions<'a> {
         Some(Self {
             of_program: row.anywhere,
             of_position,
+            of_action: subcommand
+                .zip(action)
+                .map_or("", |pair| row.options_of_action(pair)),
         })
     }
 
     pub fn contains(&self, entry: &str) -> bool {
-        listed(self.of_program, entry) || listed(self.of_position, entry)
+        listed(self.of_program, entry)
+            || listed(self.of_position, entry)
+            || listed(self.of_action, entry)
     }
 }
 
@@ -51,6 +66,8 @@ struct ProgramOptions {
     before_subcommand: &'static str,
     /// Subcommands, and the options that hold after any of them.
     after: &'static [(&'static str, &'static str)],
+    /// The same for pairs of a subcommand and its action, written as `pr:create`.
+    actions: &'static [(&'static str, &'static str)],
 }
 
 impl ProgramOptions {
@@ -58,6 +75,16 @@ impl ProgramOptions {
         let mut rows = self.after.iter();
         rows.find(|(subcommands, _)| listed(subcommands, subcommand))
             .map_or("", |(_, options)| options)
+    }
+
+    fn options_of_action(&self, wanted: (&str, &str)) -> &'static str {
+        let mut rows = self.actions.iter();
+        rows.find(|(pairs, _)| {
+            pairs
+                .split(' ')
+                .any(|pair| pair.split_once(':') == Some(wanted))
+        })
+        .map_or("", |(_, options)| options)
     }
 }
 
@@ -68,26 +95,42 @@ const fn row(programs: &'static str, anywhere: &'static str) -> ProgramOptions {
         anywhere,
         before_subcommand: "",
         after: &[],
+        actions: &[],
     }
 }
 
 // `wrappers` needs these too, to find the command that such a program starts.
 pub const UV: &str = "\
-    -p -w -i -f -P -C --python --with --with-editable --with-requirements --project --directory \
-    --extra --no-extra --group --no-group --only-group --package --env-file --from --color \
-    --cache-dir --config-file --index --default-index --index-url --extra-index-url --find-links \
-    --index-strategy --resolution --prerelease --exclude-newer --link-mode --upgrade-package \
-    --reinstall-package --refresh-package --python-platform --python-preference --config-setting \
-    --constraints --overrides --allow-insecure-host";
+    -p -w -i -f -P -C -c -b --python --with --with-editable --with-requirements --project \
+    --directory --extra --no-extra --group --no-group --only-group --package --env-file --from \
+    --color --cache-dir --config-file --index --default-index --index-url --extra-index-url \
+    --find-links --index-strategy --resolution --prerelease --exclude-newer --link-mode \
+    --upgrade-package --reinstall-package --refresh-package --python-platform --python-preference \
+    --config-setting --constraints --overrides --allow-insecure-host --build-constraints \
+    --torch-backend --keyring-provider --upgrade-group --fork-strategy --exclude-newer-package \
+    --no-editable-package --no-sources-package --config-settings-package \
+    --no-build-isolation-package --no-build-package --no-binary-package --no-install-package \
+    --prerelease-package";
 pub const NPM: &str = "\
     -C -w --prefix --workspace --registry --loglevel --userconfig --cache --tag --omit --include \
     --package --otp --access --scope --location --script-shell";
 pub const PNPM: &str = "\
     -C -F --dir --filter --filter-prod --reporter --loglevel --package --registry --store-dir \
-    --workspace-concurrency --resume-from";
-pub const YARN: &str = "-p --cwd --filter --registry --package --mutex --cache-folder";
-pub const BUN: &str = "-F --cwd --filter --registry --package --env-file --config";
+    --workspace-concurrency --resume-from --env-file --state-dir --userconfig --https-proxy \
+    --http-proxy --no-proxy --test-pattern --changed-files-ignore-pattern --allow-build --cpu \
+    --os --libc --lockfile-dir --network-concurrency --node-linker --save-prefix \
+    --save-catalog-name";
+pub const YARN: &str = "\
+    --cwd --registry --package --mutex --cache-folder --global-folder --https-proxy --link-folder \
+    --modules-folder --network-concurrency --network-timeout --otp --preferred-cache-folder \
+    --proxy --use-yarnrc";
+pub const BUN: &str = "\
+    -F --cwd --filter --registry --package --env-file --elide-lines --shell --preload --require \
+    --import --eval --print --port --conditions --tsconfig-override --define --loader --ca \
+    --cafile --cache-dir --backend --omit --linker --cpu --os --minimum-release-age";
 
+/// The short options of `bun` where it runs code. `bun add -d` and `bun install -p` take no value.
+const BUN_RUNTIME: &str = "-r -e -p -d -l";
 const COMPOSE: &str = "\
     --file --project-name --profile --env-file --project-directory --progress --ansi --parallel";
 const GIT_HISTORY: &str = "\
@@ -137,14 +180,47 @@ const DOCKER_SUBCOMMANDS: &[(&str, &str)] = &[
     ("compose", "-f -p"),
     (
         "run create exec",
-        "-e -v -p -w -u -l -m -h --env --env-file --volume --publish --workdir --user --label \
-         --memory --hostname --name --network --mount --entrypoint --platform --restart --cpus \
-         --add-host --cap-add --device --gpus",
+        "-a -c -e -v -p -w -u -l -m -h --add-host --annotation --attach --blkio-weight \
+         --blkio-weight-device --cap-add --cap-drop --cgroup-parent --cgroupns --cidfile \
+         --cpu-count --cpu-percent --cpu-period --cpu-quota --cpu-rt-period --cpu-rt-runtime \
+         --cpu-shares --cpus --cpuset-cpus --cpuset-mems --detach-keys --device \
+         --device-cgroup-rule --device-read-bps --device-read-iops --device-write-bps \
+         --device-write-iops --dns --dns-option --dns-search --domainname --entrypoint --env \
+         --env-file --env-from-file --expose --gpus --group-add --health-cmd --health-interval \
+         --health-retries --health-start-interval --health-start-period --health-timeout \
+         --hostname --index --ip --ip6 --ipc --isolation --kernel-memory --label --label-file \
+         --link --link-local-ip --log-driver --log-opt --mac-address --memory \
+         --memory-reservation --memory-swap --memory-swappiness --mount --name --net --network \
+         --network-alias --oom-score-adj --pid --pids-limit --platform --pod --publish --pull \
+         --restart --runtime --secret --security-opt --shm-size --stop-signal --stop-timeout \
+         --storage-opt --sysctl --tmpfs --ulimit --user --userns --uts --volume --volume-driver \
+         --volumes-from --workdir",
     ),
     (
         "build",
-        "-t -f -o --tag --file --output --build-arg --target --platform --progress --secret",
+        "-t -f -o -m -c --tag --file --output --build-arg --target --platform --progress \
+         --secret --add-host --cache-from --iidfile --label --memory --network --shm-size \
+         --ulimit",
     ),
+];
+
+/// The short options of `gh` differ from one action to the next: `pr merge -m` takes no value.
+const GH_ACTIONS: &[(&str, &str)] = &[
+    (
+        "pr:create pr:new issue:create issue:new",
+        "-a -l -m -p -r -T",
+    ),
+    ("pr:list pr:ls issue:list issue:ls", "-a -A -l -m -s"),
+    ("pr:edit issue:edit", "-m"),
+    ("pr:merge", "-A"),
+    ("pr:close issue:close", "-c -r --comment"),
+    ("pr:checks run:watch", "-i"),
+    ("run:list run:ls", "-c -e -L -s -u -w"),
+    ("run:view", "-a -j"),
+    ("release:create release:new", "-n -F"),
+    ("repo:create repo:new", "-d -g -h -l -r -s -p"),
+    ("workflow:run", "-F -f -r"),
+    ("secret:set", "-a -e -f -o -r -v"),
 ];
 
 const PROGRAMS: &[ProgramOptions] = &[
@@ -187,7 +263,11 @@ const PROGRAMS: &[ProgramOptions] = &[
     row("base64", "-w -o --wrap --output"),
     row("iconv", "-f -t -o --from-code --to-code --output"),
     row("jq", "-f -L --indent --from-file"),
-    row("yq", "-o -p -I --output-format --input-format --from-file"),
+    row(
+        "yq",
+        "-o -p -I -f -s --output-format --input-format --from-file --expression --indent \
+         --front-matter --split-exp --csv-separator --properties-separator",
+    ),
     // Writers and deleters.
     row("sed gsed", "-e -f -l -i? --expression --file"),
     row("awk gawk mawk", "-F -v -f -i"),
@@ -208,12 +288,21 @@ const PROGRAMS: &[ProgramOptions] = &[
     ),
     row(
         "rsync",
-        "-e -f -B -T -M --rsh --filter --exclude --include --exclude-from --include-from \
-         --files-from --rsync-path --chmod --chown --bwlimit --timeout --port --link-dest \
-         --backup-dir --log-file --max-size --min-size",
+        "-e -f -B -T -M --info --debug --stderr --backup-dir --suffix --chmod --checksum-choice \
+         --block-size --rsh --rsync-path --max-delete --max-size --min-size --max-alloc \
+         --partial-dir --usermap --groupmap --chown --timeout --contimeout --modify-window \
+         --temp-dir --compare-dest --copy-dest --link-dest --compress-choice --compress-level \
+         --compress-threads --skip-compress --filter --exclude --exclude-from --include \
+         --include-from --files-from --copy-as --address --port --sockopts --outbuf \
+         --remote-option --out-format --log-file --log-file-format --password-file --early-input \
+         --bwlimit --stop-after --stop-at --write-batch --only-write-batch --read-batch \
+         --protocol --iconv --checksum-seed",
     ),
     row("scp", "-c -F -i -J -l -o -P -S"),
-    row("ssh", "-b -c -D -E -F -i -J -L -l -o -p -R -S -W"),
+    row(
+        "ssh",
+        "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w",
+    ),
     row(
         "tar gtar bsdtar",
         "-f -C -T -X -I --file --directory --files-from --exclude --exclude-from \
@@ -232,25 +321,65 @@ const PROGRAMS: &[ProgramOptions] = &[
     ),
     row(
         "wget",
-        "-O -o -a -P -i -t -T -U -e --output-document --output-file --directory-prefix \
-         --input-file --tries --timeout --user-agent --header --post-data --post-file",
+        "-O -o -a -P -i -t -T -U -e -B -w -Q -l -A -R -D -I -X -n? --output-document \
+         --output-file --append-output --directory-prefix --input-file --tries --timeout \
+         --user-agent --header --post-data --post-file --execute --base --wait --waitretry \
+         --quota --level --accept --reject --domains --config --progress --dns-timeout \
+         --connect-timeout --read-timeout --limit-rate --user --password --http-user \
+         --http-password --cut-dirs --referer --load-cookies --save-cookies --method --body-data \
+         --body-file --secure-protocol --certificate --private-key --ca-certificate \
+         --retry-on-http-error",
     ),
     // Build tools and package managers.
     row(
         "go",
         "-C -o -p -run -skip -tags -ldflags -gcflags -count -timeout -bench -mod -modfile \
-         -coverprofile -coverpkg -covermode -parallel",
+         -coverprofile -coverpkg -covermode -parallel -asmflags -buildmode -compiler -gccgoflags \
+         -installsuffix -overlay -pgo -pkgdir -toolexec -exec -benchtime -cpu -fuzz -fuzztime \
+         -fuzzminimizetime -list -outputdir -shuffle -vet -blockprofile -cpuprofile -memprofile \
+         -mutexprofile -trace",
     ),
-    row(
-        "cargo",
-        "-C -Z -p -j -F --color --config --package --manifest-path --features --target --test \
-         --bin --example --bench --profile --target-dir --exclude --jobs --message-format",
-    ),
+    ProgramOptions {
+        after: &[(
+            "add install",
+            "--version --index --git --branch --tag --rev --path --root --rename --base",
+        )],
+        ..row(
+            "cargo",
+            "-C -Z -p -j -F --color --config --package --manifest-path --features --target \
+             --test --bin --example --bench --profile --target-dir --exclude --jobs \
+             --message-format --explain --artifact-dir --registry",
+        )
+    },
     row("npm", NPM),
     row("pnpm", PNPM),
     row("yarn", YARN),
-    row("bun", BUN),
-    row("uv", UV),
+    ProgramOptions {
+        before_subcommand: BUN_RUNTIME,
+        after: &[
+            ("run", BUN_RUNTIME),
+            ("x", "-p"),
+            (
+                "test",
+                "-t --test-name-pattern --timeout --retry --reporter",
+            ),
+        ],
+        ..row("bun", BUN)
+    },
+    ProgramOptions {
+        after: &[
+            (
+                "add remove sync",
+                "-r -m --requirements --marker --optional --bounds --rev --tag --branch --script",
+            ),
+            (
+                "pip",
+                "-r -e -t --requirements --editable --excludes --target --prefix --no-binary \
+                 --only-binary --python-version",
+            ),
+        ],
+        ..row("uv", UV)
+    },
     row(
         "pip pip3",
         "-i -r -c -e -t -f --proxy --cache-dir --log --python --index-url --extra-index-url \
@@ -278,12 +407,13 @@ const PROGRAMS: &[ProgramOptions] = &[
     },
     ProgramOptions {
         before_subcommand: "-f -p",
+        after: DOCKER_SUBCOMMANDS,
         ..row("docker-compose podman-compose", COMPOSE)
     },
     ProgramOptions {
         after: &[
             ("apply create delete replace get diff", "-f -k --filename"),
-            ("exec logs cp", "-c --container"),
+            ("exec logs cp", "-c --container --pod-running-timeout"),
         ],
         ..row(
             "kubectl oc",
@@ -304,13 +434,19 @@ const PROGRAMS: &[ProgramOptions] = &[
             ),
             (
                 "api",
-                "-X -H -f -F --method --header --field --raw-field --input",
+                "-X -H -f -F -p --method --header --field --raw-field --input --cache --hostname",
             ),
             ("gist", "-d -f --desc --filename"),
         ],
+        actions: GH_ACTIONS,
         ..row(
             "gh glab",
-            "-R -t -b -q --repo --title --body --body-file --jq --json",
+            "-R -t -b -q --repo --title --body --body-file --jq --json --template --assignee \
+             --author --milestone --project --reviewer --subject --reason --add-label \
+             --remove-label --add-assignee --add-reviewer --match-head-commit --interval \
+             --branch --commit --event --status --user --workflow --limit --job --attempt \
+             --notes --notes-file --target --description --ref --field --raw-field --env \
+             --env-file --org",
         )
     },
     row("aws", "--profile --region --output --endpoint-url --query"),
