@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::line::Access::{Delete, Read};
 use super::line::{Target, Word, has_word, program};
-use super::options::{Arg, Args};
+use super::options::FlagStyle::Clusters;
+use super::options::{Arg, Args, is_flag};
 use super::sed::{self, SedDialect};
 use super::targets::{self, Touch};
 use super::{formatters, git_files, lists, transfers};
@@ -20,7 +21,14 @@ type FindTargets = fn(&FileCommand) -> Vec<Target>;
 const READERS: &str = "\
     cat bat batcat tac nl less more wc diff cmp comm join strings od hexdump md5 md5sum sha1sum \
     sha256sum sha512sum shasum cksum rev paste head tail cut column fold fmt expand unexpand pr \
-    zcat bzcat xzcat zless gcat ghead gtail";
+    zcat bzcat xzcat zless gcat ghead gtail zstdcat lz4cat zmore sdiff diff3 colordiff base32 \
+    b2sum sha224sum sha384sum hexyl view";
+
+/// Programs that write the file after `-o`, among operands that are of many kinds.
+const COMPILERS: &str = "gcc g++ cc c++ clang clang++ rustc swiftc pandoc";
+/// The options of `go build` and `go test` that name a file to write.
+const GO_OUTPUTS: &str =
+    "-o -coverprofile -cpuprofile -memprofile -blockprofile -mutexprofile -trace";
 
 /// Programs that use files in the same way. Those that rewrite code are in `formatters`.
 const FILE_PROGRAMS: &[(&str, FindTargets)] = &[
@@ -29,9 +37,14 @@ const FILE_PROGRAMS: &[(&str, FindTargets)] = &[
     ("grep egrep fgrep zgrep ggrep rg ag ack", grep),
     ("source .", read_first_operand),
     ("jq", jq),
-    ("touch truncate", write_operands),
+    ("touch truncate sudoedit", write_operands),
+    ("vi vim nvim ex ed nano pico", editor),
+    (COMPILERS, write_output_option),
+    ("tree", write_output_option),
+    ("go", go),
+    ("xargs", xargs),
     ("tee sponge", write_stdin),
-    ("sort base64 iconv", filter_with_output_option),
+    ("sort base64 iconv shuf", filter_with_output_option),
     ("uniq xxd json.tool", filter_with_output_operand),
     ("openssl", openssl),
     ("dd", dd),
@@ -45,7 +58,7 @@ const FILE_PROGRAMS: &[(&str, FindTargets)] = &[
     ("install", install),
     ("ln gln", link),
     ("mv gmv", rename),
-    ("rm grm unlink shred", delete_operands),
+    ("rm grm srm unlink shred", delete_operands),
     ("rmdir trash trash-put rimraf del-cli", delete_folders),
     ("find", find),
     ("curl", transfers::curl),
@@ -233,6 +246,62 @@ fn write_operands(command: &FileCommand) -> Vec<Target> {
     command.touch_operands(Touch::WRITE)
 }
 
+/// An editor shows its files, and whether it saves them is not on the line.
+fn editor(command: &FileCommand) -> Vec<Target> {
+    let args = command.args();
+    // `+12` and `+wq` say where to start and what to do.
+    let operands = args.clone().operands();
+    let files: Vec<&Word> = operands
+        .filter(|word| !word.text.starts_with('+'))
+        .collect();
+    let only_views = match program(command.words) {
+        "nano" | "pico" => args.has_flag("-v --view"),
+        _ => args.has_flag("-R -M -m"),
+    };
+
+    let mut targets = Touch::READ.targets(files.iter().copied(), command.cwd);
+    if !only_views {
+        targets.extend(Touch::WRITE.targets(files, command.cwd));
+    }
+    targets
+}
+
+fn write_output_option(command: &FileCommand) -> Vec<Target> {
+    command.touch_values("-o --output", Touch::WRITE)
+}
+
+fn go(command: &FileCommand) -> Vec<Target> {
+    let subcommand = command.args().operands().next();
+    // The `-o` in `go run . -o a` belongs to the program that is run.
+    if !subcommand.is_some_and(|word| listed("build test", &word.text)) {
+        return formatters::targets(command.words, command.cwd);
+    }
+    command
+        .args()
+        .values(GO_OUTPUTS)
+        .filter_map(|output| {
+            let touch = Touch {
+                is_tree: output.ends_with('/'),
+                ..Touch::WRITE
+            };
+            touch.target_in_value(output, command.cwd)
+        })
+        .collect()
+}
+
+/// The list that `xargs` reads. The options after its command's name are that command's own.
+fn xargs(command: &FileCommand) -> Vec<Target> {
+    let own_options = command.args().take_while(|arg| arg.operand().is_none());
+    own_options
+        .filter_map(|arg| match arg {
+            Arg::Flag { name, value } if name == "--arg-file" || is_flag(name, "-a", Clusters) => {
+                Touch::READ.target_in_value(value?, command.cwd)
+            }
+            _ => None,
+        })
+        .collect()
+}
+
 fn write_stdin(command: &FileCommand) -> Vec<Target> {
     command.touch_operands(Touch {
         content: command.stdin.cloned(),
@@ -341,7 +410,7 @@ fn yq(command: &FileCommand) -> Vec<Target> {
     let ScriptAndFiles {
         mut scripts,
         mut files,
-    } = command.split_script("--from-file");
+    } = command.split_script("--from-file --expression");
     // In `yq eval script file`, the word that was taken for the script is a subcommand.
     if matches!(scripts[..], ["e" | "eval" | "ea" | "eval-all"]) && !files.is_empty() {
         scripts = vec![&files.remove(0).text];
@@ -363,9 +432,19 @@ fn yq(command: &FileCommand) -> Vec<Target> {
     command.edit(files, assigns.then_some(script))
 }
 
+/// `yq` takes a lone operand for a file if there is one of that name, which only the name can tell.
 fn is_named_like_data(word: &str) -> bool {
-    word.rsplit_once('.')
-        .is_some_and(|(stem, extension)| !stem.is_empty() && listed("yml yaml json", extension))
+    let name = path::name(word);
+    let Some((stem, extension)) = name.rsplit_once('.') else {
+        return false;
+    };
+    if name == ".env" || name.starts_with(".env.") {
+        return true;
+    }
+    // A script such as `.jobs.build.env` ends like a file too.
+    let is_other_data = !stem.starts_with('.')
+        && listed("env properties toml xml csv tsv ini hcl tf lua", extension);
+    !stem.is_empty() && (is_other_data || listed("yml yaml json", extension))
 }
 
 fn copy(command: &FileCommand) -> Vec<Target> {

@@ -18,9 +18,9 @@ const COMMON: &str = "\
 
 /// Programs whose flags are whole words after one dash, as in `go build -ldflags`.
 const WITHOUT_CLUSTERS: &str = "\
-    go gofmt find java javac terraform tofu packer gcc g++ cc clang clang++ ffmpeg xcodebuild \
+    go gofmt find java javac terraform tofu packer gcc g++ cc c++ clang clang++ ffmpeg \
     openssl swiftc dotnet msbuild convert magick sqlite3 pwsh powershell mvn mvnw gradle gradlew \
-    goimports gofumpt clang-format shfmt fieldalignment modernize";
+    xcodebuild goimports gofumpt clang-format shfmt fieldalignment modernize";
 
 /// Programs whose operands are tasks, of which any may come first.
 const TASK_RUNNERS: &[&str] = &["make", "gmake", "gradle", "gradlew", "mvn", "mvnw", "rake"];

@@ -49,7 +49,13 @@ impl Runner {
 const RUNNERS: &[Runner] = &[
     always("command builtin noglob nocorrect nohup setsid", ""),
     always("unbuffer chronic busybox cross-env shx corepack", ""),
-    always("winpty valgrind entr", ""),
+    always("winpty valgrind entr dbus-run-session catchsegv", ""),
+    always("gosu su-exec faketime", "").after_one_operand(),
+    always(
+        "systemd-run",
+        "-p -u -E -M --property --unit --setenv --uid --slice",
+    ),
+    always("perf", "-e -o -r -F -C").under("stat record"),
     always("env", "-u -C --unset --chdir"),
     always(
         "sudo doas pkexec",
@@ -71,7 +77,7 @@ const RUNNERS: &[Runner] = &[
     always("dotenv", "-e -v -f"),
     always("nyc c8", "-r -x -n --reporter --exclude --include"),
     always(
-        "npx bunx pnpx",
+        "npx bunx pnpx pnx",
         "-p -w --package --workspace --prefix --registry --loglevel --cache",
     ),
     always("uvx", UV),

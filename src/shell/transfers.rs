@@ -38,22 +38,32 @@ fn file_in_body(body: &str) -> Option<&str> {
 
 pub fn wget(command: &FileCommand) -> Vec<Target> {
     let args = command.args();
-    let mut targets = command.touch_values("-i --input-file --post-file", Touch::READ);
+    let mut targets = command.touch_values("-i --input-file --post-file --body-file", Touch::READ);
+    targets.extend(command.touch_values("-o -a --output-file --append-output", Touch::WRITE));
     if args.has_flag("-O --output-document") {
         targets.extend(command.touch_values("-O --output-document", Touch::WRITE));
     } else if !args.has_flag("--spider") {
         let folder = folder_in(command, args.flag("-P --directory-prefix"));
-        let names = args.operands().filter_map(name_in_url);
+        let names = args
+            .operands()
+            .map(|url| name_in_url(url).unwrap_or("index.html"));
         targets.extend(in_folder(&Touch::WRITE, names, &folder));
     }
     targets
 }
 
-/// The name under which a download is saved.
+/// The name under which a download is saved, if its address has one. The scheme may be left out.
 fn name_in_url(url: &Word) -> Option<&str> {
-    let (_, address) = url.text.split_once("://")?;
-    let (_, name) = address.split(['?', '#']).next()?.rsplit_once('/')?;
-    Some(name)
+    let without_query = url.text.split(['?', '#']).next()?;
+    let address = without_query
+        .split_once("://")
+        .map_or(without_query, |(_, rest)| rest);
+    match address.rsplit_once('/') {
+        Some((_, "")) => None,
+        Some((_, name)) => Some(name),
+        // A variable may hold a whole address, and then stands for a name that cannot be told.
+        None => address.starts_with(['$', '`']).then_some(address),
+    }
 }
 
 /// The folder that an option names, or else the command's own.

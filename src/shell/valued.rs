@@ -268,7 +268,20 @@ const PROGRAMS: &[ProgramOptions] = &[
         "-o -p -I -f -s --output-format --input-format --from-file --expression --indent \
          --front-matter --split-exp --csv-separator --properties-separator",
     ),
+    row("shuf", "-i -n -o --input-range --head-count --output"),
+    row("tree", "-o -L -I -P"),
+    row(
+        "xargs",
+        "-a -d -E -I -J -L -n -P -s -e? -i? -l? --arg-file --delimiter --max-args --max-procs \
+         --max-chars",
+    ),
     // Writers and deleters.
+    row(
+        "vi vim nvim ex view",
+        "-c -S -T -u -U -w -W -i -t -q --cmd --startuptime --log",
+    ),
+    row("ed", "-p --prompt"),
+    row("nano pico", "-C -J -Q -T -X -Y -f -o -r -s"),
     row("sed gsed", "-e -f -l -i? --expression --file"),
     row("awk gawk mawk", "-F -v -f -i"),
     row("perl", "-e -E -M -I -i? -F?"),
@@ -331,6 +344,10 @@ const PROGRAMS: &[ProgramOptions] = &[
          --retry-on-http-error",
     ),
     // Build tools and package managers.
+    row(
+        "gcc g++ cc c++ clang clang++ rustc swiftc pandoc",
+        "-o --output",
+    ),
     row(
         "go",
         "-C -o -p -run -skip -tags -ldflags -gcflags -count -timeout -bench -mod -modfile \

@@ -34,7 +34,7 @@ const TAKE_SCRIPTS: &[(&str, &str)] = &[
     ),
 ];
 /// Wrappers that are given a package, which may have a version: `prettier@3`.
-const TAKE_PACKAGE: &str = "npx bunx pnpx uvx uv npm pnpm yarn bun";
+const TAKE_PACKAGE: &str = "npx bunx pnpx pnx uvx uv npm pnpm yarn bun";
 const FD_VALUED: &str = "-e -t -d -E -j -S --extension --type --max-depth --exclude --threads";
 /// Wrappers that may succeed although their command failed.
 const HIDE_STATUS: &[&str] = &[
@@ -231,6 +231,10 @@ fn code_of(program: &str, args: &[Word], stdin: Option<&str>) -> Option<ShellCod
         "watch" => join(wrapped_command(args, "-n --interval", 0)),
         "env" if matches!(first, "-S" | "--split-string") => join(&args[1..]),
         "npx" if matches!(first, "-c" | "--call") => args.get(1)?.text.clone(),
+        "npm" | "pnpm" if first == "exec" && listed("-c --call", first_text(&args[1..])) => {
+            join(&args[2..])
+        }
+        "bun" if first == "exec" => join(&args[1..]),
         "mise" if matches!(first, "exec" | "x") && after_dashes(args).is_none() => {
             Args::with(args, CODE_OPTIONS).flag(CODE_OPTIONS)?.into()
         }

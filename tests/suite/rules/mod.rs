@@ -8,6 +8,7 @@ mod globs;
 mod history;
 mod programs;
 mod syntax;
+mod targets;
 
 use dryhook::replay::ScriptPolicy;
 use dryhook::replay::check::{TestResult, run_test};
