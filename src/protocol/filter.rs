@@ -95,8 +95,11 @@ fn command_matches(pattern: &str, command: &str) -> bool {
         return true;
     }
 
-    // It does not look into `bash -c` or `eval`.
-    let visible = line.commands.iter().filter(|command| !command.is_from_text);
+    // It does not look into `bash -c`, `eval` or `docker exec`.
+    let visible = line
+        .commands
+        .iter()
+        .filter(|command| !command.is_from_text && !command.is_remote);
     visible
         .map(known_words)
         .any(|text| wildcard_matches(&pattern, &text))

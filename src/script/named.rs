@@ -46,7 +46,7 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<NamedScript> {
     let line = shell::analyse(&(assignments(handler, places) + &code), &env);
 
     let mut scripts: Vec<NamedScript> = Vec::new();
-    for command in &line.commands {
+    for command in line.commands.iter().filter(|command| !command.is_remote) {
         if let Some(script) = script_of(command, places)
             && scripts.iter().all(|other| other.path != script.path)
         {

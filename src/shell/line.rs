@@ -63,6 +63,8 @@ pub struct Command {
     pub after_success_of: Vec<usize>,
     /// It comes from text that a shell is handed, as with `bash -c` or `eval`.
     pub is_from_text: bool,
+    /// It runs on another machine or in a container, as after `ssh` or `docker exec`.
+    pub is_remote: bool,
     /// Where it stands in the line.
     pub span: Range<usize>,
     /// Where the text of its heredoc stands in the line.

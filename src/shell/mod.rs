@@ -9,7 +9,7 @@
 //! | `programs`, `valued`, `options` | which arguments are flags, values and operands |
 //! | `files`, `targets`, `sed` | which files a program touches, and what it writes there |
 //! | `git_files`, `formatters`, `transfers` | the same for three families of programs |
-//! | `wrappers`, `runners`, `shells`, `lists` | which commands a program starts |
+//! | `wrappers`, `runners`, `shells`, `lists`, `remote` | which commands a program starts |
 //! | `printed` | what a program prints |
 //! | `walker` | the state of a walk, and its limits |
 //! | `parse`, `statements`, `compound`, `expand` | the parser's tree, and the walk over it |
@@ -37,6 +37,7 @@ mod parse;
 mod printed;
 mod programs;
 mod quoting;
+mod remote;
 mod run;
 mod runners;
 mod scan;

@@ -10,9 +10,10 @@ use std::iter;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::line::{Access, Command, Target, Word, program};
+use super::line::{Access, Command, Target, UNKNOWN_FOLDER, Word, program};
+use super::remote::{self, RemoteStart};
 use super::shells::{self, RunsIn, ShellCode};
-use super::walker::{ARGUMENTS, CommandFlow, Flow, Inherited, Walker};
+use super::walker::{ARGUMENTS, CommandFlow, Flow, Inherited, ShellState, Walker};
 use super::wrappers::{self, Wrapped};
 use super::{files, lists, options, printed};
 
@@ -47,6 +48,7 @@ impl Walker<'_> {
         let function = self.function_called(&words[0].text);
         let wrapped = self.started_by(&words);
         let stdin = self.inherited.stdin.as_ref();
+        let remote = remote::started_by(&words, stdin.map(|text| &**text));
         let stdout = printed::stdout(&words, stdin, &self.shell.cwd, self.env.root);
 
         let index = self.record_with_effects(words, span.clone());
@@ -64,6 +66,12 @@ impl Walker<'_> {
         } else if self.wrappers_around(index) >= MAX_WRAPPERS {
             // With no budget left the walk ends, and the line counts as unparsed.
             self.exhaust_budget();
+        } else if let Some(remote) = remote
+            // A wrapper of the user's own, such as `docker exec app`, overrules what is built in.
+            && wrapped.is_empty()
+        {
+            let succeeded = self.run_remote(remote, index, span);
+            result.flow.succeeded.extend(succeeded);
         } else {
             for each in wrapped {
                 self.run_wrapped(each, index, span.clone(), &mut result);
@@ -212,6 +220,35 @@ impl Walker<'_> {
             result.flow.succeeded.extend(flow.succeeded);
         }
         result.flow.stdout = flow.stdout;
+    }
+
+    /// Walks what the command at index `wrapper` starts elsewhere, and returns the commands that
+    /// have succeeded if the wrapper has. The statement's redirections stay with the wrapper, since
+    /// their files are on this machine.
+    fn run_remote(
+        &mut self,
+        remote: RemoteStart,
+        wrapper: usize,
+        span: Range<usize>,
+    ) -> Vec<usize> {
+        let flow = self.under_wrapper(wrapper, RunsIn::ChildProcess, |walker| {
+            walker.shell = ShellState {
+                cwd: UNKNOWN_FOLDER.into(),
+                ..ShellState::default()
+            };
+            match remote.wrapped {
+                Wrapped::Command { words, .. } => walker.run(words, span).flow,
+                Wrapped::Code(code) => walker.run_code(code, span),
+            }
+        });
+        for command in &mut self.line.commands[wrapper + 1..] {
+            command.make_remote();
+        }
+
+        if remote.is_detached {
+            return Vec::new();
+        }
+        flow.succeeded
     }
 
     /// Walks commands that the command at index `wrapper` starts.
