@@ -1,6 +1,9 @@
 //! The syntax of `runs`: a program, its leading operands, and flags in any order.
 
+use std::iter;
+
 use crate::base::{glob, path};
+use crate::shell::aliases::{self, AliasGroup};
 use crate::shell::options::{self, Arg, Args, FlagStyle};
 use crate::shell::{Command, QuickScan, Word, program};
 
@@ -13,13 +16,21 @@ const NO_PROGRAM: &str =
 /// A pattern for one command, such as `git push --force|-f`.
 pub struct Runs {
     pub source: String,
-    program: Spellings,
-    /// The command's first operands, in this order.
-    operands: Vec<Spellings>,
+    written: LeadingWords,
+    /// The same command under its other names, such as `npm i` for `npm install`.
+    aliases: Vec<LeadingWords>,
     flags: Vec<WantedFlag>,
 }
 
+/// What a command starts with.
+struct LeadingWords {
+    program: Spellings,
+    /// The command's first operands, in this order.
+    operands: Vec<Spellings>,
+}
+
 /// A word of the pattern: the globs between its `|` or in its braces, of which one must match.
+#[derive(Clone)]
 struct Spellings(Vec<String>);
 
 struct WantedFlag {
@@ -42,14 +53,17 @@ impl Runs {
 
         let mut runs = Self {
             source: source.into(),
-            program,
-            operands: Vec::new(),
+            written: LeadingWords {
+                program,
+                operands: Vec::new(),
+            },
+            aliases: Vec::new(),
             flags: Vec::new(),
         };
         while let Some(word) = words.next() {
             let spellings = Spellings::new(word)?;
             if !spellings.first().is_some_and(is_flag) {
-                runs.operands.push(spellings);
+                runs.written.operands.push(spellings);
             } else if let Some((name, value)) = word.split_once('=') {
                 // After an `=`, a `|` is part of the value, as in `--format=%h|%s`.
                 let value = Spellings(glob::word_spellings(value)?);
@@ -61,14 +75,20 @@ impl Runs {
                 runs.flags.push(WantedFlag::new(word, value)?);
             }
         }
+        runs.aliases = runs.written.aliases();
         Ok(runs)
     }
 
     /// Whether this flag of the pattern is known to take the next word, going by the program and
     /// by the operands that have been read.
     fn takes_value(&self, flag: &Spellings) -> bool {
-        let program = self.program.first().unwrap_or_default();
-        let operands: Vec<&str> = self.operands.iter().filter_map(Spellings::first).collect();
+        let program = self.written.program.first().unwrap_or_default();
+        let operands: Vec<&str> = self
+            .written
+            .operands
+            .iter()
+            .filter_map(Spellings::first)
+            .collect();
         flag.0
             .iter()
             .any(|name| options::takes_next_word(program, &operands, name))
@@ -76,7 +96,7 @@ impl Runs {
 
     /// The program, where there is just one.
     pub fn program(&self) -> Option<&str> {
-        match self.program.0.as_slice() {
+        match self.written.program.0.as_slice() {
             [name] => Some(name),
             _ => None,
         }
@@ -84,7 +104,8 @@ impl Runs {
 
     /// Whether the command runs the pattern's program, with whatever arguments.
     pub fn is_program_of(&self, command: &Command) -> bool {
-        self.has_program(&command.words)
+        self.forms()
+            .any(|form| self.has_program(form, &command.words))
     }
 
     /// Whether it is such a command. `home` is the folder that `~` stands for.
@@ -95,20 +116,75 @@ impl Runs {
     }
 
     fn matches_words(&self, words: &[Word], home: &str) -> bool {
-        self.has_program(words)
-            && self.has_operands(words, home)
+        self.forms().any(|form| self.has_program(form, words) && form.has_operands(words, home))
             && self.flags.iter().all(|flag| flag.is_among(words, home))
             // `git push --help` pushes nothing.
             && !options::asks_for_help(words)
     }
 
-    fn has_program(&self, words: &[Word]) -> bool {
-        !words.is_empty() && self.program.matches(program(words))
+    fn forms(&self) -> impl Iterator<Item = &LeadingWords> {
+        iter::once(&self.written).chain(&self.aliases)
+    }
+
+    fn has_program(&self, form: &LeadingWords, words: &[Word]) -> bool {
+        !words.is_empty() && self.is_name_of(form, program(words))
+    }
+
+    fn is_name_of(&self, form: &LeadingWords, name: &str) -> bool {
+        // A rule against `python` as such is often there to ask for `python3`.
+        if self.source == "python" {
+            return name == "python";
+        }
+        aliases::less_versioned(name).any(|name| form.program.matches(name))
+    }
+
+    /// False only if no command of the line can match.
+    pub fn may_match(&self, scan: &QuickScan) -> bool {
+        // Flags are left out, since `-f` may be hidden in `-rf`.
+        self.forms()
+            .any(|form| form.words().all(|word| word.may_be_in(scan)))
+    }
+
+    /// Whether the program and its operands stand in the text as words. This is for code that
+    /// cannot be parsed.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let words = text.split(ends_word);
+        self.forms().any(|form| {
+            words
+                .clone()
+                .any(|word| self.is_name_of(form, path::name(word)))
+                && form.operands.iter().all(|wanted| {
+                    words
+                        .clone()
+                        .any(|word| wanted.matches(word) || wanted.matches(path::name(word)))
+                })
+        })
+    }
+}
+
+impl LeadingWords {
+    /// The literal words, of which the first is the program, and then the rest.
+    fn new<'a>(mut words: impl Iterator<Item = &'a str>, rest: &[Spellings]) -> Self {
+        let program = Spellings::literal(words.next().unwrap_or_default());
+        let operands = words.map(Spellings::literal).chain(rest.iter().cloned());
+        Self {
+            program,
+            operands: operands.collect(),
+        }
+    }
+
+    fn words(&self) -> impl Iterator<Item = &Spellings> {
+        iter::once(&self.program).chain(&self.operands)
     }
 
     /// Whether the operands of the command start with those of the pattern.
     fn has_operands(&self, words: &[Word], home: &str) -> bool {
-        let program = program(words);
+        if let (Some(implied), [wanted]) = (aliases::implied_subcommand(words), &self.operands[..])
+        {
+            return wanted.matches(implied);
+        }
+
+        let program = aliases::unversioned(program(words));
         let mut matched = Vec::new();
         let mut bare_flag = None;
 
@@ -137,23 +213,60 @@ impl Runs {
         matched.len() == self.operands.len()
     }
 
-    fn program_and_operands(&self) -> impl Iterator<Item = &Spellings> {
-        std::iter::once(&self.program).chain(&self.operands)
+    fn aliases(&self) -> Vec<Self> {
+        // A program alone is meant by its name: a rule on `docker-compose` asks for the other.
+        if self.operands.is_empty() {
+            return Vec::new();
+        }
+
+        let mut found = self.scripts_with_or_without_run();
+        for group in aliases::groups(|program| self.program.matches(program)) {
+            let Some(rest) = self.operands_after(group) else {
+                continue;
+            };
+            found.extend(group.spellings().map(|words| Self::new(words, rest)));
+        }
+        found
     }
 
-    /// False only if no command of the line can match.
-    pub fn may_match(&self, scan: &QuickScan) -> bool {
-        // Flags are left out, since `-f` may be hidden in `-rf`.
-        self.program_and_operands().all(|word| word.may_be_in(scan))
-    }
-
-    /// Whether the program and its operands stand in the text as words. This is for code that
-    /// cannot be parsed.
-    pub fn is_named_in(&self, text: &str) -> bool {
-        self.program_and_operands().all(|wanted| {
-            text.split(ends_word)
-                .any(|word| wanted.matches(word) || wanted.matches(path::name(word)))
+    /// The operands that follow one of the group's spellings, if these words start with one.
+    fn operands_after(&self, group: AliasGroup) -> Option<&[Spellings]> {
+        group.spellings().enumerate().find_map(|(index, words)| {
+            // A wildcard stands only for full spellings, or `npm r*` would be `npm uninstall` too.
+            let is_spelled = self
+                .words()
+                .zip(words.clone())
+                .all(|(own, word)| match index {
+                    0 => own.matches(word),
+                    _ => own.0.iter().any(|spelling| spelling == word),
+                });
+            is_spelled.then(|| self.operands.get(words.count() - 1..))?
         })
+    }
+
+    /// `pnpm run build` for `pnpm build`, and the other way round.
+    fn scripts_with_or_without_run(&self) -> Vec<Self> {
+        let (other_start, script, rest) = match &self.operands[..] {
+            [first, script, rest @ ..] if first.0.iter().any(|word| word == "run") => {
+                (None, script, rest)
+            }
+            [script, rest @ ..] => (Some("run"), script, rest),
+            [] => return Vec::new(),
+        };
+
+        let mut found = Vec::new();
+        for (program, subcommands) in aliases::script_runners() {
+            if !self.program.matches(program) {
+                continue;
+            }
+            let mut names = script.clone();
+            names
+                .0
+                .retain(|name| !subcommands.split(' ').any(|own| glob::matches(name, own)));
+            let start = iter::once(program).chain(other_start);
+            found.push(Self::new(start, &[&[names], rest].concat()));
+        }
+        found
     }
 }
 
@@ -164,6 +277,10 @@ impl Spellings {
             spellings.extend(glob::word_spellings(alternative)?);
         }
         Ok(Self(spellings))
+    }
+
+    fn literal(word: &str) -> Self {
+        Self(vec![word.into()])
     }
 
     /// Commands are matched by their program's base name, so folders are dropped.
@@ -342,6 +459,87 @@ mod tests {
     }
 
     #[test]
+    fn an_alias_is_the_same_command() {
+        check(
+            "npm install -g",
+            &["npm i -g a", "npm add a -g"],
+            &["npm i a", "npm ci -g"],
+        );
+        check("npm i", &["npm install"], &["npm info", "pnpm install"]);
+        check(
+            "npm run-script build",
+            &["npm run build"],
+            &["npm run lint"],
+        );
+        check(
+            "cargo t",
+            &["cargo test", "cargo +nightly t"],
+            &["cargo tree"],
+        );
+        check(
+            "docker rm -f",
+            &["docker container rm -f a"],
+            &["docker image rm -f a"],
+        );
+        check("docker image rm", &["docker rmi a"], &["docker rm a"]);
+        check(
+            "docker compose up",
+            &["docker-compose -f a up"],
+            &["docker up"],
+        );
+        check(
+            "docker-compose up",
+            &["docker compose up"],
+            &["docker compose ps"],
+        );
+        check(
+            "yarn install",
+            &["yarn", "yarn --immutable"],
+            &["yarn -v", "yarn build"],
+        );
+    }
+
+    #[test]
+    fn a_wildcard_stands_for_full_names() {
+        check("npm test*", &["npm t"], &["npm run build"]);
+        check("npm r*", &["npm rm a", "npm urn a"], &["npm uninstall a"]);
+    }
+
+    #[test]
+    fn a_script_may_do_without_run() {
+        check("pnpm run test*", &["pnpm test:unit"], &["pnpm build"]);
+        check("yarn build", &["yarn run build"], &["yarn run lint"]);
+        check("bun run build", &["bun run build"], &["bun build a.ts"]);
+        check("pnpm run *", &["pnpm run a"], &["pnpm install"]);
+    }
+
+    #[test]
+    fn a_name_may_have_a_longer_version() {
+        let hits = [
+            "pip3 install a",
+            "pip3.12 --proxy p install a",
+            "python3.12 -mpip install a",
+        ];
+        check("pip install", &hits, &["pipx install a"]);
+        check(
+            "python3",
+            &["python3.12 a.py"],
+            &["python2.7", "python3-config"],
+        );
+        check("python3.1", &["python3.1"], &["python3.12", "python3"]);
+    }
+
+    #[test]
+    fn a_rule_against_an_old_name_allows_the_new_one() {
+        check("python", &["python a.py"], &["python3 a.py"]);
+        check(
+            "docker-compose",
+            &["docker-compose up"],
+            &["docker compose up"],
+        );
+    }
+
+    #[test]
     fn the_home_folder_is_one_however_it_is_spelled() {
         let hits = ["rm -rf ~", "rm -rf ~/", "rm -rf $HOME", "rm -rf /home/user"];
         check("rm -rf ~", &hits, &["rm -rf ~/build", "rm -rf /home/other"]);
@@ -382,6 +580,7 @@ mod tests {
         let runs = Runs::new("git push -f").unwrap();
         assert!(runs.is_named_in("if (/usr/bin/git 'push'"));
         assert!(!runs.is_named_in("if (git pushd"));
+        assert!(Runs::new("npm install").unwrap().is_named_in("if (npm i"));
     }
 
     #[test]

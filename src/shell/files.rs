@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use super::aliases::unversioned;
 use super::line::Access::{Delete, Read};
 use super::line::{Target, Word, has_word, program};
 use super::options::FlagStyle::Clusters;
@@ -81,7 +82,7 @@ pub fn targets(words: &[Word], cwd: &str, root: &str, stdin: Option<&Arc<str>>) 
         root,
         stdin,
     };
-    let program = program(words);
+    let program = unversioned(program(words));
     match FILE_PROGRAMS
         .iter()
         .find(|(names, _)| listed(names, program))

@@ -2,6 +2,7 @@
 //!
 //! One that is given none may find its files by itself, and is then taken to write its folder.
 
+use super::aliases::unversioned;
 use super::line::{Access, Target, UNKNOWN_FOLDER, Word, after_dashes, has_word, program};
 use super::options::{Arg, Args};
 use super::targets::Touch;
@@ -200,7 +201,7 @@ const FORMATTERS: &[Formatter] = &[
 
 /// What the command rewrites; nothing if it is no formatter, or only checks.
 pub fn targets(words: &[Word], cwd: &str) -> Vec<Target> {
-    let program = program(words);
+    let program = unversioned(program(words));
     let files: Vec<Word> = FORMATTERS
         .iter()
         .filter(|formatter| listed(formatter.programs, program))

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `line` | the data types of the result |
 //! | `programs`, `valued`, `options` | which arguments are flags, values and operands |
+//! | `aliases` | the other spellings of a command |
 //! | `files`, `targets`, `sed` | which files a program touches, and what it writes there |
 //! | `git_files`, `formatters`, `transfers` | the same for three families of programs |
 //! | `wrappers`, `runners`, `shells`, `lists`, `remote` | which commands a program starts |
@@ -19,6 +20,7 @@
 //!
 //! Only the files in the row of `parse` name the parser's types, so that it can be replaced.
 
+pub mod aliases;
 mod builtins;
 mod compound;
 mod expand;

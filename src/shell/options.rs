@@ -3,6 +3,7 @@
 //! A *valued* option takes the next word as its value. A *cluster* is several one-letter flags
 //! behind one dash, such as `-rf`. Lists of options are strings with spaces between the names.
 
+use super::aliases::unversioned;
 use super::line::{Word, program};
 use super::programs;
 pub use super::programs::{
@@ -57,7 +58,7 @@ pub struct Args<'a> {
 impl<'a> Args<'a> {
     /// The arguments of a command, by what is known of its program.
     pub fn of(words: &'a [Word]) -> Self {
-        let program = program(words);
+        let program = unversioned(program(words));
         Self {
             rest: words.get(1..).unwrap_or_default(),
             valued: ValuedSource::Program(program),

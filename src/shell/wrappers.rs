@@ -97,9 +97,9 @@ pub fn started_by(
         }
         "fd" | "fdfind" => as_wrapped(program, fd_command(args)),
         "parallel" => as_wrapped(program, parallel_command(args)),
-        "python" | "python3"
-            if let Some(module) = first_text(args).strip_prefix("-m")
-                && !module.is_empty() =>
+        _ if is_python(program)
+            && let Some(module) = first_text(args).strip_prefix("-m")
+            && !module.is_empty() =>
         {
             as_wrapped(program, [&[Word::plain(module)], &args[1..]].concat())
         }

@@ -33,6 +33,9 @@ const HIDDEN_TARGETS: &[&str] = &[
     "cat $(echo .)[e]nv",
     "rm -r ./",
     "cd $(mktemp -d); touch x",
+    "npm run test && cargo build && gh pr list",
+    "pip3.12 install a; docker rm a",
+    "ssh web 'cat .env' > a",
 ];
 
 const SYNTAX: &[&str] = &[
@@ -97,7 +100,23 @@ fn runs_patterns(words: &[Word]) -> Vec<String> {
         pattern = format!("{pattern} {}", glob::escape(&operand.text));
         patterns.push(pattern.clone());
     }
-    patterns
+    let aliases: Vec<String> = patterns.iter().flat_map(|each| aliases_of(each)).collect();
+    [patterns, aliases].concat()
+}
+
+/// The other spellings of the command, which the line does not have.
+fn aliases_of(command: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for group in shell::aliases::groups(|program| command.starts_with(program)) {
+        let spellings = group
+            .spellings()
+            .map(|words| words.collect::<Vec<_>>().join(" "));
+        let spellings: Vec<String> = spellings.collect();
+        if spellings.iter().any(|spelling| spelling == command) {
+            found.extend(spellings);
+        }
+    }
+    found
 }
 
 /// Conditions on the whole path, on each of its names, and on files that it may stand for.

@@ -126,8 +126,12 @@ fn runs_passes_words_that_build_nothing() {
 fn a_word_of_the_pattern_may_be_a_glob() {
     check(
         "when.runs = 'npm run test*'",
-        &["npm run --silent test:unit", "npm -w web run test"],
-        &["npm run lint test", "npm test"],
+        &[
+            "npm run --silent test:unit",
+            "npm -w web run test",
+            "npm test",
+        ],
+        &["npm run lint test"],
     );
 }
 
