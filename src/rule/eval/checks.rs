@@ -137,7 +137,7 @@ impl<'a> Eval<'a> {
 
     fn file(&mut self, access: Access, paths: &Paths, act: &Act) -> Truth {
         if let Some(code) = act.unparsed {
-            return self.unparsed(paths.is_named_in(code).into());
+            return self.unparsed(paths.may_be_touched_by_code(code).into());
         }
         let Some(target) = act.target.filter(|target| counts_as(target.access, access)) else {
             return self.remark(Truth::No, || format!("it {} no file", verb(access)));

@@ -94,6 +94,14 @@ impl Paths {
             .any(|word| self.last_match_includes(|glob| glob.matches_in_any_folder(word)))
     }
 
+    /// Whether code that cannot be parsed may touch one of the files. Unlike in `is_named_in`, any
+    /// word will do for a glob such as `*`.
+    pub fn may_be_touched_by_code(&self, code: &str) -> bool {
+        code.split(|c| !is_path_character(c))
+            .filter(|word| self.including().any(|glob| glob.is_hinted_at_by(word)))
+            .any(|word| self.last_match_includes(|glob| glob.matches_in_any_folder(word)))
+    }
+
     fn last_match_includes(&self, matches: impl Fn(&PathGlob) -> bool) -> bool {
         let last = self.globs.iter().rfind(|glob| matches(glob));
         last.is_some_and(PathGlob::includes)

@@ -10,6 +10,7 @@ mod programs;
 mod remote;
 mod syntax;
 mod targets;
+mod unparsed;
 
 use dryhook::replay::ScriptPolicy;
 use dryhook::replay::check::{TestResult, run_test};

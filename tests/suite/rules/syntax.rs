@@ -11,7 +11,7 @@ use crate::blocking;
 
 /// A blocking rule with the conditions gives the verdict on the command.
 #[track_caller]
-fn check_verdict(conditions: &str, command: &str, verdict: &str) {
+pub(super) fn check_verdict(conditions: &str, command: &str, verdict: &str) {
     let rule = Rule::parse("rule", &blocking(conditions)).unwrap();
     let test = Test::from_json(&json!({ "command": command, "expect": verdict })).unwrap();
     let result = run_test(&rule, &test, &[].into(), &ScriptPolicy::default());
