@@ -148,7 +148,7 @@ impl Check {
             Self::Runs(list) | Self::PipedFrom(list) | Self::Via(list) => {
                 !list.iter().any(|runs| runs.may_match(scan))
             }
-            Self::File(access, paths) => !paths.may_be_touched(*access, scan, &call.env()),
+            Self::File(access, paths) => !paths.may_be_touched(*access, scan, call),
             // A line that only reads adds no content to any file.
             Self::Content(_) => scan.reach() == Access::Read,
             Self::Args(_)

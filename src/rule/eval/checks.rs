@@ -151,7 +151,7 @@ impl<'a> Eval<'a> {
 
         // Through a link, either name accuses the act, and only the real one excuses it.
         let is_accused = as_written == Truth::Yes && self.polarity == Polarity::Accuses;
-        if !is_accused && let Some(real) = self.behind_links(target, paths, act) {
+        if !is_accused && let Some(real) = self.behind_links(target) {
             let really = self.target(paths, &real, certainty);
             // A rule may well name a folder by a link to it, as `/tmp` is on macOS.
             let stays_outside = self.facts.session.project.inside(&real.path).is_none();
@@ -165,14 +165,7 @@ impl<'a> Eval<'a> {
     }
 
     /// The file that the target really is, if a symbolic link leads there.
-    fn behind_links(&self, target: &Target, paths: &Paths, act: &Act) -> Option<Target> {
-        // Nearly every line reads something. To parse them all would cost replay too much, so a
-        // line's read is followed only if its path spells a part of the glob.
-        let is_read_by_line = target.access == Access::Read && act.command.is_some();
-        if is_read_by_line && !paths.is_hinted_at_by(target) {
-            return None;
-        }
-
+    fn behind_links(&self, target: &Target) -> Option<Target> {
         // Deleting a link leaves the file that it points to.
         let project = &self.facts.session.project;
         let path = match (target.access, target.path.rsplit_once('/')) {

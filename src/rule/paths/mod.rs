@@ -6,8 +6,8 @@ pub use path_glob::Certainty;
 
 use self::path_glob::{GlobSign, PathGlob};
 use crate::base::{glob, path};
-use crate::facts::Project;
-use crate::shell::{Access, Env, QuickScan, Target, UNKNOWN_FOLDER};
+use crate::facts::{CallFacts, Project};
+use crate::shell::{Access, QuickScan, Target, UNKNOWN_FOLDER};
 
 /// Variables that people expect a glob to expand. Any other `$` may be part of a file's name.
 const VARIABLES: [&str; 5] = ["$HOME", "${", "$CLAUDE", "$PWD", "$TMPDIR"];
@@ -68,21 +68,18 @@ impl Paths {
         })
     }
 
-    /// False only if the command line cannot touch any of the files in this way.
-    pub fn may_be_touched(&self, access: Access, scan: &QuickScan, env: &Env) -> bool {
+    /// False only if the call's command line cannot touch any of the files in this way.
+    pub fn may_be_touched(&self, access: Access, scan: &QuickScan, call: &CallFacts) -> bool {
         match access {
-            Access::Read => self.including().any(|glob| glob.may_be_named(scan, env)),
+            // Where the project is on disk, any name may be a link to one of the files.
+            Access::Read => {
+                let env = call.env();
+                self.including().any(|glob| glob.may_be_named(scan, &env))
+                    || call.project().is_on_disk()
+            }
             // A link, or a folder that is deleted, reaches files that the line does not name.
             Access::Write | Access::Delete => scan.reach() >= access,
         }
-    }
-
-    /// Whether the target's path has a wildcard, or spells a part of one of the globs.
-    pub fn is_hinted_at_by(&self, target: &Target) -> bool {
-        target.is_glob
-            || self
-                .including()
-                .any(|glob| glob.is_hinted_at_by(&target.path))
     }
 
     /// Whether a word of the text names one of the files. This is for code that cannot be parsed,

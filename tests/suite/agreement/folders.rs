@@ -63,6 +63,23 @@ fn a_write_through_a_link_is_a_write_to_the_real_file() {
     twin.check_replay();
 }
 
+#[test]
+fn a_read_through_a_link_is_a_read_of_the_real_file() {
+    let scratch = scratch();
+    scratch.write("vault/key", "");
+    scratch.write("notes", "");
+    symlink("vault/key", scratch.project.join("alias")).unwrap();
+    symlink("vault", scratch.project.join("out")).unwrap();
+    warn(&scratch, "vault", "PreToolUse", "when.reads = 'vault/**'");
+
+    let mut twin = Twin::begin(&scratch);
+    for command in ["cat alias", "head out/key | wc", "f=alias; wc < $f"] {
+        assert_eq!(twin.bash(command), ["vault"], "{command}");
+    }
+    assert_eq!(twin.bash("cat notes; ls -l alias"), NONE);
+    twin.check_replay();
+}
+
 const WRITES_IN_WEB: [&str; 2] = ["touch gen/a.js", "touch web/gen/a.js"];
 
 /// A rule about `web/gen`, and a session that starts in `web`. Only its first call writes there.
