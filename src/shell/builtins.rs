@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::line::{UNKNOWN_FOLDER, Word, program};
 use super::shells;
 use super::walker::{ARGUMENTS, ShellState, Walker};
+use super::zsh::Dialect;
 
 impl Walker<'_> {
     /// Changes the shell's state, if the command is one of those that do.
@@ -21,8 +22,17 @@ impl Walker<'_> {
             // These leave in a variable something that the line does not tell.
             "read" | "unset" | "mapfile" | "readarray" | "getopts" => self.forget(args),
             "printf" if args.len() > 1 && args[0].text == "-v" => self.forget(&args[1..2]),
+            "source" | "." => self.doubt_variables(),
+            "eval" if args.iter().any(|word| word.is_guess) => self.doubt_variables(),
+            // `eval "$(…)"` comes here as a command whose name is unknown.
+            _ if words[0].is_unknown && self.is_under_eval() => self.doubt_variables(),
             _ => {}
         }
+    }
+
+    fn is_under_eval(&self) -> bool {
+        let via = self.inherited.via;
+        via.is_some_and(|index| self.line.commands[index].program() == "eval")
     }
 
     /// Turns the state into that of a new shell, which the command in `via` starts.
@@ -39,6 +49,7 @@ impl Walker<'_> {
             && shells::is_shell(starter.program())
         {
             self.shell.set_options(starter.args());
+            self.inherited.dialect = Some(Dialect::of(starter.program()));
         }
         self.shell.doubt_unexported();
     }

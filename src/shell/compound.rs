@@ -1,8 +1,8 @@
 //! Walks the commands that hold others: groups, branches and loops.
 //!
-//! Every branch is walked, since only running the line would tell which one is taken. What a branch
-//! does to the folder or a variable is a guess afterwards. `source` is always the text that the
-//! parser's spans point into.
+//! Every branch is walked, since only running the line would tell which one is taken. Afterwards the
+//! folder and each variable may have the value from any of them. `source` is always the text that
+//! the parser's spans point into.
 
 use std::mem;
 
@@ -35,9 +35,9 @@ impl Walker<'_> {
                 let name = repeat.variable.as_str();
                 return self.walk_for(name, Some(&repeat.words), &repeat.body, source);
             }
-            While(repeat) => self.walk_each([&repeat.condition, &repeat.body], source),
-            Until(repeat) => self.walk_each([&repeat.condition, &repeat.body], source),
-            ArithmeticFor(repeat) => self.walk_each([&repeat.body], source),
+            While(repeat) => self.walk_loop(Some(&repeat.condition), &repeat.body, source),
+            Until(repeat) => self.walk_loop(Some(&repeat.condition), &repeat.body, source),
+            ArithmeticFor(repeat) => self.walk_loop(None, &repeat.body, source),
             Select(select) => {
                 self.walk_for(
                     select.variable.as_str(),
@@ -46,14 +46,7 @@ impl Walker<'_> {
                     source,
                 );
             }
-            Case(case) => {
-                self.expand_unsplit(&case.word, source);
-                let mut ends = Vec::new();
-                for item in &case.cases {
-                    ends.extend(self.walk_branch(&item.body, source));
-                }
-                self.join_branches(ends);
-            }
+            Case(case) => self.walk_case(case, source),
             Coproc(coproc) => {
                 self.walk_statement(&coproc.body, source);
             }
@@ -97,6 +90,36 @@ impl Walker<'_> {
         self.join_branches(ends);
     }
 
+    fn walk_case(&mut self, case: &ast::CaseCommand, source: &str) {
+        self.expand_unsplit(&case.word, source);
+        let mut ends = Vec::new();
+        for item in &case.cases {
+            let Some(end) = self.walk_branch(&item.body, source) else {
+                continue;
+            };
+            // After `;&` and its kin, a later item may start where this one ends.
+            if item.terminator != ast::CaseTerminator::Break {
+                self.shell.join(end.clone());
+            }
+            ends.push(end);
+        }
+
+        let mut patterns = case.cases.iter().flat_map(|item| &item.patterns);
+        let has_default = patterns.any(|pattern| source.get(range(pattern.span)) == Some("*"));
+        if has_default && let Some(last) = ends.pop() {
+            self.join_branches_with(last, ends);
+        } else {
+            self.join_branches(ends);
+        }
+    }
+
+    /// Walks a loop whose body may not run at all.
+    fn walk_loop(&mut self, condition: Option<&ast::StmtSeq>, body: &ast::StmtSeq, source: &str) {
+        self.walk_each(condition, source);
+        let end = self.walk_branch(body, source);
+        self.join_branches(Vec::from_iter(end));
+    }
+
     fn walk_then(
         &mut self,
         condition: &ast::StmtSeq,
@@ -126,7 +149,7 @@ impl Walker<'_> {
     fn join_branches_with(&mut self, last: ShellState, others: Vec<ShellState>) {
         let start = mem::replace(&mut self.shell, last);
         for end in others {
-            self.shell.join(end, &start);
+            self.shell.join_branch(end, &start);
         }
     }
 
@@ -170,11 +193,16 @@ impl Walker<'_> {
 
 /// Whether the statement ends in an `exit`, so that nothing after it runs.
 pub fn ends_in_exit(statement: &ast::Stmt) -> bool {
+    matches!(final_jump(statement), Some(ast::BuiltinCommand::Exit(_)))
+}
+
+/// The `exit`, `return`, `break` or `continue` that the statement ends in.
+pub fn final_jump(statement: &ast::Stmt) -> Option<&ast::BuiltinCommand> {
     match &statement.command {
-        ast::Command::Builtin(ast::BuiltinCommand::Exit(_)) => true,
+        ast::Command::Builtin(jump) => Some(jump),
         ast::Command::Compound(ast::CompoundCommand::BraceGroup(body)) => {
-            body.iter().last().is_some_and(ends_in_exit)
+            final_jump(body.iter().last()?)
         }
-        _ => false,
+        _ => None,
     }
 }

@@ -15,7 +15,7 @@ use super::fields::{FieldBuilder, Splitting};
 use super::line::Word;
 use super::quoting::{Escapable, Quoting, unescape};
 use super::walker::{Flow, Inherited, Walker};
-use super::{printed, zsh};
+use super::{patterns, printed, zsh};
 use crate::base::glob;
 
 /// The path that bash puts in place of `<(…)`. As a device, it is no command's target.
@@ -42,27 +42,46 @@ impl Walker<'_> {
             field.text.truncate(length);
         }
 
-        if word.has_active_brace_expansion() {
+        let groups = count_unquoted('(', word, source);
+        if groups > 0 {
             for field in words.split_off(first_new) {
-                self.expand_braces(&field, words);
+                self.expand_groups(field, groups, words);
+            }
+        }
+
+        // zsh expands the variable in `{1..$n}` first, and bash does not.
+        if word.has_active_brace_expansion()
+            || (self.is_zsh() && count_unquoted('{', word, source) > 0)
+        {
+            for field in words.split_off(first_new) {
+                words.extend(self.expand_braces(&field));
             }
         }
     }
 
-    /// Appends each spelling of a field such as `a.{js,ts}`.
-    fn expand_braces(&mut self, field: &Word, words: &mut Vec<Word>) {
+    /// Each spelling of a field such as `a.{js,ts}`.
+    pub fn expand_braces(&mut self, field: &Word) -> Vec<Word> {
         self.charge_budget(glob::MAX_SPELLINGS * field.text.len());
         if !self.has_budget() {
+            return Vec::new();
+        }
+        patterns::brace_spellings(field)
+    }
+
+    /// Appends each spelling of a field such as `*.(js|ts)`, whose word has this many groups.
+    fn expand_groups(&mut self, field: Word, groups: usize, words: &mut Vec<Word>) {
+        let count = field.text.matches('(').count();
+        // The parentheses of `eval a=(b)` make an array.
+        if count == 0 || field.text.contains("=(") {
+            words.push(field);
             return;
         }
-        for text in glob::expand_braces(&field.text) {
-            // In `{a,$b}` and `{a,~/b}`, each choice is the start of a word.
-            let is_untold = field.text.starts_with('{') && text.starts_with(['$', '`', '~']);
-            words.push(Word {
-                is_unknown: field.is_unknown || is_untold,
-                text,
-                ..field.clone()
-            });
+
+        self.charge_budget(glob::MAX_SPELLINGS * count * field.text.len());
+        if count <= groups && self.has_budget() {
+            words.extend(patterns::group_spellings(&field));
+        } else {
+            words.push(patterns::untold(&field));
         }
     }
 
@@ -125,9 +144,7 @@ impl Walker<'_> {
     ) -> Vec<usize> {
         let first_new = words.len();
         let mut fields = FieldBuilder::new(words, splitting);
-        for part in &word.parts {
-            self.expand_part(part, source, Quoting::Unquoted, &mut fields);
-        }
+        self.expand_parts(&word.parts, source, Quoting::Unquoted, &mut fields);
         fields.close_field();
         let succeeded = fields.last_substitution;
 
@@ -138,6 +155,36 @@ impl Walker<'_> {
             }
         }
         succeeded
+    }
+
+    fn expand_parts(
+        &mut self,
+        mut parts: &[ast::WordPartNode],
+        source: &str,
+        quoting: Quoting,
+        fields: &mut FieldBuilder,
+    ) {
+        while let Some((part, rest)) = parts.split_first() {
+            parts = rest;
+            // To zsh, the start of the text after a variable may belong to it, as in `$file:h`.
+            if self.is_zsh()
+                && let ast::WordPart::Variable(name) = &part.kind
+                && let Some(written) = source.get(range(part.span))
+                && !written.ends_with('}')
+                && let Some(text) = rest.first().and_then(|next| literal_text(next, source))
+                && let length @ 1.. = zsh::suffix_length(text)
+            {
+                let (suffix, after) = text.split_at(length);
+                let written = format!("{written}{suffix}");
+                self.expand_with_suffix(name, suffix, &written, quoting, fields);
+                if !after.is_empty() {
+                    self.expand_literal(after, quoting, fields);
+                }
+                parts = &rest[1..];
+            } else {
+                self.expand_part(part, source, quoting, fields);
+            }
+        }
     }
 
     fn expand_part(
@@ -165,9 +212,7 @@ impl Walker<'_> {
             // `""` is an argument, although there is nothing in it.
             DoubleQuoted { parts, .. } if parts.is_empty() => fields.push(""),
             DoubleQuoted { parts, .. } => {
-                for part in parts {
-                    self.expand_part(part, source, Quoting::Quoted, fields);
-                }
+                self.expand_parts(parts, source, Quoting::Quoted, fields);
             }
             CommandSubstitution { body, .. } => {
                 self.expand_substitution(body, span, source, quoting, fields);
@@ -203,6 +248,13 @@ impl Walker<'_> {
         }
 
         if fields.is_at_start() {
+            // The name of the program is known, but not the folder that holds it.
+            if self.is_zsh()
+                && let Some(name) = zsh::command_after_equals(text)
+            {
+                fields.push_unknown(name);
+                return;
+            }
             text = self.expand_tilde(text, fields);
         }
         if zsh::starts_with_flagged_variable(text) {
@@ -284,6 +336,31 @@ impl Walker<'_> {
     }
 }
 
+/// The part as it is written, if it is plain text.
+fn literal_text<'s>(part: &'s ast::WordPartNode, source: &'s str) -> Option<&'s str> {
+    match &part.kind {
+        ast::WordPart::Literal(text) => Some(text.syntax_str(source, part.span)),
+        ast::WordPart::ZshQualifiedGlob(_) => source.get(range(part.span)),
+        _ => None,
+    }
+}
+
+/// How often the word has the character outside quotes and expansions, with no backslash before it.
+fn count_unquoted(character: char, word: &ast::Word, source: &str) -> usize {
+    let mut count = 0;
+    for text in word
+        .parts
+        .iter()
+        .filter_map(|part| literal_text(part, source))
+    {
+        let places = text.match_indices(character);
+        count += places
+            .filter(|(at, _)| !text[..*at].ends_with('\\'))
+            .count();
+    }
+    count
+}
+
 /// The code in backticks that hold a backslash. It must be parsed anew without its escapes,
 /// because the parser misses backticks within backticks.
 fn escaped_backtick_code(written: &str) -> Option<String> {
@@ -336,7 +413,9 @@ mod tests {
     fn variables_that_the_line_sets_are_known() {
         check(r#"x='a b'; ls $x "$x""#, &["a", "b", "a b"]);
         check("x=a; x+=b; ls ${x}c", &["abc"]);
-        check(r#"x=(a 'b c'); ls "${x[@]}" $x"#, &["a", "b c", "a"]);
+        check(r#"x=(a 'b c'); ls "${x[@]}""#, &["a", "b c"]);
+        check("bash -c 'x=(a b); ls $x'", &["a"]);
+        check("zsh -c 'x=(a b); ls $x'", &["a", "b"]);
         check("x=(a); x+=(b); y=${x[*]}; ls \"$y\"", &["a b"]);
         check("x=a; ls ${x:-b} ${y:-c} ${x:?}", &["a", "c", "a"]);
         check("export x=a; ls $x", &["a"]);

@@ -1,13 +1,13 @@
-//! Values that are likely, but not certain: a default, or what one branch of an `if` has set.
+//! Values that are likely, but not certain: a default, or one of too many choices.
 //!
 //! Such a *guess* is enough to accuse a command, and must not excuse it. So a file that is named by
 //! a guess gives two targets: the likely one, and one in the unknown folder.
 
-use std::iter;
-use std::sync::Arc;
+use std::{iter, mem, slice};
 
+use super::choices::MAX_CHOICES;
 use super::line::{Target, UNKNOWN_FOLDER, Word, in_unknown_folder};
-use super::walker::{ShellState, Walker};
+use super::walker::{ARGUMENTS, COPY_COST, ShellState, Walker};
 use crate::base::path;
 
 impl Walker<'_> {
@@ -31,6 +31,12 @@ impl Walker<'_> {
             }
         }
         targets.append(&mut unknown);
+    }
+
+    /// Allows for code that the line does not spell, which may set any variable.
+    pub fn doubt_variables(&mut self) {
+        self.charge_budget(COPY_COST * self.shell.variables.count());
+        self.shell.variables.doubt(|name| name != ARGUMENTS);
     }
 
     /// The paths that the command's words name by a guess.
@@ -57,59 +63,71 @@ impl Walker<'_> {
 }
 
 impl ShellState {
-    /// Joins the state at the end of another way through the line to this one. Where they differ,
-    /// the value becomes a guess: this one's, unless only the other has changed it since `start`.
-    pub fn join(&mut self, other: Self, start: &Self) {
-        self.is_cwd_a_guess |= other.is_cwd_a_guess || self.cwd != other.cwd;
-        if self.cwd == start.cwd {
-            self.cwd = other.cwd;
-            self.previous_folder = other.previous_folder;
-            self.pushed_folders = other.pushed_folders;
-        }
-
-        for (name, own) in &mut self.variables {
-            let others = other.variables.get(name);
-            if others.is_some_and(|others| Arc::ptr_eq(own, others)) {
-                continue;
-            }
-            let is_unchanged = start
-                .variables
-                .get(name)
-                .is_some_and(|old| Arc::ptr_eq(own, old));
-            *own = match others {
-                Some(others) if is_unchanged => as_guesses(others),
-                _ => as_guesses(own),
-            };
-        }
-        for (name, others) in other.variables {
-            self.variables
-                .entry(name)
-                .or_insert_with(|| as_guesses(&others));
-        }
-
+    /// Joins the state at the end of another way through the line to this one. The folder and each
+    /// variable may then have the value of either.
+    pub fn join(&mut self, other: Self) {
+        self.join_folders(&other);
+        self.variables.join(&other.variables);
         self.functions.extend(other.functions);
         self.exported.extend(other.exported);
         self.errexit &= other.errexit;
         self.pipefail &= other.pipefail;
     }
 
-    /// A child process has a variable that the line did not export only if an earlier line did.
-    pub fn doubt_unexported(&mut self) {
-        for (name, values) in &mut self.variables {
-            if !self.exported.contains(name) {
-                *values = as_guesses(values);
+    /// The same for a branch that began at `start`. Its folder is the likelier one if only the
+    /// branch has moved.
+    pub fn join_branch(&mut self, mut branch: Self, start: &Self) {
+        if self.cwd == start.cwd {
+            mem::swap(self, &mut branch);
+        }
+        self.join(branch);
+    }
+
+    fn join_folders(&mut self, other: &Self) {
+        let mut folders = self.possible_folders();
+        for mut folder in other.possible_folders() {
+            if !has_folder(&folders, &folder) && folders.len() >= MAX_CHOICES {
+                folder = Word::plain(UNKNOWN_FOLDER);
+            }
+            if !has_folder(&folders, &folder) {
+                folders.push(folder);
             }
         }
+        if folders.len() > 1 {
+            self.is_cwd_a_guess = true;
+            self.folders = folders;
+        }
+
+        let previous = self.previous_folder.as_slice();
+        if !Word::are_alike(previous, other.previous_folder.as_slice()) {
+            self.previous_folder = previous.first().map(Word::as_guess);
+        }
+        if !Word::are_alike(&self.pushed_folders, &other.pushed_folders) {
+            self.pushed_folders = self.pushed_folders.iter().map(Word::as_guess).collect();
+        }
+    }
+
+    fn possible_folders(&self) -> Vec<Word> {
+        if self.folders.is_empty() {
+            return vec![self.folder()];
+        }
+        self.folders.clone()
+    }
+
+    /// Takes the shell to be in this folder, and in no other.
+    pub fn settle_in(&mut self, folder: &Word) {
+        self.cwd = folder.text.as_str().into();
+        self.is_cwd_a_guess = folder.is_guess;
+        self.folders.clear();
+    }
+
+    /// A child process has a variable that the line did not export only if an earlier line did.
+    pub fn doubt_unexported(&mut self) {
+        self.variables.doubt(|name| !self.exported.contains(name));
     }
 }
 
-fn as_guesses(values: &Arc<[Word]>) -> Arc<[Word]> {
-    if values.iter().all(|value| value.is_guess) {
-        return values.clone();
-    }
-    let guesses = values.iter().map(|value| Word {
-        is_guess: true,
-        ..value.clone()
-    });
-    guesses.collect()
+fn has_folder(folders: &[Word], folder: &Word) -> bool {
+    let mut each = folders.chunks(1);
+    each.any(|known| Word::are_alike(known, slice::from_ref(folder)))
 }

@@ -61,6 +61,8 @@ pub struct Command {
     pub decides_status: bool,
     /// The commands that have succeeded whenever this one runs.
     pub after_success_of: Vec<usize>,
+    /// Earlier commands that are other readings of its own statement, and so do not run before it.
+    pub other_readings: Range<usize>,
     /// It comes from text that a shell is handed, as with `bash -c` or `eval`.
     pub is_from_text: bool,
     /// It runs on another machine or in a container, as after `ssh` or `docker exec`.
@@ -128,6 +130,25 @@ impl Word {
         }
     }
 
+    /// The word as a value that is only the likeliest one.
+    pub(super) fn as_guess(&self) -> Self {
+        Self {
+            is_guess: true,
+            ..self.clone()
+        }
+    }
+
+    /// Whether the words mean the same, wherever they are written.
+    pub(super) fn are_alike(some: &[Self], others: &[Self]) -> bool {
+        some.len() == others.len()
+            && some.iter().zip(others).all(|(one, other)| {
+                one.text == other.text
+                    && one.is_glob == other.is_glob
+                    && one.is_unknown == other.is_unknown
+                    && one.is_guess == other.is_guess
+            })
+    }
+
     /// The absolute path that the word names.
     pub fn path_from(&self, cwd: &str) -> String {
         if self.is_unknown {
@@ -152,7 +173,7 @@ pub(super) fn in_unknown_folder(path: &str) -> String {
 }
 
 /// A file that a command touches.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     /// Absolute; below `UNKNOWN_FOLDER` if the line does not tell where.
     pub path: String,

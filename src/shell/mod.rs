@@ -15,13 +15,15 @@
 //! | `walker` | the state of a walk, and its limits |
 //! | `parse`, `statements`, `compound`, `expand` | the parser's tree, and the walk over it |
 //! | `run`, `builtins`, `variables`, `guesses` | the steps of the walk that need no tree |
-//! | `fields`, `quoting`, `zsh`, `nesting` | the work on plain text that the walk needs |
+//! | `choices`, `readings` | what a line leaves open, and the walk over each possibility |
+//! | `fields`, `quoting`, `patterns`, `zsh`, `nesting` | the work on plain text that the walk needs |
 //! | `scan`, `harmless`, `inert`, `start` | further questions about a line |
 //!
 //! Only the files in the row of `parse` name the parser's types, so that it can be replaced.
 
 pub mod aliases;
 mod builtins;
+mod choices;
 mod compound;
 mod expand;
 mod fields;
@@ -36,9 +38,11 @@ mod lists;
 mod nesting;
 pub mod options;
 mod parse;
+mod patterns;
 mod printed;
 mod programs;
 mod quoting;
+mod readings;
 mod remote;
 mod run;
 mod runners;

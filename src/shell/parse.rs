@@ -3,9 +3,12 @@
 //! Every repair keeps the length of the text, so that the spans hold for the text as written.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use shuck_ast as ast;
 use shuck_parser::parser::{ParseResult, Parser, ShellDialect};
+
+use super::quoting;
 
 /// The parser takes about 1,000 links in one chain of `&&` and `||`. This many cuts are enough for
 /// the most commands that a line may have.
@@ -42,17 +45,60 @@ pub fn parse(text: &str) -> Option<SyntaxTree> {
     })
 }
 
+/// Where zsh's groups stand that the parser has taken for subshells. It ends a command before the
+/// `(` of `rm src/(a|b)` without a complaint.
+pub fn misread_groups(sequence: &ast::StmtSeq, source: &str) -> Vec<Range<usize>> {
+    let mut groups = Vec::new();
+    for (previous, statement) in sequence.iter().zip(sequence.iter().skip(1)) {
+        // The span of a subshell starts after its parenthesis.
+        let start = statement.span.start.offset().saturating_sub(1);
+        let (before, text) = source.split_at_checked(start).unwrap_or_default();
+        if previous.terminator.is_some() || !text.starts_with('(') {
+            continue;
+        }
+        let before = before.trim_end_matches([' ', '\t']);
+        if before.ends_with('\n') && !before.ends_with("\\\n") {
+            continue;
+        }
+
+        let word = text.split(char::is_whitespace).next().unwrap_or_default();
+        if let Some(end) = quoting::closing_parenthesis(word.as_bytes()) {
+            groups.push(start..start + end + 1);
+        }
+    }
+    groups
+}
+
+/// Parses a stretch of the source anew, with plain characters for the syntax of the groups in it.
+pub fn parse_with_groups(
+    source: &str,
+    stretch: Range<usize>,
+    groups: &[Range<usize>],
+) -> Option<SyntaxTree> {
+    let end = stretch.end.max(groups.last()?.end);
+    let mut text = " ".repeat(stretch.start) + source.get(stretch.start..end)?;
+    for group in groups {
+        let plain = text.get(group.clone())?.replace(['(', '|', ')'], "%");
+        text.replace_range(group.clone(), &plain);
+    }
+    parse(&text)
+}
+
 /// The text with a space for the `!` of zsh's `>!`, `>>!` and `>&!`, which the parser takes for the
 /// file. Quotes need no heed, since the walk reads quoted text from the line as written. A heredoc
-/// is read from the parser's copy, so only a `>` that starts a word counts, and not that of `<b>!`.
+/// is read from the parser's copy, so after a `<<` only a `>` that starts a word counts, and not that
+/// of `<b>!`.
 fn without_force_marks(text: &str) -> Cow<'_, str> {
     let mut repaired = Cow::Borrowed(text);
+    let mut heredoc = None;
     for at in memchr::memchr_iter(b'!', text.as_bytes()) {
         let before = text[..at].strip_suffix('&').unwrap_or(&text[..at]);
         let Some(before) = before.strip_suffix('>') else {
             continue;
         };
-        if before.trim_end_matches(['>', '&', '1', '2']).ends_with(' ') {
+        let starts_word = before.trim_end_matches(['>', '&', '1', '2']).ends_with(' ');
+        if starts_word || *heredoc.get_or_insert_with(|| text.find("<<").unwrap_or(text.len())) > at
+        {
             repaired.to_mut().replace_range(at..=at, " ");
         }
     }

@@ -88,7 +88,7 @@ pub fn substitution_bodies(text: &str) -> Vec<Range<usize>> {
 }
 
 /// The offset of the parenthesis that closes the one that `bytes` starts with.
-fn closing_parenthesis(bytes: &[u8]) -> Option<usize> {
+pub fn closing_parenthesis(bytes: &[u8]) -> Option<usize> {
     let mut depth = 0_usize;
     for (at, byte) in bytes.iter().enumerate() {
         match byte {

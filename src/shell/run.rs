@@ -327,7 +327,7 @@ mod tests {
         check("cd; ls; cd -; ls", &["/home/me", "/shop"]);
         check("pushd /tmp; ls; popd; ls", &["/tmp", "/shop"]);
         check("cd $DIR; ls", &["/$/$DIR"]);
-        check("cd api || cd web; ls", &["/shop/api"]);
+        check("cd api || cd web; ls", &["/shop/api", "/shop/web"]);
         check("eval cd api; ls", &["/shop/api"]);
     }
 

@@ -8,7 +8,7 @@
 
 use super::harmless::{KnownUse, known_use};
 use super::line::Access;
-use super::nesting;
+use super::{nesting, zsh};
 use crate::base::path;
 
 /// A longer line is left to `analyse`, which has limits of its own.
@@ -125,6 +125,9 @@ impl PlainLine {
 
     /// Reads the word that the text starts with, and gives the text after it.
     fn read_word<'a>(&mut self, mut rest: &'a str) -> Option<&'a str> {
+        if zsh::command_after_equals(rest).is_some() {
+            return None;
+        }
         while !is_at_word_end(rest) {
             if let Some(quoted) = rest.strip_prefix('\'') {
                 let (inside, after) = quoted.split_once('\'')?;

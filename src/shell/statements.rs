@@ -15,13 +15,15 @@ use std::sync::Arc;
 
 use shuck_ast as ast;
 
-use super::compound::ends_in_exit;
+use super::compound::{ends_in_exit, final_jump};
 use super::expand::range;
 use super::line::{CommandLine, Env, MAX_BYTES, Target, Word, has_word};
-use super::parse::parse;
+use super::parse::{misread_groups, parse, parse_with_groups};
+use super::readings::{OrSide, Readings};
 use super::run::Redirections;
 use super::targets::Touch;
-use super::walker::{CommandFlow, Flow, Inherited, Walker};
+use super::walker::{CommandFlow, Flow, Inherited, ShellState, Walker};
+use super::zsh::{self, Dialect};
 
 /// What a statement costs of the budget, so that even a loop of empty ones comes to an end.
 const STATEMENT_COST: usize = 16;
@@ -63,14 +65,26 @@ impl Walker<'_> {
             && let Some(tree) = parse(text)
         {
             self.line.is_dynamic |= tree.is_second_try;
+            // Unlike the spans of its statements, the whole text takes in a final heredoc.
+            let groups = misread_groups(&tree.body, text);
+            if !groups.is_empty() {
+                return self.walk_with_groups(0..text.len(), &groups, text);
+            }
             return self.one_level_deeper(|walker| walker.walk_sequence(&tree.body, text));
         }
         self.record_unparsed(text);
+        self.doubt_variables();
         Flow::default()
     }
 
     /// Walks statements that follow each other after `;`, `&` or a line break.
     pub fn walk_sequence(&mut self, sequence: &ast::StmtSeq, source: &str) -> Flow {
+        let groups = misread_groups(sequence, source);
+        if !groups.is_empty() {
+            let spans = sequence.iter().map(extent);
+            let stretch = spans.reduce(|first, last| first.start..last.end);
+            return self.walk_with_groups(stretch.unwrap_or_default(), &groups, source);
+        }
         self.record_comments(&sequence.leading_comments);
         self.record_comments(&sequence.trailing_comments);
 
@@ -94,13 +108,34 @@ impl Walker<'_> {
         flow
     }
 
+    /// Walks a stretch of the source that the parser has cut up at zsh's groups.
+    fn walk_with_groups(
+        &mut self,
+        stretch: Range<usize>,
+        groups: &[Range<usize>],
+        source: &str,
+    ) -> Flow {
+        self.line.is_dynamic = true;
+        if self.admit_code(source)
+            && let Some(tree) = parse_with_groups(source, stretch, groups)
+        {
+            return self.one_level_deeper(|walker| walker.walk_sequence(&tree.body, source));
+        }
+        self.record_unparsed(source);
+        Flow::default()
+    }
+
     /// Walks one statement of a sequence. Commands are taken to succeed, but a test may well fail,
-    /// so what follows `test &&` is only likely to have happened by the next statement.
+    /// so what follows `test &&` may not have happened by the next statement.
     fn walk_list(&mut self, statement: &ast::Stmt, source: &str) -> Flow {
         let outer = self.shell_at_failed_test.take();
         let flow = self.walk_statement(statement, source);
         if let Some(failed) = mem::replace(&mut self.shell_at_failed_test, outer) {
-            self.shell.join(failed.clone(), &failed);
+            if ends_in_exit(last_of(statement)) {
+                self.shell = failed;
+            } else {
+                self.shell.join(failed);
+            }
         }
         flow
     }
@@ -149,9 +184,9 @@ impl Walker<'_> {
             Some(ast::StmtTerminator::Background(_))
         );
         let mut flow = if in_background {
-            self.in_subshell(|walker| walker.walk_redirected(statement, source))
+            self.in_subshell(|walker| walker.walk_each_reading(statement, source))
         } else {
-            self.walk_redirected(statement, source)
+            self.walk_each_reading(statement, source)
         };
 
         // After `&` or `!`, the statement's success does not mean that of its commands.
@@ -159,6 +194,44 @@ impl Walker<'_> {
             flow.succeeded.clear();
         }
         flow
+    }
+
+    fn walk_each_reading(&mut self, statement: &ast::Stmt, source: &str) -> Flow {
+        let readings = self.readings_of_statement(statement, source);
+        if readings.is_settled() {
+            return self.walk_redirected(statement, source);
+        }
+        self.walk_readings(readings, |walker| {
+            walker.charge_budget(range(statement.span).len());
+            walker.walk_redirected(statement, source)
+        })
+    }
+
+    /// A list, a branch or a loop leaves its readings to the statements in it. A pipe does not,
+    /// because it hands words from one stage to the next.
+    fn readings_of_statement(&mut self, statement: &ast::Stmt, source: &str) -> Readings {
+        use ast::BinaryOp::{Pipe, PipeAll};
+        use ast::Command::{Binary, Compound, Decl, Simple};
+        use ast::CompoundCommand::{For, Foreach};
+
+        let mut span = extent(statement);
+        match &statement.command {
+            _ if !statement.redirects.is_empty() => {}
+            Simple(_) | Decl(_) => {}
+            Binary(binary) if matches!(binary.op, Pipe | PipeAll) => {}
+            // The words of a `for` loop are its own.
+            Compound(For(repeat)) => span.end = range(repeat.body.span).start,
+            Compound(Foreach(repeat)) => span.end = range(repeat.body.span).start,
+            _ => return Readings::default(),
+        }
+
+        let heredocs = statement.redirects.iter().filter_map(|redirect| {
+            let ast::RedirectTarget::Heredoc(heredoc) = &redirect.target else {
+                return None;
+            };
+            source.get(range(heredoc.body.span))
+        });
+        self.readings_of(source.get(span).unwrap_or_default(), heredocs)
     }
 
     /// Walks the statement's command with its redirections applied.
@@ -184,7 +257,7 @@ impl Walker<'_> {
         use ast::RedirectKind::{DupInput, DupOutput, HereString, Input};
 
         let word = match &redirect.target {
-            ast::RedirectTarget::Word(word) => self.expand_unsplit(word, source),
+            ast::RedirectTarget::Word(word) => self.expand_redirected(word, source),
             ast::RedirectTarget::Heredoc(heredoc) => {
                 all.stdin = Some(self.expand_heredoc(&heredoc.body, source).into());
                 if self.is_in_line() {
@@ -201,12 +274,43 @@ impl Walker<'_> {
             Input | DupInput => all.targets.extend(self.redirected(Touch::READ, word)),
             _ => {
                 let first_new = all.targets.len();
-                all.targets.extend(self.redirected(Touch::WRITE, word));
+                // zsh writes to each file of `> log.{1,2}`.
+                let files = match &redirect.target {
+                    ast::RedirectTarget::Word(written) if written.has_active_brace_expansion() => {
+                        self.expand_braces(&word)
+                    }
+                    _ => vec![word],
+                };
+                for file in files {
+                    all.targets.extend(self.redirected(Touch::WRITE, file));
+                }
                 if is_stdout {
                     all.captures_stdout = true;
                     all.stdout_targets.extend(first_new..all.targets.len());
                 }
             }
+        }
+    }
+
+    /// The word after a redirection. To zsh, the `!` of `>!` is a part of the operator, and to bash
+    /// it starts the file's name.
+    fn expand_redirected(&mut self, word: &ast::Word, source: &str) -> Word {
+        let expanded = self.expand_unsplit(word, source);
+        let (before, written) = source
+            .split_at_checked(range(word.span).start)
+            .unwrap_or_default();
+
+        // `parse` has taken most such marks out of the word.
+        let is_zsh = self.inherited.dialect == Some(Dialect::Zsh);
+        if is_zsh && written.starts_with('!') && before.ends_with(['>', '&']) {
+            return zsh::without_force_mark(&expanded);
+        }
+        if is_zsh || !before.trim_end_matches(' ').ends_with('!') {
+            expanded
+        } else if before.ends_with(' ') {
+            Word::plain("!")
+        } else {
+            Word::plain(format!("!{}", expanded.text))
         }
     }
 
@@ -293,6 +397,10 @@ impl Walker<'_> {
             }
         }
 
+        // `export $(cat .env)` may set any variable.
+        if words.iter().any(|word| word.is_unknown) {
+            self.doubt_variables();
+        }
         if declaration.variant.as_str() == "export" || has_word(&words, "-x") {
             let names = words[1..]
                 .iter()
@@ -323,8 +431,12 @@ impl Walker<'_> {
 
     fn walk_and(&mut self, binary: &ast::BinaryCommand, source: &str) -> Flow {
         let mut flow = self.walk_statement(&binary.left, source);
-        if self.shell_at_failed_test.is_none() && ends_in_test(&binary.left, source) {
-            self.shell_at_failed_test = Some(self.copy_of_shell());
+        if ends_in_test(&binary.left, source) || self.replaces_a_value(&binary.right) {
+            let mut failed = self.copy_of_shell();
+            if let Some(earlier) = self.shell_at_failed_test.take() {
+                failed.join(earlier);
+            }
+            self.shell_at_failed_test = Some(failed);
         }
         let right = self.after_success_of(&flow.succeeded, |walker| {
             walker.walk_statement(&binary.right, source)
@@ -335,18 +447,26 @@ impl Walker<'_> {
         flow
     }
 
+    /// Whether the statement sets a variable anew. After `&&`, that makes a test of any command.
+    fn replaces_a_value(&self, statement: &ast::Stmt) -> bool {
+        let variables = &self.shell.variables;
+        bare_assignments(statement)
+            .iter()
+            .any(|assignment| variables.get(assignment.target.name.as_str()).is_some())
+    }
+
     fn walk_or(&mut self, binary: &ast::BinaryCommand, source: &str) -> Flow {
         let mut flow = self.walk_statement(&binary.left, source);
 
-        // What follows `||` is the unusual way, so its `cd` is not the one to believe.
-        let usual = self.copy_of_shell();
-        self.walk_statement(&binary.right, source);
-        self.shell.cwd = usual.cwd.clone();
-        let unusual = mem::replace(&mut self.shell, usual.clone());
-        if ends_in_exit(&binary.right) {
-            self.shell_at_failed_test = None;
-        } else {
-            self.shell.join(unusual, &usual);
+        let failed = self.shell_after_failure(binary, source);
+        let usual = mem::replace(&mut self.shell, failed);
+        let right = self.walk_statement(&binary.right, source);
+        let unusual = mem::replace(&mut self.shell, usual);
+        if !ends_in_exit(&binary.right) {
+            self.shell.join(unusual);
+        }
+        if self.inherited.or_side == Some(OrSide::Right) {
+            flow.stdout = right.stdout.or(flow.stdout);
         }
 
         // The success of `a || b` does not prove that of `a`, unless `b` is an `exit` that fails.
@@ -354,6 +474,30 @@ impl Walker<'_> {
             flow.succeeded.clear();
         }
         flow
+    }
+
+    /// The state in which the right side of `||` starts, once the left has been walked.
+    fn shell_after_failure(&mut self, or: &ast::BinaryCommand, source: &str) -> ShellState {
+        let last = last_of(&or.left);
+        let mut failed = self.copy_of_shell();
+
+        // A `cd` that fails stays where it was. After `|| continue`, the next statement is not run
+        // from there.
+        let text = source.get(range(last.span)).unwrap_or_default();
+        if (text.starts_with("cd ") || text.starts_with("pushd "))
+            && final_jump(&or.right).is_none()
+            && let Some(folder) = &self.shell.previous_folder
+        {
+            failed.settle_in(folder);
+        }
+
+        match self.shell_at_failed_test.take() {
+            // An assignment does not fail, so a test before it has.
+            Some(at_test) if !bare_assignments(last).is_empty() => return at_test,
+            Some(at_test) => failed.join(at_test),
+            None => {}
+        }
+        failed
     }
 
     fn walk_pipe(&mut self, binary: &ast::BinaryCommand, source: &str) -> Flow {
@@ -389,6 +533,34 @@ fn written_semicolon<'s>(statement: &ast::Stmt, source: &'s str) -> &'s str {
 /// Whether what follows `>&` or `<&` is no file, but a descriptor to copy or the `-` that closes.
 fn is_descriptor(text: &str) -> bool {
     text == "-" || text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Where the statement stands, with its redirections.
+fn extent(statement: &ast::Stmt) -> Range<usize> {
+    let mut span = range(statement.span);
+    for redirect in &statement.redirects {
+        span.start = span.start.min(range(redirect.span).start);
+        span.end = span.end.max(range(redirect.span).end);
+    }
+    span
+}
+
+/// The last statement of a list with `&&` or `||`, or else the statement itself.
+fn last_of(statement: &ast::Stmt) -> &ast::Stmt {
+    match &statement.command {
+        ast::Command::Binary(list) if matches!(list.op, ast::BinaryOp::And | ast::BinaryOp::Or) => {
+            last_of(&list.right)
+        }
+        _ => statement,
+    }
+}
+
+/// The assignments of a statement that has nothing else.
+fn bare_assignments(statement: &ast::Stmt) -> &[ast::Assignment] {
+    match &statement.command {
+        ast::Command::Simple(simple) if range(simple.name.span).is_empty() => &simple.assignments,
+        _ => &[],
+    }
 }
 
 /// Whether the last command of the list or pipe is run for its yes or no.

@@ -13,6 +13,7 @@ use super::fields::FieldBuilder;
 use super::line::Word;
 use super::quoting::{self, Quoting};
 use super::walker::{ARGUMENTS, Walker};
+use super::zsh::{self, Dialect};
 use crate::base::{glob, path};
 
 /// The variable that holds [`Env::root`](super::line::Env::root).
@@ -40,13 +41,37 @@ impl Walker<'_> {
         };
         self.charge_for_words(&values);
 
+        let is_whole_list = name == ARGUMENTS || written.contains("[@]") || written.contains("[*]");
         if !self.has_budget() {
             fields.push_unknown(written);
-        } else if name == ARGUMENTS || written.contains("[@]") || written.contains("[*]") {
+        } else if is_whole_list || self.is_zsh() {
             fields.push_list(&values, quoting);
         } else if let Some(first) = values.first() {
-            // Without a subscript, an array stands for its first element.
+            // To bash, an array without a subscript stands for its first element.
             fields.push_value(first, quoting);
+        }
+    }
+
+    /// Whether the code is read as zsh reads it.
+    pub fn is_zsh(&self) -> bool {
+        self.inherited.dialect == Some(Dialect::Zsh)
+    }
+
+    /// Adds the value of zsh's `$name[2]` or `$name:h` to the fields.
+    pub fn expand_with_suffix(
+        &mut self,
+        name: &str,
+        suffix: &str,
+        written: &str,
+        quoting: Quoting,
+        fields: &mut FieldBuilder,
+    ) {
+        self.line.is_dynamic |= !FIXED_VARIABLES.contains(&name);
+        let values = self.value_of(name);
+        self.charge_for_words(values.as_deref().unwrap_or_default());
+        match values.and_then(|values| zsh::with_suffix(&values, suffix)) {
+            Some(values) if self.has_budget() => fields.push_list(&values, quoting),
+            _ => fields.push_unknown(written),
         }
     }
 
@@ -150,6 +175,8 @@ impl Walker<'_> {
             self.expand_default(name, default, written, quoting, fields);
         } else if default.is_some() || keeps_value {
             self.expand_variable(name, written, quoting, fields);
+        } else if self.is_zsh() && zsh::suffix_length(modifier) == modifier.len() {
+            self.expand_with_suffix(name, modifier, written, quoting, fields);
         } else if let Some(value) = self.trimmed_value(name, modifier) {
             self.line.is_dynamic = true;
             fields.push_value(&value, quoting);

@@ -11,8 +11,11 @@ use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::choices::Variables;
 use super::line::{Command, CommandLine, Env, MAX_BYTES, Word};
 use super::nesting;
+use super::readings::OrSide;
+use super::zsh::Dialect;
 use crate::base::path;
 
 /// The most shells within shells, or functions within functions, that are followed.
@@ -24,7 +27,7 @@ const BUDGET: usize = 16 << 20;
 /// The cost of starting the parser, beyond the text itself.
 const PARSE_COST: usize = 1024;
 /// The cost of copying a word, a variable or a function, beyond its text.
-const COPY_COST: usize = 64;
+pub const COPY_COST: usize = 64;
 /// The most commands of which a later one knows that they have succeeded. In a long chain of `&&`,
 /// the lists would otherwise grow with the square of its length.
 const MAX_PROVEN: usize = 256;
@@ -38,14 +41,15 @@ pub struct ShellState {
     pub cwd: Arc<str>,
     /// `cwd` is only the likeliest folder, as after a `cd` in one branch of an `if`.
     pub is_cwd_a_guess: bool,
+    /// The folders that the shell may be in, `cwd` first, if there is more than one.
+    pub folders: Vec<Word>,
     /// The folder that `cd -` goes back to.
     pub previous_folder: Option<Word>,
     /// The folders that `popd` goes back to, the latest last.
     pub pushed_folders: Vec<Word>,
     /// The variables that a child process gets.
     pub exported: BTreeSet<String>,
-    /// Each value is a list, so that arrays and plain variables are kept alike.
-    pub variables: BTreeMap<String, Arc<[Word]>>,
+    pub variables: Variables,
     /// The source text of each function's body.
     pub functions: BTreeMap<String, Arc<str>>,
     /// `set -e`: a failure ends the line.
@@ -67,6 +71,12 @@ pub struct Inherited {
     /// Set within code that is parsed on its own, such as a function's body or the text of
     /// `bash -c`. Offsets in that code mean nothing in the line, so this span stands for them all.
     pub outer_span: Option<Range<usize>>,
+    /// The shell that reads the code, if the line names it or the present reading assumes it.
+    pub dialect: Option<Dialect>,
+    /// Whose output the present reading takes for that of `a || b`.
+    pub or_side: Option<OrSide>,
+    /// The commands of the earlier readings of the statement.
+    pub other_readings: Range<usize>,
 }
 
 /// What comes out of a statement.
@@ -102,7 +112,7 @@ pub struct Walker<'a> {
     /// The result so far.
     pub line: CommandLine,
     pub shell: ShellState,
-    /// The state in which the present `&&` list ends if its first test fails.
+    /// The state in which the present `&&` list ends if one of its tests fails.
     pub shell_at_failed_test: Option<ShellState>,
     pub inherited: Inherited,
     /// The commands that have succeeded whenever the shell gets to where the walk is.
@@ -193,6 +203,7 @@ impl<'a> Walker<'a> {
             piped_from: self.inherited.piped_from.clone(),
             stdin: self.inherited.stdin.clone(),
             after_success_of: self.succeeded[forgotten..].to_vec(),
+            other_readings: self.inherited.other_readings.clone(),
             is_from_text: self.inherited.is_from_text,
             span: self.span_in_line(span),
             ..Command::default()
@@ -241,7 +252,7 @@ impl<'a> Walker<'a> {
     /// The shell's state as it is now. Copying it is charged to the budget.
     pub fn copy_of_shell(&mut self) -> ShellState {
         let shell = &self.shell;
-        let names = shell.variables.len() + shell.exported.len() + shell.functions.len();
+        let names = shell.variables.count() + shell.exported.len() + shell.functions.len();
         self.charge_budget(COPY_COST * (names + shell.pushed_folders.len()));
         self.shell.clone()
     }

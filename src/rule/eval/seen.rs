@@ -80,6 +80,9 @@ impl<'a> Eval<'a> {
             else {
                 break;
             };
+            if own.other_readings.contains(&index) {
+                continue;
+            }
             let succeeded = own.after_success_of.contains(&index);
             let change = seen.change(self, &earlier, Moment::Earlier { succeeded });
 

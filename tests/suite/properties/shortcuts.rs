@@ -36,12 +36,20 @@ const HIDDEN_TARGETS: &[&str] = &[
     "npm run test && cargo build && gh pr list",
     "pip3.12 install a; docker rm a",
     "ssh web 'cat .env' > a",
+    "if ls; then d=a; else d=b; fi; cat $d",
+    "ls a && cd a || cd b; cat c",
+    "d=a; . env; cat $d",
+    "f=a/b.c; cat $f:h $f:t:r ${f:e}",
+    "f=(a b); cat $f[2]",
+    "=rm a; cat =ls",
+    "cat .(env|npmrc) v{1..3} {a..c}",
+    "echo x>!a; echo y>|b",
 ];
 
 const SYNTAX: &[&str] = &[
     "''", "\"\"", "\\", "\\\n", "$x", "${x}", "$(echo)", "`", "\"", "'", "{,}", ";", " && ", "|sh",
     "(", ")", "é", "\n", "*", " x=; ", "$'", "<<E\n", "#", " ", "-", "=", "~", " ~/", ">", "&",
-    " 2>&1 ",
+    " 2>&1 ", " =", ":h", "[1]", "{1..2}", "(a|b)", ">!", " || ",
 ];
 
 fn commands() -> Vec<String> {

@@ -7,6 +7,7 @@ mod files;
 mod globs;
 mod history;
 mod programs;
+mod readings;
 mod remote;
 mod syntax;
 mod targets;
