@@ -131,11 +131,21 @@ impl Runs {
     }
 
     fn is_name_of(&self, form: &LeadingWords, name: &str) -> bool {
-        // A rule against `python` as such is often there to ask for `python3`.
-        if self.source == "python" {
-            return name == "python";
+        if form.program.matches(name) {
+            return true;
         }
-        aliases::less_versioned(name).any(|name| form.program.matches(name))
+        // A rule against `python` as such is often there to ask for `python3`.
+        aliases::less_versioned(name)
+            .skip(1)
+            .filter(|shorter| *shorter != "python" || self.names_a_use())
+            .any(|shorter| form.program.matches(shorter))
+    }
+
+    /// Whether it is after a certain use of its program, as `python manage.py` is and `python *.py`
+    /// is not.
+    fn names_a_use(&self) -> bool {
+        let mut operands = self.written.operands.iter().flat_map(|word| &word.0);
+        !self.flags.is_empty() || operands.any(|word| !matches!(word.as_str(), "*" | "*.py"))
     }
 
     /// False only if no command of the line can match.
@@ -214,12 +224,12 @@ impl LeadingWords {
     }
 
     fn aliases(&self) -> Vec<Self> {
-        // A program alone is meant by its name: a rule on `docker-compose` asks for the other.
         if self.operands.is_empty() {
             return Vec::new();
         }
 
         let mut found = self.scripts_with_or_without_run();
+        found.extend(self.with_old_compose_programs());
         for group in aliases::groups(|program| self.program.matches(program)) {
             let Some(rest) = self.operands_after(group) else {
                 continue;
@@ -242,6 +252,21 @@ impl LeadingWords {
                 });
             is_spelled.then(|| self.operands.get(words.count() - 1..))?
         })
+    }
+
+    /// `docker-compose up` for `docker compose up`. It does not go the other way round, since a
+    /// rule on the old program is often there to ask for the new one.
+    fn with_old_compose_programs(&self) -> Vec<Self> {
+        match self.operands.split_first() {
+            Some((first, rest)) if first.0.iter().any(|word| word == "compose") => {
+                aliases::OLD_COMPOSE_PROGRAMS
+                    .into_iter()
+                    .filter(|(program, _)| self.program.matches(program))
+                    .map(|(_, old)| Self::new(iter::once(old), rest))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// `pnpm run build` for `pnpm build`, and the other way round.
@@ -488,11 +513,6 @@ mod tests {
             &["docker up"],
         );
         check(
-            "docker-compose up",
-            &["docker compose up"],
-            &["docker compose ps"],
-        );
-        check(
             "yarn install",
             &["yarn", "yarn --immutable"],
             &["yarn -v", "yarn build"],
@@ -531,12 +551,33 @@ mod tests {
 
     #[test]
     fn a_rule_against_an_old_name_allows_the_new_one() {
-        check("python", &["python a.py"], &["python3 a.py"]);
-        check(
-            "docker-compose",
-            &["docker-compose up"],
-            &["docker compose up"],
-        );
+        for source in ["python", "python|pip", "python *", "python *.py"] {
+            check(source, &["python a.py"], &["python3 a.py"]);
+        }
+        for source in ["docker-compose", "docker-compose up", "docker-compose *"] {
+            check(source, &["docker-compose up"], &["docker compose up"]);
+        }
+        for (old, new) in [
+            ("podman-compose up", "podman compose up"),
+            ("docker build", "docker buildx build"),
+            ("uv tool run ruff", "uvx ruff"),
+            ("pnpx vite", "pnpm dlx vite"),
+        ] {
+            check(old, &[old], &[new]);
+        }
+    }
+
+    #[test]
+    fn a_certain_use_of_python_is_one_in_any_version() {
+        check("python manage.py", &["python3 manage.py"], &[]);
+        check("python -c", &["python3.12 -c pass"], &[]);
+        check("python|pip", &["pip3 list"], &["python3"]);
+    }
+
+    #[test]
+    fn a_wildcard_reaches_no_other_program() {
+        check("npm e*", &["npm exec a"], &["npx eslint"]);
+        check("docker *", &["docker compose up"], &["docker-compose up"]);
     }
 
     #[test]

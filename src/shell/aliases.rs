@@ -1,6 +1,9 @@
 //! Other spellings of one command: `npm i` for `npm install`, and `pip3.12` for `pip`.
 //!
 //! A *group* is one string with commas between the spellings. The full spelling comes first.
+//!
+//! A group stays within one program and leaves out its plugins, since rules often steer from one
+//! to another: from `docker build` to `docker buildx build`, or from `uv tool run` to `uvx`.
 
 use std::iter;
 
@@ -95,7 +98,8 @@ const SUBCOMMANDS: &[(&str, &[&str])] = &[
             "container wait, wait",
             "container rm, rm, container remove",
             "container ls, ps, container ps, container list",
-            "image build, build, buildx build, builder build, buildx b",
+            "image build, build, builder build",
+            "buildx build, buildx b",
             "image ls, images, image list",
             "image rm, rmi, image remove",
             "image history, history",
@@ -165,15 +169,9 @@ const SUBCOMMANDS: &[(&str, &[&str])] = &[
     ),
 ];
 
-/// Groups whose spellings start with different programs.
-const COMMANDS: &[&str] = &[
-    "docker compose, docker-compose",
-    "podman compose, podman-compose",
-    "npm exec, npm x, npx",
-    "pnpm dlx, pnpx, pnx",
-    "bun x, bunx",
-    "uv tool run, uvx",
-];
+/// Programs whose subcommand `compose` was once a program of its own, and that program.
+pub const OLD_COMPOSE_PROGRAMS: [(&str, &str); 2] =
+    [("docker", "docker-compose"), ("podman", "podman-compose")];
 
 /// Programs that take any word but these subcommands for a script, so that `run` may be left out.
 const SCRIPT_RUNNERS: &[(&str, &str)] = &[
@@ -204,8 +202,7 @@ const VERSIONED: &str =
 /// The spellings of one command.
 #[derive(Clone, Copy)]
 pub struct AliasGroup {
-    /// What all spellings start with, unless each names its own program.
-    program: Option<&'static str>,
+    program: &'static str,
     spellings: &'static str,
 }
 
@@ -213,29 +210,22 @@ impl AliasGroup {
     /// The words of each spelling, from the program on. The full spelling comes first.
     pub fn spellings(self) -> impl Iterator<Item = impl Iterator<Item = &'static str> + Clone> {
         let spellings = self.spellings.split(',');
-        spellings.map(move |words| {
-            self.program
-                .into_iter()
-                .chain(words.split_ascii_whitespace())
-        })
+        spellings.map(move |words| iter::once(self.program).chain(words.split_ascii_whitespace()))
     }
 }
 
-/// The groups that may have a spelling with one of the wanted programs.
+/// The groups of the wanted programs.
 pub fn groups(is_wanted: impl Fn(&str) -> bool) -> Vec<AliasGroup> {
     let mut groups = Vec::new();
     for (programs, subcommands) in SUBCOMMANDS {
         for program in programs.split(' ').filter(|program| is_wanted(program)) {
-            groups.extend(subcommands.iter().map(|spellings| AliasGroup {
-                program: Some(program),
-                spellings,
-            }));
+            groups.extend(
+                subcommands
+                    .iter()
+                    .map(|spellings| AliasGroup { program, spellings }),
+            );
         }
     }
-    groups.extend(COMMANDS.iter().map(|spellings| AliasGroup {
-        program: None,
-        spellings,
-    }));
     groups
 }
 
