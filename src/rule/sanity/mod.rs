@@ -1,8 +1,10 @@
 //! Finds rules that are well formed, but can never do their job, or may surprise their author.
 //!
 //! `events` holds a rule's effect against what its events allow, and `inputs` a rewrite against
-//! the inputs of its tools. This file checks the keys and the conditions.
+//! the inputs of its tools. `advice` holds the rule against its own `instead`. This file checks
+//! the keys and the conditions.
 
+mod advice;
 mod events;
 mod inputs;
 
@@ -54,6 +56,8 @@ pub fn warnings(rule: &Rule, file: &Node) -> Vec<Problem> {
             format!("Claude Code overrides the hook after {STOP_BLOCK_CAP} blocks in a row");
         warnings.push(Problem::new(&span_of(file, "max_blocks"), message));
     }
+
+    warnings.extend(advice::warning(rule, file));
     warnings
 }
 
