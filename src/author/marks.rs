@@ -56,6 +56,7 @@ pub fn test_of(rule: &Rule, key: u64) -> Option<&Test> {
 
 /// A change to the mark on one step, which fits whatever text the rule has by then.
 pub struct MarkEdit {
+    pub mark: Option<Mark>,
     key: u64,
     /// `None` removes the mark.
     test: Option<Value>,
@@ -105,13 +106,21 @@ impl MarkableEvent<'_> {
     pub fn edit(&self, mark: Option<Mark>) -> Result<MarkEdit> {
         let key = self.recording.step(self.step).key;
         let Some(mark) = mark else {
-            return Ok(MarkEdit { key, test: None });
+            return Ok(MarkEdit {
+                mark,
+                key,
+                test: None,
+            });
         };
 
         let expect = self.expectation(mark)?;
         let form = self.faithful_form(mark)?;
         let test = Some(form.to_marked_test(expect, mark, &id(key)));
-        Ok(MarkEdit { key, test })
+        Ok(MarkEdit {
+            mark: Some(mark),
+            key,
+            test,
+        })
     }
 
     /// What the mark's test expects. The mark must fit what the rule does.

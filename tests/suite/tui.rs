@@ -3,6 +3,7 @@
 mod editing;
 mod export;
 mod journeys;
+mod marks;
 mod privacy;
 mod screens;
 mod scripts;

@@ -2,11 +2,12 @@
 
 use std::slice;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use crate::author::marks::MarkableEvent;
+use crate::author::marks::{MarkEdit, MarkableEvent};
 use crate::rule::Mark;
 use crate::tui::App;
+use crate::tui::buffer::Buffer;
 use crate::tui::state::Direction;
 use crate::tui::view::ShownRows;
 
@@ -35,20 +36,48 @@ fn set(app: &mut App, choose: fn(&MarkableEvent) -> Option<Mark>) -> Result<()> 
             subject.rule.id
         )
     })?;
-    let event = MarkableEvent {
-        rule: &subject.rule,
-        recording: view.recording(row.at().recording),
-        replay: &view.results[row.at().recording][current].replay,
-        step,
-        policy: &app.script_policy(slice::from_ref(&subject))?,
-    };
-    let mark = choose(&event);
+    let policy = app.script_policy(slice::from_ref(&subject))?;
+    let path = rule_file(app)?.path().to_owned();
+    let has_script = subject.rule.script().is_some();
 
+    let work = move || {
+        let event = MarkableEvent {
+            rule: &subject.rule,
+            recording: view.recording(row.at().recording),
+            replay: &view.results[row.at().recording][current].replay,
+            step,
+            policy: &policy,
+        };
+        event.edit(choose(&event))
+    };
+    if !has_script {
+        return save(app, &work()?);
+    }
+
+    app.run_task(
+        "Running the script on the mark's test",
+        work,
+        move |app, edit| {
+            // Keys wait for the task, but the mouse does not.
+            ensure!(
+                rule_file(app)?.path() == path,
+                "Another rule is open now, so nothing was marked."
+            );
+            save(app, &edit)
+        },
+    );
+    Ok(())
+}
+
+fn rule_file(app: &mut App) -> Result<&mut Buffer> {
     let entry = app.rules_mut().require_current_mut()?;
-    let toml = entry
+    entry
         .toml_mut()
-        .context("Marks are kept in a rule file; a adopts this hook as a draft.")?;
-    let edit = event.edit(mark)?;
+        .context("Marks are kept in a rule file; a adopts this hook as a draft.")
+}
+
+fn save(app: &mut App, edit: &MarkEdit) -> Result<()> {
+    let toml = rule_file(app)?;
     toml.edit_and_keep_saved(|text| edit.apply(text))?;
 
     let kept = if toml.is_unsaved() {
@@ -56,8 +85,8 @@ fn set(app: &mut App, choose: fn(&MarkableEvent) -> Option<Mark>) -> Result<()> 
     } else {
         "saved as a test"
     };
-    app.say(confirmation(mark, kept));
-    if mark.is_some() {
+    app.say(confirmation(edit.mark, kept));
+    if edit.mark.is_some() {
         select_next_unmarked(app);
     }
     Ok(())

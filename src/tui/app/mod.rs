@@ -266,20 +266,28 @@ impl App {
         label: &'static str,
         work: impl FnOnce() -> Result<Overlay> + Send + 'static,
     ) {
-        self.task.start(label, work, Self::finish_task);
+        self.run_task(label, work, |app, overlay| {
+            app.open_overlay(overlay);
+            Ok(())
+        });
     }
 
-    /// Shows a task's overlay or its error, unless the user has stopped waiting for that task.
-    fn finish_task(&mut self, label: &'static str, overlay: Result<Overlay>) {
-        if self.awaited_task() != Some(label) {
-            return;
-        }
-        self.task.stop_waiting();
-        match overlay {
-            Ok(overlay) => self.open_overlay(overlay),
-            Err(error) => self.complain(&error),
-        }
-        self.release_held_keys();
+    /// Does `work` behind the screen, and `then` with its result, unless the user has stopped
+    /// waiting for it.
+    pub fn run_task<T: Send + 'static>(
+        &mut self,
+        label: &'static str,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+        then: impl FnOnce(&mut Self, T) -> Result<()> + Send + 'static,
+    ) {
+        self.task.start(label, work, move |app, result| {
+            if app.awaited_task() != Some(label) {
+                return;
+            }
+            app.task.stop_waiting();
+            app.attempt(|app| then(app, result?));
+            app.release_held_keys();
+        });
     }
 
     pub fn awaited_task(&self) -> Option<&'static str> {

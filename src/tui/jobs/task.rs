@@ -1,11 +1,10 @@
-//! Work that the user asks for and waits for, which ends in an overlay.
+//! Work that the user asks for and waits for, which mostly ends in an overlay.
 
 use std::io;
 
 use anyhow::Result;
 
 use crate::tui::App;
-use crate::tui::overlay::Overlay;
 use crate::tui::worker::{UiSender, Worker};
 
 pub struct TaskJob {
@@ -26,16 +25,15 @@ impl TaskJob {
         self.awaited
     }
 
-    /// `then` is called with the same label, also if the user has stopped waiting.
-    pub fn start(
+    /// `then` is called also if the user has stopped waiting.
+    pub fn start<T: Send + 'static>(
         &mut self,
         label: &'static str,
-        work: impl FnOnce() -> Result<Overlay> + Send + 'static,
-        then: fn(&mut App, &'static str, Result<Overlay>),
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+        then: impl FnOnce(&mut App, Result<T>) + Send + 'static,
     ) {
         self.awaited = Some(label);
-        self.worker
-            .run(work, move |app, overlay| then(app, label, overlay));
+        self.worker.run(work, then);
     }
 
     /// The work itself cannot be interrupted, and runs to its end.
