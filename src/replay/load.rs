@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::{Enforcement, Recording};
 use crate::base::parallel;
 use crate::places::Places;
+use crate::transcript::ReadingDepth;
 use crate::transcript::{self, SessionFiles};
 
 /// Remembers what it has read, so that it can be asked again when sessions have grown.
@@ -16,6 +17,7 @@ pub struct Loader {
     places: Places,
     wrappers: Arc<[String]>,
     enforcement: EnforcementIn,
+    depth: ReadingDepth,
     read: ReadSessions,
 }
 
@@ -33,7 +35,7 @@ pub struct LoadedSession {
 #[derive(Default)]
 struct ReadSessions {
     by_main_file: HashMap<PathBuf, ReadSession>,
-    /// By a step's key: the number of the first session that had it. Forks repeat steps.
+    /// By the key of a step or of a hook's run: the number of the first session that had it. Forks repeat steps.
     owners: HashMap<u64, u32>,
 }
 
@@ -48,8 +50,14 @@ impl Loader {
             places: places.clone(),
             wrappers: wrappers.clone(),
             enforcement,
+            depth: ReadingDepth::Events,
             read: ReadSessions::default(),
         }
+    }
+
+    /// A loader that reads more than the events.
+    pub fn to_depth(self, depth: ReadingDepth) -> Self {
+        Self { depth, ..self }
     }
 
     /// `work` runs in parallel, before it is known which steps are repeats. `sink` gets each
@@ -66,7 +74,7 @@ impl Loader {
         parallel::in_order(
             &changed,
             |&files| {
-                let session = transcript::read(files, &self.places);
+                let session = transcript::read(files, &self.places, self.depth);
                 let mut recording = Recording::new(session, self.wrappers.clone());
                 recording.enforcement = (self.enforcement)(recording.session.root.as_ref());
                 let result = work(&recording);
@@ -101,6 +109,9 @@ impl ReadSessions {
         let owners = steps.map(|step| *self.owners.entry(step.key).or_insert(own));
         recording.repeated = owners.map(|owner| owner != own).collect();
         mark_copied_history(&mut recording);
+        for run in &mut recording.session.story.hook_runs {
+            run.is_repeat = *self.owners.entry(run.key).or_insert(own) != own;
+        }
         LoadedSession {
             number,
             bytes: files.bytes,

@@ -2,7 +2,7 @@
 //!
 //! `search` finds the files, and `group` sorts them into sessions. `record` knows the JSON of a
 //! line, `reader` hands each record to the agent that wrote it, `thread` puts one agent's events
-//! in order, and `merge` interleaves the agents.
+//! in order, and `merge` interleaves the agents. `story` has what is recorded beside the events.
 
 mod background;
 mod group;
@@ -17,6 +17,7 @@ mod search;
 mod session;
 mod side_by_side;
 mod skim;
+mod story;
 mod text;
 mod thread;
 mod writer;
@@ -27,6 +28,7 @@ pub use lines::Origin;
 pub use reader::read;
 pub use search::{Search, folder_name};
 pub use session::{Provenance, Session, Skipped, Step};
+pub use story::{HookRun, ModelText, ReadingDepth, RunResult, Story};
 pub use writer::write;
 
 /// The type of a subagent whose call names none.

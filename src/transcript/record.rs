@@ -9,6 +9,9 @@ use serde_json::value::RawValue;
 
 use crate::base::files;
 
+/// The model that is named in a message which the client wrote itself.
+pub const SYNTHETIC_MODEL: &str = "<synthetic>";
+
 /// A string that is copied only if it has escapes.
 #[derive(Deserialize)]
 pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
@@ -49,7 +52,11 @@ pub struct Record<'a> {
     pub effort: Option<LooseText<'a>>,
     pub permission_decision: Option<&'a RawValue>,
     pub operation: Option<Text<'a>>,
-    pub hook_label: Option<IgnoredAny>,
+    pub hook_label: Option<&'a RawValue>,
+    pub hook_infos: Option<&'a RawValue>,
+    pub hook_errors: Option<&'a RawValue>,
+    #[serde(rename = "toolUseID")]
+    pub tool_use_id: Option<Text<'a>>,
     pub is_sidechain: Option<bool>,
     pub is_meta: Option<bool>,
     pub is_compact_summary: Option<bool>,
@@ -143,6 +150,18 @@ pub struct Attachment<'a> {
     pub tool_use_id: Option<Text<'a>>,
     /// What a hook printed.
     pub stdout: Option<Text<'a>>,
+
+    // Those of a hook's run. Other attachments use the same names for values of other shapes.
+    pub hook_event: Option<&'a RawValue>,
+    pub hook_name: Option<&'a RawValue>,
+    pub command: Option<&'a RawValue>,
+    pub duration_ms: Option<&'a RawValue>,
+    pub exit_code: Option<&'a RawValue>,
+    pub timed_out: Option<&'a RawValue>,
+    pub content: Option<&'a RawValue>,
+    pub message: Option<&'a RawValue>,
+    pub stderr: Option<&'a RawValue>,
+    pub blocking_error: Option<&'a RawValue>,
 }
 
 /// News of work under way, which can hold a subagent's record.
@@ -153,6 +172,8 @@ pub struct Progress<'a> {
     pub kind: Option<Text<'a>>,
     pub agent_id: Option<Text<'a>>,
     pub message: Option<&'a RawValue>,
+    pub hook_event: Option<&'a RawValue>,
+    pub command: Option<&'a RawValue>,
 }
 
 /// What is recorded at the border of a compaction.
@@ -244,6 +265,12 @@ impl<'a> Record<'a> {
     /// The subagent's record inside a progress record.
     pub fn nested(&self) -> Option<Record<'a>> {
         serde_json::from_str(self.data.as_ref()?.message?.get()).ok()
+    }
+
+    /// Whether it is the progress record that some clients write when a hook starts.
+    pub fn is_start_of_hook(&self) -> bool {
+        let data = self.data.as_ref();
+        data.is_some_and(|data| or_empty(&data.kind) == "hook_progress")
     }
 
     /// Whether only Claude Code would have written it.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::Origin;
+use super::{Origin, Story};
 use crate::protocol::{Call, Event, EventKind};
 
 /// One session, with its subagents.
@@ -27,6 +27,8 @@ pub struct Session {
     /// How many calls it has, which is one more than the highest `Call::index`.
     pub calls: usize,
     pub skipped: Vec<Skipped>,
+    /// Empty unless the session was read to that depth.
+    pub story: Story,
 }
 
 /// Where a session's steps come from, which decides what their silence means.
@@ -70,10 +72,25 @@ pub struct Skipped {
 }
 
 impl Session {
+    /// A session that was closed before its first prompt has no step, but its hooks may have run.
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty() && self.story.hook_runs.is_empty()
+    }
+
     /// The file that records the step. The made-up session of a rule's test has none.
     pub fn file_of(&self, step: &Step) -> &Path {
-        let file = self.files.get(step.origin.file as usize);
+        self.file_at(step.origin)
+    }
+
+    pub fn file_at(&self, origin: Origin) -> &Path {
+        let file = self.files.get(origin.file as usize);
         file.map_or(Path::new(""), |file| file)
+    }
+
+    /// Where a line is, in a few characters: `session.jsonl:142`.
+    pub fn place(&self, origin: Origin) -> String {
+        let name = self.file_at(origin).file_name().unwrap_or_default();
+        format!("{}:{}", name.display(), origin.line)
     }
 
     /// The day and time it began, in the local time zone; empty if it does not say.

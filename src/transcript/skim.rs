@@ -18,6 +18,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::Deserializer;
 
+use super::ReadingDepth;
 use super::record::{Block, Content, LooseText, Message, Record, Text};
 use super::text::needs_whole_record;
 use crate::base::json;
@@ -78,7 +79,7 @@ macro_rules! string_after {
     }};
 }
 
-pub fn skim(line: &[u8], owner: FileOwner) -> Option<Skimmed<'_>> {
+pub fn skim(line: &[u8], owner: FileOwner, depth: ReadingDepth) -> Option<Skimmed<'_>> {
     if let Some(from_type) = line.strip_prefix(b"{\"type\":\"") {
         return is_lone_bookkeeping(from_type).then_some(Skimmed::Nothing);
     }
@@ -91,7 +92,13 @@ pub fn skim(line: &[u8], owner: FileOwner) -> Option<Skimmed<'_>> {
         return None;
     }
 
-    if head.ends_with(b",\"attachment\":") {
+    let is_about_hook = depth > ReadingDepth::Events
+        && !head.ends_with(b",\"message\":")
+        && contains!(b"\"hookEvent\"", body)
+        && !contains!(b"\"command\":\"callback\"", body);
+    if is_about_hook {
+        None
+    } else if head.ends_with(b",\"attachment\":") {
         let matters = contains!(b"queued_command", body) || contains!(b"updatedInput", body);
         (!matters).then_some(Skimmed::Nothing)
     } else if head.ends_with(b",\"data\":") {
@@ -101,7 +108,7 @@ pub fn skim(line: &[u8], owner: FileOwner) -> Option<Skimmed<'_>> {
     } else if let Some(blocks) = body.strip_prefix(b"{\"role\":\"user\",\"content\":[") {
         result(head, blocks)
     } else {
-        assistant(head, body)
+        assistant(head, body, depth)
     }
 }
 
@@ -148,13 +155,16 @@ fn result<'a>(head: &'a [u8], blocks: &'a [u8]) -> Option<Skimmed<'a>> {
     Some(Skimmed::Record(record))
 }
 
-fn assistant<'a>(head: &'a [u8], body: &'a [u8]) -> Option<Skimmed<'a>> {
+fn assistant<'a>(head: &'a [u8], body: &'a [u8], depth: ReadingDepth) -> Option<Skimmed<'a>> {
     let (opening, from_blocks) = split_after!(b",\"content\":", body)?;
     // With another object in the opening, this `content` might be that one's.
     if opening[1..].contains(&b'{') || !contains!(b"\"role\":\"assistant\"", opening) {
         return None;
     }
-    if from_blocks.starts_with(b"[{\"type\":\"thinking\",") && !contains!(b",{", from_blocks) {
+    if let Some(thinking) = from_blocks.strip_prefix(b"[{\"type\":\"thinking\",")
+        && (depth < ReadingDepth::Story || thinking.starts_with(b"\"thinking\":\"\""))
+        && !contains!(b",{", thinking)
+    {
         return Some(Skimmed::Nothing);
     }
 

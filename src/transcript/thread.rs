@@ -96,6 +96,11 @@ impl Thread {
         self.context.agent.is_none()
     }
 
+    /// Empty for the main agent.
+    pub fn agent_id(&self) -> &str {
+        self.context.agent.as_ref().map_or("", |agent| &agent.id)
+    }
+
     // The setters take an empty value for a field that the record lacks. They copy the context
     // only for a new value, so that neighbouring events share one.
 

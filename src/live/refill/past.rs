@@ -10,6 +10,7 @@ use crate::places::Places;
 use crate::protocol::Event;
 use crate::replay::{Recording, ScriptPolicy, replay_one};
 use crate::rule::{self, Memory, Rule};
+use crate::transcript::ReadingDepth;
 use crate::transcript::{self, SessionFiles};
 
 #[derive(Default)]
@@ -32,7 +33,11 @@ pub fn read(
         bail!("{} is a folder", path.display());
     }
 
-    let mut session = transcript::read(&SessionFiles::of(path, places)?, places);
+    let mut session = transcript::read(
+        &SessionFiles::of(path, places)?,
+        places,
+        ReadingDepth::Events,
+    );
     let mut skipped = session.skipped.iter();
     if let Some(whole_file) = skipped.find(|skipped| skipped.line.is_none()) {
         bail!("{whole_file}");

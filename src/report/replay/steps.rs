@@ -38,8 +38,5 @@ pub fn step(recording: &Recording, step: u32, width: usize) -> Line {
 
 /// Where the step is recorded: `session.jsonl:142`.
 pub fn place(recording: &Recording, index: u32) -> String {
-    let step = recording.step(index);
-    let file = recording.session.file_of(step);
-    let name = file.file_name().unwrap_or_default();
-    format!("{}:{}", name.display(), step.origin.line)
+    recording.session.place(recording.step(index).origin)
 }

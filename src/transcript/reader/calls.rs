@@ -10,7 +10,7 @@ use crate::protocol::tool::current_name;
 use crate::protocol::{CallStatus, ToolKind};
 use crate::transcript::pending::{CallResult, PendingCall, Stamp};
 use crate::transcript::record::{
-    Attachment, Block, Content, LooseText, Message, Record, Usage, or_empty,
+    Attachment, Block, Content, LooseText, Message, Record, SYNTHETIC_MODEL, Usage, or_empty,
 };
 use crate::transcript::text;
 use crate::transcript::thread::{PlanApproval, Thread};
@@ -29,7 +29,7 @@ impl SessionReader<'_> {
         let tokens = message.usage.as_ref().map_or(0, Usage::depth);
 
         // The client writes synthetic messages itself, and no hook runs for them.
-        let is_synthetic = or_empty(&message.model) == "<synthetic>";
+        let is_synthetic = or_empty(&message.model) == SYNTHETIC_MODEL;
         if placed.is_new && !is_synthetic && message.content.has("text") {
             thread.note_message(message_key, tokens, &self.calls);
             thread.set_model(or_empty(&message.model), effort(placed.record));

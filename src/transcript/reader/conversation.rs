@@ -7,7 +7,7 @@ use crate::transcript::pending::Stamp;
 use crate::transcript::record::{Attachment, Content, Record, or_empty};
 use crate::transcript::text::{self, UserText};
 use crate::transcript::thread::{StampedText, StartSource};
-use crate::transcript::{Origin, Provenance};
+use crate::transcript::{Origin, Provenance, ReadingDepth};
 
 /// A record, with what is known of it before its type is looked at.
 #[derive(Clone, Copy)]
@@ -29,6 +29,11 @@ impl SessionReader<'_> {
         envelope: &Record,
         origin: Origin,
     ) {
+        if self.story.depth > ReadingDepth::Events {
+            let agent = self.threads[thread].agent_id();
+            self.story.read(agent, record, self.stamp(record, origin));
+        }
+
         let kind = or_empty(&record.kind);
         let queued = queued_prompt(record);
         if let (Some(attachment), None) = (&record.attachment, queued) {
@@ -77,7 +82,7 @@ impl SessionReader<'_> {
         }
     }
 
-    fn stamp(&self, record: &Record, origin: Origin) -> Stamp {
+    pub(super) fn stamp(&self, record: &Record, origin: Origin) -> Stamp {
         let key = match or_empty(&record.uuid) {
             // Only its place can name a record that has no id.
             "" => {

@@ -20,6 +20,7 @@ use super::merge::merge;
 use super::pending::{CallResult, PendingBody, PendingCall};
 use super::record::{self, Record, or_empty};
 use super::skim::{FileOwner, Skimmed, skim};
+use super::story::{ReadingDepth, StoryReader};
 use super::thread::Thread;
 use super::{Session, Skipped};
 use crate::base::{json, words};
@@ -31,9 +32,9 @@ const MAX_BAD_LINES: usize = 100;
 const MAX_TITLE_LENGTH: usize = 100;
 
 /// Reads a session. What cannot be read is listed in `Session::skipped`.
-pub fn read(source: &SessionFiles, places: &Places) -> Session {
+pub fn read(source: &SessionFiles, places: &Places, depth: ReadingDepth) -> Session {
     let files: Vec<Arc<Path>> = source.files.iter().map(|file| Arc::from(&**file)).collect();
-    let mut reader = SessionReader::new(files.clone(), places);
+    let mut reader = SessionReader::new(files.clone(), places, depth);
     for (index, file) in (0..).zip(&files) {
         reader.read_file(index, file);
     }
@@ -61,6 +62,7 @@ struct SessionReader<'a> {
     early_results: HashMap<u64, CallResult>,
 
     background: BackgroundLog,
+    story: StoryReader,
 
     /// The records so far. A resume can write its history a second time.
     seen: HashSet<u64>,
@@ -87,7 +89,7 @@ struct FileHealth {
 }
 
 impl<'a> SessionReader<'a> {
-    fn new(files: Vec<Arc<Path>>, places: &'a Places) -> Self {
+    fn new(files: Vec<Arc<Path>>, places: &'a Places, depth: ReadingDepth) -> Self {
         Self {
             places,
             session: Session {
@@ -103,6 +105,7 @@ impl<'a> SessionReader<'a> {
             call_of: HashMap::default(),
             early_results: HashMap::default(),
             background: BackgroundLog::default(),
+            story: StoryReader::new(depth),
             seen: HashSet::default(),
             process_ended: false,
             in_copied_history: false,
@@ -160,7 +163,7 @@ impl<'a> SessionReader<'a> {
 
         // A thread's first record sets it up, which takes fields that skimming leaves out.
         if self.has_thread_of_file()
-            && let Some(skimmed) = skim(line, owner)
+            && let Some(skimmed) = skim(line, owner, self.story.depth)
         {
             if let Skimmed::Record(record) = skimmed {
                 self.read_record(&record, origin);
@@ -190,6 +193,11 @@ impl<'a> SessionReader<'a> {
                 if let Some(time) = record.time() {
                     self.background.note_queued(&record.plain_content(), time);
                 }
+            }
+            "progress" if record.is_start_of_hook() && self.story.depth > ReadingDepth::Events => {
+                let agent = self.file_agent.as_deref();
+                let agent = agent.unwrap_or(or_empty(&record.agent_id));
+                self.story.read(agent, record, self.stamp(record, origin));
             }
             "progress" => self.read_progress(record, origin),
             "user" | "assistant" | "system" | "attachment" => {
@@ -222,6 +230,7 @@ impl<'a> SessionReader<'a> {
         self.session.title = words::brief(title, MAX_TITLE_LENGTH);
 
         merge(&mut self.session, self.threads, self.calls);
+        self.session.story = self.story.finish(&self.session);
         self.session
     }
 }

@@ -30,5 +30,8 @@ pub fn read(scratch: &Scratch, transcript: &[u8]) -> Recording {
         bytes: 0,
     };
     let no_wrappers = [].into();
-    Recording::new(transcript::read(&files, &scratch.places()), no_wrappers)
+    Recording::new(
+        transcript::read(&files, &scratch.places(), transcript::ReadingDepth::Story),
+        no_wrappers,
+    )
 }

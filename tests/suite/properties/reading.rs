@@ -42,6 +42,14 @@ fn steps(recording: &Recording) -> Vec<Value> {
             "branch": step.branch,
         }));
     }
+
+    let story = &recording.session.story;
+    for run in &story.hook_runs {
+        steps.push(json!([run.step, run.command, run.ms, run.message()]));
+    }
+    for text in &story.texts {
+        steps.push(json!([text.step, text.text]));
+    }
     steps
 }
 

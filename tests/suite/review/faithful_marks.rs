@@ -185,7 +185,10 @@ fn the_templates_can_be_marked_on_recorded_sessions() {
 
     let mut tally = MarkTally::default();
     for source in sources.unwrap() {
-        let recording = Recording::new(transcript::read(&source, &places), [].into());
+        let recording = Recording::new(
+            transcript::read(&source, &places, transcript::ReadingDepth::Events),
+            [].into(),
+        );
         for template in templates::all() {
             let rule = Rule::parse(template.name, template.text).unwrap();
             if rule.script().is_none() {
