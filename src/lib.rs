@@ -33,6 +33,7 @@ pub mod workspace;
 pub mod live;
 pub mod review;
 
+pub mod activity;
 pub mod author;
 
 pub mod report;

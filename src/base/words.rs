@@ -38,6 +38,17 @@ pub fn tokens(n: u32) -> String {
     }
 }
 
+/// A time in a few characters: `40 ms`, `2.5 s`, `3m 09s`, `1h 20m`.
+pub fn duration(ms: u64) -> String {
+    let seconds = ms / 1000;
+    match seconds {
+        0 => format!("{ms} ms"),
+        1..60 => format!("{seconds}.{} s", ms % 1000 / 100),
+        60..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        _ => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
 /// The text on one line, cut to at most `most` characters.
 pub fn brief(text: &str, most: usize) -> String {
     // The characters come lazily, because the text may be far longer than what is kept.

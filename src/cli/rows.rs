@@ -9,6 +9,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::activity::{OwnRules, Sequel};
 use crate::author::fixes::Fix;
 use crate::author::respell::Spelling;
 use crate::author::suggest::Suggestion;
@@ -27,6 +28,7 @@ use crate::review::overlap::{Overlap, Pileup};
 use crate::rule::drafts::Draft;
 use crate::rule::{Rule, Test};
 use crate::settings::Finding;
+use crate::transcript::HookRun;
 
 /// The most characters in an `about`.
 const ABOUT_LENGTH: usize = 300;
@@ -61,6 +63,47 @@ impl<'a> LocationKeys<'a> {
             file: recording.session.file_of(step).to_string_lossy(),
             line: step.origin.line,
         }
+    }
+}
+
+/// A row of `activity`.
+#[derive(Serialize)]
+pub struct HookRunRow<'a> {
+    event: &'a str,
+    tool_use_id: Option<&'a str>,
+    command: Option<&'a str>,
+    /// The first of `rules`.
+    rule: Option<&'a str>,
+    rules: Vec<&'a str>,
+    ms: Option<u32>,
+    result: &'static str,
+    message: Option<&'a str>,
+    then: Option<&'static str>,
+    about: Option<String>,
+    session: &'a str,
+    file: Cow<'a, str>,
+    line: u32,
+}
+
+impl<'a> HookRunRow<'a> {
+    /// `None` for a run of which only the start is recorded.
+    pub fn new(recording: &'a Recording, run: &'a HookRun, own: &'a OwnRules) -> Option<Self> {
+        let rules = own.behind(run);
+        Some(Self {
+            event: &run.event,
+            tool_use_id: run.call_id.as_deref(),
+            command: run.command.as_deref(),
+            rule: rules.first().copied(),
+            rules,
+            ms: run.ms,
+            result: run.result?.name(),
+            message: run.message(),
+            then: Sequel::of(run, recording).map(|sequel| sequel.kind.name()),
+            about: run.step.map(|step| about(recording, step)),
+            session: &recording.session.id,
+            file: recording.session.file_at(run.origin).to_string_lossy(),
+            line: run.origin.line,
+        })
     }
 }
 

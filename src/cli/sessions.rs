@@ -33,7 +33,7 @@ pub fn read<T: Send>(
 }
 
 /// The files of the chosen sessions. If there are none, a note says where they were looked for.
-fn choose(args: &SessionArgs, places: &Places) -> Result<Vec<SessionFiles>> {
+pub fn choose(args: &SessionArgs, places: &Places) -> Result<Vec<SessionFiles>> {
     // Other commands take a rule as their first argument, so this is an easy slip.
     if let Some(id) = args.paths.iter().find(|path| is_rule_id(path, places)) {
         let id = id.display();
@@ -85,7 +85,7 @@ pub fn read_changed<T: Send>(
         progress.advance(loaded.bytes);
         log.skipped.append(&mut recording.session.skipped);
 
-        if !recording.session.steps.is_empty() {
+        if !recording.session.is_empty() {
             log.has_read_session = true;
             // The sink may print, which would tear the bar.
             sink_result = progress.bar.suspend(|| sink(recording, result));

@@ -3,6 +3,7 @@
 //! The CLI and the TUI both show these lines, so they say the same thing in the same words. Each
 //! front end gives a [`Role`] its own look, and passes the text through [`visible`].
 
+pub mod activity;
 pub mod changes;
 pub mod findings;
 pub mod replay;

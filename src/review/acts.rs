@@ -45,13 +45,13 @@ pub fn main_act(call: &CallFacts) -> Act<'_> {
 
 /// What an act is for within its call, the most telling first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum ActPurpose {
+pub enum ActPurpose {
     Work,
     LookingAround,
     Incidental,
 }
 
-fn purpose(act: &Act) -> ActPurpose {
+pub fn purpose(act: &Act) -> ActPurpose {
     let Some((index, command)) = act.command else {
         return ActPurpose::Work;
     };

@@ -130,6 +130,30 @@ impl Rule {
         )
     }
 
+    /// Whether some whole lines of the text are its message, however that was filled in.
+    pub fn has_message_in(&self, text: &str) -> bool {
+        let message = with_next_step(&self.message, &self.instead);
+        let framed = format!("\n{message}\n");
+        let pieces = framed.split(COMMAND_PLACEHOLDER);
+        let pieces: Vec<&str> = pieces
+            .flat_map(|piece| piece.split(PATH_PLACEHOLDER))
+            .collect();
+        // A message of placeholders alone would fit any text.
+        if pieces.concat().trim().is_empty() {
+            return false;
+        }
+
+        let text = format!("\n{text}\n");
+        let mut rest = text.as_str();
+        for piece in pieces {
+            let Some((_, after)) = rest.split_once(piece) else {
+                return false;
+            };
+            rest = after;
+        }
+        true
+    }
+
     /// The answer of a firing. `None` for a script, and for a rewrite that would change nothing.
     pub(super) fn answer(&self, act: &Act, facts: &Facts) -> Option<Answer> {
         let mut answer = Answer::default();

@@ -94,7 +94,7 @@ fn is_program(word: &str) -> bool {
 }
 
 /// Whether the command starts the live hook, whatever else it does.
-fn is_started_by(command: &str) -> bool {
+pub fn is_started_by(command: &str) -> bool {
     is_standard(command) || command.split(SEPARATORS).any(is_started_by_part)
 }
 

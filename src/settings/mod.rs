@@ -35,7 +35,7 @@ mod finding;
 mod groups;
 pub mod hooks;
 mod leftovers;
-mod live_command;
+pub mod live_command;
 mod lock;
 mod min_client;
 mod obstacles;

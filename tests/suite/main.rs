@@ -9,6 +9,7 @@ mod scratch;
 #[path = "../support/story.rs"]
 mod story;
 
+mod activity;
 mod agreement;
 mod coverage;
 mod docs;

@@ -80,6 +80,19 @@ impl Story {
         self.record("assistant", call).record("user", answer)
     }
 
+    /// Adds what a hook left, such as `{"type": "hook_success", …}`.
+    pub fn attach(self, attachment: Value) -> Self {
+        self.with_fields(json!({ "type": "attachment", "attachment": attachment }))
+    }
+
+    /// Adds a record that is no message.
+    pub fn with_fields(mut self, mut record: Value) -> Self {
+        record["uuid"] = format!("{}-{}", self.name, self.records.len()).into();
+        record["timestamp"] = "2027-01-02T10:00:00.000Z".into();
+        self.records.push(record);
+        self
+    }
+
     /// The transcript.
     pub fn text(&self) -> String {
         self.records

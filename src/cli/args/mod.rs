@@ -42,6 +42,8 @@ pub enum CliCommand {
     Calls(ListingArgs),
     /// Print each event as the JSON that a hook would get
     Payloads(ListingArgs),
+    /// Show what your hooks really did: their time, errors and blocks
+    Activity(ListingArgs),
     /// Show what rules or hooks would have done
     Replay(ReplayArgs),
     /// Show the events that are newly caught, released or changed

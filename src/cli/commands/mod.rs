@@ -1,5 +1,6 @@
 //! The commands. Each is a function that takes its arguments, prints, and says how it ended.
 
+mod activity;
 mod diff;
 mod fix;
 mod hooks;
@@ -47,6 +48,7 @@ pub fn run(cli: Cli) -> Result<Ending> {
         CliCommand::Sessions(args) => list::sessions(&Workspace::here()?, &args),
         CliCommand::Calls(args) => list::calls(&Workspace::here()?, &args),
         CliCommand::Payloads(args) => list::payloads(&Workspace::here()?, &args),
+        CliCommand::Activity(args) => activity::activity(&Workspace::here()?, &args),
         CliCommand::Replay(args) => replay::replay(&Workspace::here()?, &args),
         CliCommand::Diff(args) => diff::diff(&Workspace::here()?, &args),
         CliCommand::New(args) => new::new(&Workspace::here()?, &args),

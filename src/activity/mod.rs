@@ -1,0 +1,13 @@
+//! What installed hooks really did, from the runs that transcripts record. Nothing is run.
+//!
+//! `summary` adds the runs up for each hook, `sequel` finds what the agent did about a block, and
+//! `own` tells which runs were firings of dryhook's rules.
+
+mod own;
+mod same_act;
+mod sequel;
+mod summary;
+
+pub use own::OwnRules;
+pub use sequel::{Sequel, SequelKind};
+pub use summary::{Activity, Concern, HookActivity, HookKey, RunRef, RunSample};

@@ -1,0 +1,205 @@
+//! What hooks really did, summed up for each hook.
+
+use crate::activity::{Activity, Concern, HookActivity, HookKey, RunSample};
+use crate::base::words::{self, count, duration, number};
+use crate::protocol::EventKind;
+use crate::report::{Line, Role, cut, pad};
+use crate::styled;
+
+const EVENT_WIDTH: usize = 17;
+const ERROR_LENGTH: usize = 200;
+/// How much of a hook's name a sentence takes.
+const NAME_WIDTH: usize = 56;
+
+/// Why no count here is the number of times that a hook ran.
+pub const SILENT_RUNS: &str = "A run that exits 0 and prints nothing leaves no record, except on Stop. So hooks ran more \
+     often, and took longer, than is listed.";
+
+/// What deserves action, and then a row for each hook. `name_width` is that of the last column.
+pub fn summary(activity: &Activity, name_width: usize) -> Vec<Line> {
+    if activity.is_empty() {
+        let sessions = count(activity.sessions, "session");
+        return vec![
+            styled!(Plain => format!("No hook run is recorded in {sessions}.")),
+            styled!(Muted => "A run that exits 0 and prints nothing leaves no record."),
+        ];
+    }
+
+    let mut lines = Vec::new();
+    for (concern, hook) in activity.concerns() {
+        lines.push(concern_heading(concern, hook));
+        lines.extend(concern_details(concern, hook));
+    }
+    if !lines.is_empty() {
+        lines.push(Line::default());
+    }
+
+    lines.push(columns());
+    lines.extend(activity.hooks().iter().map(|hook| row(hook, name_width)));
+    lines.push(Line::default());
+    lines.push(totals(activity));
+    lines.extend(unknown_results(activity));
+    lines.push(styled!(Muted => SILENT_RUNS));
+    lines
+}
+
+/// The rule, or the command cut to a width.
+pub fn name(key: &HookKey, width: usize) -> String {
+    match (&key.rule, &key.command) {
+        (Some(rule), _) => cut(&format!("rule {rule}"), width),
+        (None, Some(command)) => command_name(command, width),
+        (None, None) => cut("(command not recorded)", width),
+    }
+}
+
+/// A long command loses its middle, since commands that start alike differ at their ends.
+pub fn command_name(command: &str, width: usize) -> String {
+    let command = words::brief(command, usize::MAX);
+    let length = command.chars().count();
+    if length <= width {
+        return command;
+    }
+    let start = cut(&command, width / 3);
+    let end: String = command.chars().skip(length - (width - width / 3)).collect();
+    start + &end
+}
+
+pub fn columns() -> Line {
+    let event = pad("event", EVENT_WIDTH);
+    styled!(Muted => format!("{event} runs block error cancel   total   worst  text  hook"))
+}
+
+pub fn row(hook: &HookActivity, name_width: usize) -> Line {
+    let concerns = hook.concerns();
+    let time_role = warn_if(concerns.contains(&Concern::Slow));
+    let total = hook.worst_ms().map(|_| duration(hook.total_ms));
+    let worst = hook.worst_ms().map(|ms| duration(ms.into()));
+    let context_role = warn_if(concerns.contains(&Concern::MuchText));
+    let context = (hook.context > 0).then(|| words::tokens(hook.context as u32));
+
+    styled!(
+        Strong => pad(&hook.key.event, EVENT_WIDTH - 1),
+        Plain => format!("{:>6}", number(hook.runs + hook.starts)),
+        Block => format!("{:>6}", count_cell(hook.blocks, hook)),
+        Bad => format!("{:>6}", count_cell(hook.errors, hook)),
+        Warn => format!("{:>7}", count_cell(hook.cancelled, hook)),
+        time_role => format!("{:>8}", total.unwrap_or_default()),
+        time_role => format!("{:>8}", worst.unwrap_or_default()),
+        context_role => format!("{:>6}", context.unwrap_or_default()),
+        Plain => format!("  {}", name(&hook.key, name_width)),
+    )
+}
+
+fn warn_if(is_concern: bool) -> Role {
+    if is_concern { Role::Warn } else { Role::Plain }
+}
+
+/// Blank for none, so that the counts which matter stand out.
+fn count_cell(count: usize, hook: &HookActivity) -> String {
+    match count {
+        0 if hook.runs == 0 => "?".into(),
+        0 => String::new(),
+        _ => number(count),
+    }
+}
+
+/// The sign of a concern, and the concern in a few words.
+pub fn concern(concern: Concern, hook: &HookActivity) -> Line {
+    match concern {
+        Concern::GotRound => {
+            let blocks = count(hook.blocks, "block");
+            styled!(Wrong => format!("≠ the agent got round {} of {blocks}", hook.got_round))
+        }
+        Concern::Fails => styled!(Bad => format!("∅ failed {}", how_often(hook.errors, hook))),
+        Concern::TimesOut => {
+            styled!(Bad => format!("∅ timed out {}", how_often(hook.timed_out, hook)))
+        }
+        Concern::Slow => {
+            let total = duration(hook.total_ms);
+            let worst = duration(hook.worst_ms().unwrap_or_default().into());
+            let runs = count(hook.timed, "run");
+            styled!(Warn => format!("▲ took {total} in {runs}, {worst} at worst"))
+        }
+        Concern::MuchText => {
+            let characters = count(hook.context, "character");
+            styled!(Warn => format!("! added {characters} to the context"))
+        }
+    }
+}
+
+/// Only a Stop's hooks are recorded when all goes well, so only there is a share known.
+fn how_often(times: usize, hook: &HookActivity) -> String {
+    if *hook.key.event == *EventKind::Stop.name() {
+        format!("in {} of {}", number(times), count(hook.runs, "run"))
+    } else if times == 1 {
+        "once".into()
+    } else {
+        count(times, "time")
+    }
+}
+
+/// The concern, and whose it is.
+pub fn concern_heading(which: Concern, hook: &HookActivity) -> Line {
+    concern(which, hook).then(styled!(
+        Muted => format!(": {} ", hook.key.event),
+        Strong => name(&hook.key, NAME_WIDTH),
+    ))
+}
+
+/// The run that shows the concern best.
+pub fn concern_details(concern: Concern, hook: &HookActivity) -> Vec<Line> {
+    let (label, sample) = match concern {
+        Concern::GotRound => ("the latest", &hook.latest_got_round),
+        Concern::Fails => ("the latest", &hook.latest_error),
+        Concern::Slow => ("the slowest", &hook.slowest),
+        Concern::TimesOut | Concern::MuchText => return Vec::new(),
+    };
+    let Some(RunSample { run, place, .. }) = sample else {
+        return Vec::new();
+    };
+
+    let mut lines = Vec::new();
+    if concern != Concern::Slow {
+        let mut said = styled!(Plain => "  ");
+        if let Some(exit) = run.exit {
+            said.add(Role::Muted, format!("exit {exit}: "));
+        }
+        let message = run.message().unwrap_or("it printed nothing");
+        said.add(Role::Plain, words::brief(message, ERROR_LENGTH));
+        lines.push(said);
+    }
+    lines.push(styled!(Muted => format!("  {label} is at {place}")));
+    lines
+}
+
+/// All hooks in one line.
+pub fn totals(activity: &Activity) -> Line {
+    let hooks = activity.hooks();
+    let runs: usize = hooks.iter().map(|hook| hook.runs + hook.starts).sum();
+    let sessions = count(activity.sessions, "session");
+    styled!(Plain => format!("{} in {sessions}", count(runs, "recorded hook run")))
+}
+
+fn unknown_results(activity: &Activity) -> Option<Line> {
+    let starts: usize = activity.hooks().iter().map(|hook| hook.starts).sum();
+    (starts > 0).then(|| starts_only(starts))
+}
+
+pub fn starts_only(starts: usize) -> Line {
+    let runs = count(starts, "run");
+    styled!(Muted => format!("Of {runs}, the client recorded the start and not the result (?)."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_command_keeps_its_end() {
+        assert_eq!(command_name("lint  a", 12), "lint a");
+        assert_eq!(
+            command_name("sh -c 'test x; exec tool stop'", 15),
+            "sh -…tool stop'"
+        );
+    }
+}
