@@ -311,8 +311,9 @@ impl<'r, 'a> CaseSearch<'r, 'a> {
         if self.can_skip(call) {
             return;
         }
-        if self.rule.splits {
-            for act in call.acts() {
+        let rule = self.rule;
+        if rule.splits {
+            for act in call.acts().filter(|act| rule.is_about_place_of(act)) {
                 self.weigh_act(act);
             }
         } else {

@@ -53,6 +53,7 @@ pub use runs::Runs;
 pub use test::{Mark, StepMark, Test, TestEvent};
 
 use crate::base::hash;
+use crate::facts::Act;
 use crate::protocol::{Event, EventKind, Handler, Matcher, tool};
 
 /// How often a rule may fire for one agent.
@@ -223,6 +224,13 @@ impl Rule {
 
     fn has_stop_limit(&self) -> bool {
         self.skip_idle || self.skip_waiting || self.max_blocks.is_some()
+    }
+
+    /// A command in a container or on another machine is often the very way that a rule asks for.
+    /// So it fires only a rule that names wrappers.
+    fn is_about_place_of(&self, act: &Act) -> bool {
+        let is_remote = act.command.is_some_and(|(_, command)| command.is_remote);
+        !is_remote || self.when.iter().any(|table| table.uses(ConditionKey::Via))
     }
 
     fn has_conditions(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Finds a rule that blocks the command which its own `instead` asks for.
 //!
 //! That happens easily, since `runs` also matches aliases and looks inside wrappers: a rule on
-//! `npm test` fires on `docker exec web npm test` too.
+//! `pytest` fires on `uv run pytest` too.
 
 use serde_json::json;
 
@@ -78,7 +78,7 @@ mod tests {
     #[test]
     fn advice_that_the_rule_blocks_is_found() {
         for (runs, instead) in [
-            ("npm test", "docker compose exec web npm test"),
+            ("npm test", "timeout 600 npm test"),
             ("pytest", "Run `uv run pytest` here."),
             ("pip install", "pip3 install NAME"),
         ] {

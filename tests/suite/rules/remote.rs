@@ -2,6 +2,7 @@
 
 use super::check;
 
+const VIA: &str = "when.via = ['ssh', 'docker', 'kubectl']";
 const DELETING_ELSEWHERE: &[&str] = &[
     "ssh web 'rm -rf src'",
     "ssh web 'cd /tmp && rm -rf a'",
@@ -13,19 +14,35 @@ const DELETING_ELSEWHERE: &[&str] = &[
 ];
 
 #[test]
-fn the_inner_command_is_run_via_its_wrapper() {
+fn the_inner_command_fires_only_a_rule_that_names_its_wrapper() {
     let passing = ["ssh web echo rm -rf a", "docker run --name rm shop -rf"];
-    check("when.runs = 'rm -rf'", DELETING_ELSEWHERE, &passing);
+    check(
+        &format!("when.runs = 'rm -rf'\n{VIA}"),
+        DELETING_ELSEWHERE,
+        &passing,
+    );
 
-    let local = "when.runs = 'rm'\nunless.via = ['ssh', 'docker', 'kubectl']";
-    check(local, &["ssh web ls; rm a"], DELETING_ELSEWHERE);
+    check(
+        "when.runs = 'rm'",
+        &["ssh web ls; rm a"],
+        DELETING_ELSEWHERE,
+    );
+    check(
+        "when.runs = 'rm'\nunless.via = 'uv'",
+        &["rm a"],
+        DELETING_ELSEWHERE,
+    );
 }
 
 #[test]
 fn its_files_neither_accuse_nor_excuse() {
-    check("when.writes = ['*', '//**']", &[], DELETING_ELSEWHERE);
-    let conditions = "when.runs = 'rm'\nunless.deletes = ['*', '//tmp/**']";
-    check(conditions, DELETING_ELSEWHERE, &["rm /tmp/a"]);
+    check(
+        &format!("when.writes = ['*', '//**']\n{VIA}"),
+        &[],
+        DELETING_ELSEWHERE,
+    );
+    let conditions = format!("when.runs = 'rm'\n{VIA}\nunless.deletes = ['*', '//tmp/**']");
+    check(&conditions, DELETING_ELSEWHERE, &["rm /tmp/a"]);
 }
 
 #[test]
