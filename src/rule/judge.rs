@@ -241,6 +241,7 @@ impl Restraint {
             excuses: true,
             subject: reason.into(),
             matched: None,
+            counted: Vec::new(),
         }
     }
 }

@@ -60,15 +60,43 @@ impl Owners {
 /// A sorted set of traces. Each watch keeps only as many as it needs to count, so it does not grow
 /// with the session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Memory(Vec<Trace>);
+pub struct Memory {
+    traces: Vec<Trace>,
+    /// It keeps every call that a `seen` counts, so that an explanation can name them.
+    #[serde(skip)]
+    keeps_all_calls: bool,
+}
 
 impl Memory {
+    pub fn keeping_all_calls() -> Self {
+        Self {
+            keeps_all_calls: true,
+            ..Self::default()
+        }
+    }
+
+    /// How many calls to keep for a `seen` that needs this many.
+    pub(super) fn room_for(&self, needed: usize) -> usize {
+        if self.keeps_all_calls {
+            usize::MAX
+        } else {
+            needed
+        }
+    }
+
+    pub(super) fn items(&self, watch: u64, owner: Owner) -> impl Iterator<Item = u64> {
+        let traces = &self.traces[self.range(watch, Owners::One(owner))];
+        traces.iter().map(|trace| trace.item)
+    }
+
     pub fn count(&self, watch: u64, owner: Owner) -> usize {
         self.range(watch, Owners::One(owner)).len()
     }
 
     pub fn has(&self, watch: u64, owner: Owner, item: u64) -> bool {
-        self.0.binary_search(&Trace { watch, owner, item }).is_ok()
+        self.traces
+            .binary_search(&Trace { watch, owner, item })
+            .is_ok()
     }
 
     /// Whether the watch has a trace of any owner.
@@ -79,20 +107,20 @@ impl Memory {
     /// Adds an item, unless it is there or its owner has `most` already.
     pub fn add(&mut self, watch: u64, owner: Owner, item: u64, most: usize) {
         let trace = Trace { watch, owner, item };
-        if let Err(at) = self.0.binary_search(&trace)
+        if let Err(at) = self.traces.binary_search(&trace)
             && self.count(watch, owner) < most
         {
-            self.0.insert(at, trace);
+            self.traces.insert(at, trace);
         }
     }
 
     pub fn clear(&mut self, watch: u64, owners: Owners) {
-        self.0.drain(self.range(watch, owners));
+        self.traces.drain(self.range(watch, owners));
     }
 
     /// Hands some owners' traces over to another watch.
     pub fn transfer(&mut self, from: u64, owners: Owners, to: u64) {
-        let traces: Vec<Trace> = self.0.drain(self.range(from, owners)).collect();
+        let traces: Vec<Trace> = self.traces.drain(self.range(from, owners)).collect();
         for trace in traces {
             self.add(to, trace.owner, trace.item, usize::MAX);
         }
@@ -100,14 +128,16 @@ impl Memory {
 
     /// Takes over what another memory has for a watch.
     pub fn copy(&mut self, watch: u64, from: &Self) {
-        let traces = from.0[from.range(watch, Owners::All)].iter().copied();
-        self.0.splice(self.range(watch, Owners::All), traces);
+        let traces = from.traces[from.range(watch, Owners::All)].iter().copied();
+        self.traces.splice(self.range(watch, Owners::All), traces);
     }
 
     fn range(&self, watch: u64, owners: Owners) -> Range<usize> {
         let first = (watch, owners.first());
-        let start = self.0.partition_point(|one| (one.watch, one.owner) < first);
-        let rest = &self.0[start..];
+        let start = self
+            .traces
+            .partition_point(|one| (one.watch, one.owner) < first);
+        let rest = &self.traces[start..];
         start..start + rest.partition_point(|one| one.watch == watch && owners.include(one.owner))
     }
 }

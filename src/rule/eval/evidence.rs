@@ -40,6 +40,8 @@ pub struct Evidence {
     pub subject: String,
     /// The part of the subject that matched.
     pub matched: Option<Range<usize>>,
+    /// For a `seen`, the hashes of the ids of the earlier calls that it counted.
+    pub counted: Vec<u64>,
 }
 
 impl Evidence {

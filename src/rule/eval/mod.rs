@@ -74,6 +74,7 @@ pub(super) struct Eval<'a> {
     reached: u32,
     /// Left by the running check when explaining, and then made into evidence.
     observation: Observation,
+    counted: Vec<u64>,
     evidence: Vec<Evidence>,
 }
 
@@ -87,6 +88,7 @@ impl<'a> Eval<'a> {
             moment: Moment::Own,
             reached: 0,
             observation: Observation::default(),
+            counted: Vec::new(),
             evidence: Vec::new(),
         }
     }
@@ -211,6 +213,7 @@ impl<'a> Eval<'a> {
                 excuses: self.polarity == Polarity::Excuses,
                 subject,
                 matched,
+                counted: std::mem::take(&mut self.counted),
             });
         }
         truth

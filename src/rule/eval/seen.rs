@@ -45,6 +45,9 @@ impl<'a> Eval<'a> {
             doubtful: memory.count(seen.doubtful_key(), owner),
         };
         self.add_earlier_in_line(&mut count, seen, owner, act);
+        if self.is_explaining() {
+            self.counted.extend(memory.items(seen.key, owner));
+        }
 
         let is_enough = count.sure >= seen.at_least;
         if !is_enough && count.sure + count.doubtful >= seen.at_least {
@@ -114,7 +117,6 @@ fn describe_count(count: usize, at_least: usize) -> String {
     } else if count < at_least {
         format!("only {count} of the {at_least} calls it takes")
     } else {
-        let calls = words::count(at_least, "such call");
-        format!("at least {calls} before this")
+        format!("{} before this", words::count(count, "such call"))
     }
 }

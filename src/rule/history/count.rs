@@ -124,9 +124,10 @@ impl Seen {
     fn apply(&self, change: &CountChange, agent: u64, call: u64, memory: &mut Memory) {
         if let Some(file) = change.file {
             let owner = Owner { agent, file };
+            let most = memory.room_for(self.at_least);
             match change.counts {
-                Truth::Yes => memory.add(self.key, owner, call, self.at_least),
-                Truth::Unknown(_) => memory.add(self.doubtful_key(), owner, call, self.at_least),
+                Truth::Yes => memory.add(self.key, owner, call, most),
+                Truth::Unknown(_) => memory.add(self.doubtful_key(), owner, call, most),
                 Truth::No => {}
             }
         }
