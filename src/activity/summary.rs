@@ -104,6 +104,16 @@ impl HookKey {
 }
 
 impl Activity {
+    pub fn of(recordings: &[Arc<Recording>], own: &OwnRules) -> Self {
+        let mut activity = Self::default();
+        for (number, recording) in recordings.iter().enumerate() {
+            if !recording.session.is_empty() {
+                activity.add(number, recording, own);
+            }
+        }
+        activity
+    }
+
     /// Adds the runs that no earlier session has. `number` is the recording's in a `RunRef`.
     pub fn add(&mut self, number: usize, recording: &Recording, own: &OwnRules) {
         self.sessions += 1;

@@ -183,7 +183,7 @@ pub fn tell(message: &str) {
 fn style(role: Role) -> ContentStyle {
     let plain = ContentStyle::new();
     match role {
-        Role::Muted | Role::Border | Role::Comment => plain.dim(),
+        Role::Muted | Role::Label | Role::Border | Role::Comment => plain.dim(),
         Role::Strong => plain.bold(),
         Role::Accent | Role::Prompt | Role::Rewrite | Role::Keyword => plain.dark_cyan(),
         Role::Good | Role::Added => plain.dark_green(),

@@ -28,7 +28,8 @@ pub fn summary(activity: &Activity, name_width: usize) -> Vec<Line> {
     let mut lines = Vec::new();
     for (concern, hook) in activity.concerns() {
         lines.push(concern_heading(concern, hook));
-        lines.extend(concern_details(concern, hook));
+        lines.extend(concern_message(concern, hook));
+        lines.extend(concern_place(concern, hook));
     }
     if !lines.is_empty() {
         lines.push(Line::default());
@@ -139,37 +140,69 @@ fn how_often(times: usize, hook: &HookActivity) -> String {
 }
 
 /// The concern, and whose it is.
-pub fn concern_heading(which: Concern, hook: &HookActivity) -> Line {
+fn concern_heading(which: Concern, hook: &HookActivity) -> Line {
     concern(which, hook).then(styled!(
         Muted => format!(": {} ", hook.key.event),
         Strong => name(&hook.key, NAME_WIDTH),
     ))
 }
 
-/// The run that shows the concern best.
-pub fn concern_details(concern: Concern, hook: &HookActivity) -> Vec<Line> {
-    let (label, sample) = match concern {
-        Concern::GotRound => ("the latest", &hook.latest_got_round),
-        Concern::Fails => ("the latest", &hook.latest_error),
-        Concern::Slow => ("the slowest", &hook.slowest),
-        Concern::TimesOut | Concern::MuchText => return Vec::new(),
-    };
-    let Some(RunSample { run, place, .. }) = sample else {
-        return Vec::new();
-    };
-
-    let mut lines = Vec::new();
-    if concern != Concern::Slow {
-        let mut said = styled!(Plain => "  ");
-        if let Some(exit) = run.exit {
-            said.add(Role::Muted, format!("exit {exit}: "));
-        }
-        let message = run.message().unwrap_or("it printed nothing");
-        said.add(Role::Plain, words::brief(message, ERROR_LENGTH));
-        lines.push(said);
+/// What the hook said in the run that shows the concern best.
+pub fn concern_message(concern: Concern, hook: &HookActivity) -> Option<Line> {
+    let run = &sample(concern, hook)?.run;
+    if concern == Concern::Slow {
+        return None;
     }
-    lines.push(styled!(Muted => format!("  {label} is at {place}")));
-    lines
+    let exit = run.exit.map(|exit| format!("exit {exit}: "));
+    let message = run.message().unwrap_or("it printed nothing");
+    Some(styled!(
+        Label => "  ",
+        Muted => exit.unwrap_or_default(),
+        Plain => words::brief(message, ERROR_LENGTH),
+    ))
+}
+
+fn concern_place(concern: Concern, hook: &HookActivity) -> Option<Line> {
+    let which = if concern == Concern::Slow {
+        "slowest"
+    } else {
+        "latest"
+    };
+    let place = &sample(concern, hook)?.place;
+    Some(styled!(Muted => format!("  the {which} is at {place}")))
+}
+
+fn sample(concern: Concern, hook: &HookActivity) -> Option<&RunSample> {
+    match concern {
+        Concern::GotRound => hook.latest_got_round.as_ref(),
+        Concern::Fails => hook.latest_error.as_ref(),
+        Concern::Slow => hook.slowest.as_ref(),
+        Concern::TimesOut | Concern::MuchText => None,
+    }
+}
+
+/// How many hooks have each concern, or else how many runs there are. Empty if there are none.
+pub fn headline(activity: &Activity) -> Line {
+    if activity.is_empty() {
+        return Line::default();
+    }
+    let concerns = activity.concerns();
+    if concerns.is_empty() {
+        return totals(activity).then(styled!(Plain => "  "));
+    }
+
+    let mut line = styled!(Plain => "Your hooks: ");
+    for alike in concerns.chunk_by(|one, next| one.0 == next.0) {
+        let hooks = alike.len();
+        line = line.then(match alike[0].0 {
+            Concern::GotRound => styled!(Wrong => format!("≠ {hooks} got round  ")),
+            Concern::Fails => styled!(Bad => format!("∅ {hooks} failing  ")),
+            Concern::TimesOut => styled!(Bad => format!("∅ {hooks} timing out  ")),
+            Concern::Slow => styled!(Warn => format!("▲ {hooks} slow  ")),
+            Concern::MuchText => styled!(Warn => format!("! {hooks} wordy  ")),
+        });
+    }
+    line
 }
 
 /// All hooks in one line.

@@ -8,6 +8,7 @@ pub mod changes;
 pub mod findings;
 pub mod replay;
 pub mod review;
+pub mod story;
 mod text;
 pub mod why;
 

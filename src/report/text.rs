@@ -19,6 +19,8 @@ pub enum Role {
     Plain,
     Muted,
     Strong,
+    /// A word in a column before a text. The rows of a wrapped line start after it.
+    Label,
     Accent,
     Good,
     Bad,

@@ -1,16 +1,19 @@
 //! The selected row in words: why, the outcome, and the payload.
 
 mod reasons;
+mod recorded;
 
 use serde_json::Value;
 
+use super::highlight;
 use super::privacy::EventSecrets;
-use super::view::{Row, View};
+use super::view::{Row, RowPart, View};
 use crate::base::json;
 use crate::protocol::{Event, EventKind, payload};
 use crate::replay::check::Conduct;
 use crate::replay::{self, Firing, Recording, StepRef};
-use crate::report::{self, Line, Role, why};
+use crate::report::why::{self, OutcomeLook, RecordLength};
+use crate::report::{self, Line, Role, story};
 use crate::rule::Rule;
 use crate::styled;
 
@@ -22,10 +25,18 @@ const MAX_PAYLOAD_COLUMNS: usize = 4000;
 #[derive(Default)]
 pub struct Detail {
     pub title: String,
+    /// Why the rule fires or passes, or else what led to the call. Without it, the outcome has the
+    /// whole pane.
     pub why: Vec<Line>,
+    /// Why the rule is not asked about the row, which is worth no more than a place on the border.
+    pub aside: Line,
     pub outcome: Vec<Line>,
+    /// For a pane in which the whole record would push a rule's answer out of sight.
+    pub brief_outcome: Vec<Line>,
     /// The outcome shows something that a rule would change.
     pub is_changed: bool,
+    /// It names another call, to which the user can jump.
+    pub has_related_step: bool,
     /// Empty unless it was asked for.
     pub payload: Vec<Line>,
 }
@@ -40,16 +51,58 @@ pub enum SidePanel {
 
 pub fn of(view: &View, row: Row, side: SidePanel) -> Detail {
     let selected = SelectedRow::new(view, row);
-    Detail {
-        title: selected.title(),
-        why: selected.why(),
-        outcome: selected.outcome(),
-        is_changed: selected.shown_firings().next().is_some(),
-        payload: match side {
-            SidePanel::Outcome => Vec::new(),
-            SidePanel::Payload => selected.payload(),
-        },
+    let mut detail = match row.part {
+        RowPart::Event => selected.detail(),
+        _ => recorded::story_row(view, row),
+    };
+    detail.has_related_step = related_step(view, row).is_some();
+    if side == SidePanel::Payload {
+        detail.payload = selected.payload();
     }
+    detail
+}
+
+/// All that is known of the row, as the `outcome` of a page.
+pub fn in_full(view: &View, row: Row) -> Detail {
+    if row.part != RowPart::Event {
+        return recorded::story_row(view, row);
+    }
+    let selected = SelectedRow::new(view, row);
+    let mut lines = Vec::new();
+    if row.number.is_some() {
+        let lead_up = story::lead_up(selected.recording, row.step, RecordLength::Full);
+        lines.extend(recorded::section("What led to it", lead_up));
+    }
+    lines.extend(recorded::section(
+        "What happened",
+        selected.outcome(RecordLength::Full),
+    ));
+    lines.extend(recorded::hook_runs(view, row));
+    if selected.asked_step.is_some() {
+        lines.extend(recorded::section(&selected.verdict_title(), selected.why()));
+    }
+    lines.push(styled!(Muted => report::replay::place(selected.recording, row.step)));
+
+    Detail {
+        title: selected.name(),
+        outcome: lines,
+        ..Detail::default()
+    }
+}
+
+/// The latest call that the rule in the editor counted on the row, or else the one with which the
+/// agent answered a recorded block.
+pub fn related_step(view: &View, row: Row) -> Option<u32> {
+    let selected = SelectedRow::new(view, row);
+    let cause = match (view.request.current, selected.asked_step, row.part) {
+        (Some(current), Some(step), RowPart::Event) => {
+            let explanation = reasons::explain(view, current, row, step);
+            let causes = explanation.causes.into_iter().flatten();
+            causes.filter(|cause| *cause != row.step).max()
+        }
+        _ => None,
+    };
+    cause.or_else(|| recorded::sequel(selected.recording, row.step))
 }
 
 /// What the rule in the editor gets on stdin for the row, or else what the rule that fired gets.
@@ -68,7 +121,16 @@ impl Detail {
             secrets.add(&call.response_text(EventKind::PostToolUse));
         }
 
-        for lines in [&mut self.why, &mut self.outcome, &mut self.payload] {
+        if let Some(run) = row.hook_run(recording) {
+            secrets.add(run.message().unwrap_or_default());
+        }
+
+        for lines in [
+            &mut self.why,
+            &mut self.outcome,
+            &mut self.brief_outcome,
+            &mut self.payload,
+        ] {
             for line in lines {
                 secrets.mask(line);
             }
@@ -159,7 +221,44 @@ impl<'a> SelectedRow<'a> {
         &self.recording.step(step).event
     }
 
-    fn title(&self) -> String {
+    fn detail(&self) -> Detail {
+        let is_changed = self.shown_firings().next().is_some();
+        let mut detail = Detail {
+            title: self.verdict_title(),
+            why: self.why(),
+            outcome: self.outcome(RecordLength::Full),
+            is_changed,
+            ..Detail::default()
+        };
+        if is_changed {
+            detail.brief_outcome = self.outcome(RecordLength::Brief);
+        }
+        if self.asked_step.is_some() {
+            return detail;
+        }
+
+        detail.title = self.name();
+        if let Some(current) = self.view.request.current {
+            detail.aside = reasons::not_asked(self.view, current, self.row);
+        }
+        if let Some(number) = self.row.number {
+            detail.title = format!("What led to #{number}");
+            let lead_up = story::lead_up(self.recording, self.row.step, RecordLength::Brief);
+            detail.why.extend(lead_up);
+        }
+        detail
+    }
+
+    fn name(&self) -> String {
+        let event = self.event(self.row.step);
+        match (self.row.number, event.call()) {
+            (Some(number), Some(call)) => format!("#{number} {}", call.tool),
+            _ if event.kind == EventKind::UserPromptSubmit => "Prompt".into(),
+            _ => event.kind.to_string(),
+        }
+    }
+
+    fn verdict_title(&self) -> String {
         let verb = match self.row.conduct {
             Conduct::Fires => "fires",
             Conduct::Approves => "is approved",
@@ -177,12 +276,7 @@ impl<'a> SelectedRow<'a> {
     fn why(&self) -> Vec<Line> {
         let mut lines = match (self.view.request.current, self.asked_step) {
             (Some(current), Some(step)) => reasons::asked(self.view, current, self.row, step),
-            (Some(current), None) => vec![reasons::not_asked(self.view, current, self.row)],
-            (None, _) => vec![styled!(
-                Muted => "No rule is being replayed. ",
-                Accent => "c",
-                Muted => " starts one from this row.",
-            )],
+            _ => Vec::new(),
         };
 
         let others = self.firings.iter().filter(|fired| !fired.is_own);
@@ -194,14 +288,18 @@ impl<'a> SelectedRow<'a> {
         lines
     }
 
-    fn outcome(&self) -> Vec<Line> {
+    fn outcome(&self, length: RecordLength) -> Vec<Line> {
+        let look = OutcomeLook {
+            length,
+            highlight: highlight::command,
+        };
         let step = self.shown_step();
         let blocks_in_a_row = self
             .shown_firings()
             .map(|fired| fired.firing.blocks_in_a_row)
             .max();
         let Some(blocks_in_a_row) = blocks_in_a_row else {
-            return why::outcome(self.recording, step, None);
+            return why::outcome(self.recording, step, None, look);
         };
 
         let firings = self.shown_firings().map(|fired| (fired.rule, fired.firing));
@@ -210,7 +308,7 @@ impl<'a> SelectedRow<'a> {
             answer: &answer,
             blocks_in_a_row,
         };
-        why::outcome(self.recording, step, Some(answer))
+        why::outcome(self.recording, step, Some(answer), look)
     }
 
     fn payload_json(&self) -> Value {

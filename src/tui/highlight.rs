@@ -9,14 +9,16 @@ use std::sync::LazyLock;
 
 use syntect::parsing::{ParseState, ScopeStack, SyntaxReference, SyntaxSet};
 
-use crate::report::Role;
+use crate::report::{Line, Role};
 
 /// The whole text is highlighted again after each key, so a huge one is left plain in part.
 const MAX_LINES: usize = 3000;
 const MAX_LINE_BYTES: usize = 2000;
+/// A command is highlighted again at each step through the timeline.
+const MAX_COMMAND_LINES: usize = 60;
 
 /// The starts of the grammars' scope names, each with its role. The first that fits decides.
-const SCOPE_ROLES: [(&str, Role); 12] = [
+const SCOPE_ROLES: [(&str, Role); 13] = [
     ("comment", Role::Comment),
     ("punctuation.definition.comment", Role::Comment),
     ("meta.mapping.key", Role::Keyword),
@@ -29,6 +31,7 @@ const SCOPE_ROLES: [(&str, Role); 12] = [
     ("storage", Role::Keyword),
     ("support", Role::Keyword),
     ("variable.other", Role::Constant),
+    ("variable.function", Role::Strong),
 ];
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
@@ -49,6 +52,27 @@ pub fn roles(path: &Path, text: &str) -> Vec<Vec<Role>> {
         .take(MAX_LINES)
         .map_while(|line| highlighter.next_line(line))
         .collect()
+}
+
+/// The lines of a shell command. A long one is plain after its start.
+pub fn command(text: &str) -> Vec<Line> {
+    let start: Vec<&str> = text.lines().take(MAX_COMMAND_LINES).collect();
+    let roles = roles(Path::new("command.sh"), &(start.join("\n") + "\n"));
+
+    let mut lines = Vec::new();
+    for (index, text) in text.lines().enumerate() {
+        let own_roles = roles.get(index).into_iter().flatten().copied();
+        let all_roles = own_roles.chain(iter::repeat(Role::Plain));
+        let mut line = Line::default();
+        for (character, role) in text.chars().zip(all_roles) {
+            match line.0.last_mut() {
+                Some((last, piece)) if *last == role => piece.push(character),
+                _ => line.0.push((role, character.into())),
+            }
+        }
+        lines.push(line);
+    }
+    lines
 }
 
 /// By the file's extension, or else by a first line such as `#!/bin/sh`.

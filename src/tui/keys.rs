@@ -5,8 +5,8 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 use super::App;
 use super::actions::{
-    copy, display, drafts, edit, export, fixes, hooks, marks, navigate, quit, reports, rules,
-    scripts, sessions,
+    activity, copy, display, drafts, edit, export, fixes, hooks, marks, navigate, quit, reports,
+    rules, scripts, sessions, story,
 };
 use super::layout::Pane;
 use super::overlay::{Choice, MenuItem, Overlay};
@@ -149,6 +149,30 @@ pub const BINDINGS: &[Binding] = &[
         "show only firings, suspects, changes, near misses or marks",
         navigate::choose_shown_rows,
     ),
+    bind(
+        "o",
+        Session,
+        "read the row in full, and what led to it",
+        story::read_in_full,
+    ),
+    bind(
+        "J",
+        Session,
+        "jump to the call behind a firing or after a block, and back",
+        story::jump,
+    ),
+    bind(
+        ".",
+        Session,
+        "hide or show the model's text",
+        story::toggle_model_text,
+    ),
+    bind(
+        ",",
+        Session,
+        "hide or show the runs of hooks",
+        story::toggle_hook_runs,
+    ),
     // Sessions.
     bind("Enter", Picker, "open the session", sessions::open_picked),
     bind(
@@ -172,7 +196,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(
         "Enter",
         Session,
-        "open the rule that fires on this row",
+        "open another rule that fires on this row, or else read the row",
         rules::open_firing,
     ),
     bind("E", Session, "edit it in $EDITOR", edit::in_external_editor),
@@ -289,6 +313,12 @@ pub const BINDINGS: &[Binding] = &[
         Session,
         "switch the rule off or on, for you alone",
         export::switch,
+    ),
+    bind(
+        "i",
+        Browsing,
+        "activity: what your hooks really did, and what they cost",
+        activity::open,
     ),
     bind("H", Session, "replay my installed hooks", hooks::list),
     bind(

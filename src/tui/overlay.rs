@@ -17,11 +17,21 @@ impl Overlay {
     pub fn menu(title: impl Into<String>, when_empty: &str, items: Vec<MenuItem>) -> Self {
         Self::Menu(Menu {
             title: title.into(),
+            columns: None,
             items,
             when_empty: when_empty.into(),
             query: String::new(),
             cursor: ListCursor::default(),
         })
+    }
+
+    pub fn with_columns(mut self, columns: Line) -> Self {
+        if let Self::Menu(menu) = &mut self
+            && !menu.items.is_empty()
+        {
+            menu.columns = Some(columns);
+        }
+        self
     }
 
     pub fn page(title: impl Into<String>, lines: Vec<Line>, choices: Vec<Choice>) -> Self {
@@ -95,6 +105,8 @@ impl Page {
 
 pub struct Menu {
     title: String,
+    /// Stands above the items, if their labels make a table.
+    columns: Option<Line>,
     items: Vec<MenuItem>,
     /// Shown in place of an empty list.
     when_empty: String,
@@ -105,6 +117,10 @@ pub struct Menu {
 impl Menu {
     pub fn title(&self) -> &str {
         &self.title
+    }
+
+    pub fn columns(&self) -> Option<&Line> {
+        self.columns.as_ref()
     }
 
     pub fn items(&self) -> &[MenuItem] {

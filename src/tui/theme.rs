@@ -24,9 +24,9 @@ const DEFAULT_THEME: &str = "terminal";
 const NO_COLOR_THEME: &str = "colourless";
 /// The one key of a theme file that is not a role.
 const BACKGROUND_KEY: &str = "background";
-const ROLES: [Role; 23] = [
-    Plain, Muted, Strong, Accent, Good, Bad, Suspect, Wrong, Added, Removed, Match, Block, Ask,
-    Remind, Rewrite, Warn, Prompt, Border, Selection, Keyword, Quoted, Constant, Comment,
+const ROLES: [Role; 24] = [
+    Plain, Muted, Strong, Label, Accent, Good, Bad, Suspect, Wrong, Added, Removed, Match, Block,
+    Ask, Remind, Rewrite, Warn, Prompt, Border, Selection, Keyword, Quoted, Constant, Comment,
 ];
 
 #[derive(Clone, Default)]

@@ -12,13 +12,15 @@ mod listing;
 mod request;
 mod row;
 mod session;
+mod story_rows;
+mod word_filter;
 
 use std::sync::Arc;
 
-pub use listing::has_words;
-pub use request::{ShownRows, ViewRequest};
-pub use row::{ChangeCounts, FiringCounts, Row};
+pub use request::{HiddenRows, ShownRows, ViewRequest};
+pub use row::{ChangeCounts, FiringCounts, Row, RowPart, RowRef};
 pub use session::TimelineSession;
+pub use word_filter::has_words;
 
 use crate::replay::check::TestResult;
 use crate::replay::{Recording, Replay, StepRef};
@@ -34,10 +36,12 @@ pub struct View {
     pub request: ViewRequest,
     /// By recording, then by subject.
     pub results: Vec<Vec<Reviewed>>,
-    /// The rows that are listed, in the order of their [`StepRef`]s.
+    /// The rows that are listed, in the order of their [`RowRef`]s.
     pub rows: Vec<Row>,
     /// How many rows there would be if the request hid none.
     pub all_rows: usize,
+    /// How many of the listed rows are headings, which `all_rows` does not count.
+    pub headings: usize,
     /// By subject, over the recordings in view.
     pub tallies: Vec<Tally>,
     /// By subject, over all recordings.
@@ -56,24 +60,41 @@ impl View {
         &self.request.sessions[index].recording
     }
 
-    /// Where a step of an earlier view is now, if its session has been read again since. The index
+    /// Where a row of an earlier view is now, if its session has been read again since. The indexes
     /// will not do, because a subagent's new calls can land in the middle of a session.
-    pub fn same_step(&self, old: &Self, at: StepRef) -> Option<StepRef> {
-        let before = &old.request.sessions.get(at.recording)?.recording;
-        let now = &self.request.sessions.get(at.recording)?.recording;
+    pub fn same_row(&self, old: &Self, row: RowRef) -> Option<RowRef> {
+        let before = &old.request.sessions.get(row.at.recording)?.recording;
+        let now = &self.request.sessions.get(row.at.recording)?.recording;
         if Arc::ptr_eq(before, now) {
             return None;
         }
 
-        let key = before.session.steps.get(at.step as usize)?.key;
+        let key = before.session.steps.get(row.at.step as usize)?.key;
         let (step, _) = now.steps().find(|(_, step)| step.key == key)?;
-        Some(StepRef { step, ..at })
+        let mut part = row.part;
+        if let RowPart::HookRun(index) = &mut part {
+            let key = before.session.story.hook_runs.get(*index as usize)?.key;
+            let mut runs = now.session.story.hook_runs.iter();
+            *index = runs.position(|run| run.key == key)? as u32;
+        }
+        Some(RowRef::new(row.at.recording, step, part))
     }
 
-    /// The index of the step's row. If that is not listed, of the next row, or else of the last.
-    pub fn position(&self, at: StepRef) -> usize {
-        let next = self.rows.partition_point(|row| row.at() < at);
-        next.min(self.rows.len().saturating_sub(1))
+    /// The index of the row. If that is not listed, of its event's or the next, or else of the
+    /// last. It is never that of a heading.
+    pub fn position(&self, wanted: RowRef) -> usize {
+        let mut index = self.rows.partition_point(|row| row.id() < wanted);
+        let next = self.rows.get(index);
+        if next.is_none_or(|next| next.at() != wanted.at)
+            && self.rows[..index]
+                .last()
+                .is_some_and(|row| row.at() == wanted.at)
+        {
+            index -= 1;
+        } else if next.is_some_and(|next| next.part == RowPart::Heading) {
+            index += 1;
+        }
+        index.min(self.rows.len().saturating_sub(1))
     }
 
     /// The step at which the subject was asked about a row. A call's row also stands for the events
@@ -124,7 +145,10 @@ mod tests {
             rows: vec![row(0, 2), row(0, 5), row(1, 0)],
             ..View::default()
         };
-        assert_eq!(view.position(StepRef { recording, step }), position);
+        assert_eq!(
+            view.position(RowRef::new(recording, step, RowPart::Event)),
+            position
+        );
     }
 
     #[test]

@@ -20,6 +20,7 @@ use super::view::TimelineSession;
 use super::worker::UiSender;
 use crate::base::parallel;
 use crate::replay::Loader;
+use crate::transcript::ReadingDepth;
 use crate::transcript::Search;
 use crate::workspace::Workspace;
 
@@ -62,7 +63,7 @@ struct SessionFollower {
 impl SessionFollower {
     fn run(&self) {
         let (changed, changes) = mpsc::channel();
-        let mut loader = self.workspace.loader();
+        let mut loader = self.workspace.loader().to_depth(ReadingDepth::Story);
         // The roots and their watcher take time, which the first sessions should not wait for.
         let roots = LazyCell::new(|| self.search.roots(self.workspace.places()));
         let mut watcher = None;

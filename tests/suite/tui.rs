@@ -8,6 +8,7 @@ mod privacy;
 mod screens;
 mod scripts;
 mod sessions;
+mod story;
 mod terminal;
 mod wrappers;
 
@@ -34,9 +35,11 @@ mod key {
     pub const CTRL_Z: &str = "\x1a";
 }
 
-/// The keys that open the editor and go to the end of a line, counted from 1.
-fn edit_end_of_line(line: usize) -> String {
-    format!("e{}{}", key::DOWN.repeat(line - 1), key::END)
+/// Opens the editor, and goes to the end of a line, counted from 1.
+fn edit_end_of_line(pty: &mut Pty, line: usize) -> &mut Pty {
+    // The arrows move by wrapped rows, so they wait until the editor has its full width.
+    pty.press("e").sees("Esc leave");
+    pty.press(&key::DOWN.repeat(line - 1)).press(key::END)
 }
 
 /// The demo, with the scratch project pointed at the demo's own.

@@ -268,7 +268,8 @@ fn text_line(difference: &Difference, rule: &Rule, recording: &Recording) -> Lin
     );
 
     let place = report::replay::place(recording, difference.firing.step);
-    lead.then(report::replay::step(
+    lead.then(report::replay::matched_step(
+        rule,
         recording,
         difference.firing.anchor,
         70,

@@ -92,7 +92,12 @@ fn apply(workspace: &Workspace, replay: &NamedRuleReplay, fix: &Fix) -> Result<E
 }
 
 fn detail(fix: &Fix, replay: &NamedRuleReplay) -> Vec<Line> {
-    report::review::fix_detail(fix, &replay.named.draft.text, &replay.recordings)
+    report::review::fix_detail(
+        fix,
+        &replay.named.rule,
+        &replay.named.draft.text,
+        &replay.recordings,
+    )
 }
 
 fn fix_finder<'a>(workspace: &'a Workspace, replay: &'a NamedRuleReplay) -> FixFinder<'a> {

@@ -209,7 +209,12 @@ impl ListedFiring<'_> {
         let place = report::replay::place(self.recording, self.firing.step);
         let line = styled!(Plain => "  ")
             .then(report::replay::verdict(self.firing.verdict))
-            .then(report::replay::step(self.recording, self.firing.anchor, 80))
+            .then(report::replay::matched_step(
+                self.rule,
+                self.recording,
+                self.firing.anchor,
+                80,
+            ))
             .then(styled!(Muted => format!("  {place}")));
 
         let mut lines = vec![line];

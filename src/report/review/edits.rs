@@ -7,6 +7,7 @@ use crate::base::words::{count, number};
 use crate::replay::{Recording, StepRef};
 use crate::report::{Line, Role, changes, replay};
 use crate::review::groups::Group;
+use crate::rule::Rule;
 use crate::styled;
 
 /// How many of the events that a fix releases, and of those that it catches, are listed.
@@ -28,6 +29,7 @@ pub fn group(group: &Group) -> Line {
 
 /// The first `most` members, each after the sign.
 pub fn examples(
+    rule: &Rule,
     role: Role,
     sign: &str,
     members: &[StepRef],
@@ -36,7 +38,7 @@ pub fn examples(
 ) -> Vec<Line> {
     let mut lines = Vec::new();
     for &StepRef { recording, step } in members.iter().take(most) {
-        let example = replay::step(&recordings[recording], step, EXAMPLE_WIDTH);
+        let example = replay::matched_step(rule, &recordings[recording], step, EXAMPLE_WIDTH);
         lines.push(styled!(role => sign).then(example));
     }
 
@@ -67,7 +69,7 @@ fn signed_count(sign: char, events: usize, word: &str) -> String {
 }
 
 /// What the fix does to marks and suspects, to the rule's `text`, and to some recorded events.
-pub fn fix_detail(fix: &Fix, text: &str, recordings: &[Arc<Recording>]) -> Vec<Line> {
+pub fn fix_detail(fix: &Fix, rule: &Rule, text: &str, recordings: &[Arc<Recording>]) -> Vec<Line> {
     let mut lines = vec![effect_on_marks_and_suspects(fix), Line::default()];
 
     lines.extend(changes::diff(text, &fix.text, 1));
@@ -77,7 +79,14 @@ pub fn fix_detail(fix: &Fix, text: &str, recordings: &[Arc<Recording>]) -> Vec<L
         (Role::Removed, "released ", &fix.released),
         (Role::Added, "caught   ", &fix.caught),
     ] {
-        lines.extend(examples(role, sign, members, recordings, EXAMPLES_OF_A_FIX));
+        lines.extend(examples(
+            rule,
+            role,
+            sign,
+            members,
+            recordings,
+            EXAMPLES_OF_A_FIX,
+        ));
     }
     lines
 }

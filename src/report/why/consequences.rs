@@ -11,22 +11,24 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::quote::{MAX_LINES, quote};
+use super::quote::{MAX_LINES, RecordLength, left_out, quote};
 use crate::base::{json, words};
-use crate::protocol::{Answer, Body, Call, CallStatus, EventKind, Outcome, ToolKind};
+use crate::protocol::{Answer, Body, Call, CallStatus, EventKind, Outcome, ToolKind, Verdict};
 use crate::replay::Recording;
-use crate::report::{Line, Role, changes, replay};
+use crate::report::{Line, Role, changes, replay, story};
 use crate::styled;
 
 /// The characters of a call's result that are shown beside an answer.
 const BRIEF_RESULT: usize = 36;
+/// The fields of an input that `file_diff` shows.
+const DIFF_FIELDS: [&str; 4] = ["old_string", "new_string", "content", "edits"];
 
-/// How much of the recorded event is shown.
+/// How an outcome is written out.
 #[derive(Clone, Copy)]
-enum RecordLength {
-    /// Little, so that the answer below it stays in sight.
-    Brief,
-    Full,
+pub struct OutcomeLook {
+    pub length: RecordLength,
+    /// Gives the lines of a shell command their roles.
+    pub highlight: fn(&str) -> Vec<Line>,
 }
 
 /// What the rules that fire on a step answer together.
@@ -39,7 +41,12 @@ pub struct StepAnswer<'a> {
 
 /// The step as it was recorded. With an answer, the lines also say what would have happened
 /// instead.
-pub fn outcome(recording: &Recording, index: u32, answer: Option<StepAnswer>) -> Vec<Line> {
+pub fn outcome(
+    recording: &Recording,
+    index: u32,
+    answer: Option<StepAnswer>,
+    look: OutcomeLook,
+) -> Vec<Line> {
     let event = &recording.step(index).event;
     let call = event.calls().last();
     let effect = answer.map(
@@ -53,19 +60,21 @@ pub fn outcome(recording: &Recording, index: u32, answer: Option<StepAnswer>) ->
         },
     );
     let is_undone = effect.as_ref().is_some_and(AnswerEffect::undoes_record);
-    let length = match effect {
-        Some(_) => RecordLength::Brief,
-        None => RecordLength::Full,
-    };
+    let length = look.length;
 
     let mut lines = match call {
-        Some(call) => call_subject(recording, call, length),
+        Some(call) => call_subject(recording, call, look),
         None => spoken_subject(&event.body, length),
     };
-    let ending = match call {
+    let mut ending = match call {
         Some(call) => call_ending(call, length),
         None => other_ending(recording, index),
     };
+    // A long result would push the hooks out of sight, so they come right after the first line.
+    let end_of_first = ending.find('\n').unwrap_or(ending.len());
+    let effects = story::recorded_effects(recording, recording.step(index).anchor);
+    let effects: String = effects.iter().map(|effect| format!("\n{effect}")).collect();
+    ending.insert_str(end_of_first, &effects);
     if is_undone {
         lines.extend(quote(Role::Removed, "- ", &ending, MAX_LINES));
     } else {
@@ -137,18 +146,54 @@ fn messages(recipient: &str, texts: &[String]) -> Vec<Line> {
 }
 
 /// The call's command, or else its tool and what it is about.
-fn call_subject(recording: &Recording, call: &Arc<Call>, length: RecordLength) -> Vec<Line> {
+fn call_subject(recording: &Recording, call: &Arc<Call>, look: OutcomeLook) -> Vec<Line> {
     let facts = recording.session_facts.call(call);
     let Some(command) = &facts.command else {
         let summary = words::brief(&facts.summary(), 200);
-        return vec![styled!(Strong => format!("  {} {summary}", call.tool))];
+        let mut lines = vec![styled!(Strong => format!("  {} {summary}", call.tool))];
+        if look.length == RecordLength::Full {
+            lines.extend(other_fields(&call.input(), &summary));
+        }
+        return lines;
     };
 
-    let most = match length {
-        RecordLength::Brief => 2,
-        RecordLength::Full => 12,
-    };
-    quote(Role::Strong, "  ", &format!("$ {command}"), most)
+    let most = look.length.most_lines();
+    let shown: Vec<&str> = command.lines().take(most).collect();
+    let mut lines = Vec::new();
+    for line in (look.highlight)(&shown.join("\n")) {
+        let lead = if lines.is_empty() { "  $ " } else { "    " };
+        lines.push(styled!(Label => lead).then(line));
+    }
+    lines.extend(left_out(
+        Role::Plain,
+        "  ",
+        command.lines().count() - shown.len(),
+    ));
+    lines
+}
+
+/// The fields of an input that neither its summary nor its diff shows.
+fn other_fields(input: &Value, summary: &str) -> Vec<Line> {
+    let is_diffed = !file_diff(input).is_empty();
+    let mut lines = Vec::new();
+    for (name, value) in input.as_object().into_iter().flatten() {
+        let text = match value {
+            Value::Array(_) | Value::Object(_) => json::pretty(value),
+            _ => json::plain(value).into(),
+        };
+        let is_shown = name == "file_path"
+            || text == summary
+            || (is_diffed && DIFF_FIELDS.contains(&name.as_str()));
+        if !is_shown && *value != false {
+            lines.extend(quote(
+                Role::Plain,
+                "    ",
+                &format!("{name}: {text}"),
+                MAX_LINES,
+            ));
+        }
+    }
+    lines
 }
 
 /// The prompt, or the reply with which the agent stopped. Other events have no such text.
@@ -194,7 +239,7 @@ fn with_result(ending: &str, result: &str, length: RecordLength) -> String {
         }
         RecordLength::Full => {
             let mut text = ending.to_owned();
-            for line in result.lines().take(MAX_LINES) {
+            for line in result.lines() {
                 text.push_str("\n  ");
                 text.push_str(line);
             }
@@ -206,7 +251,12 @@ fn with_result(ending: &str, result: &str, length: RecordLength) -> String {
 /// What came of an event that has no call.
 fn other_ending(recording: &Recording, index: u32) -> String {
     let event = &recording.step(index).event;
+    let story = &recording.session.story;
+    let mut runs = story.hook_runs[story.runs_on(index)].iter();
+    let was_blocked = runs.any(|run| run.verdict() == Some(Verdict::Block));
     match event.body {
+        Body::Prompt(_) if was_blocked => "not sent to the model".into(),
+        Body::Stop { .. } if was_blocked => "the agent had to keep working".into(),
         Body::Prompt(_) => "sent to the model".into(),
         Body::Stop { .. } => "the agent stopped".into(),
         Body::Call(_) | Body::Batch(_) | Body::Source(_) => {
@@ -223,9 +273,11 @@ fn file_change_under(heading: &str, call: &Call) -> Vec<Line> {
     }
 
     let mut lines = vec![styled!(Muted => heading)];
+    let more = diff.len().saturating_sub(MAX_LINES);
     for line in diff.into_iter().take(MAX_LINES) {
         lines.push(styled!(Plain => "  ").then(line));
     }
+    lines.extend(left_out(Role::Plain, "  ", more));
     lines
 }
 

@@ -9,6 +9,8 @@ use std::ops::Range;
 
 use crate::base::{files, words};
 use crate::replay::Explanation;
+use crate::replay::Recording;
+use crate::report::story;
 use crate::report::{Line, cut};
 use crate::rule::{Evidence, Truth};
 use crate::styled;
@@ -19,14 +21,18 @@ const EXCERPT: usize = 160;
 const AFTER_MATCH: usize = 48;
 /// How much of a condition's value is shown.
 const VALUE: usize = 120;
+const MAX_CAUSES: usize = 3;
 
-/// One or two lines for each condition. `text` is the content of the rule's file.
-pub fn conditions(explanation: &Explanation, text: &str) -> Vec<Line> {
-    explanation
-        .evidence
-        .iter()
-        .flat_map(|evidence| condition(evidence, text))
-        .collect()
+/// One or two lines for each condition, and the calls that a `seen` counted. `text` is the content of the rule's file.
+pub fn conditions(explanation: &Explanation, text: &str, recording: &Recording) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for (evidence, causes) in explanation.evidence.iter().zip(&explanation.causes) {
+        lines.extend(condition(evidence, text));
+        for cause in story::causes(recording, causes, MAX_CAUSES) {
+            lines.push(styled!(Label => "     ").then(cause));
+        }
+    }
+    lines
 }
 
 /// A key in the column of the conditions' keys, for a line that stands nowhere in the file.

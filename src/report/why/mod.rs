@@ -5,6 +5,7 @@ mod evidence;
 mod quote;
 mod script_run;
 
-pub use consequences::{StepAnswer, outcome};
+pub use consequences::{OutcomeLook, StepAnswer, outcome};
 pub use evidence::{conditions, label};
+pub use quote::{RecordLength, quote};
 pub use script_run::run;

@@ -81,6 +81,25 @@ impl Session {
         }
         texts.join("\n").trim().into()
     }
+
+    /// The prompt that a subagent was started with, read from the file.
+    pub fn task_of(&self, agent: &str) -> String {
+        let mut steps = self.steps.iter();
+        let Some(first) = steps.find(|step| step.event.agent_id() == agent) else {
+            return String::new();
+        };
+        let line = first.origin.read(self.file_of(first)).unwrap_or_default();
+        let mut task = String::new();
+        // What is wrong with the line was reported when it was first read.
+        let _ = record::each(&json::text(&line), |record| {
+            let nested = record.nested();
+            let record = nested.as_ref().unwrap_or(record);
+            if let ("user", Some(message)) = (or_empty(&record.kind), &record.message) {
+                task = message.content.text();
+            }
+        });
+        task
+    }
 }
 
 fn thinking_in(file: &Path, origin: Origin) -> Vec<String> {

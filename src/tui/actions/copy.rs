@@ -10,7 +10,7 @@ use crate::tui::terminal::TerminalRequest;
 
 /// The row's command, file or text, or its payload while that is on screen.
 pub fn row(app: &mut App) -> Result<()> {
-    let row = app.require_row()?;
+    let row = app.require_any_row()?;
     let recording = app.view().recording(row.at().recording).clone();
     match app.screen().side_panel() {
         SidePanel::Payload => {
@@ -19,7 +19,7 @@ pub fn row(app: &mut App) -> Result<()> {
         }
         SidePanel::Outcome => {
             let place = report::replay::place(&recording, row.step);
-            copy(app, &place, recording.summary(row.step));
+            copy(app, &place, row.text(&recording));
         }
     }
     Ok(())

@@ -46,7 +46,7 @@ fn fix_item(fix: Fix, finder: &FixFinder) -> MenuItem {
     let old_text = finder.draft.text.clone();
     MenuItem {
         label: report::review::fix(&fix),
-        preview: report::review::fix_detail(&fix, &old_text, finder.recordings),
+        preview: report::review::fix_detail(&fix, finder.rule, &old_text, finder.recordings),
         choices: vec![Choice::on_enter("apply", move |app| {
             apply(app, &fix, &old_text)
         })],
@@ -94,8 +94,14 @@ pub fn list_groups(app: &mut App) -> Result<()> {
 
 fn group_item(group: Arc<Group>, study: Arc<RuleStudy>, recordings: &[Arc<Recording>]) -> MenuItem {
     let label = report::review::group(&group);
-    let preview =
-        report::review::examples(Role::Muted, "", &group.members, recordings, GROUP_EXAMPLES);
+    let preview = report::review::examples(
+        study.rule(),
+        Role::Muted,
+        "",
+        &group.members,
+        recordings,
+        GROUP_EXAMPLES,
+    );
 
     let shown = rows_of(&group, recordings);
     let list = Choice::on_enter("list them", move |app| {

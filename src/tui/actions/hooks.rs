@@ -2,13 +2,16 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::rules;
+use super::{rules, scripts};
+use crate::activity::HookKey;
 use crate::author::definition::slug;
 use crate::author::seed;
 use crate::base::files;
 use crate::settings::hooks::{self, InstalledHook};
 use crate::tui::App;
 use crate::tui::buffer::Buffer;
+
+const NOT_INSTALLED: &str = "No hook in your settings has this command, and a recorded one is never run. H lists those that are installed.";
 
 /// Adds the installed hooks to the list of rules, and opens that list.
 pub fn list(app: &mut App) -> Result<()> {
@@ -30,6 +33,32 @@ pub fn list(app: &mut App) -> Result<()> {
     // The list shows each hook's totals, so it waits for them.
     app.act_after_replay(rules::list);
     Ok(())
+}
+
+/// Replays a hook whose runs are recorded, as it is installed now. The command in the record is
+/// only looked up, and never run.
+pub fn replay_recorded(app: &mut App, key: &HookKey) -> Result<()> {
+    let id = match &key.rule {
+        Some(id) => id.clone(),
+        None => {
+            let found = hooks::in_force(&hooks::installed(app.places())?);
+            let hook = found.iter().find(|hook| {
+                *key.event == *hook.kind.name()
+                    && key.command.as_deref() == Some(&hook.handler.line())
+            });
+            let id = hook.context(NOT_INSTALLED)?.id(app.places());
+            app.add_hooks(found)?;
+            id
+        }
+    };
+
+    let mut entries = app.rules().entries().iter();
+    let index = entries.position(|entry| entry.id() == id);
+    let index = index.with_context(|| format!("{id} is installed, but has no draft here."))?;
+    app.open_session(None);
+    app.select_entry(index);
+    app.valid_subject()?;
+    scripts::offer_to_run(app)
 }
 
 /// The script of an adopted hook. The draft gets a file of its own, so that the installed hook

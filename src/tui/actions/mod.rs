@@ -3,6 +3,7 @@
 //! An action is a function of the `App`. One that cannot be done now fails with the reason, which
 //! the status line shows. The private modules are shared by several topics.
 
+pub mod activity;
 pub mod copy;
 pub mod display;
 pub mod drafts;
@@ -17,6 +18,7 @@ pub mod reports;
 pub mod rules;
 pub mod scripts;
 pub mod sessions;
+pub mod story;
 
 mod preview;
 mod rule_study;

@@ -93,7 +93,7 @@ pub fn next_match(app: &mut App) -> Result<()> {
 
     let view = app.view().clone();
     let found = app.seek(Direction::Forward, |row| {
-        has_words(view.recording(row.at().recording), row.step, &words)
+        has_words(view.recording(row.at().recording), row, &words)
     });
     ensure!(found, "No row has `{words}`.");
     app.say("; goes to the next match.");

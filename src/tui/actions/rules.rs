@@ -5,13 +5,12 @@
 
 use anyhow::{Context, Result};
 
-use super::{navigate, preview, scripts};
+use super::{preview, scripts, story};
 use crate::report::{self, Line, Role, pad};
 use crate::rule::Rule;
 use crate::styled;
 use crate::tui::App;
 use crate::tui::entry::RuleEntry;
-use crate::tui::layout::Pane;
 use crate::tui::overlay::{Choice, MenuItem, Overlay};
 use crate::tui::results::RuleResults;
 use crate::tui::state::Direction;
@@ -23,10 +22,10 @@ pub fn cycle(app: &mut App, direction: Direction) -> Result<()> {
     Ok(())
 }
 
-/// Opens the other rule that fires on the selected row, or else goes to the editor.
+/// Opens the other rule that fires on the selected row, or else the row itself.
 pub fn open_firing(app: &mut App) -> Result<()> {
-    let Some(other) = app.require_row()?.other else {
-        return navigate::focus(app, Pane::Editor);
+    let Some(other) = app.require_any_row()?.other else {
+        return story::read_in_full(app);
     };
     let index = app
         .rules()

@@ -22,7 +22,7 @@ pub fn toggle_all(app: &mut App) -> Result<()> {
     if app.timeline().session().is_some() {
         app.timeline_mut().widen_to_all_sessions();
     } else {
-        let session = app.require_row()?.at().recording;
+        let session = app.require_any_row()?.at().recording;
         app.timeline_mut().narrow_to(session);
     }
     Ok(())

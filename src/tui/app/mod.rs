@@ -9,22 +9,23 @@ mod refresh;
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use crossterm::event::{Event, KeyEvent};
 
 use super::cache::SummaryCache;
 use super::detail::Detail;
-use super::jobs::{DetailJob, HighlightJob, ReplayJob, ScriptJob, TaskJob};
+use super::jobs::{ActivityJob, DetailJob, HighlightJob, ReplayJob, ScriptJob, TaskJob};
 use super::overlay::Overlay;
 use super::state::{Direction, Picker, RuleList, ScreenState, SessionList, Timeline};
 use super::terminal::TerminalRequest;
 use super::theme::Theme;
-use super::view::{Row, View};
+use super::view::{Row, RowPart, RowRef, ShownRows, View};
 use super::watch::FolderWatcher;
 use super::worker::UiSender;
 use super::{Charset, TuiOptions};
 use crate::base::words;
 use crate::places::Places;
+use crate::report::Line;
 use crate::script::ScriptIsolation;
 use crate::styled;
 use crate::workspace::Workspace;
@@ -58,6 +59,7 @@ pub struct App {
     scripts: ScriptJob,
     detail: DetailJob,
     highlight: HighlightJob,
+    activity: ActivityJob,
     /// Work that the user waits for, which ends in a menu or a page.
     task: TaskJob,
 
@@ -91,6 +93,7 @@ impl App {
             scripts: ScriptJob::new(isolation, &ui)?,
             detail: DetailJob::new(&ui)?,
             highlight: HighlightJob::new(&ui)?,
+            activity: ActivityJob::new(&ui)?,
             task: TaskJob::new(&ui)?,
             ui,
             follow_ups: FollowUps::default(),
@@ -172,6 +175,11 @@ impl App {
     pub fn detail(&self) -> &Detail {
         self.detail.detail()
     }
+
+    /// What the recorded hooks did, in one line; empty if no run is recorded.
+    pub fn activity_headline(&self) -> &Line {
+        self.activity.headline()
+    }
 }
 
 /// The selection.
@@ -181,8 +189,18 @@ impl App {
     }
 
     /// For an action that needs a row.
-    pub fn require_row(&self) -> Result<Row> {
+    pub fn require_any_row(&self) -> Result<Row> {
         self.selected_row().context("No row is selected.")
+    }
+
+    /// For an action that needs the row of an event.
+    pub fn require_row(&self) -> Result<Row> {
+        let row = self.require_any_row()?;
+        ensure!(
+            row.part == RowPart::Event,
+            "That key works on a call, a prompt or a stop."
+        );
+        Ok(row)
     }
 
     /// The selected row, unless the picker covers the timeline.
@@ -227,6 +245,12 @@ impl App {
         self.screen
             .picker_mut()
             .open_on(session, self.sessions.loaded());
+    }
+
+    /// Shows a row in one session, or among all of them.
+    pub fn show_row(&mut self, session: Option<usize>, shown: ShownRows, row: RowRef) {
+        self.screen.open_session(session);
+        self.timeline_mut().show_row(shown, row);
     }
 
     /// Shows one session, or all of them, where the rule first fires.

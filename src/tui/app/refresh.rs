@@ -35,6 +35,10 @@ impl App {
         self.attempt(Self::refresh_scripts);
         self.refresh_replay();
         self.refresh_detail();
+        self.activity
+            .start_if_stale(&self.sessions, self.rules.own(), |app, headline| {
+                app.activity.show(headline)
+            });
         if let Some(buffer) = self.rules.current_buffer_mut() {
             self.highlight.start_if_stale(buffer);
         }
@@ -77,6 +81,7 @@ impl App {
             baseline: self.baseline(),
             session: timeline.session(),
             shown: timeline.shown().clone(),
+            hidden: timeline.hidden(),
             filter: timeline.filter().into(),
         }
     }
@@ -98,8 +103,13 @@ impl App {
         // Follow-ups run when a replay ends, so they need one even if nothing has changed.
         let is_awaited = self.follow_ups.are_waiting_for_replay() && !self.replay.is_running();
         if is_awaited || !self.replay.was_started_with(&inputs) {
-            self.replay
-                .start(inputs, &self.sessions, &self.workspace, Self::finish_replay);
+            self.replay.start(
+                inputs,
+                &self.sessions,
+                &self.workspace,
+                self.rules.own(),
+                Self::finish_replay,
+            );
         }
     }
 
@@ -170,7 +180,7 @@ impl App {
             side_panel: self.screen.side_panel(),
             is_private: self.screen.is_private(),
         };
-        if inputs.step() != self.detail.step() {
+        if inputs.row_id() != self.detail.row_id() {
             self.screen.rewind_detail();
         }
         self.detail

@@ -1,6 +1,7 @@
 //! Why the rule in the editor fires or passes on a row.
 
 use crate::protocol::{Answer, Call, Event, Outcome};
+use crate::replay::Explanation;
 use crate::replay::NoVerdict;
 use crate::replay::diff::Change;
 use crate::replay::{self, Recording, Replay};
@@ -15,6 +16,7 @@ use crate::tui::view::{Row, View};
 pub fn asked(view: &View, subject: usize, row: Row, step: u32) -> Vec<Line> {
     let recording = view.recording(row.at().recording);
     let result = &view.results[row.at().recording][subject];
+    let explanation = explain(view, subject, row, step);
     let subject = &view.request.subjects[subject];
     let rule = &*subject.rule;
     let event = &recording.step(step).event;
@@ -25,8 +27,7 @@ pub fn asked(view: &View, subject: usize, row: Row, step: u32) -> Vec<Line> {
     lines.extend(doubt_line(rule, result, recording, step));
 
     lines.push(event_line(event));
-    let explanation = replay::explain(rule, recording, &result.replay, step);
-    lines.extend(why::conditions(&explanation, &subject.text));
+    lines.extend(why::conditions(&explanation, &subject.text, recording));
     lines.extend(script_lines(rule, &result.replay, event, step));
 
     lines.extend(row.change.map(change_line));
@@ -34,6 +35,13 @@ pub fn asked(view: &View, subject: usize, row: Row, step: u32) -> Vec<Line> {
         lines.push(styled!(Muted => format!("Note: {caveat}.")));
     }
     lines
+}
+
+pub fn explain(view: &View, subject: usize, row: Row, step: u32) -> Explanation {
+    let recording = row.at().recording;
+    let rule = &view.request.subjects[subject].rule;
+    let replay = &view.results[recording][subject].replay;
+    replay::explain(rule, view.recording(recording), replay, step)
 }
 
 /// Whether the rule does what the row's mark says, if there is one.
@@ -121,15 +129,12 @@ fn change_line(change: Change) -> Line {
     }
 }
 
-/// Which key of the subject's rule keeps it from being asked about the row.
+/// Why the subject's rule is not asked about the row.
 pub fn not_asked(view: &View, subject: usize, row: Row) -> Line {
     let rule = &view.request.subjects[subject].rule;
     let step = view.recording(row.at().recording).step(row.step);
     if !step.reached_hooks {
-        return unmet(
-            "on",
-            "the call was invalid, so only PostToolBatch hears of it",
-        );
+        return unmet("the call was invalid, so only PostToolBatch hears of it");
     }
 
     let is_about_calls = rule.events.iter().any(|kind| kind.has_calls());
@@ -139,26 +144,23 @@ pub fn not_asked(view: &View, subject: usize, row: Row) -> Line {
 
     let kind = step.event.kind;
     if rule.events.contains(&kind) {
-        return unmet("source", "the rule is about other sources");
+        return unmet("the rule is about other sources");
     }
     let events = event_names(rule);
-    unmet(
-        "on",
-        &format!("the rule is on {events}, and this is {kind}"),
-    )
+    unmet(&format!("the rule is on {events}"))
 }
 
 fn call_not_asked(rule: &Rule, call: &Call, row: Row) -> Line {
     if !rule.tools.matches(&call.tool) {
         let tools = rule.tools.text().unwrap_or_default().replace('|', ", ");
-        let reason = format!("the rule is about {tools}, and this is {}", call.tool);
-        return unmet("tool", &reason);
+        let reason = format!("the rule is about {tools}");
+        return unmet(&reason);
     }
     if rule
         .script()
         .is_some_and(|handler| handler.filter.is_some())
     {
-        return unmet("if", "the hook's `if` does not hold");
+        return unmet("the hook's `if` does not hold");
     }
 
     // The call fits the rule, so what is missing is the event after it that the rule is on.
@@ -168,11 +170,11 @@ fn call_not_asked(rule: &Rule, call: &Call, row: Row) -> Line {
         call.status.name()
     };
     let events = event_names(rule);
-    unmet("on", &format!("no {events} follows this call ({cause})"))
+    unmet(&format!("no {events} follows this call ({cause})"))
 }
 
-fn unmet(key: &str, reason: &str) -> Line {
-    styled!(Bad => "✗ ", Strong => why::label(key), Plain => reason)
+fn unmet(reason: &str) -> Line {
+    styled!(Muted => reason)
 }
 
 fn event_names(rule: &Rule) -> String {

@@ -17,85 +17,124 @@ pub fn draw(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
     if pane.is_empty() {
         return;
     }
-    drawn.detail_top = Some(if pane.width >= WIDE {
+    let detail = app.detail();
+    let is_payload = app.screen().side_panel() == SidePanel::Payload;
+    drawn.detail_top = Some(if pane.width >= WIDE && !detail.why.is_empty() {
         draw_side_by_side(app, painter, pane)
+    } else if is_payload {
+        // The user has asked for the payload, so it must not start below the fold.
+        let lead = [side_title(detail, SidePanel::Payload)];
+        draw_side(app, painter, pane, main_titles(app, drawn), &lead)
     } else {
-        draw_stacked(app, painter, pane)
+        draw_side(
+            app,
+            painter,
+            pane,
+            main_titles(app, drawn),
+            &stacked_lead(detail),
+        )
     });
 }
 
 /// Returns the first row shown. Both frames scroll together, as far as the longer one can.
 fn draw_side_by_side(app: &App, painter: &mut Painter, pane: Rect) -> usize {
-    let screen = app.screen();
     let detail = app.detail();
     let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).areas(pane);
 
     let why_titles = BorderTitles {
         left: why_title(detail),
+        bottom_left: detail.aside.clone(),
         ..BorderTitles::default()
     };
-    let why_top = draw_frame(screen, painter, left, why_titles, &detail.why);
+    let inside = open_frame(app.screen(), painter, left, why_titles);
+    let why_top = draw_text(app.screen(), painter, left, inside, &detail.why);
 
-    let side = screen.side_panel();
     let side_titles = BorderTitles {
-        left: side_title(detail, side),
+        left: side_title(detail, app.screen().side_panel()),
         ..BorderTitles::default()
     };
-    let side_top = draw_frame(
-        screen,
-        painter,
-        right,
-        side_titles,
-        side_lines(detail, side),
-    );
-    why_top.max(side_top)
+    why_top.max(draw_side(app, painter, right, side_titles, &[]))
 }
 
-/// Draws everything in one frame, and returns the first row shown.
-fn draw_stacked(app: &App, painter: &mut Painter, pane: Rect) -> usize {
+/// The titles of a frame that has the whole pane.
+fn main_titles(app: &App, drawn: &DrawnLayout) -> BorderTitles {
+    // While the editor is hidden, the border says which rule is open.
+    let hidden_rule = app
+        .rules()
+        .current()
+        .filter(|_| drawn.areas.editor.is_empty());
+    BorderTitles {
+        left: why_title(app.detail()),
+        right: hidden_rule.map(rule_title).unwrap_or_default(),
+        bottom_left: app.detail().aside.clone(),
+        ..BorderTitles::default()
+    }
+}
+
+/// What stands above the outcome when both share a frame.
+fn stacked_lead(detail: &Detail) -> Vec<Line> {
+    let mut lines = detail.why.clone();
+    if !lines.is_empty() {
+        lines.push(side_title(detail, SidePanel::Outcome));
+    }
+    lines
+}
+
+/// Draws a frame with the outcome or the payload below `lead`, and returns the first row shown.
+fn draw_side(
+    app: &App,
+    painter: &mut Painter,
+    area: Rect,
+    titles: BorderTitles,
+    lead: &[Line],
+) -> usize {
+    let screen = app.screen();
     let detail = app.detail();
-    let side = app.screen().side_panel();
-    let mut lines = match side {
-        SidePanel::Outcome => detail.why.clone(),
-        // The user has asked for the payload, so it must not start below the fold.
-        SidePanel::Payload => Vec::new(),
-    };
-    lines.push(side_title(detail, side));
-    lines.extend_from_slice(side_lines(detail, side));
+    let inside = open_frame(screen, painter, area, titles);
 
-    // At this width the editor is hidden, so the border says which rule is open.
-    let titles = BorderTitles {
-        left: why_title(detail),
-        right: app.rules().current().map(rule_title).unwrap_or_default(),
-        ..BorderTitles::default()
-    };
-    draw_frame(app.screen(), painter, pane, titles, &lines)
+    let mut lines = [lead, side_lines(detail, screen.side_panel())].concat();
+    // With the focus the pane scrolls, and so has room for all.
+    if screen.side_panel() == SidePanel::Outcome
+        && screen.focus() != Pane::Detail
+        && !detail.brief_outcome.is_empty()
+        && !painter.has_room(inside, &lines)
+    {
+        lines = [lead, &detail.brief_outcome].concat();
+    }
+    draw_text(screen, painter, area, inside, &lines)
 }
 
-/// Returns the first row shown.
-fn draw_frame(
+/// Returns the room for text.
+fn open_frame(
     screen: &ScreenState,
     painter: &mut Painter,
     area: Rect,
     titles: BorderTitles,
+) -> Rect {
+    let style = FrameStyle::of(Pane::Detail, screen.focus());
+    painter.frame(area, style, titles).inner(TEXT_MARGIN)
+}
+
+/// Returns the first row shown.
+fn draw_text(
+    screen: &ScreenState,
+    painter: &mut Painter,
+    frame: Rect,
+    inside: Rect,
     lines: &[Line],
 ) -> usize {
-    let inside = painter.frame(area, FrameStyle::of(Pane::Detail, screen.focus()), titles);
     let mut top = screen.detail_top();
-    let has_more = painter.paragraph(inside.inner(TEXT_MARGIN), lines, &mut top);
-    if has_more {
+    if painter.paragraph(inside, lines, &mut top) {
         let bottom_right = if screen.focus() == Pane::Detail {
             styled!(Muted => "↓ more")
         } else {
-            styled!(Muted => "↓ more: ", Accent => "3")
+            styled!(Muted => "↓ more: ", Accent => "3", Muted => " or ", Accent => "o")
         };
-        painter.titles(
-            area,
-            BorderTitles {
-                bottom_right,
-                ..BorderTitles::default()
-            },
-        );
+        let titles = BorderTitles {
+            bottom_right,
+            ..BorderTitles::default()
+        };
+        painter.titles(frame, titles);
     }
     top
 }

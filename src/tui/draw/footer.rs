@@ -16,6 +16,7 @@ const IN_PICKER: &[KeyHint] = &[
     ("Enter", "open"),
     ("j/k", "move"),
     ("/", "search"),
+    ("i", "what hooks did"),
     ("A", "every project"),
     ("D", "doctor"),
 ];
@@ -29,11 +30,14 @@ const IN_DETAIL: &[KeyHint] = &[
 ];
 const WITHOUT_RULE: &[KeyHint] = &[
     ("j/k", "step"),
+    ("o", "read"),
     ("c", "rule from this row"),
     ("t", "templates"),
-    ("H", "my hooks"),
+    ("i", "hooks"),
     ("/", "filter"),
     ("p", "sessions"),
+    ("I", "suggest"),
+    (".", "text"),
 ];
 const WITH_HOOK: &[KeyHint] = &[
     ("j/k", "step"),
@@ -106,13 +110,17 @@ fn pane_hints(app: &App) -> Vec<KeyHint<'static>> {
     if app.picker().is_open() {
         return IN_PICKER.into();
     }
-    match (app.screen().focus(), app.rules().current()) {
+    let mut hints = match (app.screen().focus(), app.rules().current()) {
         (Pane::Editor, _) => editor_hints(app),
         (Pane::Detail, _) => IN_DETAIL.into(),
         (Pane::Timeline, None) => WITHOUT_RULE.into(),
         (Pane::Timeline, Some(entry)) if entry.hook().is_some() => WITH_HOOK.into(),
         (Pane::Timeline, Some(_)) => draft_hints(app),
+    };
+    if app.detail().has_related_step && app.screen().focus() != Pane::Editor {
+        hints.insert(2, ("J", "jump there"));
     }
+    hints
 }
 
 fn editor_hints(app: &App) -> Vec<KeyHint<'static>> {
@@ -143,7 +151,9 @@ fn draft_hints(app: &App) -> Vec<KeyHint<'static>> {
         for_row,
         ("F", "fix"),
         ("x", "export"),
+        ("o", "read"),
         ("r", "rules"),
+        ("i", "hooks"),
         ("f", "show"),
         ("p", "sessions"),
         ("s", "suspect"),

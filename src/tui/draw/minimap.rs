@@ -5,12 +5,12 @@
 use ratatui::layout::Rect;
 
 use super::paint::{Painter, row};
+use super::timeline_columns::bar_cells;
 use crate::report::replay::glyph;
 use crate::report::{Line, Role};
 use crate::styled;
 use crate::tui::view::Row;
 
-const BAR_CELLS: usize = 4;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
 
 pub fn draw(rows: &[Row], selected: usize, painter: &mut Painter, area: Rect) {
@@ -21,11 +21,12 @@ pub fn draw(rows: &[Row], selected: usize, painter: &mut Painter, area: Rect) {
     // A short timeline is not stretched: it keeps one row to a row.
     let span = rows.len().max(height);
     let deepest = depth(rows).max(1);
+    let cells = bar_cells(area);
 
     for index in 0..height {
         let range = index * span / height..(index + 1) * span / height;
         let stretch = rows.get(range.clone()).unwrap_or_default();
-        let bar = format!("{:<BAR_CELLS$}", bar(depth(stretch), deepest));
+        let bar = format!("{:<cells$}", bar(depth(stretch), deepest, cells));
         let line = if range.contains(&selected) && !rows.is_empty() {
             styled!(Border => " │", Accent => "▸", Prompt => bar)
         } else {
@@ -39,8 +40,8 @@ fn depth(rows: &[Row]) -> u32 {
     rows.iter().map(|row| row.tokens).max().unwrap_or(0)
 }
 
-fn bar(depth: u32, deepest: u32) -> String {
-    let eighths = (depth as usize * BAR_CELLS * 8).div_ceil(deepest as usize);
+fn bar(depth: u32, deepest: u32, cells: usize) -> String {
+    let eighths = (depth as usize * cells * 8).div_ceil(deepest as usize);
     "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
 }
 
@@ -77,7 +78,7 @@ mod tests {
     #[test]
     fn a_bar_is_rounded_up_to_eighths_of_a_cell() {
         for (depth, expected) in [(0, ""), (1, "▏"), (1200, "█▌"), (3200, "████")] {
-            assert_eq!(super::bar(depth, 3200), expected);
+            assert_eq!(super::bar(depth, 3200, 4), expected);
         }
     }
 }

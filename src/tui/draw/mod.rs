@@ -13,14 +13,16 @@ mod paint;
 mod picker;
 mod picker_preview;
 mod status;
+mod story_row;
 mod timeline;
+mod timeline_columns;
 mod timeline_row;
 
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 
 pub use editor::{EDITOR_GUTTER, style_editor};
-pub use timeline::{minimap_area, rows_area};
+pub use timeline_columns::{minimap_area, rows_area};
 
 use super::layout::{self, Arrangement, SMALLEST};
 use super::privacy::Privacy;
@@ -42,6 +44,8 @@ pub fn draw(app: &App, frame: &mut Frame) -> DrawnLayout {
         focus: app.screen().focus(),
         is_enlarged: app.screen().is_enlarged(),
         has_tour: app.is_demo(),
+        timeline_rows: app.view().all_rows + app.view().headings,
+        editor: app.rules().current().map(editor::wanted_size),
     };
     let mut drawn = DrawnLayout {
         areas: layout::areas(screen, arrangement),

@@ -59,14 +59,22 @@ fn draw_menu(menu: &Menu, painter: &mut Painter, drawn: &mut DrawnLayout) {
 
     // The size comes from all items, so that it holds still while the user moves or types.
     let preview_rows = preview_rows(menu, body);
-    let window = open_window(painter, body, menu.items().len().max(2) + preview_rows);
+    let rows = menu.items().len().max(2) + preview_rows + menu.columns().iter().len();
+    let window = open_window(painter, body, rows);
     let place = format!("{} of {}", (selected + 1).min(shown.len()), shown.len());
     let titles = BorderTitles {
         left: styled!(Strong => menu.title()),
         right: styled!(Muted => place),
         ..BorderTitles::default()
     };
-    let inside = painter.frame(window, FrameStyle::Focused, titles);
+    let mut inside = painter.frame(window, FrameStyle::Focused, titles);
+    if let Some(columns) = menu.columns() {
+        painter.line(
+            row(inside, 0),
+            &styled!(Plain => "  ").then(columns.clone()),
+        );
+        inside = below(inside, 1);
+    }
 
     let list_rows = list_rows(menu.items().len(), preview_rows, inside.height.into());
     let list = Rect {

@@ -103,6 +103,14 @@ impl Painter<'_> {
         rows.len() > *scroll + height
     }
 
+    /// Whether `paragraph` could show all of the lines at once.
+    pub fn has_room(&self, area: Rect, lines: &[Line]) -> bool {
+        let mut rows = lines
+            .iter()
+            .flat_map(|line| wrap::wrap(line, area.width.into()));
+        rows.nth(area.height.into()).is_none()
+    }
+
     /// Draws a pane's border, and returns the inside.
     pub fn frame(&mut self, area: Rect, style: FrameStyle, titles: BorderTitles) -> Rect {
         // The weight of the line shows the focus also where there is no colour.

@@ -1,4 +1,5 @@
-//! The line above the footer: what is being typed, or the open rule's totals under a notice.
+//! The line above the footer: what is being typed, or else the totals of the open rule or of the
+//! recorded hooks, under a notice.
 
 use ratatui::layout::{Position, Rect};
 
@@ -38,6 +39,10 @@ pub fn draw(app: &App, painter: &mut Painter, areas: Areas) {
         && let Some(results) = RuleResults::of_current(app.view())
     {
         draw_totals(app, &results, painter, area);
+    } else if app.activity_headline().width() > 0 {
+        let key = styled!(Muted => "· ", Accent => "i", Muted => " shows what they did");
+        let line = styled!(Plain => " ").then(app.activity_headline().clone());
+        painter.line(area, &line.then(key));
     }
 }
 

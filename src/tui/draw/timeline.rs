@@ -4,40 +4,23 @@
 
 use std::ops::Range;
 
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::Rect;
 
 use super::paint::{BorderTitles, FrameStyle, Painter, keep_in_view, row};
-use super::{EMPTY_PANE_MARGIN, below, minimap, selection_sign, timeline_row, wrapped_text};
+use super::timeline_columns::{TimelineColumns, minimap_area, rows_area};
+use super::{EMPTY_PANE_MARGIN, minimap, selection_sign, story_row, timeline_row, wrapped_text};
 use crate::base::words::{self, number};
 use crate::report::{Line, Role};
 use crate::styled;
 use crate::tui::App;
-use crate::tui::layout::{Pane, WIDE};
+use crate::tui::layout::Pane;
 use crate::tui::results::RuleResults;
 use crate::tui::state::DrawnLayout;
-use crate::tui::view::{Row, ShownRows, View};
+use crate::tui::view::{Row, RowPart, ShownRows, View};
 
-const MINIMAP_WIDTH: u16 = 8;
 const DEPTH_WIDTH: u16 = 5;
-const MIN_NUMBER_WIDTH: usize = 3;
 /// The most characters of the title that says which rows are shown, and by what filter.
 const MAX_NARROWING_WIDTH: usize = 28;
-
-/// The rows below the column headings, the minimap's share included.
-pub fn rows_area(pane: Rect) -> Rect {
-    below(pane.inner(Margin::new(1, 1)), 1)
-}
-
-/// Empty on a narrow screen.
-pub fn minimap_area(pane: Rect, body: Rect) -> Rect {
-    let rows = rows_area(pane);
-    let width = if body.width >= WIDE { MINIMAP_WIDTH } else { 0 };
-    Rect {
-        x: rows.right().saturating_sub(width),
-        width,
-        ..rows
-    }
-}
 
 pub fn draw(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
     let pane = drawn.areas.timeline;
@@ -57,26 +40,25 @@ pub fn draw(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
 
     let style = FrameStyle::of(Pane::Timeline, app.screen().focus());
     let inside = painter.frame(pane, style, titles(app, &visible));
-    let number_width = number_width(&view.rows[visible.clone()]);
-    let heading = styled!(Muted => format!(" Δ verdict    {:>number_width$} tool  input", "#"));
-    let heading_area = Rect {
-        width: list.width,
-        ..row(inside, 0)
-    };
-    painter.split(heading_area, &heading, &styled!(Muted => "depth"));
+    let columns = TimelineColumns::of(view, &view.rows[visible.clone()], pane);
+    if list.y > inside.y {
+        draw_headings(
+            columns,
+            painter,
+            Rect {
+                width: list.width,
+                ..row(inside, 0)
+            },
+        );
+    }
 
     if visible.is_empty() {
         wrapped_text(painter, list.inner(EMPTY_PANE_MARGIN), &why_no_rows(app));
     }
     for index in visible {
         let area = row(list, index - top);
-        let line = styled!(Accent => selection_sign(index, selected)).then(timeline_row::line(
-            view,
-            &view.rows[index],
-            number_width,
-            painter.privacy,
-        ));
-        draw_row(&line, view.rows[index].tokens, painter, area);
+        let sign = selection_sign(index, selected);
+        draw_row(view, &view.rows[index], sign, columns, painter, area);
         if index == selected {
             painter.select(area);
         }
@@ -84,27 +66,38 @@ pub fn draw(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
     minimap::draw(&view.rows, selected, painter, minimap);
 }
 
-fn draw_row(line: &Line, tokens: u32, painter: &mut Painter, area: Rect) {
-    let text_area = Rect {
-        width: area.width.saturating_sub(DEPTH_WIDTH),
-        ..area
-    };
-    painter.line(text_area, line);
-    if tokens > 0 {
-        painter.split(
-            area,
-            &Line::default(),
-            &styled!(Muted => words::tokens(tokens)),
-        );
-    }
+fn draw_headings(columns: TimelineColumns, painter: &mut Painter, area: Rect) {
+    let depth = if columns.has_depth { "depth" } else { "" };
+    painter.split(area, &columns.headings(), &styled!(Muted => depth));
 }
 
-/// The width of the column of call numbers.
-fn number_width(rows: &[Row]) -> usize {
-    let highest = rows.iter().filter_map(|row| row.number).max();
-    highest
-        .map_or(0, |number| number.to_string().len())
-        .max(MIN_NUMBER_WIDTH)
+fn draw_row(
+    view: &View,
+    row: &Row,
+    sign: &str,
+    columns: TimelineColumns,
+    painter: &mut Painter,
+    area: Rect,
+) {
+    if row.part == RowPart::Heading {
+        let recording = view.recording(row.at().recording);
+        painter.line(area, &story_row::heading(recording, area.width.into()));
+        return;
+    }
+
+    let mut text_area = area;
+    if columns.has_depth {
+        text_area.width = area.width.saturating_sub(DEPTH_WIDTH);
+        if row.tokens > 0 && row.part == RowPart::Event {
+            painter.split(
+                area,
+                &Line::default(),
+                &styled!(Muted => words::tokens(row.tokens)),
+            );
+        }
+    }
+    let text = timeline_row::line(view, row, columns, painter.privacy);
+    painter.line(text_area, &styled!(Accent => sign).then(text));
 }
 
 fn titles(app: &App, visible: &Range<usize>) -> BorderTitles {
@@ -154,7 +147,7 @@ fn what_is_listed(view: &View) -> Line {
     }
     styled!(
         Match => words::brief(&narrowing, MAX_NARROWING_WIDTH),
-        Muted => format!(" {} of {}", number(view.rows.len()), number(view.all_rows)),
+        Muted => format!(" {} of {}", number(view.rows.len() - view.headings), number(view.all_rows)),
     )
 }
 

@@ -1,34 +1,48 @@
 //! The text of one row of the timeline: its change, its verdict, its number and its event.
 
+use super::story_row::{self, MAX_TEXT_LENGTH};
+use super::timeline_columns::TimelineColumns;
 use crate::base::words;
 use crate::protocol::{Body, CallStatus, Event, EventKind};
 use crate::replay::NoVerdict;
-use crate::replay::Recording;
 use crate::replay::diff::Change;
-use crate::report::replay::{actor, glyph};
+use crate::report::replay::{actor, glyph, matched_start};
 use crate::report::{Line, Role, cut, pad};
-use crate::review::acts;
 use crate::styled;
 use crate::tui::privacy::Privacy;
-use crate::tui::view::{Row, View};
+use crate::tui::view::{Row, RowPart, View};
 
 const VERDICT_WIDTH: usize = 9;
 const MAX_ACTOR_WIDTH: usize = 18;
-/// More than any pane has room for, and few enough to be quick.
-const MAX_TEXT_LENGTH: usize = 300;
-/// A firing command that starts later than this in its line is shown from its own start.
-const MAX_LEAD: usize = 10;
 
-pub fn line(view: &View, row: &Row, number_width: usize, privacy: Option<&Privacy>) -> Line {
-    let number = row
-        .number
-        .map(|number| number.to_string())
-        .unwrap_or_default();
-    change_sign(row.change)
-        .then(verdict(row))
-        .then(mark_sign(row))
-        .then(styled!(Muted => format!("{number:>number_width$} ")))
-        .then(event_text(view, row, privacy))
+pub fn line(view: &View, row: &Row, columns: TimelineColumns, privacy: Option<&Privacy>) -> Line {
+    let mut line = Line::default();
+    if columns.has_verdicts && row.part == RowPart::Event {
+        line = change_sign(row.change)
+            .then(verdict(row))
+            .then(mark_sign(row));
+    } else if columns.has_verdicts {
+        line.add(Role::Plain, " ".repeat(2 + VERDICT_WIDTH + 2));
+    }
+    let number = row.number.map(|number| number.to_string());
+    let width = columns.number_width;
+    line.add(
+        Role::Muted,
+        format!("{:>width$} ", number.unwrap_or_default()),
+    );
+
+    let recording = view.recording(row.at().recording);
+    let event = &recording.step(row.step).event;
+    if row.part == RowPart::Event {
+        return line.then(event_text(view, row, privacy));
+    }
+    if event.context.agent.is_some() {
+        line.add(Role::Border, "│ ");
+    }
+    line.then(match row.hook_run(recording) {
+        Some(run) => story_row::hook_run(run, &view.request.own_rules, privacy),
+        None => story_row::model_text(&row.text(recording), privacy),
+    })
 }
 
 /// How the edit has changed the row: the rule now fires, no longer does, or does something else.
@@ -83,13 +97,6 @@ fn mark_sign(row: &Row) -> Line {
 fn event_text(view: &View, row: &Row, privacy: Option<&Privacy>) -> Line {
     let recording = view.recording(row.at().recording);
     let event = &recording.step(row.step).event;
-    // Among all sessions, each one's start is its heading.
-    if event.kind == EventKind::SessionStart && row.step == 0 && view.request.session.is_none() {
-        let session = &recording.session;
-        let date = format!(" {}", session.date());
-        return styled!(Border => "── ", Strong => &session.title, Muted => date);
-    }
-
     let (actor_role, text_role) = roles(event);
     let actor = cut(actor(recording, row.step), MAX_ACTOR_WIDTH);
     let mut line = styled!(Border => nesting(event), actor_role => format!("{actor:<5} "));
@@ -101,19 +108,18 @@ fn event_text(view: &View, row: &Row, privacy: Option<&Privacy>) -> Line {
 
     // Of a long line, the command that fired is the part worth the room.
     let mut summary = recording.summary(row.step);
-    let start = start_of_firing_command(view, row, recording);
+    let start = match view.request.subject() {
+        Some(subject) if row.own.is_some() => matched_start(&subject.rule, recording, row.step),
+        _ => 0,
+    };
     if let Some(privacy) = privacy {
         // What gives a secret away may stand in a part that is not shown.
-        summary = privacy.mask_around(&summary, start.unwrap_or(0));
+        summary = privacy.mask_around(&summary, start);
     }
-    let mut text = summary.as_str();
-    if let Some(start) = start
-        && start > MAX_LEAD
-        && let Some(from_command) = summary.get(start..)
-    {
+    if start > 0 {
         line.add(Role::Muted, "… ");
-        text = from_command;
     }
+    let text = summary.get(start..).unwrap_or(&summary);
     line.add(text_role, words::brief(text, MAX_TEXT_LENGTH));
     line
 }
@@ -137,16 +143,6 @@ fn roles(event: &Event) -> (Role, Role) {
         Body::Source(_) => (Role::Rewrite, Role::Rewrite),
         _ => (Role::Muted, Role::Muted),
     }
-}
-
-/// Where in its command line the command starts that the rule in the editor fires on.
-fn start_of_firing_command(view: &View, row: &Row, recording: &Recording) -> Option<usize> {
-    if row.own.is_none() || recording.step(row.step).event.call().is_none() {
-        return None;
-    }
-    let rule = &view.request.subject()?.rule;
-    let (_, command) = acts::act(rule, &recording.facts(row.step)).command?;
-    Some(command.span.start)
 }
 
 #[cfg(test)]

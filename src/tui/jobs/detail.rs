@@ -3,10 +3,9 @@
 use std::io;
 use std::sync::Arc;
 
-use crate::replay::StepRef;
 use crate::tui::App;
 use crate::tui::detail::{self, Detail, SidePanel};
-use crate::tui::view::{Row, View};
+use crate::tui::view::{Row, RowRef, View};
 use crate::tui::worker::{UiSender, Worker};
 
 #[derive(Clone)]
@@ -18,8 +17,8 @@ pub struct DetailInputs {
 }
 
 impl DetailInputs {
-    pub fn step(&self) -> Option<StepRef> {
-        self.row.map(|row| row.at())
+    pub fn row_id(&self) -> Option<RowRef> {
+        self.row.map(|row| row.id())
     }
 
     fn describe(self) -> Detail {
@@ -38,7 +37,7 @@ impl DetailInputs {
 impl PartialEq for DetailInputs {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.view, &other.view)
-            && self.step() == other.step()
+            && self.row_id() == other.row_id()
             && self.side_panel == other.side_panel
             && self.is_private == other.is_private
     }
@@ -64,9 +63,9 @@ impl DetailJob {
         &self.detail
     }
 
-    /// The step whose detail was last asked for.
-    pub fn step(&self) -> Option<StepRef> {
-        self.last_inputs.as_ref()?.step()
+    /// The row whose detail was last asked for.
+    pub fn row_id(&self) -> Option<RowRef> {
+        self.last_inputs.as_ref()?.row_id()
     }
 
     /// Starts to describe the row, unless the inputs are the same as last time. `then` gets the

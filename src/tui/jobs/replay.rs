@@ -6,13 +6,14 @@
 use std::io;
 use std::sync::Arc;
 
+use crate::activity::OwnRules;
 use crate::places::Places;
 use crate::settings::LockedRule;
 use crate::tui::App;
 use crate::tui::cache::SummaryCache;
 use crate::tui::entry::Subject;
 use crate::tui::state::{LoadId, SessionList};
-use crate::tui::view::{ShownRows, View, ViewRequest};
+use crate::tui::view::{HiddenRows, ShownRows, View, ViewRequest};
 use crate::tui::worker::{UiSender, Worker};
 use crate::workspace::Workspace;
 
@@ -30,6 +31,7 @@ pub struct ReplayInputs {
     /// The index of the one session that is listed; `None` lists all.
     pub session: Option<usize>,
     pub shown: ShownRows,
+    pub hidden: HiddenRows,
     pub filter: String,
 }
 
@@ -107,6 +109,7 @@ impl ReplayJob {
         inputs: ReplayInputs,
         sessions: &SessionList,
         workspace: &Workspace,
+        own_rules: &Arc<OwnRules>,
         then: fn(&mut App, FinishedReplay),
     ) {
         self.last_inputs = Some(inputs.clone());
@@ -121,6 +124,8 @@ impl ReplayJob {
                 .and_then(|source| source.into_subject(workspace.places())),
             session: inputs.session,
             shown: inputs.shown,
+            hidden: inputs.hidden,
+            own_rules: own_rules.clone(),
             filter: inputs.filter,
             wrappers: workspace.wrappers().clone(),
         };

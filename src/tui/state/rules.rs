@@ -5,9 +5,11 @@
 //! its last valid text.
 
 use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use crate::activity::OwnRules;
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::Handler;
@@ -30,6 +32,8 @@ pub struct RuleList {
     current: usize,
     /// The rules that dryhook has exported, in any scope.
     installed: Vec<ScopedRule>,
+    /// The same, ready to be told in recorded runs.
+    own: Arc<OwnRules>,
     /// Counts the times that files were written or read again. A rule also depends on its script
     /// and on the user's consent, which are too costly to read and compare at every keystroke.
     disk_revision: u64,
@@ -43,6 +47,7 @@ impl RuleList {
             entries: Vec::new(),
             current: 0,
             installed: Vec::new(),
+            own: Arc::default(),
             disk_revision: 0,
         }
     }
@@ -107,6 +112,10 @@ impl RuleList {
 
     pub fn installed(&self) -> &[ScopedRule] {
         &self.installed
+    }
+
+    pub fn own(&self) -> &Arc<OwnRules> {
+        &self.own
     }
 
     /// Of a rule that is installed in several scopes, the last.
@@ -232,6 +241,7 @@ impl RuleList {
 
     pub fn reload_installed(&mut self, workspace: &Workspace) -> Result<()> {
         self.installed = workspace.installed()?;
+        self.own = OwnRules::installed(workspace).into();
         Ok(())
     }
 

@@ -4,7 +4,9 @@
 //! up to date, until the next load takes its place.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use crate::replay::Recording;
 use crate::transcript::Search;
 use crate::tui::view::TimelineSession;
 
@@ -47,6 +49,11 @@ impl SessionList {
 
     pub fn loaded(&self) -> &[TimelineSession] {
         &self.loaded
+    }
+
+    pub fn recordings(&self) -> Vec<Arc<Recording>> {
+        let loaded = self.loaded.iter();
+        loaded.map(|loaded| loaded.recording.clone()).collect()
     }
 
     pub fn expected(&self) -> Option<usize> {

@@ -1,8 +1,7 @@
 //! Which rows the timeline lists, and which of them is selected.
 
-use crate::replay::StepRef;
 use crate::tui::cursor::moved;
-use crate::tui::view::{Row, ShownRows, View};
+use crate::tui::view::{HiddenRows, Row, RowPart, RowRef, ShownRows, View};
 
 #[derive(Clone, Copy)]
 pub enum Direction {
@@ -33,16 +32,26 @@ pub enum Comparison {
 pub struct Timeline {
     /// The one session that is listed; `None` lists all.
     session: Option<usize>,
-    /// A step and not a row's index, so that it survives a change of the rows.
-    selected: StepRef,
+    /// Not an index, so that it survives a change of the rows.
+    selected: RowRef,
     /// The first row on screen.
     top: usize,
     shown: ShownRows,
+    hidden: HiddenRows,
     /// Words that hide the rows which lack them.
     filter: String,
     /// Words that the selection jumps to.
     search: String,
     comparison: Comparison,
+    jump: Option<Jump>,
+}
+
+/// A move to a related row, with all that it takes to go back.
+struct Jump {
+    from: RowRef,
+    to: RowRef,
+    shown: ShownRows,
+    filter: String,
 }
 
 impl Timeline {
@@ -56,6 +65,14 @@ impl Timeline {
 
     pub fn shown(&self) -> &ShownRows {
         &self.shown
+    }
+
+    pub fn hidden(&self) -> HiddenRows {
+        self.hidden
+    }
+
+    pub fn hide(&mut self, hidden: HiddenRows) {
+        self.hidden = hidden;
     }
 
     pub fn filter(&self) -> &str {
@@ -82,11 +99,53 @@ impl Timeline {
     /// Lists one session or all, from the start.
     pub fn open(&mut self, session: Option<usize>) {
         self.session = session;
-        self.selected = StepRef::start_of(session.unwrap_or(0));
+        self.selected = RowRef::new(session.unwrap_or(0), 0, RowPart::Heading);
+        self.jump = None;
+        self.leave_hook_runs();
+    }
+
+    /// Selects a row, and lists it whatever was hidden before.
+    pub fn show_row(&mut self, shown: ShownRows, row: RowRef) {
+        self.shown = shown;
+        self.filter.clear();
+        self.hidden.hook_runs &= row.part == RowPart::Event;
+        self.selected = row;
+    }
+
+    pub fn jump(&mut self, from: RowRef, to: RowRef) {
+        self.jump = Some(Jump {
+            from,
+            to,
+            shown: self.shown.clone(),
+            filter: self.filter.clone(),
+        });
+        self.show_row(ShownRows::All, to);
+    }
+
+    pub fn has_jumped_to(&self, row: RowRef) -> bool {
+        self.jump.as_ref().is_some_and(|jump| jump.to == row)
+    }
+
+    /// False if there is no jump to take back.
+    pub fn jump_back(&mut self) -> bool {
+        let Some(jump) = self.jump.take() else {
+            return false;
+        };
+        self.show_row(jump.shown, jump.from);
+        self.filter = jump.filter;
+        true
+    }
+
+    /// A list of a hook's runs is over all sessions. In one, a run is shown among its neighbours.
+    fn leave_hook_runs(&mut self) {
+        if matches!(self.shown, ShownRows::HookRuns(..)) {
+            self.shown = ShownRows::All;
+        }
     }
 
     pub fn narrow_to(&mut self, session: usize) {
         self.session = Some(session);
+        self.leave_hook_runs();
     }
 
     pub fn widen_to_all_sessions(&mut self) {
@@ -115,12 +174,22 @@ impl Timeline {
     /// Selects the row at an index, or the last one if there are fewer.
     pub fn select_index(&mut self, index: usize, view: &View) {
         if let Some(row) = view.rows.get(index).or(view.rows.last()) {
-            self.selected = row.at();
+            self.selected = row.id();
         }
     }
 
     pub fn step(&mut self, by: isize, view: &View) {
-        self.select_index(moved(self.position(view), by, view.rows.len()), view);
+        let mut index = moved(self.position(view), by, view.rows.len());
+        // A selected heading would stand for the row below it, and so could not be passed upwards.
+        if by < 0
+            && view
+                .rows
+                .get(index)
+                .is_some_and(|row| row.part == RowPart::Heading)
+        {
+            index = index.saturating_sub(1);
+        }
+        self.select_index(index, view);
     }
 
     /// Selects the next row that is wanted, going round at the end. False if there is none.
@@ -135,7 +204,7 @@ impl Timeline {
         for distance in 1..=count {
             let row = &view.rows[direction.around(from, distance, count)];
             if is_wanted(row) {
-                self.selected = row.at();
+                self.selected = row.id();
                 return true;
             }
         }
@@ -146,14 +215,14 @@ impl Timeline {
     pub fn select_first_firing(&mut self, view: &View) {
         let suspect = view.rows.iter().find(|row| row.is_suspect);
         if let Some(row) = suspect.or_else(|| view.rows.iter().find(|row| row.own.is_some())) {
-            self.selected = row.at();
+            self.selected = row.id();
         }
     }
 
     /// Keeps the same event selected when `new` takes the place of `old`.
     pub fn keep_selection(&mut self, old: &View, new: &View) {
-        if let Some(step) = new.same_step(old, self.selected) {
-            self.selected = step;
+        if let Some(row) = new.same_row(old, self.selected) {
+            self.selected = row;
         }
     }
 
@@ -162,12 +231,12 @@ impl Timeline {
         let was_at_end = old
             .rows
             .last()
-            .is_some_and(|last| last.at() == self.selected);
+            .is_some_and(|last| last.id() == self.selected);
         if was_at_end
             && count_steps(new) > count_steps(old)
             && let Some(last) = new.rows.last()
         {
-            self.selected = last.at();
+            self.selected = last.id();
         } else {
             self.keep_selection(old, new);
         }

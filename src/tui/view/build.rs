@@ -7,6 +7,7 @@
 
 use std::sync::Arc;
 
+use super::RowPart;
 use super::View;
 use super::listing::{EditedRule, MarksByStep, SessionListing, marks_of};
 use super::request::ViewRequest;
@@ -166,6 +167,8 @@ impl SessionPart {
         view.results.push(self.results);
 
         if let Some(listing) = self.listing {
+            let first = listing.rows.first();
+            view.headings += usize::from(first.is_some_and(|row| row.part == RowPart::Heading));
             view.rows.extend(listing.rows);
             view.all_rows += listing.all_rows;
             view.changes += listing.changes;

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::request::{ShownRows, ViewRequest};
-use super::row::{ChangeCounts, OtherFiring, Row};
+use super::row::{ChangeCounts, OtherFiring, Row, RowPart};
+use super::story_rows;
 use crate::replay::check::Conduct;
 use crate::replay::{Recording, Replay, diff};
-use crate::report::replay::actor;
 use crate::review::Reviewed;
 use crate::review::near::NearMissFinder;
 use crate::rule::Rule;
@@ -99,12 +99,18 @@ impl SessionListing {
         }
 
         listing.rows.retain(|row| is_listable(row, request));
-        listing.all_rows = listing.rows.len();
+        listing.all_rows =
+            story_rows::count(&listing.rows, &recording.session.story, request.hidden);
         listing.keep_shown(&request.shown, edited, recording);
-        if let Some(filter) = WordFilter::parse(&request.filter) {
-            listing
-                .rows
-                .retain(|row| filter.admits(&row_text(recording, row.step)));
+        listing.rows = story_rows::interleave(listing.rows, recording, request);
+        if request.session.is_none()
+            && let Some(first) = listing.rows.first()
+        {
+            let heading = Row {
+                step: 0,
+                ..first.with_part(RowPart::Heading)
+            };
+            listing.rows.insert(0, heading);
         }
         listing
     }
@@ -194,7 +200,7 @@ impl SessionListing {
     fn keep_shown(&mut self, shown: &ShownRows, edited: Option<EditedRule>, recording: &Recording) {
         let rows = &mut self.rows;
         match shown {
-            ShownRows::All => {}
+            ShownRows::All | ShownRows::HookRuns(..) => {}
             // A released row stays among the firings, so that an edit's effect can be seen.
             ShownRows::Firings => rows.retain(|row| row.own.is_some() || row.change.is_some()),
             ShownRows::Suspects => rows.retain(|row| row.is_suspect),
@@ -213,78 +219,6 @@ impl SessionListing {
 
 /// Whether the row is listed when the user hides nothing.
 fn is_listable(row: &Row, request: &ViewRequest) -> bool {
-    if request.session.is_some() {
-        return !row.is_minor;
-    }
-    // Among all sessions, each one's start is its heading, and a shared event is listed once.
-    row.step == 0 || !(row.is_minor || row.is_repeat)
-}
-
-/// What the user has typed to narrow the rows down.
-struct WordFilter<'a> {
-    words: &'a str,
-    is_inverted: bool,
-}
-
-impl<'a> WordFilter<'a> {
-    /// `None` if there are no words, so that no row's text has to be made.
-    fn parse(typed: &'a str) -> Option<Self> {
-        let words = typed.strip_prefix('!').unwrap_or(typed);
-        if words.trim().is_empty() {
-            return None;
-        }
-        Some(Self {
-            words,
-            is_inverted: typed.starts_with('!'),
-        })
-    }
-
-    fn admits(&self, text: &str) -> bool {
-        contains_words(text, self.words) != self.is_inverted
-    }
-}
-
-/// Whether the row's tool and text have all of the words, in any letter case.
-pub fn has_words(recording: &Recording, step: u32, words: &str) -> bool {
-    contains_words(&row_text(recording, step), words)
-}
-
-fn row_text(recording: &Recording, step: u32) -> String {
-    format!("{} {}", actor(recording, step), recording.summary(step))
-}
-
-fn contains_words(text: &str, words: &str) -> bool {
-    let text = text.to_lowercase();
-    words
-        .to_lowercase()
-        .split_whitespace()
-        .all(|word| text.contains(word))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[track_caller]
-    fn check(typed: &str, is_listed: bool) {
-        let filter = WordFilter::parse(typed);
-        let is_admitted = filter.is_none_or(|filter| filter.admits("Bash go build ./API"));
-        assert_eq!(is_admitted, is_listed);
-    }
-
-    #[test]
-    fn a_filter_wants_all_of_its_words_in_any_order_and_case() {
-        check("build", true);
-        check("api BASH", true);
-        check("go vet", false);
-        check("!build", false);
-        check("!go vet", true);
-    }
-
-    #[test]
-    fn a_filter_without_words_hides_nothing() {
-        check("", true);
-        check(" ", true);
-        check("!", true);
-    }
+    // Among all sessions, an event that several have is listed once.
+    !row.is_minor && (request.session.is_some() || !row.is_repeat)
 }

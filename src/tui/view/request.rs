@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::session::TimelineSession;
+use crate::activity::OwnRules;
 use crate::replay::StepRef;
 use crate::tui::entry::Subject;
 
@@ -21,10 +22,13 @@ pub struct ViewRequest {
     /// The index of the one recording in view. Without one, all of them are.
     pub session: Option<usize>,
     pub shown: ShownRows,
+    pub hidden: HiddenRows,
     /// Words that a row must have; after `!`, must not.
     pub filter: String,
     /// The user's own wrapper commands, for the shell commands in a rule's tests.
     pub wrappers: Arc<[String]>,
+    /// The installed rules, by which their recorded firings are named.
+    pub own_rules: Arc<OwnRules>,
 }
 
 impl ViewRequest {
@@ -36,6 +40,20 @@ impl ViewRequest {
     pub fn subject(&self) -> Option<&Subject> {
         self.subjects.get(self.current?)
     }
+}
+
+/// Which of the rows around events the user does not want to see.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct HiddenRows {
+    pub model_text: bool,
+    pub hook_runs: bool,
+}
+
+impl HiddenRows {
+    pub const MODEL_TEXT: Self = Self {
+        model_text: true,
+        hook_runs: false,
+    };
 }
 
 /// Which rows are listed, by what the rule in the editor does on them.
@@ -50,6 +68,8 @@ pub enum ShownRows {
     Marks,
     /// A group of like firings: what they have in common, and their rows.
     Group(String, Arc<HashSet<StepRef>>),
+    /// Some recorded runs of hooks, each with its event: a name for them, and their keys.
+    HookRuns(String, Arc<HashSet<u64>>),
 }
 
 impl ShownRows {
@@ -61,7 +81,7 @@ impl ShownRows {
             Self::Changes => "changes",
             Self::NearMisses => "near misses",
             Self::Marks => "marks",
-            Self::Group(shape, _) => shape,
+            Self::Group(name, _) | Self::HookRuns(name, _) => name,
         }
     }
 }

@@ -57,14 +57,15 @@ fn blank_row(recording: &Recording, index: u32) -> Row {
 
     let step = recording.step(index);
     let call = step.event.call();
+    let is_start_or_end = matches!(
+        step.event.kind,
+        SessionStart | SessionEnd | SubagentStart | PostCompact
+    );
     Row {
         step: index,
         tokens: step.tokens,
         number: call.and_then(|call| NonZeroU32::new(call.index as u32 + 1)),
-        is_minor: matches!(
-            step.event.kind,
-            SessionStart | SessionEnd | SubagentStart | PostCompact
-        ),
+        is_minor: is_start_or_end && recording.session.story.runs_on(index).is_empty(),
         is_repeat: !recording.is_own(index),
         ..Row::default()
     }

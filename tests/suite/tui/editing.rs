@@ -8,7 +8,7 @@ use crate::pty::Pty;
 use crate::{blocking, scratch};
 
 /// A press of the left button in column 30 of row 7, where the third call is.
-const CLICK_ON_THIRD_CALL: &str = "\x1b[<0;30;7M";
+const CLICK_ON_THIRD_CALL: &str = "\x1b[<0;30;6M";
 
 /// What a terminal sends when the text is pasted.
 fn pasted(text: &str) -> String {

@@ -18,7 +18,7 @@ fn the_greeting_is_released_by_an_edit_and_the_exported_gate_agrees() {
         .sees("blocks 3 stops in a row");
 
     // `skip_idle = false` becomes `true`, by way of a text that is invalid.
-    pty.press(&edit_end_of_line(6)).press(&BACKSPACE.repeat(2));
+    edit_end_of_line(&mut pty, 6).press(&BACKSPACE.repeat(2));
     pty.sees("✗ invalid").sees("stale");
     pty.press(&BACKSPACE.repeat(3)).press("true");
     pty.sees("-2 released")
@@ -105,7 +105,7 @@ fn a_project_without_rules_gets_its_first_from_a_row() {
     Story::of_commands(&scratch, &["cd x && npm run build"]).save(&scratch);
     let mut pty = open_story(&scratch);
 
-    pty.sees("There is no rule yet").sees("npm run build");
+    pty.sees("rule from this row").sees("npm run build");
     pty.press("jc")
         .sees("runs = \"npm run build\"")
         .sees("+1 caught");

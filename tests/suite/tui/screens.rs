@@ -6,7 +6,7 @@
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use super::{edit_end_of_line, key};
+use super::key;
 use crate::pty::{Pty, Shown};
 use crate::scratch::Scratch;
 use crate::{in_repository, scratch};
@@ -115,7 +115,7 @@ fn the_main_screen() {
 #[test]
 fn an_invalid_rule_keeps_its_stale_verdicts() {
     // `skip_idle = false` loses its last letter.
-    let keys = edit_end_of_line(6) + key::BACKSPACE;
+    let keys = format!("e{}{}{}", key::DOWN.repeat(5), key::END, key::BACKSPACE);
     check("invalid", &keys, "stale");
 }
 

@@ -22,7 +22,7 @@ fn an_installed_script_runs_only_after_consent() {
         .sees("BLOCKED: no force pushes.");
 
     // `exit 1` becomes `exit 2`. The user's own edit needs no new consent.
-    pty.press(&edit_end_of_line(5)).press(BACKSPACE).press("2");
+    edit_end_of_line(&mut pty, 5).press(BACKSPACE).press("2");
     pty.press(CTRL_S).sees("1 block").sees("~1 changed");
 
     pty.escape().press("D").sees("stop-loop");

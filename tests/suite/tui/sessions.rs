@@ -29,7 +29,7 @@ fn a_mark_is_saved_and_undone_and_a_growing_session_is_followed() {
     pty.press("w").sees("≠ wrong");
     assert!(scratch.read(GO_DRAFT).contains("mark = \"wrong\""));
     pty.press("u").loses("≠ wrong");
-    pty.press("G").sees("Why this stop passes");
+    pty.press("G").sees("the agent stopped");
     assert_eq!(scratch.read(GO_DRAFT), unmarked);
 
     // Without its last record, the new call is still running, and is the last row.

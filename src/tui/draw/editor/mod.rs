@@ -11,14 +11,15 @@ mod completions;
 mod labels;
 mod text;
 
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 use ratatui::style::Style;
+use unicode_width::UnicodeWidthStr;
 
-use super::paint::{BorderTitles, FrameStyle, Painter};
-use super::{EMPTY_PANE_MARGIN, TEXT_MARGIN, below, wrapped_text};
+use super::paint::{FrameStyle, Painter};
+use super::{TEXT_MARGIN, below, wrapped_text};
 use crate::report::{Line, Role};
-use crate::styled;
 use crate::tui::App;
+use crate::tui::entry::RuleEntry;
 use crate::tui::layout::Pane;
 use labels::Diagnostic;
 use text::EditorText;
@@ -28,6 +29,12 @@ pub use text::EDITOR_GUTTER;
 const MAX_NOTE_ROWS: usize = 3;
 /// Cells that a note is allowed for breaking at spaces.
 const WRAP_SLACK: usize = 4;
+/// The cells that the border and the margin take, that the titles take beside the id, and the rows
+/// of the border and of a note.
+const AROUND_TEXT: usize = 6;
+const AROUND_TITLE: usize = 24;
+const AROUND_LINES: usize = 4;
+const MEASURED_LINES: usize = 200;
 
 /// The text widget carries the looks of its cursor and its selection itself, so they are set here
 /// before a frame is drawn.
@@ -48,7 +55,6 @@ pub fn draw(app: &App, painter: &mut Painter, pane: Rect) {
         return;
     }
     let Some(entry) = app.rules().current() else {
-        draw_without_rule(painter, pane);
         return;
     };
 
@@ -100,20 +106,18 @@ fn note_rows(notes: &[Line], inside: Rect) -> u16 {
     (wanted.min(MAX_NOTE_ROWS) as u16).min(inside.height / 2)
 }
 
-fn draw_without_rule(painter: &mut Painter, pane: Rect) {
-    let titles = BorderTitles {
-        left: styled!(Accent => "2 ", Strong => "Rule"),
-        right: styled!(Muted => "empty"),
-        ..BorderTitles::default()
-    };
-    let inside = painter.frame(pane, FrameStyle::Unfocused, titles);
-    let lines = [
-        styled!(Plain => "There is no rule yet. Start one:"),
-        Line::default(),
-        styled!(Accent => "  c  ", Plain => "from the selected row"),
-        styled!(Accent => "  t  ", Plain => "from a template"),
-        styled!(Accent => "  I  ", Plain => "from your CLAUDE.md"),
-        styled!(Accent => "  H  ", Plain => "or replay the hooks that you have"),
-    ];
-    wrapped_text(painter, inside.inner(EMPTY_PANE_MARGIN), &lines);
+/// The size of a pane that would show the entry's whole file.
+pub fn wanted_size(entry: &RuleEntry) -> Size {
+    let lines = entry
+        .buffer()
+        .map_or(&[][..], |buffer| buffer.area().lines());
+    let widest = lines
+        .iter()
+        .take(MEASURED_LINES)
+        .map(|line| line.width())
+        .max();
+    let text_width = widest.unwrap_or(0) + usize::from(EDITOR_GUTTER) + AROUND_TEXT;
+    let width = text_width.max(entry.id().width() + AROUND_TITLE);
+    let height = lines.len().min(MEASURED_LINES) + AROUND_LINES;
+    Size::new(width.try_into().unwrap_or(u16::MAX), height as u16)
 }

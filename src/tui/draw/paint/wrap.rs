@@ -72,6 +72,17 @@ fn leading_spaces(characters: &[StyledChar]) -> usize {
 
 /// What the rows after the first begin with.
 fn hanging_indent(characters: &[StyledChar], width: usize) -> Vec<StyledChar> {
+    let label = characters
+        .iter()
+        .take_while(|styled| styled.role == Role::Label);
+    if let length @ 1.. = label.count() {
+        let space = StyledChar {
+            role: Role::Plain,
+            character: ' ',
+        };
+        return vec![space; length.min(width / 3)];
+    }
+
     let has_bullet = characters
         .first()
         .is_some_and(|first| BULLETS.contains(first.character));
