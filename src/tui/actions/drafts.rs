@@ -10,6 +10,7 @@ use crate::author::suggest::{SuggestedRule, Suggestion, Suggestions};
 use crate::base::{files, parallel};
 use crate::places::Places;
 use crate::report::{self, pad};
+use crate::rule::Rule;
 use crate::rule::drafts::Draft;
 use crate::rule::templates::{self, Template, TemplateFile};
 use crate::styled;
@@ -22,7 +23,27 @@ use crate::tui::view::TimelineSession;
 pub fn from_row(app: &mut App) -> Result<()> {
     let row = app.require_row()?;
     let seeded = seed::from_step(app.view().recording(row.at().recording), row.step);
-    app.add_draft(&seeded.id, &seeded.text)
+    start_draft(app, &seeded.id, &seeded.text)
+}
+
+/// Opens a new draft with the cursor at the end of its first condition, since the conditions are
+/// what there is to adjust.
+fn start_draft(app: &mut App, id: &str, text: &str) -> Result<()> {
+    app.add_draft(id, text)?;
+    if let Some(row) = first_condition_row(id, text)
+        && let Some(buffer) = app.rules_mut().current_buffer_mut()
+    {
+        buffer.jump(row, usize::MAX);
+    }
+    Ok(())
+}
+
+/// Counted from 0.
+fn first_condition_row(id: &str, text: &str) -> Option<usize> {
+    let rule = Rule::parse(id, text).ok()?;
+    let table = rule.when.first().or(rule.unless.first())?;
+    let start = table.conditions.first()?.span.start;
+    Some(files::position(text, start).line - 1)
 }
 
 pub fn from_template(app: &mut App) -> Result<()> {
@@ -52,7 +73,7 @@ fn start_from(app: &mut App, template: Template) -> Result<()> {
     {
         files::create(&path, text)?;
     }
-    app.add_draft(template.name, template.text)?;
+    start_draft(app, template.name, template.text)?;
     app.seek_firing_after_replay();
 
     // An agent's file is no draft, since Claude Code itself reads it, so the user is asked first.
@@ -114,7 +135,7 @@ fn suggestion_item(suggestion: Suggestion) -> MenuItem {
         // The violations that the label counts are those of all sessions.
         app.timeline_mut().widen_to_all_sessions();
         app.seek_firing_after_replay();
-        app.add_draft(&rule.id, &text)
+        start_draft(app, &rule.id, &text)
     });
     MenuItem {
         label,
