@@ -1,8 +1,11 @@
-//! Every key of a rule file. Error messages, completion, the manual and the JSON Schema all come
-//! from these tables.
+//! Every key of a rule file. Error messages, completion, the editor's help, the manual and the JSON
+//! Schema all come from these tables.
 
+mod help;
+mod locate;
 mod schema;
 
+pub use locate::at;
 pub use schema::schema;
 
 use self::Shape::*;
@@ -35,6 +38,18 @@ pub enum Shape {
     Text,
     /// One string or a list.
     Texts,
+    /// As `Texts`, of patterns such as `git push -f`.
+    Commands,
+    /// As `Texts`, of globs on a word.
+    Globs,
+    /// As `Texts`, of globs on a path.
+    Paths,
+    /// As `Texts`, of regexes.
+    Regexes,
+    /// As `Texts`, in Claude Code's matcher syntax.
+    Matchers,
+    /// As `Texts`, of permission modes.
+    Modes,
     /// `true` or `false`.
     Flag,
     /// A whole number above zero.
@@ -60,79 +75,136 @@ pub struct Key {
     pub shape: Shape,
     /// One line for the user on what it means.
     pub about: &'static str,
+    /// A value that it could have, as TOML.
+    sample: &'static str,
 }
 
-const fn key(name: &'static str, shape: Shape, about: &'static str) -> Key {
-    Key { name, shape, about }
+const fn key(name: &'static str, shape: Shape, about: &'static str, sample: &'static str) -> Key {
+    Key {
+        name,
+        shape,
+        about,
+        sample,
+    }
 }
 
 /// The keys at the top of a rule file.
 pub const RULE: &[Key] = &[
-    key("on", Events, "The Claude Code event, or a list"),
+    key("on", Events, "The Claude Code event", r#""PreToolUse""#),
     key(
         "tool",
-        Texts,
+        Matchers,
         "The tools, in matcher syntax; by default those that the conditions can apply to",
+        r#""Edit|Write""#,
     ),
-    key("source", Texts, "The matcher of an event that has no tool"),
+    key(
+        "source",
+        Matchers,
+        "The matcher of an event that has no tool",
+        r#""compact""#,
+    ),
     key(
         "action",
         Word(&["block", "ask", "remind", "rewrite", "warn"]),
         "What a firing does",
+        r#""block""#,
     ),
     key(
         "message",
         Text,
         "What is said; may use {command} and {path}",
+        r#""Do not edit {path} by hand.""#,
     ),
-    key("instead", Text, "The next step, given with the message"),
-    key("set", Table, "For rewrite: fields of the input to set"),
-    key("replace", Table, "For rewrite: { field, pattern, with }"),
+    key(
+        "instead",
+        Text,
+        "The next step, given with the message",
+        r#""make release""#,
+    ),
+    key(
+        "set",
+        Table,
+        "For rewrite: fields of the input to set",
+        "{ timeout = 600000 }",
+    ),
+    key(
+        "replace",
+        Table,
+        "For rewrite: { field, pattern, with }",
+        r#"{ field = "command", pattern = "^npm", with = "pnpm" }"#,
+    ),
     key(
         "script",
         Text,
         "A hook script in place of an action, relative to this file",
+        r#""check.sh""#,
     ),
-    key("timeout", Count, "Seconds that the script may take"),
+    key("timeout", Count, "Seconds that the script may take", "30"),
     key(
         "once",
         Word(&["turn", "compaction", "session"]),
         "Fire at most once in this stretch, for each agent",
+        r#""turn""#,
     ),
     key(
         "skip_idle",
         Flag,
         "On Stop: skip a turn that made no tool call",
+        "false",
     ),
     key(
         "skip_waiting",
         Flag,
         "On Stop: skip a turn that is waiting for background work",
+        "false",
     ),
     key(
         "max_blocks",
         Count,
         "On Stop: give up after this many blocks in a turn",
+        "2",
     ),
-    key("why", Text, "A paragraph for CLAUDE.md"),
+    key(
+        "why",
+        Text,
+        "A paragraph for CLAUDE.md",
+        r#""Releases go through make.""#,
+    ),
     key(
         "skill",
         Text,
         "The skill whose SKILL.md gets a one-line reminder",
+        r#""release""#,
     ),
     key(
         "follow_up",
         Conditions,
         "What the agent should do after a firing, for drift",
+        r#"{ runs = "cargo test" }"#,
     ),
-    key("when", Conditions, "Fire when an act meets these"),
-    key("unless", Conditions, "But not if that same act meets these"),
-    key("test", Steps, "Events that must fire or pass"),
+    key(
+        "when",
+        Conditions,
+        "Fire when an act meets these",
+        r#"{ runs = "git push" }"#,
+    ),
+    key(
+        "unless",
+        Conditions,
+        "But not if that same act meets these",
+        r#"{ args = "--dry-run" }"#,
+    ),
+    key(
+        "test",
+        Steps,
+        "Events that must fire or pass",
+        r#"[{ expect = "fire", command = "git push" }]"#,
+    ),
 ];
 
 /// Declares `ConditionKey` and the `CONDITION` table from one list, so that neither can lack a key.
 macro_rules! condition_keys {
-    ($($variant:ident $name:literal $shape:ident $about:literal)*) => {
+    ($($variant:ident $name:literal $shape:ident $about:literal $example:literal)*) => {
         /// The key of a condition. Match on it without a wildcard arm: the compiler then shows
         /// every place that a new key touches.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,52 +221,79 @@ macro_rules! condition_keys {
         }
 
         /// The keys of a table of conditions.
-        pub const CONDITION: &[Key] = &[$(key($name, $shape, $about)),*];
+        pub const CONDITION: &[Key] = &[$(key($name, $shape, $about, $example)),*];
     };
 }
 
-// Each line has the variant, the key in the file, its shape, and its line in the manual.
+// Each entry has the variant, the key in the file, its shape, what it means, and an example value.
 condition_keys! {
-    Runs      "runs"       Texts      "The command: program, leading operands, flags"
-    Args      "args"       Texts      "A glob on any argument"
-    Text      "text"       Texts      "A regex on the arguments and heredoc"
-    PipedFrom "piped_from" Texts      "The command before it in a pipe"
-    Via       "via"        Texts      "Its wrapper"
-    Writes    "writes"     Texts      "A glob on the file written or deleted"
-    Deletes   "deletes"    Texts      "A glob on the file deleted"
-    Reads     "reads"      Texts      "A glob on the file read"
-    Content   "content"    Texts      "A regex on the lines being added"
-    Command   "command"    Texts      "A regex on the raw command line"
+    Runs      "runs"       Commands   "The command: program, leading operands, flags"
+              r#""git push --force|-f""#
+    Args      "args"       Globs      "A glob on any argument"
+              r#""--dry-run""#
+    Text      "text"       Regexes    "A regex on the arguments and heredoc"
+              r#""(?i)drop table""#
+    PipedFrom "piped_from" Commands   "The command before it in a pipe"
+              r#""curl""#
+    Via       "via"        Commands   "Its wrapper"
+              r#"["docker*", "ssh"]"#
+    Writes    "writes"     Paths      "A glob on the file written or deleted"
+              r#"["dist/", "*.lock"]"#
+    Deletes   "deletes"    Paths      "A glob on the file deleted"
+              r#""migrations/""#
+    Reads     "reads"      Paths      "A glob on the file read"
+              r#""~/.ssh/""#
+    Content   "content"    Regexes    "A regex on the lines being added"
+              r"'console\.log'"
+    Command   "command"    Regexes    "A regex on the raw command line"
+              "'^sudo '"
     Input     "input"      Table      "Regexes on fields of the tool input"
+              r#"{ url = "^http:" }"#
     Has       "has"        Texts      "A field of the tool input is there"
-    Tool      "tool"       Texts      "The tool's name, in matcher syntax"
+              r#""timeout""#
+    Tool      "tool"       Matchers   "The tool's name, in matcher syntax"
+              r#""Edit|Write""#
     Failed    "failed"     Flag       "The call failed or was invalid"
-    Output    "output"     Texts      "A regex on the call's result"
-    Prompt    "prompt"     Texts      "A regex on the turn's prompt"
-    Reply     "reply"      Texts      "A regex on the model's last message"
-    Cwd       "cwd"        Texts      "A glob on the folder where the act runs"
-    Branch    "branch"     Texts      "A glob on the branch of the act's checkout"
+              "true"
+    Output    "output"     Regexes    "A regex on the call's result"
+              r#""(?i)permission denied""#
+    Prompt    "prompt"     Regexes    "A regex on the turn's prompt"
+              r#""(?i)deploy""#
+    Reply     "reply"      Regexes    "A regex on the model's last message"
+              r#""(?i)all tests pass""#
+    Cwd       "cwd"        Paths      "A glob on the folder where the act runs"
+              r#""web/""#
+    Branch    "branch"     Globs      "A glob on the branch of the act's checkout"
+              r#"["main", "release/*"]"#
     Worktree  "worktree"   Flag       "In a linked worktree, or in the main checkout"
-    Agent     "agent"      Texts      "The subagent's type, or main"
-    Mode      "mode"       Texts      "The permission mode"
+              "false"
+    Agent     "agent"      Globs      "The subagent's type, or main"
+              r#""main""#
+    Mode      "mode"       Modes      "The permission mode"
+              r#"["plan", "acceptEdits"]"#
     Seen      "seen"       Seen       "Earlier calls that meet conditions"
+              r#"{ writes = "src/", since = "turn" }"#
     All       "all"        Conditions "Every one of these tables holds"
+              r#"[{ args = "origin" }, { args = "main" }]"#
     Not       "not"        Conditions "None of these tables holds"
+              r#"{ seen = { runs = "cargo test" } }"#
 }
 
 /// The keys that a `seen` takes besides conditions.
 pub const SEEN: &[Key] = &[
-    key("at_least", Count, "How many calls it takes"),
-    key("same_path", Flag, "Only calls on this act's file"),
+    key("at_least", Count, "How many calls it takes", "3"),
+    key("same_path", Flag, "Only calls on this act's file", "true"),
     key(
         "same_agent",
         Flag,
         "Only this agent's calls; the default on SubagentStop",
+        "true",
     ),
     key(
         "since",
         Since,
-        "session, turn, compaction, fired, a table of conditions, or a list",
+        "Where the count starts again",
+        r#"{ runs = "cargo test" }"#,
     ),
 ];
 
@@ -206,36 +305,74 @@ pub const TEST: &[Key] = &[
             "fire", "pass", "block", "ask", "remind", "rewrite", "warn", "allow", "stop", "error",
         ]),
         "What the rule must do: fire, pass, or give one verdict",
+        r#""fire""#,
     ),
-    key("name", Text, "What the test shows"),
+    key(
+        "name",
+        Text,
+        "What the test shows",
+        r#""a push from a subfolder""#,
+    ),
     key(
         "mark",
         Word(&["right", "wrong", "missed"]),
         "The mark that the test came from",
+        r#""right""#,
     ),
-    key("id", Text, "The marked event"),
-    key("after", Steps, "The calls and prompts before it"),
-    key("event", Events, "The event; by default the rule's own"),
-    key("command", Text, "A Bash call"),
-    key("tool", Text, "Another tool's call"),
-    key("input", Table, "That call's input"),
-    key("prompt", Text, "A person's prompt"),
-    key("cwd", Text, "The folder, from the project root"),
-    key("branch", Text, "The git branch"),
-    key("worktree", Flag, "The folder is in a linked worktree"),
-    key("failed", Flag, "The call failed"),
-    key("invalid", Flag, "The call was rejected as invalid"),
-    key("output", Text, "The call's result"),
-    key("reply", Text, "The model's last message"),
-    key("agent", Text, "The subagent's type"),
-    key("mode", Text, "The permission mode"),
-    key("source", Text, "The source of an event that has no tool"),
+    key("id", Text, "The marked event", r#""5f3a9c0e12b4d678""#),
+    key(
+        "after",
+        Steps,
+        "The calls and prompts before it",
+        r#"[{ command = "cargo test" }]"#,
+    ),
+    key(
+        "event",
+        Events,
+        "The event; by default the rule's own",
+        r#""PreToolUse""#,
+    ),
+    key("command", Text, "A Bash call", r#""git push -f""#),
+    key("tool", Text, "Another tool's call", r#""Write""#),
+    key(
+        "input",
+        Table,
+        "That call's input",
+        r#"{ file_path = ".env", content = "A=1" }"#,
+    ),
+    key("prompt", Text, "A person's prompt", r#""Ship it""#),
+    key("cwd", Text, "The folder, from the project root", r#""web""#),
+    key("branch", Text, "The git branch", r#""main""#),
+    key(
+        "worktree",
+        Flag,
+        "The folder is in a linked worktree",
+        "true",
+    ),
+    key("failed", Flag, "The call failed", "true"),
+    key("invalid", Flag, "The call was rejected as invalid", "true"),
+    key("output", Text, "The call's result", r#""2 tests failed""#),
+    key("reply", Text, "The model's last message", r#""All done.""#),
+    key("agent", Text, "The subagent's type", r#""Explore""#),
+    key("mode", Text, "The permission mode", r#""plan""#),
+    key(
+        "source",
+        Text,
+        "The source of an event that has no tool",
+        r#""compact""#,
+    ),
     key(
         "waiting",
         Flag,
         "Background work is still running at the Stop",
+        "true",
     ),
-    key("stop_hook_active", Flag, "A Stop hook has already blocked"),
+    key(
+        "stop_hook_active",
+        Flag,
+        "A Stop hook has already blocked",
+        "true",
+    ),
 ];
 
 /// Fails unless one of the tables has the entry's key.

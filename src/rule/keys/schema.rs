@@ -50,7 +50,13 @@ fn of_key(key: &Key) -> Value {
 fn of_shape(shape: Shape) -> Value {
     match shape {
         Shape::Text => json!({ "type": "string" }),
-        Shape::Texts => one_or_list(json!({ "type": "string" })),
+        Shape::Texts
+        | Shape::Commands
+        | Shape::Globs
+        | Shape::Paths
+        | Shape::Regexes
+        | Shape::Matchers
+        | Shape::Modes => one_or_list(json!({ "type": "string" })),
         Shape::Flag => json!({ "type": "boolean" }),
         Shape::Count => json!({ "type": "integer", "minimum": 1, "maximum": MAX_COUNT }),
         Shape::Word(words) => json!({ "enum": words }),
