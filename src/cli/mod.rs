@@ -61,6 +61,12 @@ fn refuse_arguments(error: &clap::Error) -> ExitCode {
         output::tell("dryhook hook: it takes no arguments, only an event on stdin");
         return ExitCode::from(EXIT_HOOK_FAILED);
     }
+    // Only now are the groups laid out, so that the live hook never spends time on them.
+    if error.kind() == clap::error::ErrorKind::DisplayHelp
+        && let Err(help) = args::with_grouped_help().try_get_matches()
+    {
+        help.exit()
+    }
     error.exit()
 }
 

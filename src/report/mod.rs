@@ -6,12 +6,14 @@
 pub mod activity;
 pub mod changes;
 pub mod findings;
+mod job;
 pub mod replay;
 pub mod review;
 pub mod story;
 mod text;
 pub mod why;
 
+pub use job::UserJob;
 pub use text::{Line, Role, cut, pad, visible};
 
 /// Builds a [`Line`] from pairs of a role and a text: `styled!(Good => "Saved ", Plain => file)`.

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::cursor::{ListCursor, moved};
 use super::{App, fuzzy};
 use crate::report::Line;
+use crate::styled;
 
 pub enum Overlay {
     Menu(Menu),
@@ -18,6 +19,8 @@ impl Overlay {
         Self::Menu(Menu {
             title: title.into(),
             columns: None,
+            intro: Vec::new(),
+            outline: Vec::new(),
             items,
             when_empty: when_empty.into(),
             query: String::new(),
@@ -30,6 +33,23 @@ impl Overlay {
             && !menu.items.is_empty()
         {
             menu.columns = Some(columns);
+        }
+        self
+    }
+
+    /// Has a menu list these sections under the `intro`. A search still goes through its own items.
+    pub fn with_sections(mut self, intro: Vec<Line>, sections: Vec<MenuSection>) -> Self {
+        if let Self::Menu(menu) = &mut self {
+            menu.intro = intro;
+            for section in sections {
+                menu.outline.push(MenuItem {
+                    label: styled!(Strong => section.heading),
+                    preview: Vec::new(),
+                    choices: Vec::new(),
+                });
+                menu.outline.extend(section.items);
+            }
+            menu.step(0);
         }
         self
     }
@@ -67,9 +87,7 @@ impl Overlay {
     pub fn step(&mut self, by: isize) {
         match self {
             Self::Page(page) => page.top = page.top.saturating_add_signed(by),
-            Self::Menu(menu) => {
-                menu.cursor.selected = moved(menu.cursor.selected, by, menu.shown().len());
-            }
+            Self::Menu(menu) => menu.step(by),
         }
     }
 
@@ -107,7 +125,12 @@ pub struct Menu {
     title: String,
     /// Stands above the items, if their labels make a table.
     columns: Option<Line>,
+    /// Text above the list.
+    intro: Vec<Line>,
     items: Vec<MenuItem>,
+    /// Listed in place of `items` until there is a query. A row without choices is a heading, and
+    /// an item follows it.
+    outline: Vec<MenuItem>,
     /// Shown in place of an empty list.
     when_empty: String,
     query: String,
@@ -139,8 +162,48 @@ impl Menu {
         self.cursor
     }
 
+    pub fn intro(&self) -> &[Line] {
+        &self.intro
+    }
+
+    pub fn has_sections(&self) -> bool {
+        !self.outline.is_empty()
+    }
+
+    /// How many rows the list has without a query.
+    pub fn rows(&self) -> usize {
+        if self.has_sections() {
+            self.outline.len()
+        } else {
+            self.items.len()
+        }
+    }
+
+    pub fn is_heading(&self, row: usize) -> bool {
+        self.query.is_empty()
+            && self
+                .outline
+                .get(row)
+                .is_some_and(|item| item.choices.is_empty())
+    }
+
+    /// Moves the selection, which never rests on a heading.
+    fn step(&mut self, by: isize) {
+        let row = moved(self.cursor.selected, by, self.shown().len());
+        self.cursor.selected = if !self.is_heading(row) {
+            row
+        } else if by < 0 && row > 0 {
+            row - 1
+        } else {
+            row + 1
+        };
+    }
+
     /// The items that the query leaves.
     pub fn shown(&self) -> Vec<&MenuItem> {
+        if self.has_sections() && self.query.is_empty() {
+            return self.outline.iter().collect();
+        }
         fuzzy::matches(&self.query, &self.items, |item| item.label.plain())
     }
 
@@ -152,6 +215,7 @@ impl Menu {
     pub fn edit_query(&mut self, edit: impl FnOnce(&mut String)) {
         edit(&mut self.query);
         self.cursor.selected = 0;
+        self.step(0);
     }
 
     /// Selects the item on this row of the screen. True if it was selected already, and so is to be
@@ -159,6 +223,12 @@ impl Menu {
     pub fn click(&mut self, screen_row: usize) -> bool {
         self.cursor.click(screen_row)
     }
+}
+
+/// Items under a heading. There is at least one, and each has a choice.
+pub struct MenuSection {
+    pub heading: String,
+    pub items: Vec<MenuItem>,
 }
 
 pub struct MenuItem {

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use dryhook::base::files;
 use dryhook::rule::keys::{self, Key};
-use dryhook::tui::keys::BINDINGS;
+use dryhook::tui::keys::KEY_GROUPS;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
@@ -31,44 +31,67 @@ fn pages() -> Vec<ManualPage> {
 
 /// The table of this name as the code has it, with the comments that mark it in a page.
 fn generated_table(name: &str) -> String {
-    let rows = match name {
-        "rule" => key_rows(keys::RULE),
-        "conditions" => key_rows(keys::CONDITION),
-        "seen" => key_rows(keys::SEEN),
-        "test" => key_rows(keys::TEST),
-        "keys" => binding_rows(),
-        "commands" => command_rows(),
+    let table = match name {
+        "rule" => key_table(keys::RULE),
+        "conditions" => key_table(keys::CONDITION),
+        "seen" => key_table(keys::SEEN),
+        "test" => key_table(keys::TEST),
+        "keys" => binding_tables(),
+        "commands" => command_tables(),
         other => panic!("there is no table `{other}`"),
     };
-    let head = if name == "commands" { "command" } else { "key" };
-    format!("<!-- table: {name} -->\n| {head} | meaning |\n|---|---|\n{rows}<!-- end -->")
+    format!("<!-- table: {name} -->\n{table}<!-- end -->")
 }
 
-fn key_rows(keys: &[Key]) -> String {
-    keys.iter()
-        .map(|key| format!("| `{}` | {} |\n", key.name, key.about))
-        .collect()
-}
-
-fn binding_rows() -> String {
-    let mut rows = String::new();
-    for binding in BINDINGS {
-        let keys = binding.keys.replace(' ', "` `");
-        let keys_and_place = format!("`{keys}` {}", binding.place.name());
-        rows += &format!("| {} | {} |\n", keys_and_place.trim(), binding.about);
+fn key_table(keys: &[Key]) -> String {
+    let mut table = String::from("| key | meaning | takes | example |\n|---|---|---|---|\n");
+    for key in keys {
+        let values = key.values().replace('|', "\\|");
+        let example = key.example().replace('|', "\\|");
+        table += &format!(
+            "| `{}` | {} | {values} | `{example}` |\n",
+            key.name, key.about
+        );
     }
-    rows
+    table
 }
 
-fn command_rows() -> String {
+fn group_head(title: &str, column: &str) -> String {
+    format!("\n**{title}**\n\n| {column} | meaning |\n|---|---|\n")
+}
+
+fn binding_tables() -> String {
+    let mut tables = String::new();
+    for (job, bindings) in KEY_GROUPS {
+        tables += &group_head(job.title(), "key");
+        for binding in *bindings {
+            let keys = binding.keys.replace(' ', "` `");
+            let keys_and_place = format!("`{keys}` {}", binding.place.name());
+            tables += &format!("| {} | {} |\n", keys_and_place.trim(), binding.about);
+        }
+    }
+    tables
+}
+
+/// The groups of `--help`, which are its paragraphs between the usage and the arguments.
+fn command_tables() -> String {
     let help = scratch().run("--help").stdout;
-    help.lines()
-        .skip_while(|line| *line != "Commands:")
+    let groups = help
+        .split("\n\n")
+        .skip_while(|paragraph| !paragraph.starts_with("Usage:"))
         .skip(1)
-        .map_while(|line| line.trim().split_once(' '))
-        .filter(|(name, _)| *name != "help")
-        .map(|(name, about)| format!("| `{name}` | {} |\n", about.trim()))
-        .collect()
+        .take_while(|paragraph| !paragraph.starts_with("Arguments"));
+
+    let mut tables = String::new();
+    for group in groups {
+        let (title, commands) = group.split_once(":\n").unwrap();
+        tables += &group_head(title, "command");
+        for line in commands.lines() {
+            let (name, about) = line.trim().split_once(' ').unwrap();
+            tables += &format!("| `{name}` | {} |\n", about.trim());
+        }
+    }
+    tables
 }
 
 #[test]

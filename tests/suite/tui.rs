@@ -2,6 +2,7 @@
 
 mod editing;
 mod export;
+mod help;
 mod journeys;
 mod marks;
 mod privacy;

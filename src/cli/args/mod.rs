@@ -1,10 +1,11 @@
 //! The arguments of the command line: the commands here, the arguments of each in `by_command`,
-//! and those that several commands take in `shared`.
+//! and those that several commands take in `shared`. `groups` sorts the commands for `--help`.
 //!
 //! A doc comment on `Cli`, on a command, on a field or on the value of an option is also its text
 //! in `--help`, the man page and the completions. A note for maintainers there is a plain comment.
 
 mod by_command;
+mod groups;
 mod shared;
 
 use clap::{Parser, Subcommand};
@@ -13,6 +14,7 @@ pub use by_command::{
     DemoArgs, DiffArgs, DoctorArgs, ExportArgs, FailOn, FixesArgs, GroupsArgs, MarkArgs, MarkWord,
     NewArgs, RemoveArgs, ReplayArgs, RespellArgs, SuggestArgs, TestArgs, TuiArgs,
 };
+pub use groups::with_grouped_help;
 pub use shared::{
     FormatArgs, ListingArgs, LookArgs, ManyRulesArgs, OneRuleArgs, RuleFileArgs, ScriptArgs,
     SessionArgs, TargetArgs,

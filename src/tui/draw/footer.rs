@@ -81,6 +81,9 @@ fn draw_for_overlay(overlay: &Overlay, painter: &mut Painter, area: Rect) {
         .map(|(name, choice)| (name.as_str(), choice.label.as_str()))
         .collect();
     match overlay {
+        Overlay::Menu(menu) if menu.has_sections() => {
+            left.extend([("j/k", "move, for more"), ("/", "search every key")]);
+        }
         Overlay::Menu(_) => left.extend([("j/k", "move"), ("/", "search")]),
         Overlay::Page(_) => left.push(("j/k", "scroll")),
     }
@@ -91,7 +94,11 @@ fn draw_for_pane(app: &App, painter: &mut Painter, area: Rect) {
     let place = KeyPlace::of(app.screen());
     let left = pane_hints(app);
     let right: &[KeyHint] = if place == KeyPlace::Editor {
-        &[("F1", "help")]
+        if app.rules().current().is_some_and(RuleEntry::shows_toml) {
+            &[("F1", "explain this key")]
+        } else {
+            &[("F1", "help")]
+        }
     } else {
         &[("?", "help"), ("q", "quit")]
     };

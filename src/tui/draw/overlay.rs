@@ -59,15 +59,30 @@ fn draw_menu(menu: &Menu, painter: &mut Painter, drawn: &mut DrawnLayout) {
 
     // The size comes from all items, so that it holds still while the user moves or types.
     let preview_rows = preview_rows(menu, body);
-    let rows = menu.items().len().max(2) + preview_rows + menu.columns().iter().len();
+    let intro_rows = intro_rows(menu, body);
+    let rows = menu.rows().max(2) + intro_rows + preview_rows + menu.columns().iter().len();
     let window = open_window(painter, body, rows);
-    let place = format!("{} of {}", (selected + 1).min(shown.len()), shown.len());
+    let place = format!(
+        "{} of {}",
+        items_among(selected + 1, menu).min(shown.len()),
+        items_among(shown.len(), menu)
+    );
     let titles = BorderTitles {
         left: styled!(Strong => menu.title()),
         right: styled!(Muted => place),
         ..BorderTitles::default()
     };
     let mut inside = painter.frame(window, FrameStyle::Focused, titles);
+    if intro_rows > 0 {
+        // Even on the smallest screen, the list keeps a row.
+        let height = (intro_rows as u16).min(inside.height.saturating_sub(1));
+        wrapped_text(
+            painter,
+            Rect { height, ..inside }.inner(TEXT_MARGIN),
+            menu.intro(),
+        );
+        inside = below(inside, height);
+    }
     if let Some(columns) = menu.columns() {
         painter.line(
             row(inside, 0),
@@ -76,12 +91,15 @@ fn draw_menu(menu: &Menu, painter: &mut Painter, drawn: &mut DrawnLayout) {
         inside = below(inside, 1);
     }
 
-    let list_rows = list_rows(menu.items().len(), preview_rows, inside.height.into());
+    let list_rows = list_rows(menu.rows(), preview_rows, inside.height.into());
     let list = Rect {
         height: list_rows as u16,
         ..inside
     };
     let mut top = menu.cursor().top;
+    if selected > 0 && menu.is_heading(selected - 1) {
+        top = top.min(selected - 1);
+    }
     keep_in_view(&mut top, selected, shown.len(), list_rows);
     for (index, item) in shown.iter().enumerate().skip(top).take(list_rows) {
         let sign = styled!(Accent => format!("{} ", selection_sign(index, selected)));
@@ -100,6 +118,19 @@ fn draw_menu(menu: &Menu, painter: &mut Painter, drawn: &mut DrawnLayout) {
     }
     drawn.overlay_top = Some(top);
     drawn.areas.list = list;
+}
+
+/// How many of the first `rows` rows are not headings.
+fn items_among(rows: usize, menu: &Menu) -> usize {
+    (0..rows).filter(|row| !menu.is_heading(*row)).count()
+}
+
+/// The rows that the text above the list wants, with a blank one below it. 0 if there is none.
+fn intro_rows(menu: &Menu, body: Rect) -> usize {
+    match estimated_rows(menu.intro(), body) {
+        0 => 0,
+        rows => rows + 1,
+    }
 }
 
 fn draw_preview(lines: &[Line], painter: &mut Painter, area: Rect) {
