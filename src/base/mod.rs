@@ -2,6 +2,7 @@
 //!
 //! `files` and `git` ask the disk, and `parallel` starts threads. The rest work on text alone.
 
+pub mod alike;
 pub mod files;
 pub mod git;
 pub mod glob;

@@ -34,7 +34,7 @@ impl ScriptPermission {
     }
 }
 
-/// The policy for replaying the rules. Each script that may not run gets a note on stderr.
+/// The policy for replaying the rules. The scripts that may not run get a note on stderr.
 pub fn script_policy(
     rules: &[Arc<Rule>],
     permission: ScriptPermission,
@@ -47,6 +47,7 @@ pub fn script_policy(
     };
 
     let allows_all = permission == ScriptPermission::All || args.run_scripts;
+    let mut withheld = Vec::new();
     for rule in rules {
         let Some(handler) = rule.script() else {
             continue;
@@ -54,12 +55,10 @@ pub fn script_policy(
         if allows_all || consent::is_given(handler, places) {
             policy.allowed.push(handler.line());
         } else {
-            tell(&format!(
-                "note: the script of {} was not run; name the rule, or pass --run-scripts",
-                rule.id
-            ));
+            withheld.push(rule.id.as_str());
         }
     }
+    tell_of_withheld(&withheld);
 
     // A system that has no sandbox can still replay plain rules.
     if !policy.allowed.is_empty() {
@@ -67,6 +66,18 @@ pub fn script_policy(
         policy.sandbox = Some(sandbox(args, places)?);
     }
     Ok(policy)
+}
+
+fn tell_of_withheld(ids: &[&str]) {
+    let what = match ids {
+        [] => return,
+        [id] => format!("the script of {id} was not run; name the rule"),
+        _ => format!(
+            "the scripts of {} were not run; name the rules",
+            ids.join(", ")
+        ),
+    };
+    tell(&format!("note: {what}, or pass --run-scripts"));
 }
 
 fn sandbox(args: &ScriptArgs, places: &Places) -> Result<Sandbox> {

@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use super::args::SessionArgs;
 use super::ending::Ending;
 use super::output::tell;
+use crate::base::alike::AlikeNotes;
 use crate::base::words::count;
 use crate::places::Places;
 use crate::replay::{Loader, Recording};
@@ -19,7 +20,9 @@ use crate::workspace::Workspace;
 
 /// Quicker work shows no progress.
 const PROGRESS_AFTER: Duration = Duration::from_millis(400);
-const SKIPPED_LINES_SHOWN: usize = 5;
+/// How many of the files or lines that were skipped for one reason are named.
+const SKIPPED_FILES_NAMED: usize = 3;
+const SKIPPED_LINES_NAMED: usize = 1;
 
 /// Goes once through the sessions that the arguments choose, as `read_changed` does.
 pub fn read<T: Send>(
@@ -153,12 +156,8 @@ impl ReadingLog {
             bail!("{only}");
         }
 
-        for file in &files {
-            tell(&format!("warning: {file}"));
-        }
-        if !lines.is_empty() {
-            warn_of_skipped_lines(&lines);
-        }
+        warn_of_skipped(&files, "file", SKIPPED_FILES_NAMED);
+        warn_of_skipped(&lines, "line", SKIPPED_LINES_NAMED);
 
         ensure!(
             self.has_read_session || files.is_empty(),
@@ -169,10 +168,23 @@ impl ReadingLog {
     }
 }
 
-fn warn_of_skipped_lines(lines: &[&Skipped]) {
-    let number = count(lines.len(), "line");
-    tell(&format!("warning: skipped {number} that could not be read"));
-    for line in lines.iter().take(SKIPPED_LINES_SHOWN) {
-        tell(&format!("  {line}"));
+/// One line for each reason, with the first places.
+fn warn_of_skipped(all: &[&Skipped], noun: &str, most_named: usize) {
+    let mut notes = AlikeNotes::default();
+    for skipped in all {
+        let file = skipped.file.display();
+        match skipped.line {
+            Some(line) => notes.add(format!("{file}:{line}"), &skipped.why),
+            None => notes.add(file.to_string(), &skipped.why),
+        }
+    }
+
+    for group in notes.groups() {
+        let amount = count(group.subjects.len(), noun);
+        let places = group.first(most_named);
+        tell(&format!(
+            "warning: skipped {amount}: {places}: {}",
+            group.sentence
+        ));
     }
 }

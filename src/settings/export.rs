@@ -361,13 +361,21 @@ fn ensure_teammates_can_run(rule: &Rule) -> Result<()> {
 /// What the user should know about an export, though it does not stop it.
 fn warnings(rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
     let mut warnings = Vec::new();
-    for rule in rules {
-        if options.docs && rule.why.is_none() && rule.skill.is_none() {
-            warnings.push(format!(
-                "{} has no `why` and no `skill`, so there is nothing to document",
-                rule.id
-            ));
-        }
+    let undocumented: Vec<&str> = rules
+        .iter()
+        .filter(|rule| rule.why.is_none() && rule.skill.is_none())
+        .map(|rule| rule.id.as_str())
+        .collect();
+    if options.docs && !undocumented.is_empty() {
+        let verb = if undocumented.len() == 1 {
+            "has"
+        } else {
+            "have"
+        };
+        warnings.push(format!(
+            "{} {verb} no `why` and no `skill`, so there is nothing to document",
+            undocumented.join(", ")
+        ));
     }
 
     let needs_binary = rules.iter().any(|rule| rule.plain_script().is_none());

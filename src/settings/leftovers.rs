@@ -7,12 +7,13 @@ use super::lock::Lock;
 use super::plan::Plan;
 use super::scope::{Scope, ScopeFiles};
 use super::{live_command, recovery, register};
+use crate::base::alike::AlikeNotes;
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::EventKind;
 
-/// A sentence for each command that stays in the settings after the plan, in which `new` takes the
-/// place of `old`, and that has to do with dryhook without being its to change.
+/// Sentences on the commands that stay in the settings after the plan, in which `new` takes the
+/// place of `old`, and that have to do with dryhook without being its to change.
 pub fn in_settings(
     plan: &Plan,
     old: &Lock,
@@ -24,20 +25,26 @@ pub fn in_settings(
     let text = plan.text_after(&path)?.unwrap_or_default();
     let root: Value = serde_json::from_str(files::without_bom(&text)).unwrap_or_default();
 
-    let mut found = Vec::new();
+    let mut left = AlikeNotes::default();
     for kind in EventKind::ALL {
         for handler in register::handlers_on(&root, *kind) {
             if let Some(line) = live_command::line_of(handler)
                 && let Some(consequence) = consequence(handler, &line, old, new)
             {
-                let file = places.show(&path);
-                found.push(format!(
-                    "{file} still runs `{line}` on {kind}, {consequence}; take it out by hand"
-                ));
+                left.add(format!("`{line}` on {kind}"), consequence);
             }
         }
     }
-    Ok(found)
+
+    let file = places.show(&path);
+    let found = left.groups().iter().map(|group| {
+        let commands = group.all();
+        format!(
+            "{file} still runs {commands}, {}; take it out by hand",
+            group.sentence
+        )
+    });
+    Ok(found.collect())
 }
 
 fn consequence(handler: &Value, line: &str, old: &Lock, new: &Lock) -> Option<&'static str> {
@@ -62,7 +69,7 @@ fn runs_script_of(lock: &Lock, line: &str) -> bool {
     commands.any(|command| line.contains(command))
 }
 
-/// A sentence for each rule that leaves this scope, and that another one has too.
+/// A sentence for each other scope that has some of the rules that leave this one.
 pub fn in_other_scopes(old: &Lock, new: &Lock, scope: Scope, places: &Places) -> Vec<String> {
     let mut found = Vec::new();
     for files in ScopeFiles::of_client(places) {
@@ -72,11 +79,19 @@ pub fn in_other_scopes(old: &Lock, new: &Lock, scope: Scope, places: &Places) ->
         let Ok(Some(other)) = Lock::read(&files.lock) else {
             continue;
         };
-        for id in other.rules.iter().map(|locked| &locked.id) {
-            if old.get(id).is_some() && new.get(id).is_none() {
-                let name = files.scope.name();
-                found.push(format!("{id} is still installed in {name} scope"));
-            }
+        let ids: Vec<&str> = other
+            .rules
+            .iter()
+            .map(|locked| locked.id.as_str())
+            .filter(|id| old.get(id).is_some() && new.get(id).is_none())
+            .collect();
+        if !ids.is_empty() {
+            let verb = if ids.len() == 1 { "is" } else { "are" };
+            let name = files.scope.name();
+            found.push(format!(
+                "{} {verb} still installed in {name} scope",
+                ids.join(", ")
+            ));
         }
     }
     found

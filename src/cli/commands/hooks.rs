@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
+use crate::base::alike::AlikeNotes;
 use crate::cli::args::ReplayArgs;
 use crate::cli::output::tell;
 use crate::places::Places;
@@ -89,14 +90,19 @@ fn tell_what_is_left_out(files: &[Settings]) {
 /// The hooks in force that can be replayed. Each of the others is named on stderr, with why not.
 fn replayable(files: &[Settings], places: &Places) -> Vec<Arc<Rule>> {
     let mut rules = Vec::new();
+    let mut left_out = AlikeNotes::default();
     for hook in hooks::in_force(files) {
         match hook.obstacle() {
             None => rules.push(Arc::new(hook.rule(places))),
             Some(obstacle) => {
                 let id = hook.id(places);
-                tell(&format!("not replayed: {id} on {}: {obstacle}", hook.kind));
+                left_out.add(format!("{id} on {}", hook.kind), obstacle);
             }
         }
+    }
+
+    for group in left_out.groups() {
+        tell(&format!("not replayed: {}", group.line()));
     }
     rules
 }

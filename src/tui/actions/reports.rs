@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::rule_study::RuleStudy;
 use crate::author::respell;
+use crate::base::alike::AlikeNotes;
 use crate::report::{self, Line};
 use crate::review::drift::Drift;
 use crate::review::overlap;
@@ -12,6 +13,9 @@ use crate::tui::App;
 use crate::tui::overlay::{Choice, Overlay};
 use crate::tui::view::View;
 use crate::{live, styled};
+
+/// How many of the lines that one file lost for one reason are named.
+const SKIPPED_LINES_NAMED: usize = 8;
 
 /// Shows whether the rule also catches other ways to write the selected command.
 pub fn spellings(app: &mut App) -> Result<()> {
@@ -106,10 +110,22 @@ pub fn shadow_log(app: &mut App) -> Result<()> {
 /// Shows the lines of the transcripts that could not be read.
 pub fn skipped_lines(app: &mut App) -> Result<()> {
     let sessions = app.sessions().loaded().iter();
-    let lines: Vec<Line> = sessions
-        .flat_map(|loaded| &loaded.recording.session.skipped)
-        .map(|skipped| styled!(Plain => skipped.to_string()))
-        .collect();
+    let mut notes = AlikeNotes::default();
+    for skipped in sessions.flat_map(|loaded| &loaded.recording.session.skipped) {
+        let place = skipped
+            .line
+            .map_or("the whole file".into(), |line| format!("line {line}"));
+        notes.add(
+            place,
+            format!("{}: {}", skipped.file.display(), skipped.why),
+        );
+    }
+
+    let mut lines = Vec::new();
+    for group in notes.groups() {
+        let places = group.first(SKIPPED_LINES_NAMED);
+        lines.push(styled!(Plain => &group.sentence, Muted => format!("  {places}")));
+    }
     ensure!(!lines.is_empty(), "Every line could be read.");
     app.open_overlay(Overlay::text("Skipped: each cost only itself", lines));
     Ok(())
