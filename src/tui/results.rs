@@ -6,7 +6,7 @@
 use super::entry::Subject;
 use super::view::View;
 use crate::replay::check::TestResult;
-use crate::report;
+use crate::report::{self, Line};
 use crate::review::Tally;
 
 /// What a view says of one of its subjects, gathered from its lists.
@@ -41,8 +41,8 @@ impl<'a> RuleResults<'a> {
         self.tally.totals.firings() == 0 && self.firings_everywhere > 0
     }
 
-    /// What is odd about the totals, if anything is.
-    pub fn remark(&self) -> Option<String> {
-        report::replay::remark(self.tally, &self.subject.rule)
+    /// What stands out in the totals, if anything does.
+    pub fn remark(&self) -> Option<Line> {
+        report::replay::remark(self.tally, &self.subject.rule, self.tests).map(|note| note.line())
     }
 }

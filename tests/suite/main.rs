@@ -18,6 +18,7 @@ mod event_limits;
 mod export;
 mod gates;
 mod if_filters;
+mod learning;
 mod live;
 mod mishaps;
 mod obstacles;

@@ -11,6 +11,7 @@ use foldhash::HashSet;
 
 use super::hooks;
 use super::many_rules::ChosenRules;
+use crate::base::alike::AlikeNotes;
 use crate::base::words::{count, number};
 use crate::cli::args::{FailOn, ReplayArgs};
 use crate::cli::ending::Ending;
@@ -21,6 +22,7 @@ use crate::cli::sessions;
 use crate::protocol::EventKind;
 use crate::replay::check::run_tests;
 use crate::replay::{Firing, Recording, ScriptPolicy, Undecided};
+use crate::report::replay::TallyNote;
 use crate::report::{self, Line, Role};
 use crate::review::{Reviewed, Suspect, Tally};
 use crate::rule::Rule;
@@ -329,9 +331,12 @@ impl<'a> ReplaySummary<'a> {
         let calls = count(self.calls, "call");
         out.line(&styled!(Muted => format!("{rules} on {sessions}, {calls}")))?;
 
-        for summary in &self.rules {
-            out.lines(&summary.totals(workspace, policy))?;
-        }
+        let totals: Vec<RuleTotalsText> = self
+            .rules
+            .iter()
+            .map(|summary| summary.totals(workspace, policy))
+            .collect();
+        out.lines(&totals_lines(&totals))?;
         for summary in &self.rules {
             summary.print_firings(args, out)?;
         }
@@ -339,26 +344,59 @@ impl<'a> ReplaySummary<'a> {
     }
 }
 
+struct RuleTotalsText<'a> {
+    id: &'a str,
+    line: Line,
+    notes: Vec<TallyNote>,
+}
+
+/// Each rule's line with its own notes, and then once each note that several rules share.
+fn totals_lines(totals: &[RuleTotalsText]) -> Vec<Line> {
+    let mut alike = AlikeNotes::default();
+    for rule in totals {
+        for note in &rule.notes {
+            alike.add(rule.id, &note.in_general);
+        }
+    }
+
+    let mut lines = Vec::new();
+    for rule in totals {
+        lines.push(rule.line.clone());
+        let own = rule
+            .notes
+            .iter()
+            .filter(|note| !alike.is_shared(&note.in_general));
+        lines.extend(own.map(|note| styled!(Plain => "  ").then(note.line())));
+    }
+    for group in alike
+        .groups()
+        .iter()
+        .filter(|group| group.subjects.len() > 1)
+    {
+        lines.push(styled!(Muted => format!("for each of {}", group.line())));
+    }
+    lines
+}
+
 impl ReplayedRuleSummary<'_> {
     /// The rule's counts and the result of its tests, which this runs, and any notes on them.
-    fn totals(&self, workspace: &Workspace, policy: &ScriptPolicy) -> Vec<Line> {
+    fn totals(&self, workspace: &Workspace, policy: &ScriptPolicy) -> RuleTotalsText<'_> {
         let rule = self.rule;
+        let results = run_tests(rule, workspace.wrappers(), policy);
         let mut line = styled!(Strong => format!("{:<28} ", rule.id))
             .then(report::replay::tally_line(&self.tally));
         if !rule.tests.is_empty() {
-            let results = run_tests(rule, workspace.wrappers(), policy);
             line.add(Role::Plain, "  ");
             line = line.then(report::replay::tests(rule, &results));
         }
 
-        let mut lines = vec![line];
-        if let Some(remark) = report::replay::remark(&self.tally, rule) {
-            lines.push(styled!(Muted => format!("  {remark}")));
+        let mut notes = Vec::from_iter(report::replay::remark(&self.tally, rule, &results));
+        notes.extend(report::replay::tally_caveats(&self.tally, rule));
+        RuleTotalsText {
+            id: &rule.id,
+            line,
+            notes,
         }
-        for caveat in report::replay::tally_caveats(&self.tally, rule) {
-            lines.push(styled!(Muted => format!("  {caveat}")));
-        }
-        lines
     }
 
     fn print_firings(&self, args: &ReplayArgs, out: &mut Output) -> io::Result<()> {

@@ -12,6 +12,7 @@ use crate::cli::rows::TestRow;
 use crate::places::Places;
 use crate::replay::ScriptPolicy;
 use crate::replay::check::{TestResult, run_tests};
+use crate::report::replay::RuleWarnings;
 use crate::report::{self, Line};
 use crate::rule::Rule;
 use crate::rule::drafts::Draft;
@@ -52,6 +53,7 @@ pub fn run_and_print(
 ) -> Result<Ending> {
     let mut out = Output::new();
     let mut ending = Ending::Fine;
+    let mut warnings = RuleWarnings::default();
 
     for (draft, rule) in drafts.iter().zip(rules) {
         let results = run_tests(rule, workspace.wrappers(), policy);
@@ -60,7 +62,10 @@ pub fn run_and_print(
         }
 
         match format {
-            OutputFormat::Text => out.lines(&lines(draft, rule, &results, workspace.places()))?,
+            OutputFormat::Text => {
+                out.lines(&lines(draft, rule, &results, workspace.places()))?;
+                warnings.add(rule, &workspace.places().show(&draft.path), &draft.text);
+            }
             OutputFormat::Json => {
                 for (test, result) in rule.tests.iter().zip(results) {
                     out.json(&TestRow::new(draft, rule, test, result))?;
@@ -69,17 +74,18 @@ pub fn run_and_print(
         }
     }
 
+    out.lines(&warnings.lines())?;
     out.flush()?;
     Ok(ending)
 }
 
-/// How many of the rule's tests pass, and under that what is wrong.
+/// How many of the rule's tests pass, and under that those that fail.
 fn lines(draft: &Draft, rule: &Rule, results: &[TestResult], places: &Places) -> Vec<Line> {
     let id = styled!(Strong => format!("{:<28} ", rule.id));
     let mut lines = vec![id.then(report::replay::tests(rule, results))];
 
     let file = places.show(&draft.path);
-    lines.extend(report::replay::test_troubles(
+    lines.extend(report::replay::test_failures(
         rule,
         results,
         &file,

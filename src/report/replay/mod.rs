@@ -6,6 +6,6 @@ mod test_results;
 mod verdicts;
 
 pub use steps::{actor, matched_start, matched_step, numbered_step, place, step};
-pub use tally::{caveats, remark, tally_caveats, tally_line};
-pub use test_results::{test_troubles, tests};
+pub use tally::{TallyNote, can_fire, caveats, remark, tally_caveats, tally_line};
+pub use test_results::{RuleWarnings, test_failures, tests};
 pub use verdicts::{blocks_in_a_row, glyph, verdict};

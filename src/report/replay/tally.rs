@@ -4,9 +4,11 @@ use super::verdicts::glyph;
 use crate::base::words::{count, number};
 use crate::protocol::EventKind;
 use crate::replay::NoVerdict;
+use crate::replay::check::TestResult;
 use crate::report::{Line, Role};
 use crate::review::Tally;
 use crate::rule::{ConditionKey, Rule};
+use crate::styled;
 
 /// Fewer events than this say nothing about whether a rule fires on everything.
 const MANY_EVENTS: usize = 5;
@@ -53,17 +55,106 @@ pub fn tally_line(tally: &Tally) -> Line {
     line
 }
 
-/// What stands out, if anything: the rule fires on everything, or it never fires, and why.
-pub fn remark(tally: &Tally, rule: &Rule) -> Option<String> {
+/// Something that a reader should know about a rule's totals.
+pub struct TallyNote {
+    /// `Warn` if the rule may be at fault, or its totals incomplete.
+    pub role: Role,
+    pub text: String,
+    /// The same without this rule's particulars, to be said once of all the rules that share it.
+    pub in_general: String,
+}
+
+impl TallyNote {
+    fn new(role: Role, text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self {
+            role,
+            in_general: text.clone(),
+            text,
+        }
+    }
+
+    fn in_general(mut self, text: impl Into<String>) -> Self {
+        self.in_general = text.into();
+        self
+    }
+
+    fn because(mut self, cause: &str) -> Self {
+        self.text += &format!(" ({cause})");
+        self
+    }
+
+    pub fn line(&self) -> Line {
+        styled!(self.role => &self.text)
+    }
+}
+
+/// What stands out, if anything: the rule fires on everything, or on nothing. `tests` has the
+/// result of each of its tests.
+pub fn remark(tally: &Tally, rule: &Rule, tests: &[TestResult]) -> Option<TallyNote> {
     if fires_on_everything(tally, rule) {
         let events = count(tally.totals.asked(), "event");
-        return Some(format!("it fires on every one of {events}"));
+        let note = TallyNote::new(Role::Warn, format!("it fires on every one of {events}"));
+        return Some(note.in_general("fires on every event"));
     }
     // On an event with no verdict, it might have fired.
     if tally.totals.firings() > 0 || !tally.totals.undecided.is_empty() {
         return None;
     }
-    Some(format!("it never fires: {}", why_never(tally, rule)))
+    Some(remark_on_silence(tally, rule, tests))
+}
+
+/// Whether one of the rule's tests shows it firing.
+pub fn can_fire(rule: &Rule, tests: &[TestResult]) -> bool {
+    has_firing_test(rule, tests, TestResult::Passed)
+}
+
+fn has_firing_test(rule: &Rule, tests: &[TestResult], wanted: TestResult) -> bool {
+    let mut results = rule.tests.iter().zip(tests);
+    results.any(|(test, result)| test.expects_firing && *result == wanted)
+}
+
+/// A rule that nobody broke is as silent as a broken one, and only its tests tell them apart. One
+/// whose conditions provably never hold is refused when it is read, and does not come here.
+fn remark_on_silence(tally: &Tally, rule: &Rule, tests: &[TestResult]) -> TallyNote {
+    let is_proven = can_fire(rule, tests);
+    if !is_proven && has_firing_test(rule, tests, TestResult::Failed) {
+        let note = TallyNote::new(
+            Role::Warn,
+            "it fires neither here nor where its tests expect it to",
+        );
+        return note.because(&why_silent(tally, rule));
+    }
+    if !rule.events.iter().any(|kind| kind.is_replayed()) {
+        let text = format!(
+            "nothing to replay: transcripts do not record {}",
+            events_of(rule)
+        );
+        return TallyNote::new(Role::Muted, text);
+    }
+    if !is_proven && let Some(warning) = rule.warnings.first() {
+        let text = format!(
+            "no firing here, and it has a warning: {}",
+            warning.sentence()
+        );
+        return TallyNote::new(Role::Warn, text);
+    }
+    if tally.totals.asked() == 0 {
+        let note = TallyNote::new(
+            Role::Muted,
+            "nothing to judge: no event of its kind was recorded",
+        );
+        return note.because(&events_of(rule));
+    }
+
+    let text = if is_proven {
+        "nothing here sets it off; a test shows that it can fire"
+    } else if rule.script().is_some() && rule.tests.is_empty() {
+        "nothing here sets it off"
+    } else {
+        "nothing here sets it off; add a test to see that it can fire"
+    };
+    TallyNote::new(Role::Muted, text).because(&why_silent(tally, rule))
 }
 
 /// Whether a rule that is meant to pick among its events picks them all.
@@ -73,7 +164,7 @@ fn fires_on_everything(tally: &Tally, rule: &Rule) -> bool {
     is_selective && asked >= MANY_EVENTS && tally.totals.firings() == asked
 }
 
-fn why_never(tally: &Tally, rule: &Rule) -> String {
+fn why_silent(tally: &Tally, rule: &Rule) -> String {
     if tally.totals.asked() == 0 {
         return format!("there is no {} here", events_of(rule));
     }
@@ -97,28 +188,25 @@ fn why_never(tally: &Tally, rule: &Rule) -> String {
 }
 
 /// What replay could not know: about these recordings, and about the rule in general.
-pub fn tally_caveats(tally: &Tally, rule: &Rule) -> Vec<String> {
+pub fn tally_caveats(tally: &Tally, rule: &Rule) -> Vec<TallyNote> {
     let mut notes = Vec::new();
     for (&why, &events) in &tally.totals.undecided {
         let reason = why.reason();
-        match why {
+        let (noun, fate) = match why {
             NoVerdict::Unknown(unknown) if unknown.is_known_live() => {
-                notes.push(format!("{} unknown: {reason}", count(events, "event")));
+                ("event", format!("unknown: {reason}"))
             }
-            NoVerdict::Unknown(_) => {
-                notes.push(format!(
-                    "{} passed because {reason}",
-                    count(events, "event")
-                ));
-            }
-            NoVerdict::NotEnforced => notes.push(format!(
-                "{} not enforced: {reason}; export offers a way to reach such sessions",
-                count(events, "firing")
-            )),
-            NoVerdict::NotRun => {}
-        }
+            NoVerdict::Unknown(_) => ("event", format!("passed because {reason}")),
+            NoVerdict::NotEnforced => (
+                "firing",
+                format!("not enforced: {reason}; export offers a way to reach such sessions"),
+            ),
+            NoVerdict::NotRun => continue,
+        };
+        let note = TallyNote::new(Role::Warn, format!("{} {fate}", count(events, noun)));
+        notes.push(note.in_general(format!("{noun}s {fate}")));
     }
-    notes.extend(caveats(rule).map(String::from));
+    notes.extend(caveats(rule).map(|caveat| TallyNote::new(Role::Muted, caveat)));
     notes
 }
 

@@ -8,6 +8,7 @@
 //! succeeds.
 
 use crate::author::marks::Score;
+use crate::base::alike::AlikeNotes;
 use crate::base::{files, words};
 use crate::replay::check::TestResult;
 use crate::report::{Line, Role};
@@ -60,35 +61,54 @@ fn number_of(wanted: TestResult, results: &[TestResult]) -> usize {
     results.iter().filter(|result| **result == wanted).count()
 }
 
-/// A line for each test that fails, for an expectation that no test has, and for each warning
-/// about the rule. `file` and `text` are the name and the content of the rule's file.
-pub fn test_troubles(rule: &Rule, results: &[TestResult], file: &str, text: &str) -> Vec<Line> {
-    let mut lines = Vec::new();
-    for (test, result) in rule.tests.iter().zip(results) {
-        if *result == TestResult::Failed {
-            lines.push(failure(test, file, text));
-        }
-        if test.has_malformed_id {
+/// A line for each test that fails. `file` and `text` are the name and the content of the rule's
+/// file.
+pub fn test_failures(rule: &Rule, results: &[TestResult], file: &str, text: &str) -> Vec<Line> {
+    let tests = rule.tests.iter().zip(results);
+    tests
+        .filter(|(_, result)| **result == TestResult::Failed)
+        .map(|(test, _)| failure(test, file, text))
+        .collect()
+}
+
+/// The warnings about some rules and their tests.
+#[derive(Default)]
+pub struct RuleWarnings(AlikeNotes);
+
+impl RuleWarnings {
+    /// `file` and `text` are the name and the content of the rule's file.
+    pub fn add(&mut self, rule: &Rule, file: &str, text: &str) {
+        for test in rule.tests.iter().filter(|test| test.has_malformed_id) {
             let line = files::position(text, test.span.start).line;
-            lines.push(warning(format!(
-                "{file}:{line}: this `id` is not hexadecimal, so the test marks no event"
-            )));
+            let sentence = "this `id` is not hexadecimal, so the test marks no event";
+            self.0.add(format!("{file}:{line}"), sentence);
+        }
+
+        // If all tests expect the same, a rule that always fires, or never does, satisfies them.
+        if rule.tests.is_empty() {
+            self.0.add(&rule.id, "there is no test");
+        } else if !rule.tests.iter().any(|test| test.expects_firing) {
+            self.0
+                .add(&rule.id, "there is no test that expects it to fire");
+        } else if rule.tests.iter().all(|test| test.expects_firing) {
+            self.0
+                .add(&rule.id, "there is no test that expects it to pass");
+        }
+
+        for problem in &rule.warnings {
+            let files::TextPosition { line, column } = files::position(text, problem.span.start);
+            self.0
+                .add(format!("{file}:{line}:{column}"), problem.sentence());
         }
     }
 
-    // If all tests expect the same, a rule that always fires, or never does, satisfies them too.
-    let id = &rule.id;
-    if !rule.tests.iter().any(|test| test.expects_firing) {
-        lines.push(warning(format!("{id} has no test that expects it to fire")));
+    /// One for each kind of warning.
+    pub fn lines(&self) -> Vec<Line> {
+        let groups = self.0.groups().iter();
+        groups
+            .map(|group| styled!(Warn => "warning: ", Plain => group.line()))
+            .collect()
     }
-    if rule.tests.iter().all(|test| test.expects_firing) {
-        lines.push(warning(format!("{id} has no test that expects it to pass")));
-    }
-
-    for problem in &rule.warnings {
-        lines.push(warning(problem.located(file, text)));
-    }
-    lines
 }
 
 fn failure(test: &Test, file: &str, text: &str) -> Line {
@@ -103,10 +123,6 @@ fn failure(test: &Test, file: &str, text: &str) -> Line {
         Muted => format!("{file}:{line}: "),
         Plain => format!("{what}: {}", words::brief(&test.title(), 70)),
     )
-}
-
-fn warning(text: String) -> Line {
-    styled!(Warn => "  warning: ", Plain => text)
 }
 
 #[cfg(test)]

@@ -56,7 +56,7 @@ pub fn fix(fix: &Fix) -> Line {
         Muted => " ",
         Removed => signed_count('-', fix.released.len(), "released"),
         Added => signed_count('+', fix.caught.len(), "caught"),
-        Warn => if fix.silences { "  and it never fires" } else { "" },
+        Warn => if fix.silences { "  and no firing is left" } else { "" },
     )
 }
 

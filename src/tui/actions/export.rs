@@ -166,6 +166,7 @@ impl ExportOffer {
     /// Runs every rule's tests, and adds the results to `lines`. Fails if a test does.
     fn test(&self, lines: &mut Vec<Line>) -> Result<()> {
         let mut all_pass = true;
+        let mut warnings = report::replay::RuleWarnings::default();
         for RuleToExport { draft, subject, .. } in &self.rules {
             let rule = &subject.rule;
             let results = run_tests(rule, self.workspace.wrappers(), &self.policy);
@@ -174,13 +175,15 @@ impl ExportOffer {
             let name = styled!(Strong => format!("{}  ", draft.id));
             lines.push(name.then(report::replay::tests(rule, &results)));
             let file = format!("{}.toml", draft.id);
-            lines.extend(report::replay::test_troubles(
+            lines.extend(report::replay::test_failures(
                 rule,
                 &results,
                 &file,
                 &draft.text,
             ));
+            warnings.add(rule, &file, &draft.text);
         }
+        lines.extend(warnings.lines());
         ensure!(
             all_pass,
             "A test fails, so nothing can be exported. F proposes fixes."

@@ -87,7 +87,11 @@ pub fn list_groups(app: &mut App) -> Result<()> {
             .map(|group| group_item(Arc::new(group), study.clone(), &replay.recordings))
             .collect();
         let title = format!("Firings of {} in all sessions", study.rule().id);
-        Ok(Overlay::menu(title, "The rule never fires.", items))
+        Ok(Overlay::menu(
+            title,
+            "Nothing in these sessions sets the rule off.",
+            items,
+        ))
     });
     Ok(())
 }

@@ -83,11 +83,11 @@ fn list_item(app: &App, index: usize, entry: &RuleEntry) -> MenuItem {
 
 fn tests_and_notes(rule: &Rule, results: &RuleResults) -> Vec<Line> {
     let mut lines = vec![report::replay::tests(rule, results.tests)];
-    if let Some(remark) = report::replay::remark(results.tally, rule) {
-        lines.push(styled!(Warn => remark));
+    if let Some(remark) = results.remark() {
+        lines.push(remark);
     }
     for caveat in report::replay::tally_caveats(results.tally, rule) {
-        lines.push(styled!(Warn => caveat));
+        lines.push(caveat.line());
     }
     lines
 }

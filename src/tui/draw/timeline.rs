@@ -161,7 +161,7 @@ fn why_no_rows(app: &App) -> Vec<Line> {
     if view.request.shown == ShownRows::Firings
         && let Some(remark) = RuleResults::of_current(view).and_then(|results| results.remark())
     {
-        lines.push(styled!(Warn => remark));
+        lines.push(remark);
     }
     lines.push(styled!(Accent => "Esc", Muted => " shows every row again."));
     lines

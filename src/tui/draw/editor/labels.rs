@@ -6,7 +6,7 @@
 use crate::base::files;
 use crate::base::words::number;
 use crate::replay::check::TestResult;
-use crate::report::{Line, Role};
+use crate::report::{self, Line, Role};
 use crate::rule::Problem;
 use crate::styled;
 use crate::tui::App;
@@ -134,9 +134,9 @@ fn notes_on_results(app: &App, results: &RuleResults) -> Vec<Line> {
     if let Some(mut remark) = results.remark() {
         if app.view().request.session.is_some() && results.fires_only_elsewhere() {
             let elsewhere = number(results.firings_everywhere);
-            remark = format!("no firing here, {elsewhere} in other sessions (A)");
+            remark = styled!(Muted => format!("no firing here, {elsewhere} in other sessions (A)"));
         }
-        notes.push(styled!(Warn => remark));
+        notes.push(remark);
     }
     if results.tally.totals.not_run() > 0 && !app.scripts().is_running() {
         notes.push(styled!(
@@ -177,10 +177,11 @@ pub fn margin_notes(view: &View, entry: &RuleEntry, buffer: &Buffer) -> Vec<Marg
         return Vec::new();
     }
 
+    // A condition that leaves nothing is no fault in a rule that its tests show firing.
+    let is_unproven = entry.problem().is_none() && !report::replay::can_fire(rule, results.tests);
     let mut notes = Vec::new();
     for (stage, left) in rule.stages.iter().zip(results.tally.totals.left) {
-        let leaves_nothing = left == 0 && entry.problem().is_none();
-        let role = if leaves_nothing {
+        let role = if left == 0 && is_unproven {
             Role::Warn
         } else {
             Role::Muted
