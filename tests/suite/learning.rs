@@ -64,6 +64,9 @@ fn what_several_rules_share_is_said_once() {
 
     let replay = scratch.run("replay s.jsonl").says("a, b, c: nothing here");
     assert_eq!(times(&replay, "sets it off"), 1);
+    scratch
+        .run("drift s.jsonl")
+        .says("a, b, c: no firing to chart");
     let export = scratch
         .run("export --docs --dry-run")
         .says("a, b, c have no `why`");

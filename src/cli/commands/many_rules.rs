@@ -16,6 +16,7 @@ use crate::report;
 use crate::review::drift::Drift;
 use crate::review::{self, Reviewed};
 use crate::rule::Rule;
+use crate::styled;
 use crate::workspace::Workspace;
 
 /// The rules that a command replays, and which of their scripts may run.
@@ -82,8 +83,11 @@ pub fn drift(workspace: &Workspace, args: &ManyRulesArgs) -> Result<Ending> {
     })?;
 
     let mut out = Output::new();
+    let mut silent = Vec::new();
     for (rule, drift) in chosen.rules.iter().zip(&drifts) {
+        let is_silent = drift.0.iter().all(|band| band.firings == 0);
         match args.listing.format() {
+            OutputFormat::Text if is_silent => silent.push(rule.id.as_str()),
             OutputFormat::Text => {
                 out.lines(&report::review::drift(rule, drift))?;
                 out.blank_line()?;
@@ -94,6 +98,10 @@ pub fn drift(workspace: &Workspace, args: &ManyRulesArgs) -> Result<Ending> {
                 }
             }
         }
+    }
+    if !silent.is_empty() {
+        let ids = silent.join(", ");
+        out.line(&styled!(Muted => format!("{ids}: no firing to chart")))?;
     }
     Ok(ending)
 }
