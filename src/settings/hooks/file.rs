@@ -294,6 +294,7 @@ impl SettingsReader<'_> {
             matcher_line: group.matcher_line,
             handler_type: accepted.handler_type,
             handler: accepted.handler,
+            status_message: entry["statusMessage"].as_str().map(String::from),
         });
     }
 

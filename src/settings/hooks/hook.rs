@@ -25,12 +25,19 @@ pub struct InstalledHook {
     pub matcher_line: usize,
     pub handler_type: HandlerType,
     pub handler: Handler,
+    /// Its `statusMessage`, which transcripts record in place of its command.
+    pub status_message: Option<String>,
 }
 
 impl InstalledHook {
     /// Whether it is dryhook's live hook.
     pub fn is_own(&self) -> bool {
         live_command::is_own(&self.handler.command)
+    }
+
+    /// Whether a run that is recorded under this name may be one of its own.
+    pub fn is_recorded_as(&self, name: &str) -> bool {
+        self.status_message.as_deref() == Some(name) || self.handler.line() == name
     }
 
     /// Why it cannot be replayed, if it cannot.

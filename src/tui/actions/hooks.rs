@@ -43,8 +43,9 @@ pub fn replay_recorded(app: &mut App, key: &HookKey) -> Result<()> {
         None => {
             let found = hooks::in_force(&hooks::installed(app.places())?);
             let hook = found.iter().find(|hook| {
+                let name = key.command.as_deref();
                 *key.event == *hook.kind.name()
-                    && key.command.as_deref() == Some(&hook.handler.line())
+                    && name.is_some_and(|name| hook.is_recorded_as(name))
             });
             let id = hook.context(NOT_INSTALLED)?.id(app.places());
             app.add_hooks(found)?;
