@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Error, Result, ensure};
 
 use super::installed::unregistered_locks;
-use super::respond;
+use super::{heard, respond};
 use crate::base::{files, json, words};
 use crate::places::Places;
 use crate::protocol::EventKind;
@@ -54,12 +54,14 @@ fn serve() -> Result<()> {
     };
 
     let kind = event.kind;
+    let session = event.context.session_id.clone();
     let (mut answer, mut troubles) = respond(event, text, &places);
     // While another scope works, one that does not is worth a message in each session, not call.
     if kind == EventKind::SessionStart {
         let mut unregistered = unregistered_locks(&places);
         unregistered.retain(|trouble| !troubles.contains(trouble));
         troubles.append(&mut unregistered);
+        heard::delete_old(&places);
     }
     if !troubles.is_empty() {
         // Next to JSON, Claude Code shows no error, so there the trouble goes into the JSON.
@@ -68,6 +70,7 @@ fn serve() -> Result<()> {
         answer.notices.push(format!("dryhook: {troubles}"));
     }
 
+    heard::mark(&session, &places);
     let mut stdout = io::stdout();
     stdout.write_all(answer.to_output(kind).stdout.as_bytes())?;
     Ok(stdout.flush()?)

@@ -92,7 +92,11 @@ impl Store {
 
 /// Deletes the states of sessions that have long been quiet.
 pub fn delete_old(places: &Places) {
-    for path in files::entries(&folder(places)) {
+    delete_old_in(&folder(places));
+}
+
+pub fn delete_old_in(folder: &Path) {
+    for path in files::entries(folder) {
         let written = path.metadata().and_then(|file| file.modified());
         if written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP)) {
             // Another hook may have been quicker.
