@@ -32,7 +32,8 @@ impl OwnRules {
     }
 }
 
-fn has_spoken(rule: &Rule, run: &HookRun) -> bool {
+/// Whether the run holds a firing of the rule.
+pub(super) fn has_spoken(rule: &Rule, run: &HookRun) -> bool {
     if !run.kind().is_some_and(|kind| rule.events.contains(&kind)) {
         return false;
     }

@@ -9,12 +9,14 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::activity::status::{Cause, Disagreement, Proof, RuleStatus, SessionStatus};
 use crate::activity::{OwnRules, Sequel};
 use crate::author::fixes::Fix;
 use crate::author::respell::Spelling;
 use crate::author::suggest::Suggestion;
 use crate::base::{files, json, words};
 use crate::live::shadow::ShadowEntry;
+use crate::places::Places;
 use crate::protocol::Call;
 use crate::replay::Undecided;
 use crate::replay::check::TestResult;
@@ -104,6 +106,88 @@ impl<'a> HookRunRow<'a> {
             file: recording.session.file_at(run.origin).to_string_lossy(),
             line: run.origin.line,
         })
+    }
+}
+
+/// A row of `status`.
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum StatusRow<'a> {
+    Rule {
+        rule: &'a str,
+        scope: &'static str,
+        state: &'static str,
+        draft: &'static str,
+        since: String,
+    },
+    Obstacle {
+        message: String,
+    },
+    Session {
+        session: &'a str,
+        file: Cow<'a, str>,
+        hook: &'static str,
+        evidence: Option<&'static str>,
+        cause: Option<&'static str>,
+        message: Option<String>,
+        errors: usize,
+        agreed: usize,
+        disagreed: usize,
+        unchecked: usize,
+    },
+    Disagreement {
+        only: &'static str,
+        rule: &'a str,
+        verdict: &'static str,
+        event: &'static str,
+        tool_use_id: Option<&'a str>,
+        about: &'a str,
+        session: &'a str,
+        file: &'a str,
+        line: u32,
+    },
+}
+
+impl<'a> StatusRow<'a> {
+    pub fn rule(status: &'a RuleStatus) -> Self {
+        let since = jiff::Timestamp::from_millisecond(status.since).unwrap_or_default();
+        Self::Rule {
+            rule: &status.rule.id,
+            scope: status.scope.name(),
+            state: status.mode.name(),
+            draft: status.draft.name(),
+            since: since.to_string(),
+        }
+    }
+
+    pub fn session(status: &'a SessionStatus, places: &Places) -> Self {
+        let cause = status.cause.as_ref();
+        Self::Session {
+            session: &status.id,
+            file: status.file.to_string_lossy(),
+            hook: status.hearing.name(),
+            evidence: status.proof.map(Proof::name),
+            cause: cause.map(Cause::name),
+            message: cause.map(|cause| crate::report::status::cause_text(cause, places)),
+            errors: status.failures.len(),
+            agreed: status.comparison.agreed,
+            disagreed: status.comparison.disagreements.len(),
+            unchecked: status.comparison.unchecked,
+        }
+    }
+
+    pub fn disagreement(session: &'a SessionStatus, one: &'a Disagreement) -> Self {
+        Self::Disagreement {
+            only: one.side.name(),
+            rule: &one.rule,
+            verdict: one.verdict.name(),
+            event: one.event.name(),
+            tool_use_id: one.call_id.as_deref(),
+            about: &one.about,
+            session: &session.id,
+            file: &one.file,
+            line: one.line,
+        }
     }
 }
 

@@ -9,6 +9,7 @@ pub mod findings;
 mod job;
 pub mod replay;
 pub mod review;
+pub mod status;
 pub mod story;
 mod text;
 pub mod why;

@@ -35,6 +35,11 @@ pub fn for_event(kind: EventKind) -> &'static str {
     }
 }
 
+/// Whether a hook's message is the one that the registered command gives without the binary.
+pub fn is_missing_notice(message: &str) -> bool {
+    message.contains("dryhook is not installed, so the rules")
+}
+
 /// Whether the command is one that export may replace as it sees fit.
 pub fn is_standard(command: &str) -> bool {
     [HOOK, HOOK_AT_START, BARE_HOOK].contains(&command)

@@ -54,6 +54,7 @@ pub use export::ScopedRule;
 pub use finding::{Finding, FindingCode, Severity};
 pub use live_command::is_registered;
 pub use lock::{Lock, LockedRule};
+pub use obstacles::{find as find_obstacles, in_session as find_obstacles_in_session};
 pub use plan::{ClientNeed, FileChange, Plan};
 pub use reach::Reach;
 pub use registration::Subfolders;

@@ -1,11 +1,13 @@
 //! What would keep exported rules from ever running: a settings file that Claude Code drops, or
 //! hooks that are switched off.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::finding::Finding;
 use super::hooks::Settings;
-use super::scope::Scope;
+use super::scope::{Scope, ScopeFiles};
 use super::switched_off;
 use crate::places::Places;
 
@@ -20,14 +22,24 @@ pub fn find(scope: Scope, places: &Places) -> Result<Vec<Finding>> {
     Ok(found)
 }
 
+/// Those that keep the hooks of these settings from a session that begins in `places.project`.
+pub fn in_session(files: &ScopeFiles, places: &Places) -> Result<Vec<Finding>> {
+    let mut found = dropping(&files.settings)?;
+    found.extend(switched_off::in_project(places)?);
+    Ok(found)
+}
+
 /// Those that lie in the shape of the scope's own settings.
 pub fn in_file(scope: Scope, places: &Places) -> Result<Vec<Finding>> {
-    let file = scope.files(places).settings;
+    dropping(&scope.files(places).settings)
+}
+
+fn dropping(file: &Path) -> Result<Vec<Finding>> {
     if !file.exists() {
         return Ok(Vec::new());
     }
 
-    let mut findings = Settings::read(&file)?.findings;
+    let mut findings = Settings::read(file)?.findings;
     findings.retain(|finding| finding.code.drops_file());
     findings.sort_by_key(|finding| finding.line);
     Ok(findings)

@@ -99,6 +99,14 @@ impl Rig {
         }
         let counts = counts.join(" ");
         ensure!(counts == expected, "expected {expected}\n     got {counts}");
+        self.status_finds_no_fault()
+    }
+
+    /// Where the live hook and replay agree, `status` must see that from the transcripts alone.
+    fn status_finds_no_fault(&self) -> Result<()> {
+        for row in self.rows("status --all --json")? {
+            ensure!(row["type"] != "disagreement", "status sees {row}");
+        }
         Ok(())
     }
 

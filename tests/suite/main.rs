@@ -28,6 +28,7 @@ mod replies;
 mod review;
 mod rules;
 mod scripts;
+mod status;
 mod stored;
 mod transcripts;
 mod tui;

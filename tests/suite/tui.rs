@@ -9,6 +9,7 @@ mod privacy;
 mod screens;
 mod scripts;
 mod sessions;
+mod status;
 mod story;
 mod terminal;
 mod wrappers;

@@ -18,7 +18,7 @@ const COMMAND_GROUPS: &[(UserJob, &[&str])] = &[
         ],
     ),
     (UserJob::Export, &["export", "remove", "off", "on"]),
-    (UserJob::Check, &["doctor", "shadow"]),
+    (UserJob::Check, &["status", "doctor", "shadow"]),
     (UserJob::Other, &["hook", "completions", "man", "schema"]),
 ];
 

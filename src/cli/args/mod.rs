@@ -56,6 +56,8 @@ pub enum CliCommand {
     Test(TestArgs),
     /// Install rules in settings.json
     Export(ExportArgs),
+    /// List the installed rules, and check that they ran in your sessions
+    Status(ListingArgs),
     /// Uninstall rules
     Remove(RemoveArgs),
     /// Switch a rule off for yourself, wherever it is installed

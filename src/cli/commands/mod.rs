@@ -14,6 +14,7 @@ mod one_rule;
 mod probe;
 mod reference;
 mod replay;
+mod status;
 mod suggest;
 mod test;
 mod tui;
@@ -49,6 +50,7 @@ pub fn run(cli: Cli) -> Result<Ending> {
         CliCommand::Calls(args) => list::calls(&Workspace::here()?, &args),
         CliCommand::Payloads(args) => list::payloads(&Workspace::here()?, &args),
         CliCommand::Activity(args) => activity::activity(&Workspace::here()?, &args),
+        CliCommand::Status(args) => status::status(&Workspace::here()?, &args),
         CliCommand::Replay(args) => replay::replay(&Workspace::here()?, &args),
         CliCommand::Diff(args) => diff::diff(&Workspace::here()?, &args),
         CliCommand::New(args) => new::new(&Workspace::here()?, &args),
@@ -101,6 +103,7 @@ fn changes_or_checks(command: &CliCommand) -> bool {
                 | CliCommand::Groups(_)
                 | CliCommand::Fixes(_)
                 | CliCommand::Suggest(_)
+                | CliCommand::Status(_)
                 | CliCommand::Doctor(_)
         ),
     }

@@ -18,6 +18,7 @@ pub mod reports;
 pub mod rules;
 pub mod scripts;
 pub mod sessions;
+pub mod status;
 pub mod story;
 
 mod preview;

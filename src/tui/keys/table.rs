@@ -6,7 +6,7 @@ use super::{Binding, bind, help};
 use crate::report::UserJob;
 use crate::tui::actions::{
     activity, copy, display, drafts, edit, export, fixes, hooks, marks, navigate, quit, reports,
-    rules, scripts, sessions, story,
+    rules, scripts, sessions, status, story,
 };
 use crate::tui::layout::Pane;
 use crate::tui::state::Direction::{Backward, Forward};
@@ -333,6 +333,12 @@ const EXPORT: &[Binding] = &[
 ];
 
 const CHECK: &[Binding] = &[
+    bind(
+        "V",
+        Browsing,
+        "status: what is installed, and whether it ran",
+        status::open,
+    ),
     bind(
         "D",
         Browsing,

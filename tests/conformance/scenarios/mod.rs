@@ -9,6 +9,7 @@ mod handlers;
 mod installation;
 mod memory;
 mod settings;
+mod status;
 
 use crate::rig::Scenario;
 
@@ -47,5 +48,8 @@ pub const ALL: &[Scenario] = &[
     Scenario::new("rewrite-still-asks", effects::rewrite_still_asks),
     Scenario::new("old-client", installation::old_client),
     Scenario::new("script-rules", effects::script_rules),
+    Scenario::new("status-healthy", status::healthy),
+    Scenario::new("status-settings", status::silenced_by_settings),
+    Scenario::new("status-launch", status::silenced_at_launch),
     Scenario::new("shadow", effects::shadow),
 ];
