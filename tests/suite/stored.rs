@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::scratch::{LOCK, Ran, SETTINGS, Scratch};
 use crate::{files_below, in_repository, scratch};
 
-/// Every stored mark: its rule, and the event of the bundled recordings that it was made on.
+/// Every stored mark: its rule, and the event of the stored sessions that it was made on.
 const MARKS: &[(&str, &str)] = &[
     ("commit-on-main", "toolu_a0130"),
     ("install-timeout", "toolu_d0060"),
@@ -65,7 +65,8 @@ fn count_marks(scratch: &Scratch) -> usize {
 }
 
 fn recordings() -> String {
-    in_repository("recordings/sessions").display().to_string()
+    let sessions = in_repository("tests/data/stored-0.1.0/sessions");
+    sessions.display().to_string()
 }
 
 /// Asks the command that the stored settings register about a Bash call, through `sh`.
