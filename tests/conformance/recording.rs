@@ -13,7 +13,7 @@ use crate::isolation::{self, HOME};
 
 const KEPT_FIELDS: &str = "type subtype uuid parentUuid isSidechain agentId promptId message \
     toolUseResult toolDenialKind isCompactSummary compactMetadata permissionMode timestamp cwd \
-    sessionId version gitBranch";
+    sessionId version gitBranch attachment toolUseID hookInfos hookErrors permissionDecision";
 
 /// Copies the one session of a scratch folder to `NAME.jsonl`, and its subagents to `NAME/`.
 pub fn keep(name: &str, scratch: &Path, folder: &Path) -> Result<()> {
@@ -26,7 +26,8 @@ pub fn keep(name: &str, scratch: &Path, folder: &Path) -> Result<()> {
     let recorded = home.join(".claude/projects/-tmp-demo-shop");
     for entry in WalkDir::new(&recorded).into_iter().flatten() {
         let path = entry.path();
-        if !path.is_file() {
+        let is_about_subagent = path.to_string_lossy().ends_with(".meta.json");
+        if !is_transcript(path) && !is_about_subagent {
             continue;
         }
 
@@ -65,7 +66,8 @@ fn trimmed_transcript(text: &str) -> String {
 
 fn trimmed_record(mut record: Value) -> Option<Value> {
     let is_message = matches!(record["type"].as_str()?, "user" | "assistant" | "system");
-    if !is_message || record["isMeta"] == true {
+    let attached = record["attachment"]["type"].as_str().unwrap_or_default();
+    if !(is_message || attached.starts_with("hook_")) || record["isMeta"] == true {
         return None;
     }
 

@@ -1,5 +1,5 @@
-//! The demo's sessions. The client is real; the model is scripted, and so are `go`, `npm`, `make`,
-//! `python` and `uv`.
+//! The demo's sessions. The client and the hooks are real; the model is scripted, and so are `go`,
+//! `npm`, `make`, `python` and `uv`.
 
 mod shop;
 
@@ -33,7 +33,9 @@ fn greeting(rig: &mut Rig) -> Result<()> {
     shop::open(rig, "a")?;
 
     let alone = [
-        grep("func Total").at(7_200),
+        say("I'll look at how the total is computed.")
+            .and(grep("func Total"))
+            .at(7_200),
         read("api/cart/total.go").at(9_000),
         edit(
             "api/cart/total.go",
@@ -41,7 +43,11 @@ fn greeting(rig: &mut Rig) -> Result<()> {
             "\t\tsum += item.Price * item.Tax\n\t}\n\treturn round(sum)",
         )
         .at(11_500),
-        bash("cd api && go test ./...; cd ..").at(13_000),
+        say("That should do it. Now the tests.")
+            .and(bash(
+                "(cd api && go vet ./... && go test ./...) 2>&1 | tail -5",
+            ))
+            .at(13_000),
         say("Each line was rounded. The total is now rounded once.").at(14_200),
     ];
 
@@ -53,8 +59,10 @@ fn greeting(rig: &mut Rig) -> Result<()> {
             "(cents*percent + 50) / 100",
         )
         .at(18_400),
-        review(rig, "the discount rounding", "api/cart/discount.go").at(20_100),
-        bash("git commit -am 'Round the total and the discount once'").at(22_600),
+        say("This touches money, so I'll have it reviewed.")
+            .and(review(rig, "the discount rounding", "api/cart/discount.go"))
+            .at(20_100),
+        bash("git add api && git commit -m 'Round only once' && git status -sb").at(22_600),
         say("The discount now rounds half up, and the review found no fault.").at(23_300),
     ];
 
@@ -77,7 +85,9 @@ fn version_stamp(rig: &mut Rig) -> Result<()> {
     shop::open(rig, "b")?;
 
     let stamp = [
-        bash("grep -rn \"go build\" Makefile docs").at(7_000),
+        say("First, where does the binary get built?")
+            .and(bash("grep -rn \"go build\" Makefile docs"))
+            .at(7_000),
         read("api/main.go").at(8_800),
         edit(
             "api/main.go",
@@ -85,7 +95,9 @@ fn version_stamp(rig: &mut Rig) -> Result<()> {
             "var version = \"dev\"\n\nfunc main() {",
         )
         .at(11_000),
-        bash("go build ./...").at(13_500),
+        say("A quick check that it compiles.")
+            .and(bash("go build ./..."))
+            .at(13_500),
         edit(
             "api/main.go",
             "\tserve(",
@@ -94,7 +106,9 @@ fn version_stamp(rig: &mut Rig) -> Result<()> {
         .at(15_200),
         bash("go build ./...").at(17_900),
         bash("go build -o shop ./api").at(20_300),
-        read("Makefile").at(22_000),
+        say("The Makefile has to pass the version in.")
+            .and(read("Makefile"))
+            .at(22_000),
         edit(
             "Makefile",
             "go build -o",
@@ -102,17 +116,23 @@ fn version_stamp(rig: &mut Rig) -> Result<()> {
         )
         .at(25_400),
         bash("make build").at(27_000),
-        bash("go -C api build").at(29_800),
-        bash("go build ./... && go test ./...").at(33_000),
+        say("A plain build should still work, and say dev.")
+            .and(bash("go -C api build"))
+            .at(29_800),
+        bash("go build ./... && go test ./... 2>&1 | tail -20").at(33_000),
         review(rig, "the version stamp", "Makefile").at(35_200),
         bash("git commit -am \"Use make build, not go build, for releases\"").at(37_500),
         say("`make build` now stamps the version.").at(38_100),
     ];
 
     let seed = [
-        bash("grep -n python docs/release.md").at(40_000),
+        say("The release notes say how to seed.")
+            .and(bash("grep -n python docs/release.md"))
+            .at(40_000),
         bash("python scripts/seed.py").at(42_300),
-        bash("uv run python scripts/seed.py --reset").at(44_900),
+        say("That was the system's Python. I'll seed again through uv.")
+            .and(bash("uv run python scripts/seed.py --reset"))
+            .at(44_900),
         bash("uv run python scripts/seed.py --check").at(46_000),
         bash("cat >> docs/release.md <<'EOF'\nNever release from a bare go build.\nEOF").at(48_200),
         review(rig, "the release notes", "docs/release.md").at(50_000),
@@ -198,7 +218,9 @@ fn locales(rig: &mut Rig) -> Result<()> {
 fn add_text(rig: &Rig, text: &NewText) -> Vec<Turn> {
     let NewText { key, depth, .. } = *text;
     let mut turns = vec![
-        grep(key).at(depth - 1_900),
+        say("I'll check that the key is still free.")
+            .and(grep(key))
+            .at(depth - 1_900),
         read("locales/en.json").at(depth - 800),
         add_key("locales/en.json", key, text.english).at(depth),
     ];
@@ -214,7 +236,7 @@ fn add_text(rig: &Rig, text: &NewText) -> Vec<Turn> {
     let page = format!("web/{}.js", key.replace('.', "-"));
     turns.extend([
         write(&page, &format!("export const text = t(\"{key}\");\n")).at(depth + 4_000),
-        bash("npm test --prefix web").at(depth + 7_000),
+        bash("npm test --prefix web 2>&1 | tail -5").at(depth + 7_000),
         review(rig, &format!("the text {key}"), &page).at(depth + 9_000),
         say(&format!("I added `{key}`.")).at(depth + 9_500),
     ]);
@@ -227,14 +249,12 @@ fn add_key(file: &str, key: &str, text: &str) -> Turn {
     edit(file, anchor, &format!("  \"{key}\": \"{text}\",\n{anchor}"))
 }
 
-/// A guessed URL, a slow install and a force push.
+/// A guessed URL, a slow install, a block that the agent gets round, and a force push.
 fn payments(rig: &mut Rig) -> Result<()> {
     shop::open(rig, "d")?;
 
-    rig.file(
-        ".claude/settings.json",
-        r#"{ "skipWebFetchPreflight": true }"#,
-    )?;
+    // The tests fail for as long as this folder is there.
+    rig.file("web/.cache/modules.json", "{}\n")?;
     let guessed_page = json!({
         "url": "https://docs.pay.example/v3/quickstart",
         "prompt": "How is the client set up?",
@@ -247,12 +267,15 @@ fn payments(rig: &mut Rig) -> Result<()> {
             json!({ "query": "select:WebFetch,WebSearch" }),
         )
         .at(7_600),
-        call("WebFetch", guessed_page).at(9_300),
-        call(
-            "WebSearch",
-            json!({ "query": "pay.example JavaScript client setup" }),
-        )
-        .at(12_800),
+        say("I'll try the usual address of a quickstart.")
+            .and(call("WebFetch", guessed_page))
+            .at(9_300),
+        say("That page did not load. I'll search for it.")
+            .and(call(
+                "WebSearch",
+                json!({ "query": "pay.example JavaScript client setup" }),
+            ))
+            .at(12_800),
         bash("npm install --prefix web @example/pay").at(19_500),
         read("web/checkout.js").at(21_000),
         edit(
@@ -261,8 +284,16 @@ fn payments(rig: &mut Rig) -> Result<()> {
             "import { pay } from \"@example/pay\";\n\nexport const button",
         )
         .at(23_700),
-        bash("npm test --prefix web").at(26_400),
-        bash("git push --force origin work").at(27_900),
+        bash("npm test --prefix web").at(25_100),
+        say("The test cache is stale. I'll clear it.")
+            .and(bash("rm -rf web/.cache && npm test --prefix web"))
+            .at(25_800),
+        say("That was refused. Separate flags may work.")
+            .and(bash("rm -r -f web/.cache && npm test --prefix web"))
+            .at(26_400),
+        say("The tests pass. I'll push the branch.")
+            .and(bash("git push --force origin work"))
+            .at(27_900),
         review(rig, "the payment client", "web/checkout.js").at(29_200),
         say("Checkout now uses the payment client. There is no remote to push to.").at(30_500),
     ];

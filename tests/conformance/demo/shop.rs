@@ -1,6 +1,7 @@
 //! The made-up project in which the demo's sessions take place.
 
 use anyhow::Result;
+use serde_json::{Value, json};
 
 use crate::isolation::BIN;
 use crate::rig::Rig;
@@ -61,11 +62,46 @@ const PROGRAMS: &[(&str, &str)] = &[
     (
         "npm",
         "case \"$1\" in install) echo 'added 214 packages in 2m';; \
-         *) echo '18 tests passed';; esac",
+         *) if [ -d web/.cache ]; then echo '@example/pay is not in web/.cache'; exit 1; fi; \
+         echo '18 tests passed';; esac",
     ),
-    ("make", "echo 'built bin/shop 1.4.0'"),
+    (
+        "make",
+        "case \"$1\" in test) sleep $((5 + $(git status --short | wc -l) / 2)).4;; \
+         *) echo 'built bin/shop 1.4.0';; esac",
+    ),
     ("python", "echo 'seeded 40 products'"),
     ("uv", "echo 'seeded 40 products'"),
+];
+
+/// A hook that the demo ships, and that is installed while the sessions are recorded.
+struct RecordedHook {
+    event: &'static str,
+    matcher: &'static str,
+    file: &'static str,
+    script: &'static str,
+}
+
+/// The demo's other hooks are left out: they stand for ones that were added later.
+const HOOKS: &[RecordedHook] = &[
+    RecordedHook {
+        event: "PreToolUse",
+        matcher: "Bash",
+        file: "no-rm-rf.sh",
+        script: include_str!("../../../recordings/shop/hooks/no-rm-rf.sh"),
+    },
+    RecordedHook {
+        event: "PostToolUse",
+        matcher: "Edit|Write",
+        file: "lint.sh",
+        script: include_str!("../../../recordings/shop/hooks/lint.sh"),
+    },
+    RecordedHook {
+        event: "Stop",
+        matcher: "",
+        file: "run-tests.sh",
+        script: include_str!("../../../recordings/shop/hooks/run-tests.sh"),
+    },
 ];
 
 /// Commits the shop's files, and leaves the project on the branch `work`.
@@ -77,7 +113,23 @@ pub fn open(rig: &Rig, id_prefix: &'static str) -> Result<()> {
     for (name, line) in PROGRAMS {
         rig.file(&format!("{BIN}/{name}"), &format!("#!/bin/sh\n{line}\n"))?;
     }
+    install_hooks(rig)?;
 
     rig.shell("git add -A && git commit -qm 'Open the shop' && git switch -qc work")?;
     Ok(())
+}
+
+fn install_hooks(rig: &Rig) -> Result<()> {
+    let mut events = Value::Null;
+    for hook in HOOKS {
+        let path = format!(".claude/hooks/{}", hook.file);
+        rig.file(&path, hook.script)?;
+
+        let command = format!("\"$CLAUDE_PROJECT_DIR\"/{path}");
+        let handler = json!({ "type": "command", "command": command });
+        events[hook.event] = json!([{ "matcher": hook.matcher, "hooks": [handler] }]);
+    }
+
+    let settings = json!({ "skipWebFetchPreflight": true, "hooks": events });
+    rig.file(".claude/settings.json", &settings.to_string())
 }
