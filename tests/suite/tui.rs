@@ -1,5 +1,6 @@
 //! The real binary in a pseudo-terminal. This file has what the tests in its modules share.
 
+mod demo_hooks;
 mod editing;
 mod export;
 mod help;

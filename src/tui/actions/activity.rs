@@ -16,6 +16,8 @@ use crate::tui::App;
 use crate::tui::overlay::{Choice, MenuItem, Overlay};
 use crate::tui::view::{RowPart, RowRef, ShownRows};
 
+/// How the title of the summary starts.
+pub const TITLE: &str = "What your hooks did";
 /// The cells of a menu's row that the columns before a hook's name take, and those around it.
 const TAKEN_WIDTH: usize = 76;
 const NAME_WIDTHS: [usize; 2] = [16, 40];
@@ -31,7 +33,7 @@ pub fn open(app: &mut App) -> Result<()> {
         let activity = Activity::of(&recordings, &own);
         let hooks = activity.hooks().into_iter();
         let items = hooks.map(|hook| item(hook, name_width)).collect();
-        let title = format!("What your hooks did: {}", words::totals(&activity).plain());
+        let title = format!("{TITLE}: {}", words::totals(&activity).plain());
         let when_empty = format!("No hook run is recorded. {}", words::SILENT_RUNS);
         Ok(Overlay::menu(title, &when_empty, items).with_columns(words::columns()))
     });

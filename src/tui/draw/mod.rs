@@ -89,11 +89,7 @@ fn draw_regions(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
     let areas = drawn.areas;
     header::draw(app, painter, areas.header);
     if app.is_demo() {
-        wrapped_text(
-            painter,
-            areas.tour,
-            &[tour::line(app.screen(), app.rules())],
-        );
+        wrapped_text(painter, areas.tour, &[tour::line(app)]);
     }
 
     if app.picker().is_open() {

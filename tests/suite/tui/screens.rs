@@ -140,6 +140,11 @@ fn help() {
 }
 
 #[test]
+fn what_the_hooks_did() {
+    check("activity", "i", "What your hooks did");
+}
+
+#[test]
 fn the_picker() {
     check("picker", "p", "Sessions");
 }
