@@ -37,6 +37,13 @@ const SHOTS: &[Shot] = &[
     Shot::new("lln", "no-go-build.toml", 300).kept_as("main"),
     Shot::new("F", "use `runs`", 300).kept_as("fixes"),
     Shot::new("\r", "+1 caught", 350),
+    Shot::new("hhi", "What your hooks did", 250),
+    Shot::new("j", "not found", 300).kept_as("activity"),
+    Shot::new("j", "got round 1 of 1", 250),
+    Shot::new("b", "hook blocks", 100),
+    Shot::new("A", "Separate flags", 50),
+    Shot::new("jj", "What led to", 200),
+    Shot::new("kk", "J jumps to how", 500).kept_as("story"),
 ];
 
 /// One frame of the animation, and how to get there from the one before.
