@@ -10,5 +10,5 @@ pub mod status;
 mod summary;
 
 pub use own::OwnRules;
-pub use sequel::{Sequel, SequelKind};
+pub use sequel::{Sequel, SequelKind, step_after_block};
 pub use summary::{Activity, Concern, HookActivity, HookKey, RunRef, RunSample};

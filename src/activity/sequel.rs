@@ -65,6 +65,22 @@ impl Sequel {
     }
 }
 
+/// The row with the agent's answer to a block: the sequel, or else whatever it did next.
+pub fn step_after_block(run: &HookRun, recording: &Recording) -> Option<u32> {
+    let index = run.step.filter(|_| run.is_block())?;
+    if let Some(sequel) = Sequel::of(run, recording) {
+        return Some(sequel.step);
+    }
+    let agent = recording.step(index).event.agent_id();
+    let mut later = recording.steps().skip(index as usize + 1);
+    let (next, _) = later.find(|(next, step)| {
+        step.anchor == *next
+            && step.event.agent_id() == agent
+            && step.event.kind != EventKind::SessionEnd
+    })?;
+    Some(next)
+}
+
 /// The steps that start the turn's calls after this one. Those of the same message were written
 /// before the model knew of the block, and are left out.
 fn later_calls(recording: &Recording, index: u32) -> impl Iterator<Item = u32> {

@@ -136,12 +136,12 @@ impl Activity {
         self.hooks.is_empty()
     }
 
-    /// Those with a concern come first, and among them and among the rest the costliest.
+    /// Those with a concern or a block come first, and among them and among the rest the costliest.
     pub fn hooks(&self) -> Vec<&HookActivity> {
         let mut hooks: Vec<&HookActivity> = self.hooks.values().collect();
         hooks.sort_by_key(|hook| {
             let cost = Reverse((hook.total_ms, hook.runs + hook.starts));
-            (hook.concerns().is_empty(), cost)
+            (hook.concerns().is_empty() && hook.blocks == 0, cost)
         });
         hooks
     }

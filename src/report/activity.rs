@@ -6,7 +6,10 @@ use crate::protocol::EventKind;
 use crate::report::{Line, Role, cut, pad};
 use crate::styled;
 
-const EVENT_WIDTH: usize = 17;
+const WIDE_TABLE: usize = 100;
+const WIDE_COLUMNS: [usize; 8] = [16, 6, 6, 6, 7, 8, 8, 6];
+const NARROW_COLUMNS: [usize; 8] = [12, 5, 6, 6, 0, 8, 0, 0];
+const MIN_NAME_WIDTH: usize = 12;
 const ERROR_LENGTH: usize = 200;
 /// How much of a hook's name a sentence takes.
 const NAME_WIDTH: usize = 56;
@@ -15,8 +18,8 @@ const NAME_WIDTH: usize = 56;
 pub const SILENT_RUNS: &str = "A run that exits 0 and prints nothing leaves no record, except on Stop. So hooks ran more \
      often, and took longer, than is listed.";
 
-/// What deserves action, and then a row for each hook. `name_width` is that of the last column.
-pub fn summary(activity: &Activity, name_width: usize) -> Vec<Line> {
+/// What deserves action, and then a row for each hook.
+pub fn summary(activity: &Activity, width: usize) -> Vec<Line> {
     if activity.is_empty() {
         let sessions = count(activity.sessions, "session");
         return vec![
@@ -35,8 +38,8 @@ pub fn summary(activity: &Activity, name_width: usize) -> Vec<Line> {
         lines.push(Line::default());
     }
 
-    lines.push(columns());
-    lines.extend(activity.hooks().iter().map(|hook| row(hook, name_width)));
+    lines.push(columns(width));
+    lines.extend(activity.hooks().iter().map(|hook| row(hook, width)));
     lines.push(Line::default());
     lines.push(totals(activity));
     lines.extend(unknown_results(activity));
@@ -47,9 +50,9 @@ pub fn summary(activity: &Activity, name_width: usize) -> Vec<Line> {
 /// The rule, or the command cut to a width.
 pub fn name(key: &HookKey, width: usize) -> String {
     match (&key.rule, &key.command) {
-        (Some(rule), _) => cut(&format!("rule {rule}"), width),
+        (Some(rule), _) => command_name(&format!("rule {rule}"), width),
         (None, Some(command)) => command_name(command, width),
-        (None, None) => cut("(command not recorded)", width),
+        (None, None) => "(command not recorded)".into(),
     }
 }
 
@@ -65,30 +68,57 @@ pub fn command_name(command: &str, width: usize) -> String {
     start + &end
 }
 
-pub fn columns() -> Line {
-    let event = pad("event", EVENT_WIDTH);
-    styled!(Muted => format!("{event} runs block error cancel   total   worst  text  hook"))
+/// The headings of a table that is this many cells wide.
+pub fn columns(width: usize) -> Line {
+    let headings = [
+        "event", "runs", "block", "error", "cancel", "total", "worst", "chars",
+    ];
+    let cells = headings.map(|heading| (Role::Muted, heading.into()));
+    table_row(cells, width).then(styled!(Muted => "hook"))
 }
 
-pub fn row(hook: &HookActivity, name_width: usize) -> Line {
+pub fn row(hook: &HookActivity, width: usize) -> Line {
     let concerns = hook.concerns();
     let time_role = warn_if(concerns.contains(&Concern::Slow));
     let total = hook.worst_ms().map(|_| duration(hook.total_ms));
     let worst = hook.worst_ms().map(|ms| duration(ms.into()));
-    let context_role = warn_if(concerns.contains(&Concern::MuchText));
     let context = (hook.context > 0).then(|| words::tokens(hook.context as u32));
 
-    styled!(
-        Strong => pad(&hook.key.event, EVENT_WIDTH - 1),
-        Plain => format!("{:>6}", number(hook.runs + hook.starts)),
-        Block => format!("{:>6}", count_cell(hook.blocks, hook)),
-        Bad => format!("{:>6}", count_cell(hook.errors, hook)),
-        Warn => format!("{:>7}", count_cell(hook.cancelled, hook)),
-        time_role => format!("{:>8}", total.unwrap_or_default()),
-        time_role => format!("{:>8}", worst.unwrap_or_default()),
-        context_role => format!("{:>6}", context.unwrap_or_default()),
-        Plain => format!("  {}", name(&hook.key, name_width)),
-    )
+    let cells = [
+        (Role::Strong, hook.key.event.to_string()),
+        (Role::Plain, number(hook.runs + hook.starts)),
+        (Role::Block, count_cell(hook.blocks, hook)),
+        (Role::Bad, count_cell(hook.errors, hook)),
+        (Role::Warn, count_cell(hook.cancelled, hook)),
+        (time_role, total.unwrap_or_default()),
+        (time_role, worst.unwrap_or_default()),
+        (
+            warn_if(concerns.contains(&Concern::MuchText)),
+            context.unwrap_or_default(),
+        ),
+    ];
+    let line = table_row(cells, width);
+    let room = width.saturating_sub(line.width()).max(MIN_NAME_WIDTH);
+    line.then(styled!(Plain => name(&hook.key, room)))
+}
+
+/// The cells before a hook's name. In a narrow table, some give their room to that.
+fn table_row(cells: [(Role, String); 8], width: usize) -> Line {
+    let widths = if width < WIDE_TABLE {
+        NARROW_COLUMNS
+    } else {
+        WIDE_COLUMNS
+    };
+    let mut line = Line::default();
+    for ((role, text), width) in cells.into_iter().zip(widths) {
+        if line.0.is_empty() {
+            line.add(role, pad(&text, width));
+        } else if width > 0 {
+            line.add(role, format!("{text:>width$}"));
+        }
+    }
+    line.add(Role::Plain, "  ");
+    line
 }
 
 fn warn_if(is_concern: bool) -> Role {
@@ -187,22 +217,41 @@ pub fn headline(activity: &Activity) -> Line {
         return Line::default();
     }
     let concerns = activity.concerns();
-    if concerns.is_empty() {
-        return totals(activity).then(styled!(Plain => "  "));
-    }
-
     let mut line = styled!(Plain => "Your hooks: ");
+    if concerns.is_empty() {
+        line = totals(activity).then(styled!(Plain => "  "));
+    }
     for alike in concerns.chunk_by(|one, next| one.0 == next.0) {
         let hooks = alike.len();
         line = line.then(match alike[0].0 {
             Concern::GotRound => styled!(Wrong => format!("≠ {hooks} got round  ")),
-            Concern::Fails => styled!(Bad => format!("∅ {hooks} failing  ")),
-            Concern::TimesOut => styled!(Bad => format!("∅ {hooks} timing out  ")),
+            Concern::Fails => styled!(Bad => format!("∅ {hooks} failed  ")),
+            Concern::TimesOut => styled!(Bad => format!("∅ {hooks} timed out  ")),
             Concern::Slow => styled!(Warn => format!("▲ {hooks} slow  ")),
             Concern::MuchText => styled!(Warn => format!("! {hooks} wordy  ")),
         });
     }
+
+    let blocks: usize = activity.hooks().iter().map(|hook| hook.blocks).sum();
+    if blocks > 0 {
+        line.add(Role::Block, format!("✗ {}  ", count(blocks, "block")));
+    }
     line
+}
+
+/// How often the hook blocked, and what the agent did then.
+pub fn blocks(hook: &HookActivity) -> Option<Line> {
+    let mut line = styled!(Block => format!("✗ {}", count(hook.blocks, "block")));
+    if hook.retried > 0 {
+        line.add(
+            Role::Plain,
+            format!(
+                "; after {} the agent tried the same again",
+                number(hook.retried)
+            ),
+        );
+    }
+    (hook.blocks > 0).then_some(line)
 }
 
 /// All hooks in one line.

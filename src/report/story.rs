@@ -1,6 +1,6 @@
 //! What was recorded around a step: what led to it, what its hooks did, and what came of a block.
 
-use crate::activity::{Sequel, SequelKind};
+use crate::activity::{Sequel, SequelKind, step_after_block};
 use crate::base::words::{self, count, duration};
 use crate::protocol::{CallStatus, EventKind, Verdict};
 use crate::replay::Recording;
@@ -14,6 +14,7 @@ const LABEL_WIDTH: usize = 10;
 /// How many characters of a text are shown in brief: about three rows of a pane.
 const BRIEF_TEXT: usize = 130;
 const STEP_WIDTH: usize = 100;
+const NO_REASON: &str = "(no words or thinking are recorded for this call)";
 
 /// Why the agent made a call, as far as the transcript tells: what it was asked, what had just
 /// gone wrong, and what it thought and wrote.
@@ -41,30 +42,25 @@ pub fn lead_up(recording: &Recording, index: u32, length: RecordLength) -> Vec<L
     {
         lines.extend(labelled("you", Role::Prompt, prompt, length));
     }
-    if let Some(previous) = own_rows.clone().nth(1) {
-        lines.extend(labelled(
-            "just now",
-            Role::Warn,
-            &setback(recording, previous),
-            length,
-        ));
-    }
-
     let thinking = session.thinking_before(index);
-    let latest_text = own_rows.find_map(|row| Some((row, session.story.text_before(row)?)));
-    match latest_text {
-        Some((row, text)) if row == index => {
-            if length == RecordLength::Full {
-                lines.extend(labelled("thought", Role::Muted, &thinking, length));
-            }
-            lines.extend(labelled("Claude", Role::Plain, text, length));
-        }
-        Some((_, text)) if thinking.is_empty() || length == RecordLength::Full => {
-            lines.extend(labelled("earlier", Role::Muted, text, length));
-            lines.extend(labelled("thought", Role::Plain, &thinking, length));
-        }
-        _ => lines.extend(labelled("thought", Role::Plain, &thinking, length)),
+    let text = session.story.text_before(index).unwrap_or_default();
+    let is_silent = text.is_empty() && thinking.is_empty();
+
+    if is_silent || length == RecordLength::Full {
+        lines.extend(earlier_text(recording, own_rows.clone().skip(1), length));
     }
+    if let Some(previous) = own_rows.nth(1) {
+        let setback = setback(recording, previous);
+        lines.extend(labelled("just now", Role::Warn, &setback, length));
+        if setback.is_empty() && is_silent && recording.step(previous).started_call().is_some() {
+            let label = styled!(Label => pad("just now", LABEL_WIDTH));
+            lines.push(label.then(numbered_step(recording, previous, STEP_WIDTH)));
+        }
+    }
+    if text.is_empty() || length == RecordLength::Full {
+        lines.extend(labelled("thought", Role::Muted, &thinking, length));
+    }
+    lines.extend(labelled("Claude", Role::Plain, text, length));
 
     let input = step
         .event
@@ -73,7 +69,26 @@ pub fn lead_up(recording: &Recording, index: u32, length: RecordLength) -> Vec<L
         .unwrap_or_default();
     let purpose = input["description"].as_str().unwrap_or_default();
     lines.extend(labelled("purpose", Role::Plain, purpose, length));
+    if is_silent && purpose.is_empty() {
+        lines.extend(labelled("Claude", Role::Muted, NO_REASON, length));
+    }
     lines
+}
+
+/// The model's latest text before one of these rows, with the call that it came before.
+fn earlier_text(
+    recording: &Recording,
+    mut rows: impl Iterator<Item = u32>,
+    length: RecordLength,
+) -> Vec<Line> {
+    let found = rows.find_map(|row| {
+        let call = recording.step(row).started_call()?;
+        Some((call.index + 1, recording.session.story.text_before(row)?))
+    });
+    match found {
+        Some((number, text)) => labelled(&format!("at #{number}"), Role::Muted, text, length),
+        None => Vec::new(),
+    }
 }
 
 /// What went wrong on a row, in words; empty if nothing did.
@@ -171,23 +186,15 @@ fn consequence(run: &HookRun) -> &'static str {
 }
 
 /// What the agent did after a block; nothing for any other run.
-pub fn what_followed(run: &HookRun, recording: &Recording) -> Vec<Line> {
-    let Some(index) = run.step.filter(|_| run.is_block()) else {
+fn what_followed(run: &HookRun, recording: &Recording) -> Vec<Line> {
+    let Some(next) = step_after_block(run, recording) else {
         return Vec::new();
     };
-    let label = styled!(Label => pad("then", LABEL_WIDTH));
+    let mut line = styled!(Label => pad("then", LABEL_WIDTH));
     if let Some(sequel) = Sequel::of(run, recording) {
-        let later = numbered_step(recording, sequel.step, STEP_WIDTH);
-        return vec![label.then(sequel_words(sequel, recording)).then(later)];
+        line = line.then(sequel_words(sequel, recording));
     }
-
-    let agent = recording.step(index).event.agent_id();
-    let mut later = recording.steps().skip(index as usize + 1);
-    let next = later.find(|(next, step)| step.anchor == *next && step.event.agent_id() == agent);
-    match next {
-        Some((next, _)) => vec![label.then(numbered_step(recording, next, STEP_WIDTH))],
-        None => Vec::new(),
-    }
+    vec![line.then(numbered_step(recording, next, STEP_WIDTH))]
 }
 
 fn sequel_words(sequel: Sequel, recording: &Recording) -> Line {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -26,6 +27,8 @@ pub struct Session {
     pub steps: Vec<Step>,
     /// How many calls it has, which is one more than the highest `Call::index`.
     pub calls: usize,
+    /// By a subagent's id, that of the call which started it.
+    pub parent_calls: HashMap<String, String>,
     pub skipped: Vec<Skipped>,
     /// Empty unless the session was read to that depth.
     pub story: Story,

@@ -79,7 +79,10 @@ pub fn in_full(view: &View, row: Row) -> Detail {
     ));
     lines.extend(recorded::hook_runs(view, row));
     if selected.asked_step.is_some() {
-        lines.extend(recorded::section(&selected.verdict_title(), selected.why()));
+        lines.extend(recorded::section(
+            &selected.verdict_title(),
+            selected.why(RecordLength::Full),
+        ));
     }
     lines.push(styled!(Muted => report::replay::place(selected.recording, row.step)));
 
@@ -225,7 +228,7 @@ impl<'a> SelectedRow<'a> {
         let is_changed = self.shown_firings().next().is_some();
         let mut detail = Detail {
             title: self.verdict_title(),
-            why: self.why(),
+            why: self.why(RecordLength::Brief),
             outcome: self.outcome(RecordLength::Full),
             is_changed,
             ..Detail::default()
@@ -273,9 +276,11 @@ impl<'a> SelectedRow<'a> {
         }
     }
 
-    fn why(&self) -> Vec<Line> {
+    fn why(&self, length: RecordLength) -> Vec<Line> {
         let mut lines = match (self.view.request.current, self.asked_step) {
-            (Some(current), Some(step)) => reasons::asked(self.view, current, self.row, step),
+            (Some(current), Some(step)) => {
+                reasons::asked(self.view, current, self.row, step, length)
+            }
             _ => Vec::new(),
         };
 

@@ -1,6 +1,6 @@
 //! `activity`, which shows what the installed hooks really did.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
@@ -14,9 +14,6 @@ use crate::replay::Recording;
 use crate::report;
 use crate::transcript::ReadingDepth;
 use crate::workspace::Workspace;
-
-/// Leaves the table within 120 columns.
-const NAME_WIDTH: usize = 55;
 
 pub fn activity(workspace: &Workspace, args: &ListingArgs) -> Result<Ending> {
     let own = OwnRules::installed(workspace);
@@ -39,7 +36,7 @@ pub fn activity(workspace: &Workspace, args: &ListingArgs) -> Result<Ending> {
     )?;
 
     if activity.sessions > 0 {
-        out.lines(&report::activity::summary(&activity, NAME_WIDTH))?;
+        out.lines(&report::activity::summary(&activity, table_width()))?;
     }
     Ok(ending)
 }
@@ -52,4 +49,12 @@ fn print_runs(recording: &Recording, own: &OwnRules, out: &mut Output) -> io::Re
         }
     }
     out.flush()
+}
+
+/// That of the terminal. Into a pipe or a file, no command is cut.
+fn table_width() -> usize {
+    match crossterm::terminal::size() {
+        Ok((columns, _)) if io::stdout().is_terminal() => columns.into(),
+        _ => usize::MAX,
+    }
 }

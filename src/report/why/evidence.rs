@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use super::quote::{MAX_LINES, RecordLength};
 use crate::base::{files, words};
 use crate::replay::Explanation;
 use crate::replay::Recording;
@@ -24,11 +25,20 @@ const VALUE: usize = 120;
 const MAX_CAUSES: usize = 3;
 
 /// One or two lines for each condition, and the calls that a `seen` counted. `text` is the content of the rule's file.
-pub fn conditions(explanation: &Explanation, text: &str, recording: &Recording) -> Vec<Line> {
+pub fn conditions(
+    explanation: &Explanation,
+    text: &str,
+    recording: &Recording,
+    length: RecordLength,
+) -> Vec<Line> {
+    let most = match length {
+        RecordLength::Brief => MAX_CAUSES,
+        RecordLength::Full => MAX_LINES,
+    };
     let mut lines = Vec::new();
     for (evidence, causes) in explanation.evidence.iter().zip(&explanation.causes) {
         lines.extend(condition(evidence, text));
-        for cause in story::causes(recording, causes, MAX_CAUSES) {
+        for cause in story::causes(recording, causes, most) {
             lines.push(styled!(Label => "     ").then(cause));
         }
     }

@@ -16,7 +16,7 @@ use crate::protocol::{Body, Call, CallStatus, Event, EventContext, EventKind};
 pub fn merge(session: &mut Session, threads: Vec<Thread>, calls: Vec<PendingCall>) {
     let (mains, agents): (Vec<_>, Vec<_>) = threads.into_iter().partition(Thread::is_main);
     let main = mains.into_iter().next().unwrap_or_default().steps;
-    let placed = subagents::place(agents, &main, &calls);
+    let placed = subagents::place(agents, &main, &calls, session);
 
     session.steps.reserve_exact(main.len() + placed.len());
     let mut builder = StepBuilder {

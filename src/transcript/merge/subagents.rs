@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use crate::base::json;
 use crate::protocol::{Agent, Body, EventContext, EventKind, ToolKind};
-use crate::transcript::DEFAULT_AGENT_TYPE;
 use crate::transcript::pending::{PendingBody, PendingCall, PendingStep};
 use crate::transcript::thread::Thread;
+use crate::transcript::{DEFAULT_AGENT_TYPE, Session};
 
 /// A subagent's step.
 pub struct PlacedStep {
@@ -26,8 +26,13 @@ struct AgentCall<'a> {
     step: Option<usize>,
 }
 
-/// Every subagent's steps, in order.
-pub fn place(agents: Vec<Thread>, main: &[PendingStep], calls: &[PendingCall]) -> Vec<PlacedStep> {
+/// Every subagent's steps, in order. The session learns which call started each.
+pub fn place(
+    agents: Vec<Thread>,
+    main: &[PendingStep],
+    calls: &[PendingCall],
+    session: &mut Session,
+) -> Vec<PlacedStep> {
     if agents.is_empty() {
         return Vec::new();
     }
@@ -36,6 +41,11 @@ pub fn place(agents: Vec<Thread>, main: &[PendingStep], calls: &[PendingCall]) -
     let mut placed = Vec::new();
     for thread in agents {
         let parent = parent_call(&thread, &agent_calls);
+        if let Some(parent) = parent {
+            session
+                .parent_calls
+                .insert(thread.agent_id().into(), parent.call.id.clone());
+        }
         // Warm-up and compaction helpers make no call, and no call started them.
         let mut kinds = thread.steps.iter().map(|step| step.kind);
         if parent.is_some() || kinds.any(|kind| kind == EventKind::PreToolUse) {

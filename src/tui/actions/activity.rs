@@ -13,36 +13,36 @@ use crate::report::{Line, Role};
 use crate::styled;
 use crate::transcript::{HookRun, RunResult};
 use crate::tui::App;
+use crate::tui::draw::menu_label_width;
 use crate::tui::overlay::{Choice, MenuItem, Overlay};
 use crate::tui::view::{RowPart, RowRef, ShownRows};
 
 /// How the title of the summary starts.
 pub const TITLE: &str = "What your hooks did";
-/// The cells of a menu's row that the columns before a hook's name take, and those around it.
-const TAKEN_WIDTH: usize = 76;
-const NAME_WIDTHS: [usize; 2] = [16, 40];
 
 pub fn open(app: &mut App) -> Result<()> {
     let recordings = app.sessions().recordings();
     let own = app.rules().own().clone();
-    let screen_width = usize::from(app.screen().areas().body.width);
-    let name_width = screen_width.saturating_sub(TAKEN_WIDTH);
-    let name_width = name_width.clamp(NAME_WIDTHS[0], NAME_WIDTHS[1]);
+    let width = menu_label_width(app.screen().areas().body);
 
     app.open_overlay_later("Adding up", move || {
         let activity = Activity::of(&recordings, &own);
         let hooks = activity.hooks().into_iter();
-        let items = hooks.map(|hook| item(hook, name_width)).collect();
+        let items = hooks.map(|hook| item(hook, width)).collect();
         let title = format!("{TITLE}: {}", words::totals(&activity).plain());
-        let when_empty = format!("No hook run is recorded. {}", words::SILENT_RUNS);
-        Ok(Overlay::menu(title, &when_empty, items).with_columns(words::columns()))
+        let when_empty = if activity.is_empty() {
+            format!("No hook run is recorded. {}", words::SILENT_RUNS)
+        } else {
+            "No hook has such a name.".into()
+        };
+        Ok(Overlay::menu(title, &when_empty, items).with_columns(words::columns(width)))
     });
     Ok(())
 }
 
-fn item(hook: &HookActivity, name_width: usize) -> MenuItem {
+fn item(hook: &HookActivity, width: usize) -> MenuItem {
     MenuItem {
-        label: words::row(hook, name_width),
+        label: words::row(hook, width),
         preview: preview(hook),
         choices: choices(hook),
     }
@@ -64,6 +64,7 @@ fn preview(hook: &HookActivity) -> Vec<Line> {
         lines.push(words::concern(concern, hook));
         lines.extend(words::concern_message(concern, hook));
     }
+    lines.extend(words::blocks(hook));
     if hook.starts > 0 {
         lines.push(words::starts_only(hook.starts));
     }
@@ -113,7 +114,8 @@ fn visit(app: &mut App, at: RunRef) -> Result<()> {
     Ok(())
 }
 
-/// Narrows the timeline of all sessions to some of a hook's runs, and selects the latest.
+/// Narrows the timeline of all sessions to some of a hook's runs, and selects the latest
+/// of the most noteworthy.
 fn list_runs(
     app: &mut App,
     key: &HookKey,
@@ -121,27 +123,24 @@ fn list_runs(
     is_wanted: fn(&HookRun) -> bool,
 ) -> Result<()> {
     let mut keys = HashSet::default();
-    let mut latest = None;
+    let mut best = None;
     for (recording, loaded) in app.sessions().loaded().iter().enumerate() {
         let runs = loaded.recording.session.story.hook_runs.iter().enumerate();
         for (index, run) in runs.filter(|(_, run)| !run.is_repeat && is_wanted(run)) {
             if HookKey::all_of(run, app.rules().own()).contains(key) {
                 keys.insert(run.key);
-                latest = row_of(
-                    app,
-                    RunRef {
-                        recording,
-                        run: index,
-                    },
-                )
-                .or(latest);
+                let at = RunRef {
+                    recording,
+                    run: index,
+                };
+                best = best.max(row_of(app, at).map(|row| (run.result, row)));
             }
         }
     }
 
-    let latest = latest.context("Those runs belong to no prompt, call or stop.")?;
+    let (_, row) = best.context("Those runs belong to no prompt, call or stop.")?;
     let shown = ShownRows::HookRuns(format!("{} hook {noun}", key.event), Arc::new(keys));
-    app.show_row(None, shown, latest);
+    app.show_row(None, shown, row);
     app.say("A shows a run in its session, and Esc shows every row again.");
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Moving among rows and panes, and narrowing the rows.
 
+use std::num::NonZeroU32;
+
 use anyhow::{Result, bail, ensure};
 
 use super::scripts;
@@ -87,13 +89,38 @@ pub fn search(app: &mut App) -> Result<()> {
     Ok(())
 }
 
+/// Starts the typing of a call's number.
+pub fn search_for_call(app: &mut App) -> Result<()> {
+    app.screen_mut().start_typing_with(Typing::Search, "#");
+    Ok(())
+}
+
+fn go_to_call(app: &mut App, number: NonZeroU32) -> Result<()> {
+    let session = app.require_any_row()?.recording;
+    let found = app.seek(Direction::Forward, |row| {
+        row.recording == session && row.number == Some(number)
+    });
+    ensure!(found, "This session lists no call {number}.");
+    Ok(())
+}
+
 pub fn next_match(app: &mut App) -> Result<()> {
     let words = app.timeline().search().to_owned();
     ensure!(!words.is_empty(), "Ctrl-F starts a search.");
 
+    if let Some(number) = words
+        .strip_prefix('#')
+        .and_then(|number| number.parse().ok())
+    {
+        return go_to_call(app, number);
+    }
+
     let view = app.view().clone();
-    let found = app.seek(Direction::Forward, |row| {
-        has_words(view.recording(row.at().recording), row, &words)
+    let phrase = format!("\"{words}\"");
+    let found = [&phrase, &words].into_iter().any(|words| {
+        app.seek(Direction::Forward, |row| {
+            has_words(view.recording(row.at().recording), row, words)
+        })
     });
     ensure!(found, "No row has `{words}`.");
     app.say("; goes to the next match.");
@@ -160,7 +187,7 @@ pub fn back(app: &mut App) -> Result<()> {
         app.screen_mut().return_to_timeline();
     } else if app.scripts().is_running() {
         scripts::stop(app);
-    } else if !app.timeline().filter().is_empty() {
+    } else if !app.timeline().sought_words().is_empty() {
         app.timeline_mut().clear_filter();
     } else if *app.timeline().shown() != ShownRows::All {
         app.timeline_mut().show_only(ShownRows::All);

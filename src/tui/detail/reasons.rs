@@ -13,7 +13,13 @@ use crate::styled;
 use crate::tui::view::{Row, View};
 
 /// The reasons of a subject that was asked about the row, at `step`.
-pub fn asked(view: &View, subject: usize, row: Row, step: u32) -> Vec<Line> {
+pub fn asked(
+    view: &View,
+    subject: usize,
+    row: Row,
+    step: u32,
+    length: why::RecordLength,
+) -> Vec<Line> {
     let recording = view.recording(row.at().recording);
     let result = &view.results[row.at().recording][subject];
     let explanation = explain(view, subject, row, step);
@@ -27,7 +33,12 @@ pub fn asked(view: &View, subject: usize, row: Row, step: u32) -> Vec<Line> {
     lines.extend(doubt_line(rule, result, recording, step));
 
     lines.push(event_line(event));
-    lines.extend(why::conditions(&explanation, &subject.text, recording));
+    lines.extend(why::conditions(
+        &explanation,
+        &subject.text,
+        recording,
+        length,
+    ));
     lines.extend(script_lines(rule, &result.replay, event, step));
 
     lines.extend(row.change.map(change_line));

@@ -1,7 +1,7 @@
 //! What is recorded of a row, whatever the rules make of it.
 
 use super::Detail;
-use crate::activity::Sequel;
+use crate::activity::step_after_block;
 use crate::replay::Recording;
 use crate::report::why::{self, RecordLength};
 use crate::report::{Line, Role, story};
@@ -57,9 +57,9 @@ pub fn section(heading: &str, mut lines: Vec<Line>) -> Vec<Line> {
     lines
 }
 
-/// The call with which the agent answered a recorded block on the row.
+/// The row with which the agent answered a recorded block on the row.
 pub fn sequel(recording: &Recording, step: u32) -> Option<u32> {
     let story = &recording.session.story;
     let mut runs = story.hook_runs[story.runs_on(step)].iter();
-    runs.find_map(|run| Some(Sequel::of(run, recording)?.step))
+    runs.find_map(|run| step_after_block(run, recording))
 }

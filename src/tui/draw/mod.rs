@@ -22,6 +22,7 @@ use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 
 pub use editor::{EDITOR_GUTTER, style_editor};
+pub use overlay::menu_label_width;
 pub use timeline_columns::{minimap_area, rows_area};
 
 use super::layout::{self, Arrangement, SMALLEST};

@@ -161,6 +161,11 @@ fn list_rows(items: usize, preview_rows: usize, room: usize) -> usize {
     room.saturating_sub(preview_rows).max(room / 3).min(items)
 }
 
+/// The room for an item's label, between the selection's sign and the border.
+pub fn menu_label_width(body: Rect) -> usize {
+    window_width(body).saturating_sub(5).into()
+}
+
 fn window_width(body: Rect) -> u16 {
     if body.width < MIN_WIDTH_FOR_GAPS {
         body.width

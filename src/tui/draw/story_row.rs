@@ -8,9 +8,12 @@ use crate::report::{self, Line, Role};
 use crate::styled;
 use crate::transcript::HookRun;
 use crate::tui::privacy::Privacy;
+use crate::tui::view::find_words;
 
 /// More than any pane has room for, and few enough to be quick.
-pub const MAX_TEXT_LENGTH: usize = 300;
+const MAX_TEXT_LENGTH: usize = 300;
+/// How many bytes are shown before the words that were looked for.
+const BEFORE_WORDS: usize = 12;
 /// How much of a hook's command is shown before what it said.
 const COMMAND_WIDTH: usize = 28;
 /// A wait that is shown as a warning.
@@ -29,11 +32,39 @@ pub fn heading(recording: &Recording, width: usize) -> Line {
     line
 }
 
-pub fn model_text(text: &str, privacy: Option<&Privacy>) -> Line {
-    styled!(Muted => "» ", Muted => shown(text, MAX_TEXT_LENGTH, privacy))
+pub fn model_text(text: &str, look: RowLook) -> Line {
+    styled!(Muted => "» ").then(excerpt(text, 0, Role::Muted, look))
 }
 
-pub fn hook_run(run: &HookRun, own: &OwnRules, privacy: Option<&Privacy>) -> Line {
+/// What all rows of a frame are drawn with.
+#[derive(Clone, Copy)]
+pub struct RowLook<'a> {
+    pub privacy: Option<&'a Privacy>,
+    /// The words of the filter, or else of the search.
+    pub words: &'a str,
+}
+
+/// The text on one line: from shortly before the words that were looked for, or else from `start`.
+pub fn excerpt(text: &str, start: usize, role: Role, look: RowLook) -> Line {
+    let found = find_words(text, look.words);
+    let start = match &found {
+        Some(found) if found.start > 2 * BEFORE_WORDS => {
+            text.floor_char_boundary(found.start - BEFORE_WORDS)
+        }
+        Some(_) => 0,
+        None => start,
+    };
+    // What gives a secret away may stand in a part that is not shown.
+    let masked = look.privacy.map(|privacy| privacy.mask_around(text, start));
+    let text = masked.as_deref().unwrap_or(text);
+    let shown = words::brief(text.get(start..).unwrap_or(text), MAX_TEXT_LENGTH);
+
+    let lead = styled!(Muted => if start > 0 { "… " } else { "" });
+    let found = find_words(&shown, look.words).unwrap_or_default();
+    lead.then(styled!(role => &shown[..found.start], Match => &shown[found.clone()], role => &shown[found.end..]))
+}
+
+pub fn hook_run(run: &HookRun, own: &OwnRules, look: RowLook) -> Line {
     let mut line = styled!(Border => "↳ ", Muted => "hook ").then(report::story::run_result(run));
     if let Some(ms) = run.ms {
         let role = if ms < LONG_WAIT_MS {
@@ -53,7 +84,9 @@ pub fn hook_run(run: &HookRun, own: &OwnRules, privacy: Option<&Privacy>) -> Lin
     let name = match (own.behind(run).first(), &run.command) {
         (Some(rule), _) => (*rule).into(),
         (None, Some(command)) => {
-            report::activity::command_name(&shown(command, usize::MAX, privacy), width)
+            // Masking comes before cutting, since half of a secret would not be recognised.
+            let masked = look.privacy.map(|privacy| privacy.mask_around(command, 0));
+            report::activity::command_name(masked.as_deref().unwrap_or(command), width)
         }
         (None, None) => run.event.to_string(),
     };
@@ -66,15 +99,7 @@ pub fn hook_run(run: &HookRun, own: &OwnRules, privacy: Option<&Privacy>) -> Lin
             Role::Plain
         };
         line.add(Role::Muted, ": ");
-        line.add(role, shown(message, MAX_TEXT_LENGTH, privacy));
+        line = line.then(excerpt(message, 0, role, look));
     }
     line
-}
-
-/// Masking comes before cutting, since half of a secret would not be recognised.
-fn shown(text: &str, most: usize, privacy: Option<&Privacy>) -> String {
-    match privacy {
-        Some(privacy) => words::brief(&privacy.mask_around(text, 0), most),
-        None => words::brief(text, most),
-    }
 }

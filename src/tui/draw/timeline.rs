@@ -7,6 +7,7 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 
 use super::paint::{BorderTitles, FrameStyle, Painter, keep_in_view, row};
+use super::story_row::RowLook;
 use super::timeline_columns::{TimelineColumns, minimap_area, rows_area};
 use super::{EMPTY_PANE_MARGIN, minimap, selection_sign, story_row, timeline_row, wrapped_text};
 use crate::base::words::{self, number};
@@ -58,7 +59,7 @@ pub fn draw(app: &App, painter: &mut Painter, drawn: &mut DrawnLayout) {
     for index in visible {
         let area = row(list, index - top);
         let sign = selection_sign(index, selected);
-        draw_row(view, &view.rows[index], sign, columns, painter, area);
+        draw_row(app, &view.rows[index], sign, columns, painter, area);
         if index == selected {
             painter.select(area);
         }
@@ -72,13 +73,14 @@ fn draw_headings(columns: TimelineColumns, painter: &mut Painter, area: Rect) {
 }
 
 fn draw_row(
-    view: &View,
+    app: &App,
     row: &Row,
     sign: &str,
     columns: TimelineColumns,
     painter: &mut Painter,
     area: Rect,
 ) {
+    let view = app.view();
     if row.part == RowPart::Heading {
         let recording = view.recording(row.at().recording);
         painter.line(area, &story_row::heading(recording, area.width.into()));
@@ -96,7 +98,11 @@ fn draw_row(
             );
         }
     }
-    let text = timeline_row::line(view, row, columns, painter.privacy);
+    let look = RowLook {
+        privacy: painter.privacy,
+        words: app.timeline().sought_words(),
+    };
+    let text = timeline_row::line(view, row, columns, look);
     painter.line(text_area, &styled!(Accent => sign).then(text));
 }
 
@@ -109,16 +115,12 @@ fn titles(app: &App, visible: &Range<usize>) -> BorderTitles {
         right.add(Role::Warn, "stale  ");
     }
 
-    let first = if visible.is_empty() {
-        visible.start
-    } else {
-        visible.start + 1
-    };
+    let above = rows_among(view, visible.start);
     let place = format!(
         "{}-{} of {}",
-        number(first),
-        number(visible.end),
-        number(view.rows.len())
+        number(above + usize::from(!visible.is_empty())),
+        number(rows_among(view, visible.end)),
+        number(view.rows.len() - view.headings)
     );
     BorderTitles {
         left: styled!(Accent => "1 ", Strong => "Timeline"),
@@ -126,6 +128,15 @@ fn titles(app: &App, visible: &Range<usize>) -> BorderTitles {
         bottom_right: styled!(Muted => place),
         ..BorderTitles::default()
     }
+}
+
+/// How many of the first rows are no headings. Each session that is listed has one.
+fn rows_among(view: &View, first: usize) -> usize {
+    if view.headings == 0 {
+        return first;
+    }
+    let sessions = view.rows[..first].chunk_by(|one, next| one.recording == next.recording);
+    first - sessions.count()
 }
 
 fn what_is_listed(view: &View) -> Line {

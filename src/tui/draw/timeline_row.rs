@@ -1,21 +1,19 @@
 //! The text of one row of the timeline: its change, its verdict, its number and its event.
 
-use super::story_row::{self, MAX_TEXT_LENGTH};
+use super::story_row::{self, RowLook};
 use super::timeline_columns::TimelineColumns;
-use crate::base::words;
 use crate::protocol::{Body, CallStatus, Event, EventKind};
 use crate::replay::NoVerdict;
 use crate::replay::diff::Change;
 use crate::report::replay::{actor, glyph, matched_start};
 use crate::report::{Line, Role, cut, pad};
 use crate::styled;
-use crate::tui::privacy::Privacy;
 use crate::tui::view::{Row, RowPart, View};
 
 const VERDICT_WIDTH: usize = 9;
 const MAX_ACTOR_WIDTH: usize = 18;
 
-pub fn line(view: &View, row: &Row, columns: TimelineColumns, privacy: Option<&Privacy>) -> Line {
+pub fn line(view: &View, row: &Row, columns: TimelineColumns, look: RowLook) -> Line {
     let mut line = Line::default();
     if columns.has_verdicts && row.part == RowPart::Event {
         line = change_sign(row.change)
@@ -33,15 +31,18 @@ pub fn line(view: &View, row: &Row, columns: TimelineColumns, privacy: Option<&P
 
     let recording = view.recording(row.at().recording);
     let event = &recording.step(row.step).event;
+    if let Some(parent) = view.request.sessions[row.at().recording].parent_to_show(event) {
+        line.add(Role::Muted, format!("#{parent}"));
+    }
     if row.part == RowPart::Event {
-        return line.then(event_text(view, row, privacy));
+        return line.then(event_text(view, row, look));
     }
     if event.context.agent.is_some() {
         line.add(Role::Border, "│ ");
     }
     line.then(match row.hook_run(recording) {
-        Some(run) => story_row::hook_run(run, &view.request.own_rules, privacy),
-        None => story_row::model_text(&row.text(recording), privacy),
+        Some(run) => story_row::hook_run(run, &view.request.own_rules, look),
+        None => story_row::model_text(&row.text(recording), look),
     })
 }
 
@@ -94,7 +95,7 @@ fn mark_sign(row: &Row) -> Line {
     }
 }
 
-fn event_text(view: &View, row: &Row, privacy: Option<&Privacy>) -> Line {
+fn event_text(view: &View, row: &Row, look: RowLook) -> Line {
     let recording = view.recording(row.at().recording);
     let event = &recording.step(row.step).event;
     let (actor_role, text_role) = roles(event);
@@ -107,21 +108,16 @@ fn event_text(view: &View, row: &Row, privacy: Option<&Privacy>) -> Line {
     }
 
     // Of a long line, the command that fired is the part worth the room.
-    let mut summary = recording.summary(row.step);
     let start = match view.request.subject() {
         Some(subject) if row.own.is_some() => matched_start(&subject.rule, recording, row.step),
         _ => 0,
     };
-    if let Some(privacy) = privacy {
-        // What gives a secret away may stand in a part that is not shown.
-        summary = privacy.mask_around(&summary, start);
-    }
-    if start > 0 {
-        line.add(Role::Muted, "… ");
-    }
-    let text = summary.get(start..).unwrap_or(&summary);
-    line.add(text_role, words::brief(text, MAX_TEXT_LENGTH));
-    line
+    line.then(story_row::excerpt(
+        &recording.summary(row.step),
+        start,
+        text_role,
+        look,
+    ))
 }
 
 /// The line that ties a subagent's rows together.

@@ -92,7 +92,7 @@ const READ: &[Binding] = &[
     bind(
         "/",
         Browsing,
-        "filter by words; start with ! to invert",
+        "filter by words or a \"phrase\"; start with ! to invert",
         navigate::filter,
     ),
     bind(
@@ -100,6 +100,12 @@ const READ: &[Binding] = &[
         Session,
         "search, without hiding rows",
         navigate::search,
+    ),
+    bind(
+        "#",
+        Session,
+        "go to a call by its number",
+        navigate::search_for_call,
     ),
     bind(
         ";",

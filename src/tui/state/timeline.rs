@@ -83,6 +83,15 @@ impl Timeline {
         &self.search
     }
 
+    /// The words that the rows are to point out.
+    pub fn sought_words(&self) -> &str {
+        if self.filter.is_empty() {
+            &self.search
+        } else {
+            &self.filter
+        }
+    }
+
     pub fn comparison(&self) -> Comparison {
         self.comparison
     }
@@ -165,6 +174,7 @@ impl Timeline {
 
     pub fn clear_filter(&mut self) {
         self.filter.clear();
+        self.search.clear();
     }
 
     pub fn compare_with(&mut self, comparison: Comparison) {

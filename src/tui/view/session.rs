@@ -3,10 +3,10 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::row::Row;
-use crate::protocol::EventKind;
+use crate::protocol::{Event, EventKind};
 use crate::replay::Recording;
 use crate::tui::cache::ResultCache;
 
@@ -22,6 +22,9 @@ pub struct TimelineSession {
     pub results: ResultCache,
     /// Its rows, with nothing yet that depends on a rule.
     pub(super) blank_rows: Arc<[Row]>,
+    /// By a subagent's id, the number of the call that started it. Empty if each subagent's rows
+    /// follow that call, so that it goes without saying.
+    parents: Arc<HashMap<String, usize>>,
     /// Differs each time that a session is read.
     pub(super) serial: u64,
 }
@@ -46,9 +49,40 @@ impl TimelineSession {
             tools: tools.into_iter().cloned().collect(),
             results: ResultCache::default(),
             blank_rows: rows.into(),
+            parents: unclear_parents(&recording).into(),
             recording: recording.into(),
             serial,
         }
+    }
+
+    /// The number of the call that started the event's agent, if the order of rows does not tell.
+    pub fn parent_to_show(&self, event: &Event) -> Option<usize> {
+        self.parents.get(event.agent_id()).copied()
+    }
+}
+
+fn unclear_parents(recording: &Recording) -> HashMap<String, usize> {
+    let parent_calls = &recording.session.parent_calls;
+    let agents: HashMap<&String, &String> = parent_calls
+        .iter()
+        .map(|(agent, call)| (call, agent))
+        .collect();
+    let mut numbers = HashMap::default();
+    let mut latest_started = "";
+    let mut is_unclear = false;
+    for (_, step) in recording.steps() {
+        is_unclear |= !["", latest_started].contains(&step.event.agent_id());
+        if let Some(call) = step.started_call()
+            && let Some(agent) = agents.get(&call.id)
+        {
+            numbers.insert((*agent).clone(), call.index + 1);
+            latest_started = agent;
+        }
+    }
+    if is_unclear {
+        numbers
+    } else {
+        HashMap::default()
     }
 }
 

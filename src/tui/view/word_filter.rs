@@ -1,5 +1,7 @@
 //! Finding rows by their words.
 
+use std::ops::Range;
+
 use super::row::{Row, RowPart};
 use crate::replay::Recording;
 use crate::report::replay::actor;
@@ -54,10 +56,32 @@ fn searched_text(recording: &Recording, row: &Row) -> String {
 
 fn contains_words(text: &str, words: &str) -> bool {
     let text = text.to_lowercase();
-    words
-        .to_lowercase()
-        .split_whitespace()
-        .all(|word| text.contains(word))
+    terms(&words.to_lowercase()).all(|term| text.contains(term))
+}
+
+/// Each word, and each phrase in double quotes.
+fn terms(words: &str) -> impl Iterator<Item = &str> {
+    let pieces = words.split('"').enumerate();
+    let terms = pieces.flat_map(|(index, piece)| {
+        let is_quoted = index % 2 == 1;
+        piece.split(move |c: char| c.is_whitespace() && !is_quoted)
+    });
+    terms.filter(|term| !term.is_empty())
+}
+
+/// Where the text has the words in a row, or else the first of them.
+pub fn find_words(text: &str, words: &str) -> Option<Range<usize>> {
+    if words.is_empty() {
+        return None;
+    }
+    // Only this way of lowering keeps every offset.
+    let text = text.to_ascii_lowercase();
+    let words = words.to_ascii_lowercase();
+    let mut candidates = std::iter::once(words.trim()).chain(terms(&words));
+    candidates.find_map(|term| {
+        let start = text.find(term).filter(|_| !term.is_empty())?;
+        Some(start..start + term.len())
+    })
 }
 
 #[cfg(test)]
@@ -76,6 +100,8 @@ mod tests {
         check("build", true);
         check("api BASH", true);
         check("go vet", false);
+        check("\"go build\" api", true);
+        check("\"build go\"", false);
         check("!build", false);
         check("!go vet", true);
     }

@@ -30,7 +30,7 @@ fn with_hooks() -> (Scratch, Pty) {
         .save(&scratch);
 
     let mut pty = open_story(&scratch);
-    pty.sees("≠ 1 got round  ∅ 1 failing  ▲ 1 slow");
+    pty.sees("≠ 1 got round  ∅ 1 failed  ▲ 1 slow");
     (scratch, pty)
 }
 
@@ -139,4 +139,33 @@ fn the_outcome_says_that_a_recorded_hook_sent_the_agent_back() {
         .press("j")
         .sees("the agent had to keep working");
     pty.sees("a Stop hook blocked: Test first.");
+    pty.press("J").sees("the agent stopped");
+}
+
+#[test]
+fn a_search_prefers_the_phrase_and_shows_it_in_its_row() {
+    let scratch = scratch();
+    let long = format!(
+        "{} so the old build goes.",
+        "Much is said here, ".repeat(20)
+    );
+    let story = Story::begin(&scratch).prompt("Go.").bash("build old");
+    story.say(&long).bash("ls").bash("pwd").save(&scratch);
+
+    let mut pty = open_story(&scratch);
+    pty.sees("pwd").press("\x06old build").press(ENTER);
+    pty.sees("What Claude wrote")
+        .sees("» … re, so the old build goes.");
+    pty.press("#3").press(ENTER).sees("What led to #3");
+    pty.sees("at #2     Much is said")
+        .sees("just now  #2 Bash ls");
+    pty.sees("no words or thinking are recorded");
+}
+
+#[test]
+fn the_rows_of_parallel_subagents_name_the_call_that_started_them() {
+    let path = crate::in_repository("tests/data/golden/parallel-subagents/projects");
+    let scratch = scratch();
+    let mut pty = Pty::start(&scratch, path.to_str().unwrap(), super::SIZE, &[]);
+    pty.sees("#1├ ").sees("#2├ ");
 }

@@ -83,6 +83,17 @@ fn hanging_indent(characters: &[StyledChar], width: usize) -> Vec<StyledChar> {
         return vec![space; length.min(width / 3)];
     }
 
+    // An indented line of a diff keeps its sign too.
+    let spaces = leading_spaces(characters);
+    if let Some(sign) = characters.get(spaces)
+        && spaces > 0
+        && matches!(sign.role, Role::Added | Role::Removed)
+        && DIFF_SIGNS.contains(sign.character)
+    {
+        let length = spaces + 1 + leading_spaces(&characters[spaces + 1..]);
+        return characters[..length.min(width / 3)].to_vec();
+    }
+
     let has_bullet = characters
         .first()
         .is_some_and(|first| BULLETS.contains(first.character));
