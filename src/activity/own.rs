@@ -3,7 +3,7 @@
 //! All rules share one command, and for a block the client does not even record that. So a rule is
 //! known by its message, and a script that Claude Code starts by itself by its command.
 
-use crate::rule::Rule;
+use crate::rule::{Effect, Rule};
 use crate::settings::live_command;
 use crate::transcript::HookRun;
 use crate::workspace::Workspace;
@@ -38,7 +38,7 @@ pub(super) fn has_spoken(rule: &Rule, run: &HookRun) -> bool {
         return false;
     }
     let command = run.command.as_deref();
-    if let Some(handler) = rule.script() {
+    if let Effect::Script(handler) = &rule.effect {
         return command == Some(&handler.command);
     }
 

@@ -1,6 +1,7 @@
 //! Judges one live event with all installed rules.
 
 use std::env;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
@@ -14,9 +15,9 @@ use super::store::{self, Store};
 use super::troubles::Troubles;
 use crate::facts::{Facts, SessionFacts};
 use crate::places::Places;
-use crate::protocol::{Answer, Event, EventKind, Handler, Verdict, payload};
+use crate::protocol::{Answer, Event, EventKind, Verdict, payload};
 use crate::rule::{self, ConditionKey, Effect, EvalMode, Judgment, Memory, Rule, StartNeed};
-use crate::script::Launch;
+use crate::rule::{LaunchSetting, RunRequest};
 
 /// The one answer of all installed rules, and whatever went wrong on the way. `stdin` is the
 /// payload, for scripts.
@@ -162,17 +163,14 @@ impl<'a> LiveHook<'a, '_> {
         let mut answers = Vec::new();
         for judged in all_judged {
             let rule = &judged.installed.rule;
-            let answer = match (judged.judgment, rule.script()) {
-                (Judgment::Fire(answer), _) => *answer,
-                (Judgment::Run { may_approve }, Some(handler)) => {
-                    let mut answer = self.run_script(judged.installed, handler, facts);
-                    if !may_approve {
-                        answer.withhold_approval();
-                    }
+            let mut answer = match judged.judgment {
+                Judgment::Fire(answer) => *answer,
+                Judgment::Run(request) => {
+                    let answer = self.run_script(judged.installed, &request, facts.event);
                     self.remember_scripts_firing(rule, &answer, facts);
                     answer
                 }
-                _ => continue,
+                Judgment::Pass | Judgment::Unknown(_) => continue,
             };
 
             if judged.installed.shadow {
@@ -180,28 +178,40 @@ impl<'a> LiveHook<'a, '_> {
                 self.troubles.attempt(logged);
                 continue;
             }
-            if let Some(error) = &answer.error {
-                self.troubles.0.push(format!("{}: {error}", rule.id));
+            if let Some(error) = answer.error.take() {
+                let trouble = format!("{}: {error}", rule.id);
+                // A linter that is not installed is no failure of the hook itself.
+                match rule.run {
+                    Some(_) => answer.notices.push(format!("dryhook: {trouble}")),
+                    None => self.troubles.0.push(trouble),
+                }
             }
             answers.push((rule, answer));
         }
         answers
     }
 
-    fn run_script(&self, installed: &InstalledRule, handler: &Handler, facts: &Facts) -> Answer {
-        let event = facts.event;
-        let mut launch = Launch::new(
-            handler,
-            installed.project.as_ref().unwrap_or(&self.places.project),
-            &event.context.session_id,
-            self.payload_for(&installed.rule, event),
-            handler.timeout_on(event.kind),
-        );
-        // Claude Code started this process in the folder in which it would start the script.
-        if let Ok(folder) = env::current_dir() {
-            launch.cwd = folder;
-        }
-        Answer::read(event.kind, &launch.run().output, handler)
+    fn run_script(&self, installed: &InstalledRule, request: &RunRequest, event: &Event) -> Answer {
+        let rule = &installed.rule;
+        let project = installed.project.as_ref().unwrap_or(&self.places.project);
+        // Claude Code started this process in the folder in which it would start a script.
+        let folder = env::current_dir().unwrap_or_else(|_| project.clone());
+        let began = Instant::now();
+
+        let ran = rule.answer_by_running(request, event, |input| {
+            let setting = LaunchSetting {
+                project,
+                folder: &folder,
+                session_id: &event.context.session_id,
+                stdin: self.payload_for(rule, event),
+                // The files of one event share its time.
+                timeout: rule
+                    .time_limit(event.kind)
+                    .saturating_sub(Duration::from_secs(began.elapsed().as_secs())),
+            };
+            Some(rule.launch(input, setting)?.run())
+        });
+        ran.map(|(_, answer)| answer).unwrap_or_default()
     }
 
     fn remember_scripts_firing(&mut self, rule: &Rule, answer: &Answer, facts: &Facts) {

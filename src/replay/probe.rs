@@ -10,7 +10,7 @@ use super::runner::ScriptRunner;
 use super::{Firing, Recording, Replay, ScriptPolicy};
 use crate::base::negation;
 use crate::protocol::{Answer, Event, STOP_BLOCK_CAP, Verdict};
-use crate::rule::Rule;
+use crate::rule::{Rule, RunRequest};
 use crate::shell;
 
 /// A command or a prompt without its idle text.
@@ -22,22 +22,24 @@ struct Blanked {
 
 /// Fills in each firing's `rests_on` and `blocks_in_a_row`.
 pub fn probe(rule: &Rule, recording: &Recording, policy: &ScriptPolicy, replay: &mut Replay) {
-    if replay.runs.is_empty() {
+    // A `run` is not about its payload, so it would only give the same result again.
+    if replay.runs.is_empty() || rule.run.is_some() {
         return;
     }
     let mut firings = replay.firings.iter();
     let Some(last) = firings.rfind(|firing| has_question(firing, recording)) else {
         return;
     };
-    let steps = replay.runs.iter().map(|ran| ran.step);
-    let steps: Vec<u32> = steps.take_while(|step| *step <= last.step).collect();
+    let last = last.step;
 
     let mut runner = ScriptRunner::new(rule, recording, policy);
-    for step in steps {
-        match replay.firing_at(step).map(|at| &mut replay.firings[at]) {
-            Some(firing) if has_question(firing, recording) => ask(firing, recording, &mut runner),
+    for ran in replay.runs.iter().take_while(|ran| ran.step <= last) {
+        match replay.firing_at(ran.step).map(|at| &mut replay.firings[at]) {
+            Some(firing) if has_question(firing, recording) => {
+                ask(firing, &ran.request, recording, &mut runner)
+            }
             _ => {
-                runner.run(step, &recording.step(step).event);
+                runner.run(ran.step, &recording.step(ran.step).event, &ran.request);
             }
         }
     }
@@ -48,10 +50,15 @@ fn has_question(firing: &Firing, recording: &Recording) -> bool {
     firing.blocks_in_a_row > 0 || (objects && blanked(firing.step, recording).is_some())
 }
 
-fn ask(firing: &mut Firing, recording: &Recording, runner: &mut ScriptRunner) {
+fn ask(
+    firing: &mut Firing,
+    request: &RunRequest,
+    recording: &Recording,
+    runner: &mut ScriptRunner,
+) {
     let event = &recording.step(firing.step).event;
     let blanked = blanked(firing.step, recording);
-    let ran = runner.run_edited(firing.step, event, |payload| {
+    let ran = runner.run_edited(firing.step, event, request, |payload| {
         if let Some(blanked) = &blanked {
             *text_field(payload, event) = blanked.text.as_str().into();
         }
@@ -63,16 +70,21 @@ fn ask(firing: &mut Firing, recording: &Recording, runner: &mut ScriptRunner) {
     }
 
     if firing.blocks_in_a_row > 0 {
-        firing.blocks_in_a_row = blocks_in_a_row(firing, &event.repeated(), runner);
+        firing.blocks_in_a_row = blocks_in_a_row(firing, request, &event.repeated(), runner);
     }
 }
 
 /// The firing's own count is what the rule's limits allow. The script may let go sooner.
-fn blocks_in_a_row(firing: &Firing, repeated: &Event, runner: &mut ScriptRunner) -> usize {
+fn blocks_in_a_row(
+    firing: &Firing,
+    request: &RunRequest,
+    repeated: &Event,
+    runner: &mut ScriptRunner,
+) -> usize {
     let most = firing.blocks_in_a_row.min(STOP_BLOCK_CAP + 1);
     let mut blocks = 1;
     while blocks < most
-        && let Some((_, answer)) = runner.run(firing.step, repeated)
+        && let Some((_, answer)) = runner.run(firing.step, repeated, request)
         && verdict(&answer, repeated) == Some(Verdict::Block)
     {
         blocks += 1;

@@ -1,6 +1,7 @@
 //! What one rule does in one recording.
 
 use crate::protocol::{Answer, Event, Outcome, Verdict};
+use crate::rule::RunRequest;
 use crate::rule::Unknown;
 use crate::script::ScriptRun;
 
@@ -57,7 +58,9 @@ pub enum NoVerdict {
 #[derive(Clone)]
 pub struct StepRun {
     pub step: u32,
-    pub run: ScriptRun,
+    pub request: Box<RunRequest>,
+    /// One for each of the request's inputs, up to one that was stopped.
+    pub runs: Vec<ScriptRun>,
 }
 
 impl NoVerdict {
@@ -94,9 +97,9 @@ impl Replay {
         found.ok()
     }
 
-    pub fn run_at(&self, step: u32) -> Option<&ScriptRun> {
+    pub fn run_at(&self, step: u32) -> Option<&StepRun> {
         let at = self.runs.binary_search_by_key(&step, |one| one.step).ok()?;
-        Some(&self.runs[at].run)
+        Some(&self.runs[at])
     }
 
     /// The steps that the rule was asked about.

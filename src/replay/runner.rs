@@ -4,20 +4,21 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::transcript_copies::TranscriptCopies;
 use super::{Recording, ScriptPolicy};
 use crate::base::path;
 use crate::protocol::{Answer, Event, EventKind, Handler, payload};
-use crate::rule::Rule;
-use crate::script::{Launch, Sandbox, SandboxProcess, ScriptRun};
+use crate::rule::{LaunchSetting, Rule, RunInput, RunRequest};
+use crate::script::{Sandbox, SandboxProcess, ScriptRun};
 
 /// Claude Code waits ten minutes for a hook without a timeout; a replay of thousands cannot.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// After this many stopped runs in a row, the rest of the session is left out.
 const MAX_STOPPED: usize = 3;
+const NOTHING_TO_RUN: &str = "the rule has nothing to run";
 
 pub struct ScriptRunner<'a> {
     rule: &'a Rule,
@@ -45,9 +46,14 @@ impl<'a> ScriptRunner<'a> {
         }
     }
 
-    /// Runs the script on a step's event, or on a variation of it. `None` if it may not run.
-    pub fn run(&mut self, step: u32, event: &Event) -> Option<(ScriptRun, Answer)> {
-        self.run_edited(step, event, |_| {})
+    /// Runs the rule's process on a step's event, or on a variation of it. `None` if it may not run.
+    pub fn run(
+        &mut self,
+        step: u32,
+        event: &Event,
+        request: &RunRequest,
+    ) -> Option<(Vec<ScriptRun>, Answer)> {
+        self.run_edited(step, event, request, |_| {})
     }
 
     /// The same, with a change to the payload.
@@ -55,49 +61,63 @@ impl<'a> ScriptRunner<'a> {
         &mut self,
         step: u32,
         event: &Event,
-        edit: impl FnOnce(&mut Value),
-    ) -> Option<(ScriptRun, Answer)> {
-        let handler = self.handler?;
+        request: &RunRequest,
+        edit: impl Fn(&mut Value),
+    ) -> Option<(Vec<ScriptRun>, Answer)> {
+        let rule = self.rule;
+        let (runs, mut answer) = rule.answer_by_running(request, event, |input| {
+            self.start(step, event, input, &edit)
+        })?;
+        if let (None, [run]) = (&rule.run, &runs[..])
+            && run.stopped.is_none()
+        {
+            answer.note_unheard(event.kind, &run.output);
+        }
+        Some((runs, answer))
+    }
+
+    fn start(
+        &mut self,
+        step: u32,
+        event: &Event,
+        input: &RunInput,
+        edit: impl Fn(&mut Value),
+    ) -> Option<ScriptRun> {
         let sandbox = self.policy.sandbox.as_ref()?;
-        if self.stopped_in_a_row >= MAX_STOPPED || self.policy.is_cancelled() {
+        if self.handler.is_none()
+            || self.stopped_in_a_row >= MAX_STOPPED
+            || self.policy.is_cancelled()
+        {
             return None;
         }
         self.policy.runs.fetch_add(1, Ordering::Relaxed);
 
-        let run = match self.launch(handler, sandbox, step, event, edit) {
-            Ok(run) => run,
-            Err(error) => {
+        let run = self
+            .launch(sandbox, step, event, input, edit)
+            .unwrap_or_else(|error| {
                 // The sandbox itself failed, and would fail again.
                 self.stopped_in_a_row = MAX_STOPPED;
                 ScriptRun {
                     stopped: Some(format!("{error:#}")),
                     ..ScriptRun::default()
                 }
-            }
-        };
-
-        let mut answer = Answer::read(event.kind, &run.output, handler);
-        match &run.stopped {
-            Some(why) => {
-                self.stopped_in_a_row += 1;
-                answer.error = Some(format!("the script was stopped: {why}"));
-            }
-            None => {
-                self.stopped_in_a_row = 0;
-                answer.note_unheard(event.kind, &run.output);
-            }
+            });
+        match run.stopped {
+            Some(_) => self.stopped_in_a_row += 1,
+            None => self.stopped_in_a_row = 0,
         }
-        Some((run, answer))
+        Some(run)
     }
 
     fn launch(
         &mut self,
-        handler: &Handler,
         sandbox: &Sandbox,
         step: u32,
         event: &Event,
-        edit: impl FnOnce(&mut Value),
+        input: &RunInput,
+        edit: impl Fn(&mut Value),
     ) -> Result<ScriptRun> {
+        let handler = self.handler.context(NOTHING_TO_RUN)?;
         let mut process = match self.process.take() {
             Some(process) => process,
             None => sandbox.open(handler)?,
@@ -106,18 +126,16 @@ impl<'a> ScriptRunner<'a> {
         let mut payload = self.payload(step, event, &process.scratch);
         edit(&mut payload);
 
-        let mut launch = Launch::new(
-            handler,
-            sandbox.project(),
-            &self.recording.session.id,
-            payload.to_string(),
-            self.timeout(handler, event.kind),
-        );
-        if let Some(folder) = self.folder_today(event, &launch.cwd) {
-            launch.cwd = folder;
-        }
-
-        let run = process.run(&launch);
+        let project = sandbox.project();
+        let folder = self.folder_today(event, project);
+        let setting = LaunchSetting {
+            project,
+            folder: folder.as_deref().unwrap_or(project),
+            session_id: &self.recording.session.id,
+            stdin: payload.to_string(),
+            timeout: self.timeout(handler, event.kind),
+        };
+        let run = process.run(&self.rule.launch(input, setting).context(NOTHING_TO_RUN)?);
         self.process = Some(process);
         run
     }

@@ -134,12 +134,13 @@ impl ReplayWalk<'_> {
                 self.leave_undecided(step, NoVerdict::Unknown(why));
             }
             Judgment::Fire(answer) => self.fire(step, anchor, answer),
-            Judgment::Run { may_approve } => match self.runner.run(step, facts.event) {
-                Some((run, mut answer)) => {
-                    if !may_approve {
-                        answer.withhold_approval();
-                    }
-                    self.replay.runs.push(StepRun { step, run });
+            Judgment::Run(request) => match self.runner.run(step, facts.event, &request) {
+                Some((runs, answer)) => {
+                    self.replay.runs.push(StepRun {
+                        step,
+                        request,
+                        runs,
+                    });
                     self.fire(step, anchor, Box::new(answer));
                 }
                 None => self.leave_undecided(step, NoVerdict::NotRun),
@@ -214,7 +215,7 @@ impl ReplayWalk<'_> {
                 matches!(answer.verdict(facts.event.kind), Some((Verdict::Block, _)))
             }
             // `probe` asks the script later.
-            Judgment::Run { .. } => true,
+            Judgment::Run(request) => request.notice_of_giving_up.is_none(),
             Judgment::Pass | Judgment::Unknown(_) => false,
         }
     }

@@ -8,8 +8,8 @@ use crate::facts::{Act, Facts};
 use crate::protocol::{Answer, Decision, Event, Handler, tool_inputs};
 
 /// In a message, these stand for the call's command line and for the act's file.
-const COMMAND_PLACEHOLDER: &str = "{command}";
-const PATH_PLACEHOLDER: &str = "{path}";
+pub(super) const COMMAND_PLACEHOLDER: &str = "{command}";
+pub(super) const PATH_PLACEHOLDER: &str = "{path}";
 
 /// What a rule does when it fires: its `action`, or its `script`.
 pub enum Effect {
@@ -41,6 +41,25 @@ impl Effect {
             combined.merge(answer);
         }
         combined
+    }
+
+    /// The answer that has this effect with the text. A rewrite tells it to the model.
+    pub(super) fn saying(&self, text: String) -> Answer {
+        let mut answer = Answer::default();
+        match self {
+            Self::Block => {
+                answer.decision = Decision::Block;
+                answer.reason = text;
+            }
+            Self::Ask => {
+                answer.decision = Decision::Ask;
+                answer.reason = text;
+            }
+            Self::Warn => answer.notices.push(text),
+            Self::Rewrite(_) | Self::Script(_) if text.is_empty() => {}
+            Self::Remind | Self::Rewrite(_) | Self::Script(_) => answer.context.push(text),
+        }
+        answer
     }
 
     /// Repeats on the input `so_far` what made `own` out of the event's input.
@@ -106,9 +125,11 @@ impl Rewrite {
 }
 
 impl Rule {
-    /// Whether what it says depends on the act's file.
+    /// Whether what it says or runs depends on the act's file.
     pub(super) fn mentions_path(&self) -> bool {
-        self.message.contains(PATH_PLACEHOLDER) || self.instead.contains(PATH_PLACEHOLDER)
+        self.message.contains(PATH_PLACEHOLDER)
+            || self.instead.contains(PATH_PLACEHOLDER)
+            || self.runs_for_each_file()
     }
 
     /// The message and the next step, filled in for the act.
@@ -156,24 +177,16 @@ impl Rule {
 
     /// The answer of a firing. `None` for a script, and for a rewrite that would change nothing.
     pub(super) fn answer(&self, act: &Act, facts: &Facts) -> Option<Answer> {
-        let mut answer = Answer::default();
         if let Some(harm) = self.harm(facts.event) {
-            answer.error = Some(harm);
-            return Some(answer);
+            return Some(Answer {
+                error: Some(harm),
+                ..Answer::default()
+            });
         }
 
-        let message = self.full_message(act, facts);
+        let mut answer = self.effect.saying(self.full_message(act, facts));
         match &self.effect {
-            Effect::Block => {
-                answer.decision = Decision::Block;
-                answer.reason = message;
-            }
-            Effect::Ask => {
-                answer.decision = Decision::Ask;
-                answer.reason = message;
-            }
-            Effect::Remind => answer.context.push(message),
-            Effect::Warn => answer.notices.push(message),
+            Effect::Block | Effect::Ask | Effect::Remind | Effect::Warn => {}
             Effect::Rewrite(rewrite) => {
                 let before = act.call?.input();
                 let after = rewrite.apply(before);
@@ -181,9 +194,6 @@ impl Rule {
                     return None;
                 }
                 answer.input = Some(after);
-                if !message.is_empty() {
-                    answer.context.push(message);
-                }
             }
             Effect::Script(_) => return None,
         }

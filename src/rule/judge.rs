@@ -3,6 +3,7 @@
 use super::eval::{Eval, EvalMode, Evidence, EvidenceKey, Truth, Unknown};
 use super::history::{WORKED, agent_hash, is_waiting};
 use super::memory::Owner;
+use super::run::{RunInput, RunRequest};
 use super::{Effect, Memory, Rule, Table};
 use crate::base::words;
 use crate::facts::{Act, CallFacts, Facts};
@@ -18,11 +19,8 @@ pub enum Judgment {
     /// Passes, because it cannot be told.
     Unknown(Unknown),
     Fire(Box<Answer>),
-    /// The conditions of a script rule hold, so its script decides.
-    Run {
-        /// Every act of the event meets them, so an approval by the script counts.
-        may_approve: bool,
-    },
+    /// The conditions hold, so the rule's script or its `run` decides.
+    Run(Box<RunRequest>),
 }
 
 impl Judgment {
@@ -75,9 +73,11 @@ impl Rule {
                 }
             }
             Truth::Yes => match self.restraint(facts, memory) {
-                None if self.script().is_some() => Judgment::Run {
-                    may_approve: self.covers_every_act(&search.eval, facts),
-                },
+                // A gate that has blocked often enough still runs, to see whether all is well now.
+                restraint @ (None | Some(Restraint::GaveUp { .. })) if self.script().is_some() => {
+                    let inputs = self.inputs_of_run(&case.act, &search.meeting, facts);
+                    self.request_run(inputs, restraint, &search.eval, facts)
+                }
                 None => self.fire(&case.act, facts),
                 Some(restraint) => {
                     if mode == EvalMode::Explain {
@@ -102,6 +102,7 @@ impl Rule {
             kind,
             EventKind::PreToolUse | EventKind::PreSkillShellCommand
         ) && matches!(self.effect, Effect::Block | Effect::Ask)
+            && self.run.is_none()
     }
 
     /// Leaves a command that cannot be parsed to the user, since a block and a pass would both be
@@ -121,6 +122,23 @@ impl Rule {
             Some(answer) => Judgment::Fire(Box::new(answer)),
             None => Judgment::Pass,
         }
+    }
+
+    fn request_run<'a>(
+        &self,
+        inputs: Vec<RunInput>,
+        restraint: Option<Restraint>,
+        eval: &Eval<'a>,
+        facts: &Facts<'a>,
+    ) -> Judgment {
+        if inputs.is_empty() {
+            return Judgment::Pass;
+        }
+        Judgment::Run(Box::new(RunRequest {
+            may_approve: self.covers_every_act(eval, facts),
+            notice_of_giving_up: restraint.and_then(|restraint| restraint.notice(self)),
+            inputs,
+        }))
     }
 
     /// A script that is meant for `git status` must not approve `git status && rm -r src`.
@@ -206,17 +224,22 @@ impl Restraint {
             Self::NoHistory => Judgment::Unknown(Unknown::History),
             Self::MayHaveFired => Judgment::Unknown(Unknown::EarlierEvent),
             Self::IdleTurn | Self::Waiting | Self::AlreadyFired => Judgment::Pass,
-            // The agent may stop, but the user has to learn that the rule is still not met.
-            Self::GaveUp { max_blocks } => {
-                let blocks = words::count(max_blocks, "block");
-                let message = rule.message.trim();
-                let notice = format!("dryhook: {} gave up after {blocks}. {message}", rule.id);
-                Judgment::Fire(Box::new(Answer {
-                    notices: vec![notice.trim_end().into()],
-                    ..Answer::default()
-                }))
-            }
+            Self::GaveUp { .. } => Judgment::Fire(Box::new(Answer {
+                notices: Vec::from_iter(self.notice(rule)),
+                ..Answer::default()
+            })),
         }
+    }
+
+    /// The agent may stop, but the user has to learn that the rule is still not met.
+    fn notice(self, rule: &Rule) -> Option<String> {
+        let Self::GaveUp { max_blocks } = self else {
+            return None;
+        };
+        let blocks = words::count(max_blocks, "block");
+        let message = rule.message.trim();
+        let notice = format!("dryhook: {} gave up after {blocks}. {message}", rule.id);
+        Some(notice.trim_end().into())
     }
 
     fn evidence(self) -> Evidence {
@@ -279,6 +302,8 @@ struct CaseSearch<'r, 'a> {
     rule: &'r Rule,
     eval: Eval<'a>,
     strongest: ActCase<'a>,
+    /// Every act that meets a rule with a `run`.
+    meeting: Vec<Act<'a>>,
 }
 
 impl<'r, 'a> CaseSearch<'r, 'a> {
@@ -292,6 +317,7 @@ impl<'r, 'a> CaseSearch<'r, 'a> {
             rule,
             eval,
             strongest,
+            meeting: Vec::new(),
         }
     }
 
@@ -338,6 +364,9 @@ impl<'r, 'a> CaseSearch<'r, 'a> {
             truth: self.eval.when_unless(&rule.when, &rule.unless, &act),
             evidence: self.eval.take_evidence(),
         };
+        if case.truth == Truth::Yes && rule.run.is_some() {
+            self.meeting.push(act);
+        }
         if case.truth > self.strongest.truth || self.explains_pass_better(&case) {
             self.strongest = case;
         }

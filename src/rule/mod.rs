@@ -5,7 +5,7 @@
 //! | finding and changing files | `drafts`, `edit`, `templates`, `config` |
 //! | from text to a [`Rule`] | `node`, `keys`, `parse`, `sanity`, `problem` |
 //! | what a rule holds | `condition`, `runs`, `paths`, `pattern`, `effect`, `test` |
-//! | judging an event | `judge`, `eval` |
+//! | judging an event | `judge`, `eval`, `run` |
 //! | what came before the event | `history`, `memory`, `needs` |
 //!
 //! To add a condition, add a line to `condition_keys!` in `keys` and a variant to [`Check`]. The
@@ -28,6 +28,7 @@ mod parse;
 mod paths;
 mod pattern;
 mod problem;
+mod run;
 mod runs;
 mod sanity;
 pub mod script_command;
@@ -49,6 +50,7 @@ pub use memory::{Memory, Owners};
 pub use paths::{Certainty, Paths};
 pub use pattern::Pattern;
 pub use problem::Problem;
+pub use run::{LaunchSetting, RunCommand, RunInput, RunRequest, is_not_started};
 pub use runs::Runs;
 pub use test::{Mark, StepMark, Test, TestEvent};
 
@@ -82,6 +84,8 @@ pub struct Rule {
     /// What it applies to on an event without a tool, such as the `compact` of SessionStart.
     pub source: Matcher,
     pub effect: Effect,
+    /// The command on whose result the effect depends. Without an `action`, that is a warning.
+    pub run: Option<RunCommand>,
     pub message: String,
     pub instead: String,
     pub once: Option<Once>,
@@ -137,6 +141,7 @@ impl Rule {
             tools: Matcher::Any,
             source: Matcher::Any,
             effect,
+            run: None,
             message: String::new(),
             instead: String::new(),
             once: None,
@@ -205,18 +210,22 @@ impl Rule {
                 .is_some_and(|call| !self.tools.matches(&call.tool))
     }
 
-    /// The script that the rule has in place of an action.
+    /// What the rule starts: the script that it has in place of an action, or its `run`.
     pub fn script(&self) -> Option<&Handler> {
         match &self.effect {
             Effect::Script(handler) => Some(handler),
-            _ => None,
+            _ => self.run.as_ref().map(|run| &run.written),
         }
+    }
+
+    pub fn runs_for_each_file(&self) -> bool {
+        self.run.as_ref().is_some_and(RunCommand::takes_path)
     }
 
     /// The script of a rule that Claude Code can run with no dryhook in between.
     pub fn plain_script(&self) -> Option<&Handler> {
         let has_limit = self.once.is_some() || self.has_stop_limit();
-        if self.has_conditions() || has_limit {
+        if self.has_conditions() || has_limit || self.run.is_some() {
             return None;
         }
         self.script()

@@ -109,6 +109,10 @@ impl Launch {
         }
     }
 
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.env.push(variable(name, value));
+    }
+
     /// Runs the command and waits for its end. This sets up no sandbox: the command is confined
     /// only if the calling process is.
     pub fn run(&self) -> ScriptRun {

@@ -18,6 +18,7 @@ use super::{docs, leftovers, min_client, obstacles, reach};
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::{EventKind, Version};
+use crate::rule::Effect;
 use crate::rule::config::{self, Config};
 use crate::rule::drafts::{self, Draft};
 use crate::rule::{Rule, script_command};
@@ -346,7 +347,7 @@ fn ensure_shadow_is_harmless(rule: &Rule) -> Result<()> {
 }
 
 fn ensure_teammates_can_run(rule: &Rule) -> Result<()> {
-    if let Some(script) = rule.script() {
+    if let Effect::Script(script) = &rule.effect {
         ensure!(
             !script_command::is_personal(&script.command),
             "{} runs {}, which teammates do not have; \

@@ -139,7 +139,18 @@ pub const RULE: &[Key] = &[
         "A hook script in place of an action, relative to this file",
         r#""check.sh""#,
     ),
-    key("timeout", Count, "Seconds that the script may take", "30"),
+    key(
+        "run",
+        Text,
+        "A command on whose result the action depends; may use {path} and {command}",
+        r#""ruff check {path}""#,
+    ),
+    key(
+        "timeout",
+        Count,
+        "Seconds that the script or the command may take",
+        "30",
+    ),
     key(
         "once",
         Word(&["turn", "compaction", "session"]),
@@ -390,7 +401,9 @@ pub(super) fn unknown(entry: &NodeEntry, tables: &[&[Key]]) -> Problem {
     let problem = Problem::unknown(&entry.key_span, "key", &entry.key, names);
 
     // A key that exists elsewhere is more likely misplaced than misspelt.
-    if has_key(RULE, &entry.key) {
+    if entry.key == "run" {
+        problem.help("did you mean `runs`? A command to run belongs above the first [table]")
+    } else if has_key(RULE, &entry.key) {
         problem.help("it belongs at the top of the file, above the first [table]")
     } else if has_key(CONDITION, &entry.key) {
         problem.help("it is a condition: put it under [when] or [unless]")

@@ -1,4 +1,5 @@
-//! Reads what a firing does: `action` with `set` and `replace`, or `script` with `timeout`.
+//! Reads what a firing does: `action` with `set` and `replace`, and `script` or `run` with
+//! `timeout`.
 
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use crate::rule::effect::{Effect, FieldReplacement, Rewrite};
 use crate::rule::node::{Node, NodeEntry};
 use crate::rule::pattern::{Anchors, Pattern};
 use crate::rule::problem::Problem;
+use crate::rule::run::{RunCommand, bind};
 
 #[derive(Clone, Copy)]
 enum ActionWord {
@@ -32,21 +34,54 @@ const REPLACE_KEYS: [&str; 3] = ["field", "pattern", "with"];
 pub fn read(file: &Node, on: &NodeEntry, reader: &ConditionReader) -> Result<Effect, Problem> {
     match (file.get("action"), file.get("script")) {
         (Some(action), None) => read_action(file, action, reader),
-        (None, Some(script)) => read_script(file, script),
+        (None, Some(script)) => read_handler(file, script.node.text()?).map(Effect::Script),
         (Some(_), Some(script)) => {
             let message = "a rule has an `action` or a `script`, not both";
             Err(Problem::new(&script.span(), message))
         }
+        (None, None) if file.get("run").is_some() => Ok(Effect::Warn),
         (None, None) => Err(Problem::new(&on.span(), "the rule has no `action`")
             .help("add one, such as action = \"block\"")),
     }
 }
 
-fn read_script(file: &Node, script: &NodeEntry) -> Result<Effect, Problem> {
+fn read_handler(file: &Node, command: &str) -> Result<Handler, Problem> {
     let seconds = file.optional("timeout", Node::count)?;
-    let mut handler = Handler::shell(script.node.text()?);
+    let mut handler = Handler::shell(command);
     handler.timeout = seconds.map(|seconds| Duration::from_secs(seconds as u64));
-    Ok(Effect::Script(handler))
+    Ok(handler)
+}
+
+/// The rule's `run`, if it has one.
+pub fn read_run(file: &Node, effect: &Effect) -> Result<Option<RunCommand>, Problem> {
+    let Some(run) = file.get("run") else {
+        return Ok(None);
+    };
+    let span = &run.span();
+    let command = run.node.text()?;
+    match effect {
+        Effect::Script(_) => {
+            return Err(Problem::new(
+                span,
+                "a rule has a `run` or a `script`, not both",
+            ));
+        }
+        Effect::Rewrite(_) => {
+            let problem = Problem::new(span, "a rewrite cannot depend on a `run`");
+            return Err(problem.help("use a `script` that prints `updatedInput`"));
+        }
+        _ if command.trim().is_empty() => return Err(Problem::new(span, "`run` has no command")),
+        Effect::Block | Effect::Ask | Effect::Remind | Effect::Warn => {}
+    }
+
+    let bound = bind(command).map_err(|place| {
+        let message = format!("a placeholder cannot be kept as data {place}");
+        Problem::new(span, message).help("pass it as an argument of its own")
+    })?;
+    Ok(Some(RunCommand {
+        written: read_handler(file, command)?,
+        bound: read_handler(file, &bound)?,
+    }))
 }
 
 fn read_action(

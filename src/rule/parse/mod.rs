@@ -67,6 +67,7 @@ fn read_rule(id: &str, file: &Node, origin: RuleOrigin) -> Result<Rule, Problem>
     }
     let effect = effect::read(file, on, &reader)?;
     let mut rule = Rule::unconditional(id, events, effect);
+    rule.run = effect::read_run(file, &rule.effect)?;
     read_texts(&mut rule, file)?;
     rule.once = file.optional("once", |once| once.choice("stretch", &ONCE_WORDS))?;
 
@@ -133,7 +134,7 @@ fn implied_tools(when: &[Table]) -> Matcher {
 /// which could otherwise block a greeting, go on blocking, or keep an agent from waiting.
 fn read_stop_limits(rule: &mut Rule, file: &Node) -> Result<(), Problem> {
     // A script without conditions is installed as it is, so no limit can be put around it.
-    let is_bare_script = rule.script().is_some() && !rule.has_conditions();
+    let is_bare_script = matches!(rule.effect, Effect::Script(_)) && !rule.has_conditions();
     let guards_stop = rule.events.iter().any(|kind| kind.is_stop()) && !is_bare_script;
 
     rule.skip_idle = match file.get("skip_idle") {

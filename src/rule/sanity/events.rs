@@ -34,6 +34,8 @@ pub fn check(rule: &Rule, kind: EventKind, file: &Node) -> Result<(), Problem> {
         Effect::Rewrite(_) if kind == EventKind::PreToolUse => None,
         Effect::Ask | Effect::Rewrite(_) => Some(question_or_rewrite_problem(kind, span)),
         Effect::Remind => reminder_problem(kind, span),
+        // A `run` without an action is there for what the command does.
+        Effect::Warn if file.get("action").is_none() => None,
         Effect::Warn => notice_problem(kind, span),
         Effect::Script(_) => None,
     };
@@ -111,7 +113,9 @@ pub fn warnings(rule: &Rule, kind: EventKind, file: &Node) -> Vec<Problem> {
         let message = format!("{kind} comes only for the files that some hook names");
         warnings.push(Problem::new(&on, message).help("name them, as in source = \".envrc\""));
     }
-    if let Some(limit) = message_limit(&rule.effect, kind) {
+    if let Some(limit) = message_limit(&rule.effect, kind)
+        && file.get("action").is_some()
+    {
         let message = format!("on {kind} the message {limit}");
         warnings.push(Problem::new(&span_of(file, "action"), message));
     }

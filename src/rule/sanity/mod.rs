@@ -23,6 +23,7 @@ pub fn check(rule: &Rule, file: &Node) -> Result<(), Problem> {
     }
     check_idle_keys(rule, file)?;
     check_message(rule, file)?;
+    check_run(rule, file)?;
     check_fit(rule.when_and_unless(), &rule.events)?;
     check_tools(rule)?;
     inputs::check(&rule.tools, file)?;
@@ -92,7 +93,7 @@ fn check_idle_keys(rule: &Rule, file: &Node) -> Result<(), Problem> {
         refuse_key(file, "replace", need)?;
     }
     if rule.script().is_none() {
-        let need = "a `script`; to give a call a timeout use `set`";
+        let need = "a `script` or a `run`; to give a call a timeout use `set`";
         refuse_key(file, "timeout", need)?;
     }
     Ok(())
@@ -108,12 +109,25 @@ fn refuse_key(file: &Node, key: &str, need: &str) -> Result<(), Problem> {
 }
 
 fn check_message(rule: &Rule, file: &Node) -> Result<(), Problem> {
-    let can_be_silent = matches!(rule.effect, Effect::Rewrite(_) | Effect::Script(_));
+    let can_be_silent = matches!(rule.effect, Effect::Rewrite(_)) || rule.script().is_some();
     if can_be_silent || !rule.message.trim().is_empty() {
         return Ok(());
     }
     let problem = Problem::new(&span_of(file, "action"), "the rule has no `message`");
     Err(problem.help("say what is wrong, and what to do next"))
+}
+
+/// Refuses a `run` that waits for a file on events that have none.
+fn check_run(rule: &Rule, file: &Node) -> Result<(), Problem> {
+    if rule.runs_for_each_file() && !is_on_any(rule, EventKind::has_calls) {
+        let message = format!(
+            "{} has no file for {{path}}, so this never runs",
+            rule.events[0]
+        );
+        let help = "use on = \"PostToolUse\", or run the command on the whole project";
+        return Err(Problem::new(&span_of(file, "run"), message).help(help));
+    }
+    Ok(())
 }
 
 /// Refuses a condition, however deep, that has nothing to look at on any of these events.

@@ -8,7 +8,7 @@ use crate::replay::{self, Recording, Replay};
 use crate::report::{self, Line, why};
 use crate::review::Reviewed;
 use crate::review::near::NearMissFinder;
-use crate::rule::Rule;
+use crate::rule::{Effect, Rule};
 use crate::styled;
 use crate::tui::view::{Row, View};
 
@@ -97,15 +97,17 @@ fn event_line(event: &Event) -> Line {
 /// What the rule's script did at the step, or that it is still to be run.
 fn script_lines(rule: &Rule, replay: &Replay, event: &Event, step: u32) -> Vec<Line> {
     let mut lines = Vec::new();
-    if let Some(run) = replay.run_at(step)
-        && let Some(handler) = rule.script()
-    {
-        lines.extend(why::run(run));
-        if replay.firing_at(step).is_none() {
-            let answer = Answer::read(event.kind, &run.output, handler);
-            lines.push(no_decision_line(event, &answer, &run.output.stdout));
+    if let Some(ran) = replay.run_at(step) {
+        for run in &ran.runs {
+            lines.extend(why::run(run));
         }
-        lines.push(styled!(Muted => "Its stdin is the payload: ", Accent => "v"));
+        if let (Effect::Script(handler), [run]) = (&rule.effect, &ran.runs[..]) {
+            if replay.firing_at(step).is_none() {
+                let answer = Answer::read(event.kind, &run.output, handler);
+                lines.push(no_decision_line(event, &answer, &run.output.stdout));
+            }
+            lines.push(styled!(Muted => "Its stdin is the payload: ", Accent => "v"));
+        }
     } else if replay.was_not_run(step) {
         lines.push(styled!(
             Warn => "The script would run here. ",

@@ -1,5 +1,6 @@
 //! Replaying scripts, and the sandbox around them.
 
+mod run;
 mod sandbox;
 
 use serde_json::json;
