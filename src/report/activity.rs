@@ -56,9 +56,13 @@ pub fn name(key: &HookKey, width: usize) -> String {
     }
 }
 
-/// A long command loses its middle, since commands that start alike differ at their ends.
+/// A long command loses the folders of its files, and then its middle, since commands that start
+/// alike differ at their ends.
 pub fn command_name(command: &str, width: usize) -> String {
-    let command = words::brief(command, usize::MAX);
+    let mut command = words::brief(command, usize::MAX);
+    if command.chars().count() > width {
+        command = without_folders(&command);
+    }
     let length = command.chars().count();
     if length <= width {
         return command;
@@ -66,6 +70,23 @@ pub fn command_name(command: &str, width: usize) -> String {
     let start = cut(&command, width / 3);
     let end: String = command.chars().skip(length - (width - width / 3)).collect();
     start + &end
+}
+
+/// The command with only the names of its files, and from its last `exec` on.
+pub fn without_folders(command: &str) -> String {
+    let own = command.rsplit("; exec ").next().unwrap_or(command);
+    let names = own.split_whitespace().map(|word| {
+        let is_path = word.starts_with(['"', '$', '/', '~', '.']) && !word.starts_with("/dev/");
+        match word.rsplit_once('/') {
+            Some((_, name)) if is_path && !name.is_empty() => name.trim_end_matches('"'),
+            _ => word,
+        }
+    });
+    let names = names.collect::<Vec<_>>().join(" ");
+    if own.len() < command.len() {
+        return format!("…{}", names.trim_end_matches('\''));
+    }
+    names
 }
 
 /// The headings of a table that is this many cells wide.
@@ -87,7 +108,7 @@ pub fn row(hook: &HookActivity, width: usize) -> Line {
     let cells = [
         (Role::Strong, hook.key.event.to_string()),
         (Role::Plain, number(hook.runs + hook.starts)),
-        (Role::Block, count_cell(hook.blocks, hook)),
+        block_cell(hook),
         (Role::Bad, count_cell(hook.errors, hook)),
         (Role::Warn, count_cell(hook.cancelled, hook)),
         (time_role, total.unwrap_or_default()),
@@ -119,6 +140,14 @@ fn table_row(cells: [(Role, String); 8], width: usize) -> Line {
     }
     line.add(Role::Plain, "  ");
     line
+}
+
+fn block_cell(hook: &HookActivity) -> (Role, String) {
+    let blocks = count_cell(hook.blocks, hook);
+    match hook.got_round {
+        0 => (Role::Block, blocks),
+        _ => (Role::Wrong, format!("≠ {blocks}")),
+    }
 }
 
 fn warn_if(is_concern: bool) -> Role {
@@ -280,8 +309,16 @@ mod tests {
     fn a_long_command_keeps_its_end() {
         assert_eq!(command_name("lint  a", 12), "lint a");
         assert_eq!(
+            command_name("notify --title Done --sound default", 15),
+            "noti…nd default"
+        );
+        assert_eq!(
             command_name("sh -c 'test x; exec tool stop'", 15),
-            "sh -…tool stop'"
+            "…tool stop"
+        );
+        assert_eq!(
+            command_name("\"$CLAUDE_PROJECT_DIR\"/hooks/a.sh -v", 15),
+            "a.sh -v"
         );
     }
 }

@@ -86,7 +86,8 @@ pub fn hook_run(run: &HookRun, own: &OwnRules, look: RowLook) -> Line {
         (None, Some(command)) => {
             // Masking comes before cutting, since half of a secret would not be recognised.
             let masked = look.privacy.map(|privacy| privacy.mask_around(command, 0));
-            report::activity::command_name(masked.as_deref().unwrap_or(command), width)
+            let name = report::activity::without_folders(masked.as_deref().unwrap_or(command));
+            report::activity::command_name(&name, width)
         }
         (None, None) => run.event.to_string(),
     };
