@@ -47,6 +47,11 @@ pub fn matched_step(rule: &Rule, recording: &Recording, step: u32, width: usize)
 fn step_from(recording: &Recording, step: u32, start: usize, width: usize) -> Line {
     let actor = pad(actor(recording, step), ACTOR_WIDTH);
     let summary = recording.summary(step);
+    let start = if summary.chars().nth(width).is_none() {
+        0
+    } else {
+        start
+    };
     let lead = if start > 0 { "… " } else { "" };
     let width = width - lead.chars().count();
     let text = words::brief(summary.get(start..).unwrap_or(&summary), width);
