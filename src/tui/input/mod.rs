@@ -60,7 +60,9 @@ fn must_wait(app: &App, name: &str) -> bool {
         return true;
     }
     // Stepping needs no verdicts, and must stay quick during a long replay.
-    if matches!(name, "j" | "k" | "Up" | "Down") && !app.is_about_to_seek_firing() {
+    let is_same_list = app.view().request.session == app.timeline().session()
+        && app.view().request.shown == *app.timeline().shown();
+    if matches!(name, "j" | "k" | "Up" | "Down") && is_same_list && !app.is_about_to_seek_firing() {
         return false;
     }
     let screen = app.screen();
