@@ -9,7 +9,7 @@ use super::highlight;
 use super::privacy::EventSecrets;
 use super::view::{Row, RowPart, View};
 use crate::base::json;
-use crate::protocol::{Event, EventKind, payload};
+use crate::protocol::{Event, EventKind, Verdict, payload};
 use crate::replay::check::Conduct;
 use crate::replay::{self, Firing, Recording, StepRef};
 use crate::report::why::{self, OutcomeLook, RecordLength};
@@ -268,6 +268,7 @@ impl<'a> SelectedRow<'a> {
             Conduct::Passes if self.row.own.is_none() && self.row.undecided.is_some() => {
                 "has no verdict"
             }
+            Conduct::Passes if self.row.own == Some(Verdict::Error) => "gets an error",
             Conduct::Passes => "passes",
         };
         match self.row.number {
