@@ -17,6 +17,8 @@ pub struct Act<'a> {
     pub command: Option<(usize, &'a Command)>,
     /// The one file that it reads, writes or deletes.
     pub target: Option<&'a Target>,
+    /// For a rule with `names`, the one of its named files that is being judged.
+    pub named: Option<&'a Target>,
     /// Shell code that could not be parsed.
     pub unparsed: Option<&'a str>,
 }
@@ -50,6 +52,14 @@ impl<'a> Act<'a> {
         let commands = self.commands();
         let own = self.command.map(|(_, command)| command);
         std::iter::successors(own, |command| Some(&commands[command.via?])).skip(1)
+    }
+
+    /// The files that its command names, or else the file of its tool.
+    pub fn named_files(&self) -> &'a [Target] {
+        match (self.command, self.call) {
+            (Some((index, _)), Some(call)) => call.files_named_by(index),
+            _ => self.target.map_or(&[], std::slice::from_ref),
+        }
     }
 
     /// The lines being added to the act's file, where the call spells them out.

@@ -36,7 +36,8 @@ pub struct CallFacts {
 
     went_to_background: OnceLock<bool>,
     scan: OnceLock<QuickScan>,
-    // These two are boxed because most calls of a session never need them.
+    // These are boxed because most calls of a session never need them.
+    named: OnceLock<Box<[Vec<Target>]>>,
     line: OnceLock<Box<CommandLine>>,
     input: OnceLock<Box<Value>>,
     /// A call that a hook rewrote has two versions, which share their index.
@@ -87,6 +88,7 @@ impl CallFacts {
             project,
             went_to_background: OnceLock::new(),
             scan: OnceLock::new(),
+            named: OnceLock::new(),
             line: OnceLock::new(),
             input: OnceLock::new(),
             other_version: OnceLock::new(),
@@ -126,6 +128,21 @@ impl CallFacts {
             .line
             .get_or_init(|| Box::new(shell::analyse(text, &self.env())));
         Some(line)
+    }
+
+    /// The files that the line's command at `index` names.
+    pub(super) fn files_named_by(&self, index: usize) -> &[Target] {
+        let Some(line) = self.line() else {
+            return &[];
+        };
+        let home = &self.call.context.home;
+        let by_command = self.named.get_or_init(|| {
+            let indexes = 0..line.commands.len();
+            indexes
+                .map(|index| shell::named_files(line, index, home))
+                .collect()
+        });
+        &by_command[index]
     }
 
     pub fn project(&self) -> &Project {

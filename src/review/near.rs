@@ -47,13 +47,13 @@ impl<'a> NearMissFinder<'a> {
         use Check::*;
         match check {
             Runs(list) => self.runs.extend(list),
-            File(_, paths) => self.files.push(paths),
+            File(_, paths) | Names(paths) => self.files.push(paths),
             // These are in `patterns` already, and the conditions of `all` come one by one.
             Command(_) | Input(_) | All(_) => {}
             // Missing one of these is no sign that the rule was meant to fire.
-            PipedFrom(_) | Via(_) | Args(_) | Text(_) | Content(_) | Has(_) | Tool(_)
-            | Failed(_) | Output(_) | Prompt(_) | Reply(_) | Cwd(_) | Branch(_) | Worktree(_)
-            | Agent(_) | Mode(_) | Seen(_) | Not(_) => {}
+            PipedFrom(_) | Via(_) | Args(_) | Text(_) | Flag(_) | Env(_) | Content(_) | Has(_)
+            | Tool(_) | Failed(_) | Output(_) | Prompt(_) | Reply(_) | Cwd(_) | Branch(_)
+            | Worktree(_) | Agent(_) | Mode(_) | Seen(_) | Not(_) => {}
         }
     }
 

@@ -143,7 +143,8 @@ impl Rule {
         let command = act.call.and_then(|call| call.command.as_deref());
         let project = &facts.session.project;
         let home = &facts.event.context.home;
-        let path = act.target.map(|target| project.name(&target.path, home));
+        let file = act.named.or(act.target);
+        let path = file.map(|target| project.name(&target.path, home));
         fill_in(
             &text,
             command.unwrap_or_default(),

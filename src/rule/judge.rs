@@ -341,7 +341,13 @@ impl<'r, 'a> CaseSearch<'r, 'a> {
         let rule = self.rule;
         if rule.splits {
             for act in call.acts().filter(|act| rule.is_about_place_of(act)) {
-                self.weigh_act(act);
+                let by_file = self.eval.by_named_file(&rule.when, &act);
+                if by_file.is_empty() {
+                    self.weigh_act(act);
+                }
+                for act in by_file {
+                    self.weigh_act(act);
+                }
             }
         } else {
             self.weigh_act(call.whole());

@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange};
+use regex_syntax::hir::Look;
+use regex_syntax::hir::literal::Extractor;
 
 /// What `^` and `$` stand for the ends of.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +58,42 @@ impl Pattern {
         }
         let found = self.regex().ok()?.find(text)?;
         Some(found.range())
+    }
+
+    /// Whether it matches every text that starts with this one.
+    pub(super) fn is_sure_after(&self, start: &str) -> bool {
+        // Only `$` and `\b` look past a match, and to them the next character is a letter or not.
+        let mut texts = ["", "a", " "]
+            .into_iter()
+            .map(|next| format!("{start}{next}"));
+        texts.all(|text| {
+            self.find(&text)
+                .is_some_and(|found| found.end <= start.len())
+        }) || (self.find(start).is_some() && !self.looks_ahead())
+    }
+
+    fn looks_ahead(&self) -> bool {
+        let hir = regex_syntax::parse(&self.source);
+        hir.is_ok_and(|hir| !hir.properties().look_set().remove(Look::Start).is_empty())
+    }
+
+    /// Whether it matches no text that starts with this one. That is known only of a regex that
+    /// begins with `^` and then with fixed texts.
+    pub(super) fn is_ruled_out_by(&self, start: &str) -> bool {
+        let Ok(hir) = regex_syntax::parse(&self.source) else {
+            return false;
+        };
+        if !hir.properties().look_set_prefix().contains(Look::Start) {
+            return false;
+        }
+
+        let beginnings = Extractor::new().extract(&hir);
+        beginnings.literals().is_some_and(|beginnings| {
+            beginnings.iter().all(|beginning| {
+                let mut pairs = beginning.as_bytes().iter().zip(start.as_bytes());
+                pairs.any(|(wanted, told)| wanted != told)
+            })
+        })
     }
 
     /// Replaces every match. `with` may name the groups, as in `$1`.

@@ -419,7 +419,7 @@ fn check_is_one_command(source: &str) -> Result<(), &'static str> {
         );
     }
     if words.next().is_some_and(|first| first.contains('=')) {
-        return Err("start with the program; to match a variable in front of it use `command`");
+        return Err("start with the program; to match a variable in front of it use `env`");
     }
     Ok(())
 }

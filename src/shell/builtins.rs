@@ -18,9 +18,10 @@ impl Walker<'_> {
             "set" => self.set(args),
             "setopt" => self.shell.set_zsh_options(args, Switch::On),
             "unsetopt" => self.shell.set_zsh_options(args, Switch::Off),
+            "unset" => self.unset(args),
             "shift" => self.shift(args),
             // These leave in a variable something that the line does not tell.
-            "read" | "unset" | "mapfile" | "readarray" | "getopts" => self.forget(args),
+            "read" | "mapfile" | "readarray" | "getopts" => self.forget(args),
             "printf" if args.len() > 1 && args[0].text == "-v" => self.forget(&args[1..2]),
             "source" | "." => self.doubt_variables(),
             "eval" if args.iter().any(|word| word.is_guess) => self.doubt_variables(),
@@ -43,6 +44,7 @@ impl Walker<'_> {
             return;
         }
 
+        self.shell.allexport = false;
         self.shell.errexit = false;
         self.shell.pipefail = false;
         if let Some(starter) = starter
@@ -129,6 +131,13 @@ impl Walker<'_> {
         }
     }
 
+    fn unset(&mut self, names: &[Word]) {
+        self.forget(names);
+        for name in names {
+            self.shell.exported.remove(&name.text);
+        }
+    }
+
     fn forget(&mut self, names: &[Word]) {
         for name in names {
             self.shell.variables.remove(&name.text);
@@ -167,6 +176,9 @@ impl ShellState {
                 continue;
             }
 
+            if letters.contains('a') {
+                self.set_option("allexport", switch);
+            }
             if letters.contains('e') {
                 self.set_option("errexit", switch);
             }
@@ -194,6 +206,7 @@ impl ShellState {
 
     fn set_option(&mut self, name: &str, switch: Switch) {
         match name {
+            "allexport" => self.allexport = switch == Switch::On,
             "errexit" => self.errexit = switch == Switch::On,
             "pipefail" => self.pipefail = switch == Switch::On,
             _ => {}

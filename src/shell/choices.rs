@@ -85,7 +85,13 @@ impl Variables {
         }
     }
 
-    fn all_choices(&self, name: &str) -> Vec<Choice> {
+    /// Gives the variable back the values that `all_choices` has listed.
+    pub fn set_choices(&mut self, name: &str, choices: Vec<Choice>) {
+        self.set(name, choices.first().cloned().flatten());
+        self.add_choices(name.into(), choices);
+    }
+
+    pub fn all_choices(&self, name: &str) -> Vec<Choice> {
         match self.choices(name) {
             Some(choices) => choices.to_vec(),
             None => vec![self.get(name).cloned()],

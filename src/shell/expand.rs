@@ -116,6 +116,8 @@ impl Walker<'_> {
                         value.is_unknown = earlier.is_unknown;
                         value.is_guess = earlier.is_guess;
                     }
+                    let own_told = value.untold_from.map(|at| at + earlier.text.len());
+                    value.untold_from = earlier.untold_from.or(own_told);
                     value.text.insert_str(0, &earlier.text);
                 }
             }
@@ -130,6 +132,9 @@ impl Walker<'_> {
         }
 
         self.charge_for_words(&values);
+        if self.shell.allexport {
+            self.shell.exported.add(&name);
+        }
         self.shell.variables.insert(name, values.into());
         flow
     }
@@ -147,6 +152,7 @@ impl Walker<'_> {
         self.expand_parts(&word.parts, source, Quoting::Unquoted, &mut fields);
         fields.close_field();
         let succeeded = fields.last_substitution;
+        self.count_untold(&words[first_new..]);
 
         // Offsets in code that was parsed on its own, as for `bash -c`, mean nothing in the line.
         if self.is_in_line() {
@@ -287,6 +293,7 @@ impl Walker<'_> {
             ..self.inherited.clone()
         };
         let start = self.line.commands.len();
+        let untold_before = self.untold_words;
         let flow = self.inheriting(inherited, |walker| {
             walker.in_subshell(|walker| match escaped_backtick_code(written) {
                 Some(code) => walker.walk_nested(&code, span),
@@ -297,7 +304,12 @@ impl Walker<'_> {
         let printing = self.take_output_from(start);
         match flow.stdout {
             Some(text) => {
-                let value = printed::as_value(&text, &self.line.commands, &printing, self.env.root);
+                let mut value =
+                    printed::as_value(&text, &self.line.commands, &printing, self.env.root);
+                // Printed text is plain, and an unknown part stands in it as it was written.
+                if self.untold_words > untold_before {
+                    value.untold_from = Some(value.text.find(['$', '`']).unwrap_or(0));
+                }
                 fields.push_value(&value, quoting);
             }
             None => fields.push_unknown(written),
@@ -332,7 +344,13 @@ impl Walker<'_> {
             }
         }
         fields.close_field();
+        self.count_untold(&words);
         words.pop().unwrap_or_default().text
+    }
+
+    fn count_untold(&mut self, words: &[Word]) {
+        let untold = words.iter().filter(|word| word.untold_from.is_some());
+        self.untold_words += untold.count();
     }
 }
 

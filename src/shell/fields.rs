@@ -55,6 +55,7 @@ impl<'a> FieldBuilder<'a> {
         let field = self.open_field();
         // After a known start, as in `src/$name`, the field still tells where it points.
         field.is_unknown |= field.text.is_empty();
+        field.untold_from.get_or_insert(field.text.len());
         field.text.push_str(written);
     }
 
@@ -64,6 +65,15 @@ impl<'a> FieldBuilder<'a> {
         if value.is_guess && !value.text.is_empty() {
             let field = self.open_field();
             field.is_guess |= field.text.is_empty();
+        }
+
+        if let Some(told) = value.told_start()
+            && !value.text.is_empty()
+        {
+            let field = self.open_field();
+            field
+                .untold_from
+                .get_or_insert(field.text.len() + told.len());
         }
 
         if value.is_unknown {
@@ -100,6 +110,7 @@ impl<'a> FieldBuilder<'a> {
                 if index > 0 {
                     *field = Word::from_expanded(piece);
                     field.is_guess = value.is_guess;
+                    field.untold_from = value.told_start().map(|_| 0);
                 } else {
                     field.text.push_str(piece);
                 }

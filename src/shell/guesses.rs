@@ -69,7 +69,8 @@ impl ShellState {
         self.join_folders(&other);
         self.variables.join(&other.variables);
         self.functions.extend(other.functions);
-        self.exported.extend(other.exported);
+        self.exported.join(other.exported);
+        self.allexport &= other.allexport;
         self.errexit &= other.errexit;
         self.pipefail &= other.pipefail;
     }

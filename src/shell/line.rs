@@ -5,6 +5,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::environment::EnvSetting;
 use crate::base::path;
 
 /// The longest command line that is parsed.
@@ -49,6 +50,8 @@ pub struct Command {
     pub words: Vec<Word>,
     /// The folder that it works in, which an option such as `git -C` may have changed.
     pub cwd: Arc<str>,
+    /// The variables that the line puts into its environment.
+    pub env: Box<[EnvSetting]>,
     /// The wrapper that started it.
     pub via: Option<usize>,
     /// The commands whose output is piped into it.
@@ -108,6 +111,8 @@ pub struct Word {
     pub is_unknown: bool,
     /// It begins with a value that is only the likeliest one, as that of `${DIR:-build}` is.
     pub(super) is_guess: bool,
+    /// Where in the text the first such part, unknown or guessed, begins.
+    pub(super) untold_from: Option<usize>,
     /// Where it is written in the line. Empty for a word that is not, or only within another word.
     pub(super) span: Range<usize>,
 }
@@ -135,6 +140,29 @@ impl Word {
         Self {
             is_guess: true,
             ..self.clone()
+        }
+    }
+
+    /// If a part of the word is unknown or guessed, the text before that part.
+    pub fn told_start(&self) -> Option<&str> {
+        if self.is_unknown || self.is_guess {
+            return Some("");
+        }
+        Some(self.text.get(..self.untold_from?).unwrap_or_default())
+    }
+
+    /// The last `length` bytes as a word, such as the value in `--name=value`.
+    pub(super) fn end(&self, length: usize) -> Self {
+        let start = self.text.len() - length;
+        let text = &self.text[start..];
+        let told = self.told_start();
+        let untold_from = told.map(|told| told.len().saturating_sub(start));
+        Self {
+            is_glob: self.is_glob,
+            is_unknown: untold_from == Some(0) && text.starts_with(['$', '`']),
+            is_guess: untold_from == Some(0) && !text.starts_with(['$', '`']),
+            untold_from,
+            ..Self::plain(text)
         }
     }
 

@@ -15,6 +15,8 @@
 //! | `walker` | the state of a walk, and its limits |
 //! | `parse`, `statements`, `compound`, `expand` | the parser's tree, and the walk over it |
 //! | `run`, `builtins`, `variables`, `guesses` | the steps of the walk that need no tree |
+//! | `environment` | the variables that each command gets |
+//! | `named`, `literals` | the files that a command names, also in inline code |
 //! | `choices`, `readings` | what a line leaves open, and the walk over each possibility |
 //! | `fields`, `quoting`, `patterns`, `zsh`, `nesting` | the work on plain text that the walk needs |
 //! | `scan`, `harmless`, `inert`, `start` | further questions about a line |
@@ -25,6 +27,7 @@ pub mod aliases;
 mod builtins;
 mod choices;
 mod compound;
+mod environment;
 mod expand;
 mod fields;
 mod files;
@@ -35,6 +38,8 @@ mod harmless;
 mod inert;
 mod line;
 mod lists;
+mod literals;
+mod named;
 mod nesting;
 pub mod options;
 mod parse;
@@ -60,11 +65,13 @@ mod walker;
 mod wrappers;
 mod zsh;
 
+pub use environment::EnvSetting;
 pub use files::picked_by_glob;
 pub use inert::{InertKind, InertRange, blank, inert_ranges};
 pub use line::{
     Access, Command, CommandLine, Env, MAX_BYTES, Target, UNKNOWN_FOLDER, Word, program,
 };
+pub use named::named_files;
 pub use scan::QuickScan;
 pub use shells::is_shell;
 pub use statements::analyse;

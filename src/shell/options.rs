@@ -113,6 +113,37 @@ impl<'a> Args<'a> {
         })
     }
 
+    /// The value of each of these flags, which are taken to have one even where no table says so.
+    pub fn value_words(mut self, wanted: &[&str]) -> Vec<Word> {
+        let all = self.rest;
+        let mut found = Vec::new();
+        while let Some(arg) = self.next() {
+            let Arg::Flag { name, value } = arg else {
+                continue;
+            };
+            let Some(flag) = wanted.iter().find(|flag| is_flag(name, flag, self.style)) else {
+                continue;
+            };
+
+            let last_read = &all[all.len() - self.rest.len() - 1];
+            let is_cluster = self.style == FlagStyle::Clusters && name != *flag;
+            let after_letter = match name.split_once(&flag[1..]) {
+                Some((_, after)) if is_cluster => after,
+                _ => "",
+            };
+            if !after_letter.is_empty() {
+                // In `-mtext`, what was read as more flags is the value.
+                let attached = last_read.text.strip_prefix(name).map(str::len);
+                found.extend(attached.map(|rest| last_read.end(after_letter.len() + rest)));
+            } else if let Some(value) = value {
+                found.push(last_read.end(value.len()));
+            } else if let Some(Arg::Operand(next)) = self.clone().next() {
+                found.push(next.clone());
+            }
+        }
+        found
+    }
+
     /// Reads up to the first operand that is `wanted`, and gives the words from that operand on.
     pub(super) fn words_from(mut self, mut wanted: impl FnMut(&Word) -> bool) -> &'a [Word] {
         let all = self.rest;

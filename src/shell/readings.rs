@@ -206,6 +206,8 @@ fn are_alike(some: &[Command], others: &[Command]) -> bool {
         && some.iter().zip(others).all(|(one, other)| {
             Word::are_alike(&one.words, &other.words)
                 && one.cwd == other.cwd
+                && one.env.len() == other.env.len()
+                && one.env.iter().zip(&other.env).all(|(a, b)| a.is_like(b))
                 && one.stdin == other.stdin
                 && one.targets == other.targets
         })

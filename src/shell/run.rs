@@ -207,7 +207,10 @@ impl Walker<'_> {
     ) {
         let flow = match wrapped {
             Wrapped::Command { words, runs_in } => {
-                let inner = self.under_wrapper(wrapper, runs_in, |walker| walker.run(words, span));
+                let inner = self.under_wrapper(wrapper, runs_in, |walker| {
+                    walker.pass_environment_on(wrapper, words.len());
+                    walker.run(words, span)
+                });
                 result.innermost = inner.innermost;
                 inner.flow
             }
@@ -237,7 +240,10 @@ impl Walker<'_> {
                 ..ShellState::default()
             };
             match remote.wrapped {
-                Wrapped::Command { words, .. } => walker.run(words, span).flow,
+                Wrapped::Command { words, .. } => {
+                    walker.enter_container_environment(wrapper, words.len());
+                    walker.run(words, span).flow
+                }
                 Wrapped::Code(code) => walker.run_code(code, span),
             }
         });

@@ -17,7 +17,7 @@ use shuck_ast as ast;
 
 use super::compound::{ends_in_exit, final_jump};
 use super::expand::range;
-use super::line::{CommandLine, Env, MAX_BYTES, Target, Word, has_word};
+use super::line::{CommandLine, Env, MAX_BYTES, Target, Word};
 use super::parse::{misread_groups, parse, parse_with_groups};
 use super::readings::{OrSide, Readings};
 use super::run::Redirections;
@@ -364,11 +364,18 @@ impl Walker<'_> {
                 innermost: None,
             };
         }
-        // Assignments before a command do not outlast it, but the commands in their values run.
-        if !simple.assignments.is_empty() {
-            self.in_subshell(|walker| walker.assign_all(&simple.assignments, source));
+
+        // Assignments before a command reach what it starts, but do not outlast it.
+        let mut shadowed = Vec::new();
+        for assignment in &simple.assignments {
+            shadowed.push(self.shadow(assignment.target.name.as_str()));
+            self.assign(assignment, source);
         }
-        self.run(words, range(simple.span))
+        let flow = self.run(words, range(simple.span));
+        for variable in shadowed.into_iter().rev() {
+            self.unshadow(variable);
+        }
+        flow
     }
 
     /// Makes assignments that stand in a row. Their exit status is that of the last one.
@@ -391,7 +398,12 @@ impl Walker<'_> {
                     words.push(Word::plain(written));
                 }
                 ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => {
+                    let first_new = words.len();
                     self.expand_into(word, source, &mut words);
+                    // Quotes hide an assignment from the parser, as in `export "A=1"`.
+                    for word in &words[first_new..] {
+                        self.assign_from_word(word);
+                    }
                 }
                 ast::DeclOperand::Name(name) => words.push(Word::plain(name.name.as_str())),
             }
@@ -401,13 +413,12 @@ impl Walker<'_> {
         if words.iter().any(|word| word.is_unknown) {
             self.doubt_variables();
         }
-        if declaration.variant.as_str() == "export" || has_word(&words, "-x") {
-            let names = words[1..]
-                .iter()
-                .filter_map(|word| word.text.split('=').next());
-            self.shell.exported.extend(names.map(String::from));
-        }
-        Flow::of_command(self.record(words, range(declaration.span)))
+        self.declare_exports(&words);
+
+        // It sets variables for the commands after it, and has no environment of its own.
+        let index = self.record(words, range(declaration.span));
+        self.line.commands[index].env = Box::default();
+        Flow::of_command(index)
     }
 
     fn define_function(&mut self, function: &ast::FunctionDef, source: &str) {

@@ -6,12 +6,13 @@
 //! The steps of the walk are further methods of [`Walker`], in `statements`, `expand`, `variables`
 //! and `run`. They call each other, because statements hold words and words hold statements.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::choices::Variables;
+use super::environment::Exports;
 use super::line::{Command, CommandLine, Env, MAX_BYTES, Word};
 use super::nesting;
 use super::readings::OrSide;
@@ -48,7 +49,9 @@ pub struct ShellState {
     /// The folders that `popd` goes back to, the latest last.
     pub pushed_folders: Vec<Word>,
     /// The variables that a child process gets.
-    pub exported: BTreeSet<String>,
+    pub exported: Exports,
+    /// `set -a`: every assignment exports its variable.
+    pub allexport: bool,
     pub variables: Variables,
     /// The source text of each function's body.
     pub functions: BTreeMap<String, Arc<str>>,
@@ -117,6 +120,8 @@ pub struct Walker<'a> {
     pub inherited: Inherited,
     /// The commands that have succeeded whenever the shell gets to where the walk is.
     succeeded: Vec<usize>,
+    /// How many of the words so far have a part that the line does not tell.
+    pub untold_words: usize,
     /// How many separately parsed texts the walk is within.
     depth: usize,
     /// How much of `BUDGET` is used up.
@@ -135,6 +140,7 @@ impl<'a> Walker<'a> {
             },
             inherited: Inherited::default(),
             succeeded: Vec::new(),
+            untold_words: 0,
             depth: 0,
             spent: 0,
         }
@@ -196,8 +202,10 @@ impl<'a> Walker<'a> {
     /// Adds a command to the line and returns its index.
     pub fn record(&mut self, words: Vec<Word>, span: Range<usize>) -> usize {
         let forgotten = self.succeeded.len().saturating_sub(MAX_PROVEN);
+        let env = self.environment();
         self.line.commands.push(Command {
             words,
+            env,
             cwd: self.shell.cwd.clone(),
             via: self.inherited.via,
             piped_from: self.inherited.piped_from.clone(),
@@ -252,7 +260,7 @@ impl<'a> Walker<'a> {
     /// The shell's state as it is now. Copying it is charged to the budget.
     pub fn copy_of_shell(&mut self) -> ShellState {
         let shell = &self.shell;
-        let names = shell.variables.count() + shell.exported.len() + shell.functions.len();
+        let names = shell.variables.count() + shell.exported.count() + shell.functions.len();
         self.charge_budget(COPY_COST * (names + shell.pushed_folders.len()));
         self.shell.clone()
     }

@@ -79,9 +79,11 @@ impl<'a> TestNeeds<'a> {
             | Check::Via(_)
             | Check::Args(_)
             | Check::Text(_)
+            | Check::Flag(_)
+            | Check::Env(_)
             | Check::Command(_)
             | Check::Tool(_) => {}
-            Check::File(..) => self.command_cwd = true,
+            Check::File(..) | Check::Names(_) => self.command_cwd = true,
             Check::Cwd(_) => self.cwd = true,
             Check::Branch(_) => self.branch = true,
             Check::Worktree(_) => self.worktree = true,

@@ -15,8 +15,10 @@ use super::keys::ConditionKey;
 use super::paths::Paths;
 use super::pattern::Pattern;
 use super::runs::Runs;
+use crate::base::glob;
 use crate::protocol::Matcher;
-use crate::shell::Access;
+use crate::shell::options::{FlagStyle, is_flag};
+use crate::shell::{Access, QuickScan};
 
 /// Conditions that must all hold for one act.
 #[derive(Default)]
@@ -47,6 +49,11 @@ pub enum Check {
     /// Globs.
     Args(Vec<String>),
     Text(Vec<Pattern>),
+    /// Every flag must match.
+    Flag(Vec<WantedFlagValue>),
+    /// Every variable must match.
+    Env(Vec<WantedVariable>),
+    Names(Paths),
     /// `reads`, `writes` or `deletes`.
     File(Access, Paths),
     Content(Vec<Pattern>),
@@ -80,6 +87,35 @@ pub enum Check {
 pub struct InputField {
     pub name: String,
     pub patterns: Vec<Pattern>,
+}
+
+/// The spellings of a flag, and the patterns of which one must be found in its first value.
+pub struct WantedFlagValue {
+    pub names: Vec<String>,
+    pub patterns: Vec<Pattern>,
+}
+
+impl WantedFlagValue {
+    /// Whether a word of code that cannot be parsed may be the flag.
+    pub(super) fn may_be_given_by(&self, word: &str) -> bool {
+        let written = word.split('=').next().unwrap_or_default();
+        let mut names = self.names.iter();
+        word.starts_with('-') && names.any(|name| is_flag(written, name, FlagStyle::Clusters))
+    }
+}
+
+/// Globs on the name of a variable, and on its value.
+pub struct WantedVariable {
+    pub names: Vec<String>,
+    pub values: Vec<String>,
+}
+
+impl WantedVariable {
+    /// False only if the line cannot set the variable.
+    fn may_be_set(&self, scan: &QuickScan) -> bool {
+        let mut names = self.names.iter();
+        names.any(|name| scan.may_contain(glob::longest_literal(name)))
+    }
 }
 
 /// What `worktree` asks for.

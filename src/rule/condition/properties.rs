@@ -91,6 +91,9 @@ impl Check {
             | Self::Via(_)
             | Self::Args(_)
             | Self::Text(_)
+            | Self::Flag(_)
+            | Self::Env(_)
+            | Self::Names(_)
             | Self::File(..)
             | Self::Content(_)
             | Self::Command(_)
@@ -130,6 +133,9 @@ impl Check {
             | Self::Via(_)
             | Self::Args(_)
             | Self::Text(_)
+            | Self::Flag(_)
+            | Self::Env(_)
+            | Self::Names(_)
             | Self::File(..)
             | Self::Content(_) => false,
             // A line can change its folder and branch, and not every command decides its status.
@@ -151,8 +157,11 @@ impl Check {
             Self::File(access, paths) => !paths.may_be_touched(*access, scan, call),
             // A line that only reads adds no content to any file.
             Self::Content(_) => scan.reach() == Access::Read,
+            Self::Env(variables) => !variables.iter().all(|wanted| wanted.may_be_set(scan)),
+            Self::Names(paths) => !paths.may_be_touched(Access::Read, scan, call),
             Self::Args(_)
             | Self::Text(_)
+            | Self::Flag(_)
             | Self::Command(_)
             | Self::Input(_)
             | Self::Has(_)
@@ -178,7 +187,7 @@ impl Check {
     /// the act's folder, and `Branch` if it reads the branch.
     pub(super) fn start_need(&self) -> StartNeed {
         match self {
-            Self::File(..) => StartNeed::CommandsFolder,
+            Self::File(..) | Self::Names(_) => StartNeed::CommandsFolder,
             Self::Cwd(_) | Self::Worktree(_) => StartNeed::Folder,
             Self::Branch(_) => StartNeed::Branch,
             Self::All(tables) | Self::Not(tables) => {
@@ -195,6 +204,8 @@ impl Check {
             | Self::Via(_)
             | Self::Args(_)
             | Self::Text(_)
+            | Self::Flag(_)
+            | Self::Env(_)
             | Self::Content(_)
             | Self::Command(_)
             | Self::Input(_)
@@ -220,6 +231,8 @@ impl Check {
             | Self::Via(_)
             | Self::Args(_)
             | Self::Text(_)
+            | Self::Flag(_)
+            | Self::Env(_)
             | Self::File(Access::Delete, _) => Matcher::of_tools(|kind| kind == ToolKind::Shell),
             Self::File(Access::Write, _) | Self::Content(_) => {
                 Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.writes_file())
@@ -227,6 +240,9 @@ impl Check {
             Self::File(Access::Read, _) => {
                 Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.reads_file())
             }
+            Self::Names(_) => Matcher::of_tools(|kind| {
+                kind == ToolKind::Shell || kind.reads_file() || kind.writes_file()
+            }),
             Self::Command(_) => Matcher::of_tools(ToolKind::has_command),
             Self::Tool(matcher) => matcher.clone(),
             Self::All(tables) => tables
@@ -261,6 +277,9 @@ impl Check {
             | Self::Via(_)
             | Self::Args(_)
             | Self::Text(_)
+            | Self::Flag(_)
+            | Self::Env(_)
+            | Self::Names(_)
             | Self::File(..)
             | Self::Content(_)
             | Self::Command(_)

@@ -29,6 +29,9 @@ impl<'a> Eval<'a> {
             Check::Via(list) => self.commands(list, act, act.wrappers()),
             Check::Args(globs) => self.args(globs, act),
             Check::Text(patterns) => self.text(patterns, act),
+            Check::Flag(flags) => self.flag(flags, act),
+            Check::Env(variables) => self.env(variables, act),
+            Check::Names(paths) => self.names(paths, act),
             Check::File(access, paths) => self.file(*access, paths, act),
             Check::Content(patterns) => self.content(patterns, act),
             Check::Command(patterns) => self.search(patterns, command_line(act)),
@@ -56,7 +59,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Whether there is a text, and one of the patterns is found in it.
-    fn search(&mut self, patterns: &[Pattern], text: Option<&str>) -> Truth {
+    pub(super) fn search(&mut self, patterns: &[Pattern], text: Option<&str>) -> Truth {
         let matched = text.and_then(|text| patterns.iter().find_map(|pattern| pattern.find(text)));
         let truth = matched.is_some().into();
         if self.is_explaining() {
@@ -95,7 +98,7 @@ impl<'a> Eval<'a> {
 
     /// The result for shell code that cannot be parsed. That its text names what the condition is
     /// about proves nothing, so the result is never `Yes`.
-    fn unparsed(&mut self, is_named: Truth) -> Truth {
+    pub(super) fn unparsed(&mut self, is_named: Truth) -> Truth {
         let truth = is_named.min(Truth::Unknown(Unknown::Unparsed));
         self.remark(truth, || "the command cannot be parsed".into())
     }
@@ -142,7 +145,45 @@ impl<'a> Eval<'a> {
         let Some(target) = act.target.filter(|target| counts_as(target.access, access)) else {
             return self.remark(Truth::No, || format!("it {} no file", verb(access)));
         };
+        self.file_is_among(paths, target)
+    }
 
+    fn names(&mut self, paths: &Paths, act: &Act) -> Truth {
+        if let Some(code) = act.unparsed {
+            return self.unparsed(paths.may_be_touched_by_code(code).into());
+        }
+        if let Some(file) = act.named {
+            return self.file_is_among(paths, file);
+        }
+
+        for file in act.named_files() {
+            if self.file_is_among(paths, file) == Truth::Yes {
+                return Truth::Yes;
+            }
+        }
+        self.remark(Truth::No, || "it names no such file".into())
+    }
+
+    /// The act once for each file by which it meets a `names` of the tables, so that an excuse has
+    /// to be about that same file.
+    pub(in crate::rule) fn by_named_file(&self, when: &[Table], act: &Act<'a>) -> Vec<Act<'a>> {
+        let mut inner = self.inner(Polarity::Accuses, self.moment);
+        let mut acts = Vec::new();
+        for condition in when.iter().flat_map(|table| &table.conditions) {
+            let Check::Names(paths) = &condition.check else {
+                continue;
+            };
+            for file in act.named_files() {
+                if inner.file_is_among(paths, file) == Truth::Yes {
+                    let named = Some(file);
+                    acts.push(Act { named, ..*act });
+                }
+            }
+        }
+        acts
+    }
+
+    fn file_is_among(&mut self, paths: &Paths, target: &Target) -> Truth {
         let certainty = match self.polarity {
             Polarity::Accuses => Certainty::Possible,
             Polarity::Excuses => Certainty::Sure,
@@ -320,7 +361,12 @@ impl<'a> Eval<'a> {
 
     fn all_of(&self, tables: &[Table], act: &Act<'a>) -> Truth {
         let mut inner = self.inner(self.polarity, self.moment);
-        let truths = tables.iter().map(|table| inner.table(table, act));
+        // Each table may be about another of the files that the command names.
+        let act = Act {
+            named: None,
+            ..*act
+        };
+        let truths = tables.iter().map(|table| inner.table(table, &act));
         truths.min().unwrap_or(Truth::Yes)
     }
 
@@ -357,11 +403,11 @@ fn verb(access: Access) -> &'static str {
     }
 }
 
-fn any_glob_matches(globs: &[String], text: &str) -> bool {
+pub(super) fn any_glob_matches(globs: &[String], text: &str) -> bool {
     globs.iter().any(|glob| glob::matches(glob, text))
 }
 
-fn own_command<'a>(act: &Act<'a>) -> Option<&'a Command> {
+pub(super) fn own_command<'a>(act: &Act<'a>) -> Option<&'a Command> {
     act.command.map(|(_, command)| command)
 }
 
@@ -374,7 +420,7 @@ fn piped_from<'a>(act: &Act<'a>) -> impl Iterator<Item = &'a Command> + Clone + 
 
 /// Whether one of the patterns is found in code that cannot be parsed. A pattern may be anchored to
 /// the start or end of a text, so each quoted stretch and each word is tried on its own too.
-fn is_found_in_code(patterns: &[Pattern], code: &str) -> bool {
+pub(super) fn is_found_in_code(patterns: &[Pattern], code: &str) -> bool {
     let mut pieces = std::iter::once(code)
         .chain(code.split(['\'', '"', '\n']))
         .chain(words_of_code(code));
@@ -382,7 +428,7 @@ fn is_found_in_code(patterns: &[Pattern], code: &str) -> bool {
 }
 
 /// What may be the words of code that cannot be parsed.
-fn words_of_code(code: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words_of_code(code: &str) -> impl Iterator<Item = &str> {
     code.split(|c: char| c.is_whitespace() || "'\"`;&|()<>".contains(c))
         .filter(|word| !word.is_empty())
 }

@@ -10,6 +10,7 @@ mod checks;
 mod evidence;
 mod seen;
 mod truth;
+mod words;
 
 use std::ops::Range;
 

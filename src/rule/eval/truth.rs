@@ -5,6 +5,8 @@ use crate::facts::Untold;
 /// Why it cannot be told whether a condition holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unknown {
+    /// Only running the command would tell the value of a flag or a variable.
+    Value,
     /// A command cannot be parsed, but names what the rule is about.
     Unparsed,
     /// The condition is about earlier events, and there is no memory of them.
@@ -29,6 +31,7 @@ impl Unknown {
     /// The word for it in JSON.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Value => "value",
             Self::Unparsed => "unparsed",
             Self::History => "history",
             Self::CommandsBranch | Self::Branch => "branch",
@@ -42,6 +45,7 @@ impl Unknown {
 
     pub fn reason(self) -> &'static str {
         match self {
+            Self::Value => "only running the command would tell the value",
             Self::Unparsed => "the command cannot be parsed",
             Self::History => "history cannot be read",
             Self::CommandsBranch => "only running the command would tell its checkout or branch",
@@ -57,7 +61,7 @@ impl Unknown {
     /// Whether the live hook knew, and so may have fired. Otherwise it let the event pass.
     pub fn is_known_live(self) -> bool {
         match self {
-            Self::Unparsed | Self::History | Self::CommandsBranch => false,
+            Self::Value | Self::Unparsed | Self::History | Self::CommandsBranch => false,
             Self::Branch
             | Self::Mode
             | Self::EarlierEvent

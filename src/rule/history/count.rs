@@ -13,7 +13,8 @@ use crate::rule::memory::{Owner, Owners};
 use crate::rule::{ConditionKey, Memory, Seen, Table};
 
 /// The conditions that are about an act's file.
-const FILE_KEYS: [ConditionKey; 3] = [
+const FILE_KEYS: [ConditionKey; 4] = [
+    ConditionKey::Names,
     ConditionKey::Writes,
     ConditionKey::Deletes,
     ConditionKey::Reads,

@@ -244,6 +244,10 @@ condition_keys! {
               r#""--dry-run""#
     Text      "text"       Regexes    "A regex on the arguments and heredoc"
               r#""(?i)drop table""#
+    FlagValue "flag"       Table      "Regexes on the first value of flags"
+              r#"{ "-m|--message" = '^WIP' }"#
+    Env       "env"        Table      "Globs on variables that the line sets for the command"
+              r#"{ HUSKY = "0" }"#
     PipedFrom "piped_from" Commands   "The command before it in a pipe"
               r#""curl""#
     Via       "via"        Commands   "Its wrapper"
@@ -254,6 +258,8 @@ condition_keys! {
               r#""migrations/""#
     Reads     "reads"      Paths      "A glob on the file read"
               r#""~/.ssh/""#
+    Names     "names"      Paths      "A glob on any file that an argument or inline code names"
+              r#"".env""#
     Content   "content"    Regexes    "A regex on the lines being added"
               r"'console\.log'"
     Command   "command"    Regexes    "A regex on the raw command line"

@@ -6,7 +6,7 @@ use crate::base::{glob, hash};
 use crate::protocol::{Matcher, tool};
 use crate::rule::InputField;
 use crate::rule::condition::{Check, Condition, PromptWatch, Seen, Table};
-use crate::rule::condition::{CheckoutKind, WhoseCalls};
+use crate::rule::condition::{CheckoutKind, WantedFlagValue, WantedVariable, WhoseCalls};
 use crate::rule::keys::{self, ConditionKey, SINCE_WORDS, SinceWord};
 use crate::rule::node::{Node, NodeEntry};
 use crate::rule::paths::Paths;
@@ -118,6 +118,9 @@ impl<'a> ConditionReader<'a> {
             ConditionKey::Via => Check::Via(node.each_text(Runs::new)?),
             ConditionKey::Args => Check::Args(word_globs(node)?),
             ConditionKey::Text => Check::Text(self.patterns(node, Anchors::Text)?),
+            ConditionKey::FlagValue => Check::Flag(self.flags(node)?),
+            ConditionKey::Env => Check::Env(variables(node)?),
+            ConditionKey::Names => Check::Names(self.paths(node)?),
             ConditionKey::Writes => Check::File(Access::Write, self.paths(node)?),
             ConditionKey::Deletes => Check::File(Access::Delete, self.paths(node)?),
             ConditionKey::Reads => Check::File(Access::Read, self.paths(node)?),
@@ -171,6 +174,23 @@ impl<'a> ConditionReader<'a> {
             });
         }
         Ok(Check::Input(fields))
+    }
+
+    fn flags(&self, node: &Node) -> Result<Vec<WantedFlagValue>, Problem> {
+        let mut flags = Vec::new();
+        for entry in filled_entries(node, r#"{ "-m|--message" = '^WIP' }"#)? {
+            let names: Vec<String> = entry.key.split('|').map(String::from).collect();
+            if !names.iter().all(|name| is_flag_name(name)) {
+                return Err(
+                    Problem::new(&entry.key_span, "expected the name of a flag").help(
+                        "write it with its dashes, and `|` between spellings: \"-m|--message\"",
+                    ),
+                );
+            }
+            let patterns = self.patterns(&entry.node, Anchors::Text)?;
+            flags.push(WantedFlagValue { names, patterns });
+        }
+        Ok(flags)
     }
 
     fn paths(&mut self, node: &Node) -> Result<Paths, Problem> {
@@ -343,4 +363,38 @@ impl<'a> ConditionReader<'a> {
 /// Reads one glob on a word or several, and spells out their braces.
 fn word_globs(node: &Node) -> Result<Vec<String>, Problem> {
     Ok(node.each_text(glob::word_spellings)?.concat())
+}
+
+fn is_flag_name(name: &str) -> bool {
+    name.starts_with('-') && !name.trim_start_matches('-').is_empty() && !name.contains([' ', '='])
+}
+
+fn variables(node: &Node) -> Result<Vec<WantedVariable>, Problem> {
+    let mut variables = Vec::new();
+    for entry in filled_entries(node, r#"{ HUSKY = "0" }"#)? {
+        let names: Vec<String> = entry.key.split('|').map(String::from).collect();
+        if names
+            .iter()
+            .any(|name| name.is_empty() || name.contains([' ', '=', '$']))
+        {
+            return Err(Problem::new(
+                &entry.key_span,
+                "expected the name of a variable",
+            ));
+        }
+        let values = word_globs(&entry.node)?;
+        variables.push(WantedVariable { names, values });
+    }
+    Ok(variables)
+}
+
+/// The entries of a table that would hold for anything if it had none.
+fn filled_entries<'n>(node: &'n Node, example: &str) -> Result<&'n [NodeEntry], Problem> {
+    match node.entries() {
+        Ok(entries) if !entries.is_empty() => Ok(entries),
+        _ => Err(Problem::new(
+            &node.span,
+            format!("expected a table such as {example}"),
+        )),
+    }
 }

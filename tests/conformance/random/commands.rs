@@ -49,6 +49,7 @@ fn look(dice: &mut Dice) -> String {
         25..40 => format!("cat {file} | wc -l"),
         40..65 => format!("stat {file}"),
         65..80 => "timeout 5 ls".into(),
+        80..86 => format!("A=2 bash -c 'stat {file}'"),
         _ => "ls".into(),
     }
 }

@@ -44,6 +44,10 @@ const HIDDEN_TARGETS: &[&str] = &[
     "=rm a; cat =ls",
     "cat .(env|npmrc) v{1..3} {a..c}",
     "echo x>!a; echo y>|b",
+    "HUSKY=0 git commit; env CI=1 ls",
+    "export STAGE=a; declare -x MODE=b; ls",
+    "curl -F f=@notes.txt; git show HEAD:a.rs",
+    "python -c 'open(\"~/notes\")'",
 ];
 
 const SYNTAX: &[&str] = &[
@@ -83,7 +87,18 @@ fn mangled_session(seed: u64) -> Recording {
 /// word or a file fails on one of them.
 fn conditions_from(call: &CallFacts) -> BTreeSet<String> {
     let mut conditions = BTreeSet::new();
+    for act in call.acts() {
+        for file in act.named_files() {
+            conditions.insert(condition(
+                "names",
+                &format!("/{}", glob::escape(&file.path)),
+            ));
+        }
+    }
     for command in &call.line().unwrap().commands {
+        for setting in &command.env {
+            conditions.insert(format!("when.env = {{ '{}' = '*' }}", setting.name));
+        }
         for pattern in command.spellings().flat_map(runs_patterns) {
             for key in ["runs", "via", "piped_from"] {
                 conditions.insert(condition(key, &pattern));

@@ -12,6 +12,7 @@ mod remote;
 mod syntax;
 mod targets;
 mod unparsed;
+mod values;
 
 use dryhook::replay::ScriptPolicy;
 use dryhook::replay::check::{TestResult, run_test};
