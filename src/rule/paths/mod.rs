@@ -7,7 +7,7 @@ pub use path_glob::Certainty;
 use self::path_glob::{GlobSign, PathGlob};
 use crate::base::{glob, path};
 use crate::facts::{CallFacts, Project};
-use crate::shell::{Access, QuickScan, Target, UNKNOWN_FOLDER};
+use crate::shell::{Access, QuickScan, Target};
 
 /// Variables that people expect a glob to expand. Any other `$` may be part of a file's name.
 const VARIABLES: [&str; 5] = ["$HOME", "${", "$CLAUDE", "$PWD", "$TMPDIR"];
@@ -52,10 +52,6 @@ impl Paths {
         home: &str,
         certainty: Certainty,
     ) -> bool {
-        if path::below(&target.path, UNKNOWN_FOLDER).is_some() {
-            return false;
-        }
-
         let alias = path::macos_alias(&target.path).map(|path| Target {
             path,
             ..target.clone()
@@ -175,6 +171,16 @@ mod tests {
         check("~/.ssh", "/home/user/.ssh/config", SURE);
         check("//etc/hosts", "/etc/hosts", SURE);
         check("*.{js,ts}", "a.ts", SURE);
+    }
+
+    #[test]
+    fn only_a_glob_that_says_so_matches_in_an_unknown_folder() {
+        check("$/", "/$/$DIR/", SURE);
+        check("$/**/.env", "/$/$DIR/.env", SURE);
+        check("$/**/.env", "/$/$DIR/a", None);
+        check("$/", "build/", None);
+        check("$/", "/", None);
+        check("// * ~/", "/$/$DIR/a", None);
     }
 
     #[test]

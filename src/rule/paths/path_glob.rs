@@ -2,7 +2,7 @@
 
 use crate::base::{glob, path};
 use crate::facts::Project;
-use crate::shell::{Access, Env, QuickScan, Target};
+use crate::shell::{Access, Env, QuickScan, Target, UNKNOWN_FOLDER};
 
 /// The part of a glob that stands for any number of folders.
 const ANY_DEPTH: &str = "**";
@@ -32,6 +32,8 @@ enum GlobBase {
     Home,
     /// It starts with `//`.
     Root,
+    /// It starts with `$/`, for any folder that the line does not tell.
+    Unknown,
 }
 
 impl GlobBase {
@@ -41,6 +43,8 @@ impl GlobBase {
             (Self::Root, rest)
         } else if let Some(rest) = source.strip_prefix("~/") {
             (Self::Home, rest)
+        } else if let Some(rest) = source.strip_prefix("$/") {
+            (Self::Unknown, rest)
         } else {
             (Self::Project, source)
         }
@@ -94,7 +98,10 @@ impl PathGlob {
             return false;
         }
 
+        let below_unknown = path::below(&target.path, UNKNOWN_FOLDER);
         let below_base = match self.base {
+            GlobBase::Unknown => below_unknown,
+            _ if below_unknown.is_some() => None,
             GlobBase::Project => project.inside(&target.path),
             GlobBase::Home => path::below(&target.path, &path::normal(home)),
             GlobBase::Root => path::below(&target.path, "/"),
