@@ -5,6 +5,7 @@ mod drafts;
 mod errors;
 mod files;
 mod globs;
+mod guards;
 mod history;
 mod programs;
 mod readings;
