@@ -12,7 +12,9 @@ use super::{Recording, ScriptPolicy};
 use crate::base::path;
 use crate::protocol::{Answer, Event, EventKind, Handler, payload};
 use crate::rule::{LaunchSetting, Rule, RunInput, RunRequest};
-use crate::script::{Sandbox, SandboxProcess, ScriptRun};
+use crate::script::{
+    OutsidePaths, PathMapping, PlacedFile, RecordedPlaces, Sandbox, SandboxProcess, ScriptRun,
+};
 
 /// Claude Code waits ten minutes for a hook without a timeout; a replay of thousands cannot.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -126,8 +128,20 @@ impl<'a> ScriptRunner<'a> {
         let mut payload = self.payload(step, event, &process.scratch);
         edit(&mut payload);
 
-        let project = sandbox.project();
-        let folder = self.folder_today(event, project);
+        let files: Vec<PlacedFile> = Vec::new();
+        let recorded = RecordedPlaces {
+            project: &self.recording.session_facts.project,
+            home: &event.context.home,
+        };
+        process.paths.expect(&files, recorded);
+        let mut mapping = PathMapping::new(&process.paths, recorded);
+        let input = mapped_input(input, event, &mut mapping);
+        mapping.payload(&mut payload, outside_paths(event.kind));
+        let way_back = mapping.into_way_back();
+
+        let project = &process.paths.tree;
+        let folder = self.folder_today(event, sandbox.project());
+        let folder = folder.map(|inside| project.join(inside));
         let setting = LaunchSetting {
             project,
             folder: folder.as_deref().unwrap_or(project),
@@ -135,9 +149,14 @@ impl<'a> ScriptRunner<'a> {
             stdin: payload.to_string(),
             timeout: self.timeout(handler, event.kind),
         };
-        let run = process.run(&self.rule.launch(input, setting).context(NOTHING_TO_RUN)?);
+        let mut launch = self.rule.launch(&input, setting).context(NOTHING_TO_RUN)?;
+        launch.files = files;
+
+        let run = process.run(launch, recorded);
         self.process = Some(process);
-        run
+        let mut run = run?;
+        way_back.restore(&mut run.output);
+        Ok(run)
     }
 
     /// The event's payload, pointing at the copies of its transcripts.
@@ -159,10 +178,29 @@ impl<'a> ScriptRunner<'a> {
         self.policy.timeout.or(handler.timeout).unwrap_or(default)
     }
 
-    /// The event's folder as it is in today's project, if it is there.
+    /// The event's folder from the project's root, if today's project has it.
     fn folder_today(&self, event: &Event, project: &Path) -> Option<PathBuf> {
         let cwd = path::normal(&event.context.cwd);
         let inside = self.recording.session_facts.project.inside(&cwd)?;
-        Some(project.join(inside)).filter(|folder| folder.is_dir())
+        project.join(inside).is_dir().then(|| inside.into())
+    }
+}
+
+fn mapped_input(input: &RunInput, event: &Event, mapping: &mut PathMapping) -> RunInput {
+    let mut mapped = input.clone();
+    if let Some(path) = &mut mapped.path {
+        *path = mapping.path(path, OutsidePaths::Followed);
+    }
+    if let Some(command) = &mut mapped.command {
+        *command = mapping.command(command, &event.context.cwd);
+    }
+    mapped
+}
+
+/// Before a call, a hook mostly judges the path itself. Afterwards, it mostly opens the file.
+fn outside_paths(kind: EventKind) -> OutsidePaths {
+    match kind {
+        EventKind::PreToolUse | EventKind::PermissionRequest => OutsidePaths::Kept,
+        _ => OutsidePaths::Followed,
     }
 }

@@ -3,21 +3,33 @@
 //! - `process` is one run of a command, with its limits on time and output.
 //! - `named` finds the script files of a command without running it, and `reached` those that they
 //!   load. `consent` keeps which of them the user has agreed to replay.
-//! - `sandbox` starts a confined copy of dryhook, the `runner`, in a `scratch` folder with a `home`
-//!   of its own.
-//! - `platform` holds all that differs between systems.
+//! - `sandbox` starts a confined copy of dryhook, the `runner`, for each `session`. `view` lists
+//!   what it may read, and `mirror` copies that into a `scratch` folder.
+//! - `placed` puts the session's own files there. `paths` tells where, and `moves` replaces the
+//!   paths in a text.
+//! - `platform` and `linux` hold all that differs between systems.
 
 pub mod consent;
-mod home;
+#[cfg(target_os = "linux")]
+mod linux;
+mod mirror;
+mod moves;
 pub mod named;
+mod paths;
+mod placed;
 mod platform;
 mod process;
 mod reached;
 mod runner;
 mod sandbox;
 mod scratch;
+mod session;
+mod view;
 
+pub use paths::{OutsidePaths, PathMapping, RecordedPlaces, ScratchPaths};
+pub use placed::{ChangedFile, PlacedFile};
 pub use process::{Launch, ScriptRun};
-pub use runner::{RUNNER_COMMAND, SandboxProcess, ScriptIsolation, serve};
+pub use runner::{RUNNER_COMMAND, ScriptIsolation, serve};
 pub use sandbox::Sandbox;
 pub use scratch::{clean_up, clean_up_on_signals};
+pub use session::SandboxProcess;

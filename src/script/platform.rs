@@ -1,26 +1,22 @@
 //! The parts of running scripts that differ between systems.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command};
 
+#[cfg(not(target_os = "linux"))]
 use anyhow::Result;
 use tempfile::TempDir;
+
+#[cfg(target_os = "linux")]
+pub use super::linux::{landlock_version as sandbox_version, restrict_calls, restrict_files};
+use super::view::FileAccess;
 
 /// The shell in which Claude Code runs a hook's command.
 pub const SHELL: &str = if cfg!(unix) { "/bin/sh" } else { "sh" };
 
-/// What a sandboxed process may see and change. Any other file can be read, but not written.
-pub struct Mounts<'a> {
-    /// The one real folder that it may write to.
-    pub scratch: &'a Path,
-    /// Writes to these succeed, and are thrown away.
-    pub overlaid: &'a [PathBuf],
-    /// These stay readable even under `/tmp`, which the process otherwise finds empty.
-    pub visible: &'a [PathBuf],
-    /// These cannot be read.
-    pub hidden: &'a [PathBuf],
-}
+/// Which version of the system's sandbox is used, where it has several.
+pub type SandboxVersion = i32;
 
 /// Has the command start a process group of its own, which `kill_group` can stop as a whole.
 pub fn own_group(command: &mut Command) {
@@ -78,123 +74,153 @@ pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::windows::fs::symlink_dir(target, link)
 }
 
-/// The start of a command line that runs a program with these mounts and no network. The caller
-/// adds the program.
-#[cfg(target_os = "linux")]
-pub fn confined(mounts: &Mounts) -> Result<Command> {
-    use anyhow::Context;
-
-    /// The size of the sandbox's own `/tmp`, which is held in memory.
-    const TMP_BYTES: &str = "1073741824";
-
-    let bubblewrap = crate::base::files::on_path("bwrap")
-        .context("it needs bubblewrap: install the `bubblewrap` package")?;
-    let mut command = Command::new(bubblewrap);
-    command.args(["--unshare-all", "--cap-drop", "ALL"]);
-    command.args(["--die-with-parent", "--new-session", "--as-pid-1"]);
-
-    // A later mount covers an earlier one, so they go from the widest to the most particular.
-    command.args(["--ro-bind", "/", "/"]);
-    command.args(["--dev", "/dev"]);
-    command.args(["--proc", "/proc", "--remount-ro", "/proc"]);
-    command.args(["--size", TMP_BYTES, "--tmpfs", "/tmp"]);
-    for path in mounts.visible {
-        if path.starts_with("/tmp") && path != Path::new("/tmp") {
-            command.arg("--ro-bind-try").args([path, path]);
-        }
-    }
-    for folder in mounts.overlaid {
-        command.arg("--overlay-src").arg(folder);
-        command.arg("--tmp-overlay").arg(folder);
-    }
-    for path in mounts.hidden {
-        hide(&mut command, path);
-    }
-    command.arg("--bind").args([mounts.scratch, mounts.scratch]);
-
-    command.arg("--");
-    Ok(command)
+/// Makes this process the leader of a new session, which has no terminal.
+pub fn start_session() -> io::Result<()> {
+    #[cfg(unix)]
+    rustix::process::setsid()?;
+    Ok(())
 }
 
-/// Has bubblewrap cover a folder or a file with an empty one.
-#[cfg(target_os = "linux")]
-fn hide(bubblewrap: &mut Command, path: &Path) {
-    // A mount needs the real path, and what does not exist needs no hiding.
-    let Ok(path) = path.canonicalize() else {
-        return;
-    };
-    if path.is_dir() {
-        bubblewrap.arg("--tmpfs").arg(path);
-    } else {
-        bubblewrap.args(["--ro-bind", "/dev/null"]).arg(path);
+/// Stops the leader of a session, and all that is in it.
+pub fn kill_session(leader: u32) {
+    kill_processes(leader, None);
+}
+
+pub fn kill_rest_of_session(leader: u32) {
+    kill_processes(leader, Some(leader));
+}
+
+#[cfg(unix)]
+fn kill_processes(session: u32, spared: Option<u32>) {
+    use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+    /// A process may start another before it dies, and one that waits for a disk may not die.
+    const MOST_ROUNDS: usize = 200;
+
+    for _ in 0..MOST_ROUNDS {
+        let mut members = members_of(session);
+        members.retain(|member| Some(*member) != spared);
+        if members.is_empty() {
+            return;
+        }
+        for member in members.iter().filter_map(|id| Pid::from_raw(*id as i32)) {
+            // A signal to a whole group cannot be outrun by forking.
+            let _ = kill_process_group(member, Signal::KILL);
+            let _ = kill_process(member, Signal::KILL);
+        }
+        std::thread::sleep(std::time::Duration::from_millis(1));
     }
+}
+
+#[cfg(not(unix))]
+fn kill_processes(_: u32, _: Option<u32>) {}
+
+/// The processes of a session that have not ended.
+#[cfg(target_os = "linux")]
+fn members_of(session: u32) -> Vec<u32> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+        .filter(|id| session_of(*id) == Some(session))
+        .collect()
+}
+
+#[cfg(target_os = "linux")]
+fn session_of(id: u32) -> Option<u32> {
+    // The fields after the program's name, which can hold any bytes.
+    const STATE: usize = 0;
+    const SESSION: usize = 3;
+    const THREADS: usize = 17;
+
+    let status = std::fs::read(format!("/proc/{id}/stat")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let fields: Vec<&str> = status.rsplit_once(") ")?.1.split(' ').collect();
+    if *fields.get(STATE)? == "Z" && *fields.get(THREADS)? == "1" {
+        return None;
+    }
+    fields.get(SESSION)?.parse().ok()
+}
+
+#[cfg(all(unix, not(target_os = "linux")))]
+fn members_of(session: u32) -> Vec<u32> {
+    use rustix::process::{Pid, getsid};
+
+    let Ok(listed) = Command::new("/bin/ps").args(["-axo", "pid="]).output() else {
+        return Vec::new();
+    };
+    let leader = Pid::from_raw(session as i32);
+    String::from_utf8_lossy(&listed.stdout)
+        .split_whitespace()
+        .filter_map(|id| Pid::from_raw(id.parse().ok()?))
+        .filter(|id| getsid(Some(*id)).ok() == leader)
+        .map(|id| id.as_raw_nonzero().get() as u32)
+        .collect()
+}
+
+/// The command that starts a runner. Here, the runner confines itself.
+#[cfg(not(target_os = "macos"))]
+pub fn confined(runner: &Path, _: &FileAccess) -> Command {
+    Command::new(runner)
 }
 
 #[cfg(target_os = "macos")]
-pub fn confined(mounts: &Mounts) -> Result<Command> {
+const SANDBOX_EXEC: &str = "/usr/bin/sandbox-exec";
+
+#[cfg(target_os = "macos")]
+pub fn confined(runner: &Path, access: &FileAccess) -> Command {
     const BASE_PROFILE: &str = concat!(
-        "(version 1)(allow default)",
-        "(deny network*)(deny appleevent-send)(deny signal (target others))",
-        "(deny file-write*)",
-        r#"(allow file-write* (subpath (param "SCRATCH")) "#,
-        r#"(literal "/dev/null") (subpath "/dev/fd"))"#,
+        "(version 1)(deny default)",
+        "(allow process-fork process-exec sysctl-read file-read-metadata)",
+        r#"(deny sysctl-read (sysctl-name-prefix "kern.procargs"))"#,
+        "(allow signal (target same-sandbox))(allow process-info* (target same-sandbox))",
+        r#"(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))"#,
+        r#"(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))"#,
+        r#"(allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") "#,
+        r#"(subpath "/dev/fd"))"#,
     );
 
-    // sandbox-exec only allows and denies: it has no overlays, and leaves `/tmp` readable.
-    let _ = (mounts.overlaid, mounts.visible);
-
     // Paths go in as parameters, so that none needs quoting in the profile's language.
-    let mut command = Command::new("/usr/bin/sandbox-exec");
+    let mut command = Command::new(SANDBOX_EXEC);
     let mut profile = String::from(BASE_PROFILE);
-    command.args(["-D", &format!("SCRATCH={}", mounts.scratch.display())]);
-    for (index, path) in mounts.hidden.iter().enumerate() {
-        command.args(["-D", &format!("HIDDEN{index}={}", path.display())]);
-        profile += &format!("(deny file-read* (subpath (param \"HIDDEN{index}\")))");
+    for (name, rights, paths) in [
+        ("R", "file-read* file-map-executable", &access.readable),
+        (
+            "W",
+            "file-read* file-map-executable file-write*",
+            &access.writable,
+        ),
+    ] {
+        for (index, path) in paths.iter().enumerate() {
+            command.args(["-D", &format!("{name}{index}={}", path.display())]);
+            profile += &format!("(allow {rights} (subpath (param \"{name}{index}\")))");
+        }
     }
+    command.arg("-p").arg(profile).arg(runner);
+    command
+}
 
-    command.arg("-p").arg(profile);
-    Ok(command)
+#[cfg(target_os = "macos")]
+pub fn sandbox_version() -> Result<SandboxVersion> {
+    let trial = Command::new(SANDBOX_EXEC)
+        .args(["-p", "(version 1)(allow default)", "/usr/bin/true"])
+        .output()?;
+    anyhow::ensure!(
+        trial.status.success(),
+        "sandbox-exec does not work within another sandbox: run dryhook from a plain terminal"
+    );
+    Ok(0)
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
-pub fn confined(_: &Mounts) -> Result<Command> {
-    anyhow::bail!("this system has none")
-}
-
-/// Refuses Unix sockets to this process and its children: a read-only mount does not stop a
-/// connection to one, and behind them are Docker, the desktop and the SSH agent.
-#[cfg(target_os = "linux")]
-pub fn close_sockets() -> Result<()> {
-    use seccompiler::{
-        BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-        SeccompRule,
-    };
-
-    /// Which argument of `socket` is the address family.
-    const FAMILY_ARGUMENT: u8 = 0;
-
-    let is_unix = SeccompCondition::new(
-        FAMILY_ARGUMENT,
-        SeccompCmpArgLen::Dword,
-        SeccompCmpOp::Eq,
-        libc::AF_UNIX as u64,
-    )?;
-    let refused_calls = [
-        (libc::SYS_socket, vec![SeccompRule::new(vec![is_unix])?]),
-        // io_uring can open a socket without that call. With no rule, it is always refused.
-        (libc::SYS_io_uring_setup, Vec::new()),
-    ];
-
-    let filter = SeccompFilter::new(
-        refused_calls.into(),
-        SeccompAction::Allow,
-        SeccompAction::Errno(libc::EACCES as u32),
-        std::env::consts::ARCH.try_into()?,
-    )?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+pub fn sandbox_version() -> Result<SandboxVersion> {
+    anyhow::bail!("only Linux and macOS have one; on Windows, run dryhook in WSL 2")
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn close_sockets() -> Result<()> {
+pub fn restrict_files(_: &FileAccess, _: SandboxVersion) -> Result<()> {
+    Ok(())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn restrict_calls(_: SandboxVersion) -> Result<()> {
     Ok(())
 }

@@ -2,7 +2,7 @@
 //!
 //! A `Handler` is that command. With `args` it is in the *exec form*, and starts without a shell.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::moves::PathMoves;
+use super::placed::{ChangedFile, PlacedFile};
 use super::platform;
 use crate::protocol::{Handler, HookOutput};
 
@@ -28,6 +30,8 @@ const LONGEST_WAIT: Duration = Duration::from_millis(50);
 /// once.
 const SHORTEST_WAIT: Duration = Duration::from_micros(20);
 
+const PLUGIN_ROOT: &str = "CLAUDE_PLUGIN_ROOT";
+
 /// The exit code that a shell gives for a program that it cannot find.
 const EXIT_NOT_STARTED: i32 = 127;
 /// The exit code that stands for an end by a signal.
@@ -44,6 +48,8 @@ pub struct Launch {
     /// The payload, without its line end.
     pub stdin: String,
     pub timeout: Duration,
+    /// What a sandbox puts in place before the run.
+    pub files: Vec<PlacedFile>,
 }
 
 /// What came of a launch.
@@ -53,6 +59,8 @@ pub struct ScriptRun {
     pub time: Duration,
     /// Why it was stopped, with its children; `None` if it ended by itself.
     pub stopped: Option<String>,
+    /// What it did to the files that a sandbox had placed, all of which has been undone.
+    pub changes: Vec<ChangedFile>,
 }
 
 /// How a script's process ended.
@@ -92,7 +100,7 @@ impl Launch {
     ) -> Self {
         let mut env = vec![variable("CLAUDE_PROJECT_DIR", &project.to_string_lossy())];
         if let Some(root) = &handler.plugin_root {
-            env.push(variable("CLAUDE_PLUGIN_ROOT", &root.to_string_lossy()));
+            env.push(variable(PLUGIN_ROOT, &root.to_string_lossy()));
         }
 
         // The exec form has only the folders filled in, so the other variables come afterwards.
@@ -106,6 +114,7 @@ impl Launch {
             cwd: project.into(),
             stdin,
             timeout,
+            files: Vec::new(),
         }
     }
 
@@ -113,12 +122,28 @@ impl Launch {
         self.env.push(variable(name, value));
     }
 
+    /// Has the command and the plugin's root name the copies of what they name.
+    pub(super) fn move_paths(&mut self, moves: &PathMoves) {
+        for word in &mut self.argv {
+            *word = moves.apply(word);
+        }
+        for (name, value) in &mut self.env {
+            if name == PLUGIN_ROOT {
+                *value = moves.apply(value);
+            }
+        }
+    }
+
     /// Runs the command and waits for its end. This sets up no sandbox: the command is confined
     /// only if the calling process is.
     pub fn run(&self) -> ScriptRun {
+        self.run_by(|mut command| command.spawn())
+    }
+
+    pub(super) fn run_by(&self, spawn: impl FnOnce(Command) -> io::Result<Child>) -> ScriptRun {
         let began = Instant::now();
         let mut printed = PrintedBytes::default();
-        let end = match self.command().spawn() {
+        let end = match spawn(self.command()) {
             Ok(child) => self.supervise(child, began, &mut printed),
             Err(error) => {
                 printed.stderr = format!("{}: {error}", self.argv[0]).into_bytes();
@@ -136,6 +161,7 @@ impl Launch {
             output,
             time: began.elapsed(),
             stopped,
+            changes: Vec::new(),
         }
     }
 

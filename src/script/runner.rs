@@ -1,74 +1,32 @@
 //! The runner: a confined copy of dryhook that starts a script for each event of one session.
 //!
-//! With one runner for the whole session, the mounts are set up once, and the script's scratch
-//! files last from one event to the next. Both ends of its pipes are here: [`SandboxProcess`]
-//! outside, and [`serve`] inside. A [`Launch`] goes in and a [`ScriptRun`] comes back, each as one
-//! line of JSON.
+//! With one runner for the whole session, the sandbox is set up once, and the script's scratch
+//! files last from one event to the next. It is told a [`RunnerSetup`], and then one
+//! [`RunnerRequest`] for each run. Each is a line of JSON, and so is each reply.
+//!
+//! Its threads are confined to different degrees. Those that wait for the end are free, to find
+//! and stop what is left. The one that handles files can open only what a script can. The one that
+//! starts scripts has their limits on system calls too.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{self, Child, Command};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
-use tempfile::TempDir;
+use serde::{Deserialize, Serialize};
 
-use super::platform;
+use super::mirror::MirrorPlan;
+use super::moves::PathMoves;
+use super::placed::PlacedFiles;
+use super::platform::{self, SandboxVersion};
 use super::process::{Launch, ScriptRun};
+use super::view::{self, FileAccess};
 
 /// The hidden command of dryhook that makes it a runner.
 pub const RUNNER_COMMAND: &str = "script-runner";
-
-const NO_PIPE: &str = "no pipe to the sandbox";
-const HAS_ENDED: &str = "the sandbox has ended";
-
-/// One session's runner. Dropping it stops whatever still runs in it, and deletes its files.
-pub struct SandboxProcess {
-    child: Child,
-    replies: BufReader<ChildStdout>,
-    /// A folder that both sides see under this name.
-    pub scratch: PathBuf,
-    /// Deletes `scratch` when it is dropped.
-    _folder: TempDir,
-}
-
-impl SandboxProcess {
-    /// Starts the runner. `scratch` is the real path of `folder`.
-    pub(super) fn start(mut command: Command, scratch: PathBuf, folder: TempDir) -> Result<Self> {
-        platform::own_group(&mut command);
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-
-        let replies = BufReader::new(child.stdout.take().context(NO_PIPE)?);
-        Ok(Self {
-            child,
-            replies,
-            scratch,
-            _folder: folder,
-        })
-    }
-
-    /// Has the runner run the launch, and waits for what came of it.
-    pub fn run(&mut self, launch: &Launch) -> Result<ScriptRun> {
-        let requests = self.child.stdin.as_mut().context(NO_PIPE)?;
-        let request = json_line(launch)?;
-        requests.write_all(request.as_bytes()).context(HAS_ENDED)?;
-
-        let mut reply = String::new();
-        self.replies.read_line(&mut reply)?;
-        // A dead runner leaves an empty or torn line, whose parse error would tell nothing.
-        serde_json::from_str(&reply).ok().context(HAS_ENDED)
-    }
-}
-
-impl Drop for SandboxProcess {
-    fn drop(&mut self) {
-        platform::kill_group(&mut self.child);
-    }
-}
 
 /// Whether scripts run in the sandbox.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,20 +36,133 @@ pub enum ScriptIsolation {
     Unconfined,
 }
 
-/// The runner itself: runs each launch that comes on stdin, and prints what came of it.
-pub fn serve(isolation: ScriptIsolation) -> Result<()> {
-    if isolation == ScriptIsolation::Sandboxed {
-        platform::close_sockets()?;
-    }
+#[derive(Serialize, Deserialize)]
+pub(super) struct RunnerSetup {
+    pub version: SandboxVersion,
+    pub access: FileAccess,
+    pub mirror: MirrorPlan,
+    /// The copies of the hook's own files, and how the paths that they spell out have moved.
+    pub own_files: Vec<PathBuf>,
+    pub moves: PathMoves,
+    /// A folder for the runner's own use.
+    pub originals: PathBuf,
+}
 
-    for line in io::stdin().lines() {
-        let launch: Launch = serde_json::from_str(&line?)?;
-        let reply = json_line(&launch.run())?;
-        io::stdout().write_all(reply.as_bytes())?;
+#[derive(Serialize, Deserialize)]
+pub(super) struct RunnerRequest {
+    pub launch: Launch,
+    /// One for each of the launch's files.
+    pub places: Vec<PathBuf>,
+}
+
+/// The reply to a setup, or to a request. An error ends the runner.
+pub(super) type RunnerReply = Result<Option<ScriptRun>, String>;
+
+/// The thread that starts scripts.
+struct Spawner {
+    commands: Sender<Command>,
+    children: Receiver<io::Result<Child>>,
+}
+
+/// The runner itself. It ends with its stdin, even during a run, and takes its scripts with it.
+pub fn serve(isolation: ScriptIsolation) -> Result<()> {
+    platform::start_session()?;
+    let (sender, lines) = mpsc::channel();
+    thread::spawn(move || {
+        for line in io::stdin().lines().map_while(Result::ok) {
+            let _ = sender.send(line);
+        }
+        end();
+    });
+
+    let worker = thread::spawn(move || {
+        if let Err(error) = work(&lines, isolation) {
+            let _ = reply(&Err(format!("{error:#}")));
+        }
+    });
+    let _ = worker.join();
+    end()
+}
+
+fn end() -> ! {
+    platform::kill_rest_of_session(process::id());
+    process::exit(0)
+}
+
+fn work(lines: &Receiver<String>, isolation: ScriptIsolation) -> Result<()> {
+    let setup: RunnerSetup = serde_json::from_str(&lines.recv()?)?;
+    let mut version = None;
+    if isolation == ScriptIsolation::Sandboxed {
+        platform::restrict_files(&setup.access, setup.version)?;
+        version = Some(setup.version);
+    }
+    let spawner = Spawner::start(version)?;
+    let copied = setup.mirror.carry_out().and_then(|()| move_paths(&setup));
+    copied.context("cannot copy the project")?;
+    reply(&Ok(None))?;
+
+    let mut placed = PlacedFiles::new(setup.access.writable, setup.originals);
+    for line in lines {
+        let RunnerRequest { mut launch, places } = serde_json::from_str(&line)?;
+        for (file, place) in launch.files.iter().zip(&places) {
+            let put = placed.put(file, place);
+            put.with_context(|| format!("cannot put {} in place", file.path))?;
+        }
+        launch.move_paths(&setup.moves);
+
+        let mut run = launch.run_by(|command| spawner.spawn(command));
+        run.changes = placed.take_changes().context("cannot put a file back")?;
+        reply(&Ok(Some(run)))?;
     }
     Ok(())
 }
 
-fn json_line(message: &impl Serialize) -> Result<String> {
+fn move_paths(setup: &RunnerSetup) -> io::Result<()> {
+    for file in &setup.own_files {
+        // A file that is only linked is the real one.
+        if let Ok(file) = file.canonicalize()
+            && file.starts_with(&setup.mirror.root)
+            && let Some(text) = view::text_of_script(&file)
+        {
+            let moved = setup.moves.apply(&text);
+            if moved != text {
+                let permissions = file.metadata()?.permissions();
+                fs::remove_file(&file)?;
+                fs::write(&file, moved)?;
+                fs::set_permissions(&file, permissions)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+impl Spawner {
+    /// Without a version, the scripts are not confined.
+    fn start(version: Option<SandboxVersion>) -> Result<Self> {
+        let (commands, to_start) = mpsc::channel::<Command>();
+        let (started, children) = mpsc::channel();
+        let (ready, readiness) = mpsc::channel();
+        thread::spawn(move || {
+            let restricted = version.map_or(Ok(()), platform::restrict_calls);
+            let _ = ready.send(restricted);
+            for mut command in to_start {
+                let _ = started.send(command.spawn());
+            }
+        });
+        readiness.recv()??;
+        Ok(Self { commands, children })
+    }
+
+    fn spawn(&self, command: Command) -> io::Result<Child> {
+        self.commands.send(command).map_err(io::Error::other)?;
+        self.children.recv().map_err(io::Error::other)?
+    }
+}
+
+fn reply(reply: &RunnerReply) -> Result<()> {
+    Ok(io::stdout().write_all(json_line(reply)?.as_bytes())?)
+}
+
+pub(super) fn json_line(message: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(message)? + "\n")
 }

@@ -1,177 +1,172 @@
-//! The sandbox of a replay: how scripts can be confined on this machine, and what they see inside.
-//!
-//! The scripts of one session are started by a *runner*, a confined copy of dryhook. An *overlay*
-//! is a mount that takes the writes to a folder and throws them away.
+//! The sandbox of a replay: it sets up a runner, with scratch folders, for each session.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 
-use super::home::{self, ClaudeLinks};
-use super::named::{self, NamedScript};
-use super::platform::{self, Mounts};
-use super::runner::{RUNNER_COMMAND, SandboxProcess};
-use super::scratch;
+use super::moves::{self, PathMoves};
+use super::paths::{self, ScratchPaths};
+use super::platform::{self, SandboxVersion};
+use super::runner::{RUNNER_COMMAND, RunnerSetup};
+use super::scratch::SessionFolders;
+use super::session::SandboxProcess;
+use super::view::{FileAccess, HookView};
 use crate::places::Places;
 use crate::protocol::Handler;
+
+/// Without these, `uv run` and `npx` would try to install what the project already has, or wait
+/// for a registry.
+const OFFLINE_SETTINGS: [(&str, &str); 4] = [
+    ("UV_NO_SYNC", "1"),
+    ("UV_OFFLINE", "1"),
+    ("npm_config_offline", "true"),
+    ("npm_config_update_notifier", "false"),
+];
 
 /// How scripts are confined on this machine. It starts one [`SandboxProcess`] for each session.
 #[derive(Clone)]
 pub struct Sandbox {
     places: Places,
-    confinement: Confinement,
-}
-
-/// What becomes of a script's writes to the project, the Claude folder and the script's own folder.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Confinement {
-    /// They succeed, and are thrown away.
-    Overlaid,
-    /// They fail.
-    ReadOnly,
-    /// They are real, as is all else that the script does.
-    Unconfined,
+    /// `None` if they are not.
+    version: Option<SandboxVersion>,
 }
 
 impl Sandbox {
-    /// Tries the sandbox out. The error says what is missing.
+    /// The error says how to get a sandbox.
     pub fn new(places: &Places) -> Result<Self> {
-        // An overlay takes bubblewrap 0.11 and Linux 5.11. Without one, the project is read-only.
-        Self::try_out(places, Confinement::Overlaid)
-            .or_else(|_| Self::try_out(places, Confinement::ReadOnly))
-            .map_err(|error| {
-                anyhow!("no sandbox for scripts ({error:#}); --no-sandbox runs them for real")
-            })
+        let version = platform::sandbox_version().map_err(|error| {
+            anyhow!("no sandbox for scripts ({error:#}); --no-sandbox runs them for real")
+        })?;
+        Ok(Self {
+            places: places.clone(),
+            version: Some(version),
+        })
     }
 
-    /// A scratch home and a cleared environment, but no confinement.
+    /// The scratch folders and a cleared environment, but no confinement.
     pub fn none(places: &Places) -> Self {
         Self {
             places: places.clone(),
-            confinement: Confinement::Unconfined,
+            version: None,
         }
     }
 
-    /// The project whose files the scripts see.
+    /// The real project, whose copy the scripts see.
     pub fn project(&self) -> &Path {
         &self.places.project
     }
 
-    /// Starts a fresh process, with a scratch folder of its own, for one session's runs of the
-    /// handler.
+    /// Starts a fresh process for one session's runs of the handler.
     pub fn open(&self, handler: &Handler) -> Result<SandboxProcess> {
-        let folder = scratch::new_folder()?;
-        let scratch = folder.path().canonicalize()?;
-        fs::create_dir(scratch.join("tmp"))?;
-
-        let scripts = named::scripts(handler, &self.places);
-        let claude_links = match self.confinement {
-            Confinement::Overlaid => ClaudeLinks::Everything,
-            Confinement::ReadOnly | Confinement::Unconfined => ClaudeLinks::Tools,
-        };
-        let scratch_home = scratch.join("home");
-        home::link_home(&scratch_home, handler, &scripts, &self.places, claude_links)?;
-
-        let command = self.runner_command(handler, &scripts, &scratch)?;
-        SandboxProcess::start(command, scratch, folder)
+        let view = HookView::new(handler, &self.places);
+        // An earlier script may have left a mirror that cannot be reset, which is then dropped.
+        self.start(handler, &view)
+            .or_else(|_| self.start(handler, &view))
     }
 
-    /// The sandbox, if a runner can start in it.
-    fn try_out(places: &Places, confinement: Confinement) -> Result<Self> {
-        let sandbox = Self {
-            places: places.clone(),
-            confinement,
+    fn start(&self, handler: &Handler, view: &HookView) -> Result<SandboxProcess> {
+        let folders = SessionFolders::new()?;
+        let mirror = folders.mirror();
+        let tmp = folders.own().join("tmp");
+        fs::create_dir(&tmp)?;
+        let access = FileAccess {
+            readable: view.readable(),
+            writable: vec![mirror.clone(), folders.own().into()],
         };
-        let scratch = tempfile::tempdir()?;
 
-        // With nothing on its stdin, the runner exits as soon as it has started.
-        let mut command = sandbox.runner_command(&Handler::default(), &[], scratch.path())?;
-        let trial = command.stdin(Stdio::null()).output()?;
-
-        let complaint = String::from_utf8_lossy(&trial.stderr);
-        ensure!(trial.status.success(), "{}", complaint.trim());
-        Ok(sandbox)
-    }
-
-    /// The command line that starts this program as a runner, confined as far as it can be.
-    fn runner_command(
-        &self,
-        handler: &Handler,
-        scripts: &[NamedScript],
-        scratch: &Path,
-    ) -> Result<Command> {
-        let runner = env::current_exe()?;
-        let mut command;
-        if self.confinement == Confinement::Unconfined {
-            command = Command::new(&runner);
-            command.arg(RUNNER_COMMAND);
-        } else {
-            command = platform::confined(&Mounts {
-                scratch,
-                overlaid: &self.overlaid_folders(scripts),
-                visible: &self.needed_paths(&runner, handler, scripts),
-                hidden: &home::secrets(&self.places),
-            })?;
-            command.arg(&runner).args([RUNNER_COMMAND, "--confined"]);
+        let mut paths = self.paths(view, &folders);
+        if self.version.is_some() {
+            let code = format!("{}\n{}", view.code, handler.line());
+            paths.tmp_moves = moves_of_tmp(&code, &tmp, &access);
+        }
+        let mut moves = paths.tmp_moves.clone();
+        for real in view.copied.iter().chain([&self.places.claude]) {
+            moves.add(&text(real), &text(&view.place(&mirror, real)));
         }
 
-        set_environment(&mut command, scratch);
+        let mut command = self.runner_command(&access)?;
+        set_environment(&mut command, &paths.home, &tmp);
+        let own_files = view.own_files.iter();
+        let setup = RunnerSetup {
+            version: self.version.unwrap_or_default(),
+            access,
+            mirror: view.plan(&mirror),
+            own_files: own_files.map(|file| view.place(&mirror, file)).collect(),
+            moves,
+            originals: folders.own().join("originals"),
+        };
+        SandboxProcess::start(command, &setup, paths, folders)
+    }
+
+    fn paths(&self, view: &HookView, folders: &SessionFolders) -> ScratchPaths {
+        let mirror = folders.mirror();
+        let elsewhere = folders.own().join("elsewhere");
+        let mut to_real = PathMoves::default();
+        to_real.add(&text(&mirror), "");
+        to_real.add(&text(&elsewhere), "");
+        to_real.add(&text(&folders.own().join("tmp")), "/tmp");
+        ScratchPaths {
+            tree: view.place(&mirror, &self.places.project),
+            home: view.place(&mirror, &self.places.home),
+            elsewhere,
+            placed_elsewhere: BTreeSet::new(),
+            knows_project: paths::knows_project(&view.code, &self.places.project),
+            knows_home: paths::knows_home(&view.code),
+            tmp_moves: PathMoves::default(),
+            to_real,
+        }
+    }
+
+    /// The command line that starts this program as a runner.
+    fn runner_command(&self, access: &FileAccess) -> Result<Command> {
+        let runner = env::current_exe()?;
+        if self.version.is_none() {
+            let mut command = Command::new(runner);
+            command.arg(RUNNER_COMMAND);
+            return Ok(command);
+        }
+        let mut command = platform::confined(&runner, access);
+        command.args([RUNNER_COMMAND, "--confined"]);
         Ok(command)
     }
-
-    fn overlaid_folders(&self, scripts: &[NamedScript]) -> Vec<PathBuf> {
-        match self.confinement {
-            Confinement::Overlaid => home::own_folders(scripts, &self.places),
-            Confinement::ReadOnly | Confinement::Unconfined => Vec::new(),
-        }
-    }
-
-    /// What the runner and the handler have to read, wherever it lies.
-    fn needed_paths(
-        &self,
-        runner: &Path,
-        handler: &Handler,
-        scripts: &[NamedScript],
-    ) -> Vec<PathBuf> {
-        let places = &self.places;
-        let mut paths = vec![places.home.clone(), places.claude.clone(), runner.into()];
-        paths.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-        if let Some(root) = &handler.plugin_root {
-            paths.push(root.clone());
-        }
-        for script in scripts {
-            paths.push(needed_by_script(&script.path).into());
-        }
-        paths.push(places.project.clone());
-        paths
-    }
 }
 
-/// A script's folder, since it may load the files beside it. `/tmp` is everybody's, so a script
-/// right in it is shown alone.
-fn needed_by_script(script: &Path) -> &Path {
-    match script.parent() {
-        Some(folder) if folder != Path::new("/tmp") => folder,
-        _ => script,
+/// The real `/tmp` cannot be opened to a script without opening other programs' files to it. So
+/// the entries that its code spells out move to the session's own, unless it reads from them.
+fn moves_of_tmp(code: &str, own_tmp: &Path, access: &FileAccess) -> PathMoves {
+    let mut moves = PathMoves::default();
+    for name in moves::names_in_tmp(code) {
+        let entry = PathBuf::from("/tmp").join(name);
+        let real = entry.canonicalize().unwrap_or_else(|_| entry.clone());
+        if !access.readable.iter().any(|path| path.starts_with(&real)) {
+            moves.add(&text(&entry), &text(&own_tmp.join(name)));
+        }
     }
+    moves
 }
 
-/// Passes on only `PATH` and the locale, since any other variable may hold a secret. The places
-/// that hooks write to all lie in `scratch`.
-fn set_environment(command: &mut Command, scratch: &Path) {
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into()
+}
+
+/// Passes on only `PATH` and the locale, since any other variable may hold a secret.
+fn set_environment(command: &mut Command, home: &Path, tmp: &Path) {
     command.env_clear();
     for (name, value) in env::vars_os() {
-        if name == "LANG" || name.to_string_lossy().starts_with("LC_") {
+        // Without its home, rustup's `cargo` and `rustfmt` find no toolchain.
+        if name == "LANG" || name == "RUSTUP_HOME" || name.to_string_lossy().starts_with("LC_") {
             command.env(name, value);
         }
     }
 
     command
+        .envs(OFFLINE_SETTINGS)
         .env("PATH", env::var_os("PATH").unwrap_or_default())
-        .env("HOME", scratch.join("home"))
-        .env("TMPDIR", scratch.join("tmp"))
-        .env("CLAUDE_ENV_FILE", scratch.join("tmp/env"))
-        .env("CLAUDE_PLUGIN_DATA", scratch.join("tmp"));
+        .env("HOME", home)
+        .env("TMPDIR", tmp)
+        .env("CLAUDE_ENV_FILE", tmp.join("env"))
+        .env("CLAUDE_PLUGIN_DATA", tmp);
 }

@@ -1,9 +1,9 @@
-//! The folders in which sandboxed scripts may write.
+//! The folders in which sandboxed scripts may write, and the runners that write there.
 //!
 //! They hold copies of transcripts. So they all lie in one parent folder that only the user can
 //! enter, and that is deleted however the process ends.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
@@ -11,20 +11,97 @@ use tempfile::TempDir;
 
 use super::platform;
 
-/// The parent of all scratch folders, made when the first is needed. A static is never dropped, so
-/// `clean_up` has to delete it.
-static PARENT: Mutex<Option<TempDir>> = Mutex::new(None);
+/// A static is never dropped, so `clean_up` has to delete its folders.
+static SCRATCH: Mutex<ScratchSpace> = Mutex::new(ScratchSpace {
+    parent: None,
+    idle_mirrors: Vec::new(),
+    runners: Vec::new(),
+});
 
-/// A new scratch folder, which is deleted when it is dropped.
-pub fn new_folder() -> io::Result<TempDir> {
-    tempfile::tempdir_in(parent_path()?)
+struct ScratchSpace {
+    /// Made when the first folder is needed.
+    parent: Option<TempDir>,
+    /// Left by sessions that have ended, and cheaper to reset than a new one is to fill.
+    idle_mirrors: Vec<TempDir>,
+    /// The process ids of those that have not been stopped.
+    runners: Vec<u32>,
 }
 
-/// Deletes every scratch folder, also those whose scripts still run. It is for the end of the
-/// process.
+/// Where one session's scripts may write. The paths have no links in them.
+pub struct SessionFolders {
+    own: TempDir,
+    /// `None` only while it is dropped.
+    mirror: Option<TempDir>,
+    is_mirror_kept: bool,
+}
+
+impl SessionFolders {
+    pub fn new() -> io::Result<Self> {
+        let mut space = lock();
+        let mirror = match space.idle_mirrors.pop() {
+            Some(mirror) => mirror,
+            None => space.new_folder()?,
+        };
+        Ok(Self {
+            own: space.new_folder()?,
+            mirror: Some(mirror),
+            is_mirror_kept: false,
+        })
+    }
+
+    /// A new folder, which is deleted when this is dropped.
+    pub fn own(&self) -> &Path {
+        self.own.path()
+    }
+
+    /// It may hold whatever an earlier script left, so only a runner may look inside.
+    pub fn mirror(&self) -> PathBuf {
+        self.mirror.iter().map(TempDir::path).collect()
+    }
+
+    /// Has the mirror serve a later session.
+    pub fn keep_mirror(&mut self) {
+        self.is_mirror_kept = true;
+    }
+}
+
+impl Drop for SessionFolders {
+    fn drop(&mut self) {
+        if self.is_mirror_kept {
+            lock().idle_mirrors.extend(self.mirror.take());
+        }
+    }
+}
+
+impl ScratchSpace {
+    fn new_folder(&mut self) -> io::Result<TempDir> {
+        let parent = match &self.parent {
+            Some(folder) => folder,
+            None => self.parent.insert(platform::private_folder()?),
+        };
+        // Tools skip what lies in a hidden folder, as the default name would make it.
+        TempDir::with_prefix_in("s", parent.path().canonicalize()?)
+    }
+}
+
+pub fn note_runner(id: u32) {
+    lock().runners.push(id);
+}
+
+/// Stops all that the runner has started.
+pub fn stop_runner(id: u32) {
+    platform::kill_rest_of_session(id);
+    lock().runners.retain(|runner| *runner != id);
+}
+
+/// Stops every script, and deletes every scratch folder. It is for the end of the process.
 pub fn clean_up() {
-    // `PARENT` keeps the deleted folder's name, so that no later scratch folder can be made.
-    if let Some(parent) = &*lock_parent() {
+    let space = lock();
+    for runner in &space.runners {
+        platform::kill_session(*runner);
+    }
+    // The deleted folder's name is kept, so that no later scratch folder can be made.
+    if let Some(parent) = &space.parent {
         let _ = fs::remove_dir_all(parent.path());
     }
 }
@@ -34,15 +111,6 @@ pub fn clean_up_on_signals() -> io::Result<()> {
     platform::before_ending_by_signal(clean_up)
 }
 
-fn parent_path() -> io::Result<PathBuf> {
-    let mut parent = lock_parent();
-    let folder = match &*parent {
-        Some(folder) => folder,
-        None => parent.insert(platform::private_folder()?),
-    };
-    Ok(folder.path().into())
-}
-
-fn lock_parent() -> MutexGuard<'static, Option<TempDir>> {
-    PARENT.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock() -> MutexGuard<'static, ScratchSpace> {
+    SCRATCH.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{SETTINGS, Scratch, finish, has_sandbox};
+use crate::scratch::{SETTINGS, Scratch, finish};
 use crate::{Story, scratch};
 
 const SCRIPT: &str = "\"$CLAUDE_PROJECT_DIR\"/h.sh";
@@ -123,9 +123,6 @@ fn the_hooks_of_skills_and_agents_are_checked() {
 
 #[test]
 fn replay_flags_what_reaches_nobody() {
-    if !has_sandbox() {
-        return;
-    }
     let scratch = scratch();
     Story::of_commands(&scratch, &["git push -f"]).save(&scratch);
 

@@ -5,7 +5,6 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 
 use dryhook::base::{files, json};
 use dryhook::places::Places;
@@ -14,10 +13,6 @@ use tempfile::TempDir;
 
 pub const SETTINGS: &str = ".claude/settings.json";
 pub const LOCK: &str = ".claude/dryhook.lock";
-
-/// Takes the place of `bwrap`: it skips the options, and runs the command with no sandbox.
-const BWRAP_STAND_IN: &str = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift; \
-    exec \"$@\"\n";
 
 /// A temporary folder that holds the project `shop`, the home `home`, and `bin` for the `PATH`.
 pub struct Scratch {
@@ -37,9 +32,6 @@ impl Scratch {
 
         fs::create_dir_all(project.join(".claude")).unwrap();
         fs::create_dir_all(home.join(".claude")).unwrap();
-        if !has_sandbox() {
-            files::create(&root.join("bin/bwrap"), BWRAP_STAND_IN).unwrap();
-        }
         Self {
             binary: binary.into(),
             project,
@@ -184,23 +176,6 @@ pub fn with_fields(mut object: Value, fields: Value) -> Value {
         object[key] = value.clone();
     }
     object
-}
-
-/// Whether this machine has bubblewrap 0.11 or later. Without it, the tests replay their scripts
-/// with no sandbox around them.
-pub fn has_sandbox() -> bool {
-    static WORKS: LazyLock<bool> = LazyLock::new(|| {
-        let tried = Command::new("bwrap")
-            .env_clear()
-            .env("PATH", "/usr/bin:/bin")
-            .args(["--unshare-all", "--ro-bind", "/", "/"])
-            // Overlays came with 0.11.
-            .args(["--overlay-src", "/usr", "--tmp-overlay", "/usr"])
-            .arg("true")
-            .output();
-        tried.is_ok_and(|output| output.status.success())
-    });
-    *WORKS
 }
 
 /// Runs a command to its end, with this input.

@@ -10,7 +10,6 @@ use dryhook::rule::{Mark, Rule, templates};
 use dryhook::transcript::{self, Search};
 
 use super::mark;
-use crate::scratch::has_sandbox;
 use crate::story::Story;
 use crate::{blocking, scratch, scratch_with_session};
 
@@ -98,9 +97,6 @@ fn a_mark_whose_test_would_differ_is_refused() {
 
 #[test]
 fn a_script_that_fails_does_not_fire() {
-    if !has_sandbox() {
-        return;
-    }
     let scratch = scratch_with_session(&["make"]);
     scratch.write(".claude/dryhook/no.sh", "#!/bin/sh\necho No. >&2; exit 1\n");
     scratch.rule("r", "on = 'PreToolUse'\nscript = 'no.sh'");

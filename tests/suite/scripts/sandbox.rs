@@ -10,7 +10,7 @@ use dryhook::base::files;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::{replay_hook, replay_script};
-use crate::scratch::{Ran, Scratch, finish, has_sandbox};
+use crate::scratch::{Ran, Scratch, finish};
 use crate::{files_below, scratch_with_session};
 
 /// What the script told the model, call by call, without the client's words before it.
@@ -22,13 +22,8 @@ fn told(ran: &Ran) -> Vec<String> {
         .collect()
 }
 
-/// A session of one call, if this machine has a sandbox to test.
-fn sandboxed() -> Option<Scratch> {
-    if !has_sandbox() {
-        eprintln!("skipped: it needs bubblewrap 0.11");
-        return None;
-    }
-    Some(scratch_with_session(&["ls"]))
+fn sandboxed() -> Scratch {
+    scratch_with_session(&["ls"])
 }
 
 /// Replays a script that does these things, whether or not they work, and checks that it ran.
@@ -40,7 +35,7 @@ fn attempt(scratch: &Scratch, lines: &str) {
 
 #[test]
 fn no_real_file_is_changed() {
-    let Some(scratch) = sandboxed() else { return };
+    let scratch = sandboxed();
     scratch.write("kept", "real");
     scratch.write("../home/.claude/notes", "real");
 
@@ -52,7 +47,7 @@ fn no_real_file_is_changed() {
 
 #[test]
 fn no_real_file_is_created() {
-    let Some(scratch) = sandboxed() else { return };
+    let scratch = sandboxed();
 
     let home = scratch.home.display();
     attempt(&scratch, &format!("echo x >new; echo x >{home}/new"));
@@ -63,7 +58,7 @@ fn no_real_file_is_created() {
 
 #[test]
 fn writes_to_the_home_and_tmp_succeed_and_are_thrown_away() {
-    let Some(scratch) = sandboxed() else { return };
+    let scratch = sandboxed();
 
     let script = "touch ~/ok /tmp/ok ~/.claude/log && echo written >&2; exit 2";
     assert_eq!(told(&replay_script(&scratch, script, "")), ["written"]);
@@ -74,7 +69,7 @@ fn writes_to_the_home_and_tmp_succeed_and_are_thrown_away() {
 
 #[test]
 fn no_port_is_reached() {
-    let Some(scratch) = sandboxed() else { return };
+    let scratch = sandboxed();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
 
@@ -86,7 +81,7 @@ fn no_port_is_reached() {
 
 #[test]
 fn no_unix_socket_is_reached() {
-    let Some(scratch) = sandboxed() else { return };
+    let scratch = sandboxed();
     let path = scratch.home.join("socket");
     let listener = UnixListener::bind(&path).unwrap();
     listener.set_nonblocking(true).unwrap();
@@ -102,7 +97,7 @@ fn no_unix_socket_is_reached() {
 
 #[test]
 fn ssh_keys_are_hidden() {
-    let Some(scratch) = sandboxed() else { return };
+    let scratch = sandboxed();
     let key = scratch.write(scratch.home.join(".ssh/key"), "secret");
 
     let script = format!(
@@ -114,7 +109,7 @@ fn ssh_keys_are_hidden() {
 
 #[test]
 fn the_environment_is_not_inherited() {
-    let Some(scratch) = sandboxed() else { return };
+    let scratch = sandboxed();
     scratch.write("hook.sh", "#!/bin/sh\necho \"[$TOKEN]\" >&2; exit 2\n");
 
     let mut replay = scratch.dryhook("replay s.jsonl --json --hook ./hook.sh --on PreToolUse");
@@ -226,11 +221,10 @@ fn a_script_that_hangs_or_floods_is_stopped_with_its_children() {
     // The first run hangs on a child. The second blocks if that child lives, and floods if not.
     let script = "
         if [ -e $TMPDIR/pid ]; then
-            grep -qs 'State:.S' /proc/$(cat $TMPDIR/pid)/status && exit 2
+            flock -n $TMPDIR/pid true || exit 2
             yes
         fi
-        sleep 600 &
-        echo $! >$TMPDIR/pid
+        flock $TMPDIR/pid sleep 600 &
         wait";
 
     let ran = replay_script(&scratch, script, "--timeout 2");
@@ -243,25 +237,25 @@ fn a_script_that_hangs_or_floods_is_stopped_with_its_children() {
     assert_eq!(ran.column("proceeds"), ["true", "true"]);
 }
 
-fn replay_without_bubblewrap(options: &str) -> Ran {
+fn replay_without_landlock(options: &str) -> Ran {
     let scratch = scratch_with_session(&["ls"]);
     let args = format!("replay s.jsonl --hook 'exit 2' --on PreToolUse {options}");
     let mut replay = scratch.dryhook(&args);
-    replay.env("PATH", "/nowhere");
+    replay.env("DRYHOOK_LANDLOCK_ABI", "0");
     finish(replay, "")
 }
 
 #[test]
 fn without_a_sandbox_no_script_is_run() {
-    replay_without_bubblewrap("")
+    replay_without_landlock("")
         .exits(2)
-        .says("bubblewrap")
+        .says("Linux 5.13")
         .says("--no-sandbox");
 }
 
 #[test]
 fn the_sandbox_can_be_waived() {
-    replay_without_bubblewrap("--no-sandbox")
+    replay_without_landlock("--no-sandbox")
         .exits(0)
         .says("1 block");
 }
