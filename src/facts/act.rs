@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use serde_json::Value;
 
 use super::CallFacts;
+use super::before::edits;
 use crate::protocol::Event;
 use crate::shell::{Access, Command, Target};
 
@@ -76,12 +77,7 @@ impl<'a> Act<'a> {
         if let Some(whole) = input["content"].as_str().or(input["new_source"].as_str()) {
             return Some(whole.into());
         }
-        // MultiEdit lists its edits, and the input of Edit is one.
-        let edits = match input["edits"].as_array() {
-            Some(edits) => edits,
-            None => std::slice::from_ref(input),
-        };
-        let added: Vec<&str> = edits.iter().flat_map(new_lines).collect();
+        let added: Vec<&str> = edits(input).iter().flat_map(new_lines).collect();
         Some(added.join("\n").into())
     }
 }

@@ -7,13 +7,19 @@ use crate::base::git::Checkout;
 use crate::base::path;
 use crate::shell::UNKNOWN_FOLDER;
 
-/// What is known of the repositories at an event. The live hook looks at the disk, and replay at
-/// the transcript; all the rest is the same for both.
+/// What is known of the repositories and their files at an event. The live hook looks at the disk,
+/// and replay at the transcript; all the rest is the same for both.
 pub trait Repositories: Sync {
     fn locate(&self, path: &str) -> Location;
 
     /// A checkout's branch as the call starts, or at the step if there is no call.
     fn branch(&self, top: &str, call: Option<&CallFacts>, step: u32) -> Branch;
+
+    /// Whether the file was there as the call started.
+    fn existed(&self, path: &str, call: &CallFacts, step: u32) -> Result<bool, Untold>;
+
+    /// The text of the file as a Write of it started; empty if it was not there.
+    fn old_text(&self, path: &str, call: &CallFacts, step: u32) -> Result<String, Untold>;
 }
 
 /// Where a path lies.
@@ -36,10 +42,10 @@ pub enum Branch {
     Unknown(Untold),
 }
 
-/// Why a checkout or its branch cannot be told.
+/// Why a checkout, its branch or the earlier state of a file cannot be told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Untold {
-    /// Only running the command line would tell, so the live hook does not know either.
+    /// The live hook does not know either, as where only running the command line would tell.
     ByCommand,
     /// The live hook knew.
     ByTranscript,

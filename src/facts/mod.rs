@@ -4,6 +4,7 @@
 //! rules look at it.
 
 mod act;
+pub mod before;
 mod branch;
 mod call;
 mod project;

@@ -137,10 +137,14 @@ impl<'a> LiveHook<'a, '_> {
         }
         if let (EventKind::PreToolUse, Some(call)) = (facts.event.kind, facts.event.call()) {
             let branches = match need {
-                Some(StartNeed::Branch) => starts::branches_now(facts),
+                Some(StartNeed::Branch | StartNeed::Files) => starts::branches_now(facts),
                 _ => Vec::new(),
             };
-            starts.add(&call.id, &context.cwd, branches);
+            let new_files = match need {
+                Some(StartNeed::Files) => starts::new_files(facts),
+                _ => Vec::new(),
+            };
+            starts.add(&call.id, &context.cwd, branches, new_files);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Where each call started. The events after a call carry the folder that it left the shell in,
 //! and by then the disk shows the branch that it switched to, so both are kept from PreToolUse.
+//! So is which of the files that it writes were not there yet.
 
 use std::collections::VecDeque;
 
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::hash;
 use crate::facts::{Branch, Facts};
+use crate::shell::Access;
 
 /// More than are ever under way at once.
 const MAX_CALLS: usize = 64;
@@ -26,6 +28,14 @@ pub struct CallStart {
     pub folder: String,
     /// Empty unless a rule asks about the branch.
     pub branches: Vec<CheckoutBranch>,
+    /// The hashes of the paths that it writes anew. Empty unless a rule has `creates`.
+    new_files: Vec<u64>,
+}
+
+impl CallStart {
+    pub fn had_file(&self, path: &str) -> bool {
+        !self.new_files.contains(&hash::of(&[path]))
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -40,7 +50,13 @@ impl CallStarts {
         self.calls.iter().rfind(|start| start.id == id)
     }
 
-    pub fn add(&mut self, id: &str, folder: &str, branches: Vec<CheckoutBranch>) {
+    pub fn add(
+        &mut self,
+        id: &str,
+        folder: &str,
+        branches: Vec<CheckoutBranch>,
+        new_files: Vec<u64>,
+    ) {
         if self.calls.len() == MAX_CALLS {
             self.calls.pop_front();
         }
@@ -48,8 +64,22 @@ impl CallStarts {
             id: hash::of(&[id]),
             folder: folder.into(),
             branches,
+            new_files,
         });
     }
+}
+
+/// The hashes of the paths that the event's call writes, and that are not there now.
+pub fn new_files(facts: &Facts) -> Vec<u64> {
+    let targets = facts
+        .calls()
+        .flat_map(|call| call.acts())
+        .filter_map(|act| act.target);
+    targets
+        .filter(|target| target.access == Access::Write)
+        .filter(|target| std::fs::symlink_metadata(&target.path).is_err())
+        .map(|target| hash::of(&[&target.path]))
+        .collect()
 }
 
 /// The present branch of each checkout that the event's call acts in.

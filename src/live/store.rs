@@ -16,7 +16,7 @@ use crate::places::Places;
 
 /// Part of the file's name, so that after an upgrade the state is rebuilt from the transcript.
 /// Raise it with any change to `SessionState`.
-const FORMAT: u64 = 3;
+const FORMAT: u64 = 4;
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 const LOCK_POLL: Duration = Duration::from_micros(300);
 /// Claude Code deletes a transcript after as long.

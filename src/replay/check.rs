@@ -123,9 +123,20 @@ fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {
         ..Session::default()
     };
     let events = test.events(&rule.events, root, Test::HOME);
-    for (index, TestEvent { event, branch }) in (0..).zip(events) {
+    for (
+        index,
+        TestEvent {
+            event,
+            branch,
+            existing,
+        },
+    ) in (0..).zip(events)
+    {
         for call in event.calls() {
             session.calls = session.calls.max(call.index + 1);
+            session
+                .stated_files
+                .insert(call.index, existing.iter().cloned().collect());
         }
         session.steps.push(Step {
             event,

@@ -9,6 +9,7 @@ pub mod diff;
 mod explain;
 mod load;
 mod policy;
+mod presence;
 mod probe;
 mod races;
 mod recording;

@@ -74,7 +74,7 @@ fn focus_of(rule: &Rule) -> ShapeFocus {
 fn is_about_files(key: ConditionKey) -> bool {
     use ConditionKey::*;
     match key {
-        Writes | Deletes | Reads | Names | Content => true,
+        Writes | Deletes | Reads | Names | Creates | Removed | Content => true,
         Runs | FlagValue | Env | Args | Text | PipedFrom | Via | Command | Input | Has | Tool
         | Failed | Output | Prompt | Reply | Cwd | Branch | Worktree | Agent | Mode | Seen
         | All | Not => false,

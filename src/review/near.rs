@@ -51,9 +51,10 @@ impl<'a> NearMissFinder<'a> {
             // These are in `patterns` already, and the conditions of `all` come one by one.
             Command(_) | Input(_) | All(_) => {}
             // Missing one of these is no sign that the rule was meant to fire.
-            PipedFrom(_) | Via(_) | Args(_) | Text(_) | Flag(_) | Env(_) | Content(_) | Has(_)
-            | Tool(_) | Failed(_) | Output(_) | Prompt(_) | Reply(_) | Cwd(_) | Branch(_)
-            | Worktree(_) | Agent(_) | Mode(_) | Seen(_) | Not(_) => {}
+            PipedFrom(_) | Via(_) | Args(_) | Text(_) | Flag(_) | Creates(_) | Removed(_)
+            | Env(_) | Content(_) | Has(_) | Tool(_) | Failed(_) | Output(_) | Prompt(_)
+            | Reply(_) | Cwd(_) | Branch(_) | Worktree(_) | Agent(_) | Mode(_) | Seen(_)
+            | Not(_) => {}
         }
     }
 

@@ -31,10 +31,10 @@ pub fn command_patterns_in(check: &Check) -> &[Pattern] {
             .iter()
             .find(|field| field.name == "command")
             .map_or(&[], |field| &field.patterns),
-        Runs(_) | PipedFrom(_) | Via(_) | Args(_) | Text(_) | Flag(_) | Env(_) | Names(_)
-        | File(..) | Content(_) | Has(_) | Tool(_) | Failed(_) | Output(_) | Prompt(_)
-        | Reply(_) | Cwd(_) | Branch(_) | Worktree(_) | Agent(_) | Mode(_) | Seen(_) | All(_)
-        | Not(_) => &[],
+        Runs(_) | PipedFrom(_) | Via(_) | Args(_) | Text(_) | Flag(_) | Creates(_) | Removed(_)
+        | Env(_) | Names(_) | File(..) | Content(_) | Has(_) | Tool(_) | Failed(_) | Output(_)
+        | Prompt(_) | Reply(_) | Cwd(_) | Branch(_) | Worktree(_) | Agent(_) | Mode(_)
+        | Seen(_) | All(_) | Not(_) => &[],
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Rule;
+use super::eval::matched_text;
 use super::pattern::Pattern;
 use crate::facts::{Act, Facts};
 use crate::protocol::{Answer, Decision, Event, Handler, tool_inputs};
@@ -10,6 +11,10 @@ use crate::protocol::{Answer, Decision, Event, Handler, tool_inputs};
 /// In a message, these stand for the call's command line and for the act's file.
 pub(super) const COMMAND_PLACEHOLDER: &str = "{command}";
 pub(super) const PATH_PLACEHOLDER: &str = "{path}";
+/// And this for the text that a condition matched.
+pub(super) const MATCH_PLACEHOLDER: &str = "{match}";
+/// A regex can match a whole file, and Claude Code takes only so much from all rules together.
+const MAX_MATCH_BYTES: usize = 500;
 
 /// What a rule does when it fires: its `action`, or its `script`.
 pub enum Effect {
@@ -149,7 +154,21 @@ impl Rule {
             &text,
             command.unwrap_or_default(),
             &path.unwrap_or_default(),
+            &self.match_for(&text, act, facts),
         )
+    }
+
+    /// What `{match}` stands for. The conditions are evaluated again only if the text has it.
+    fn match_for(&self, text: &str, act: &Act, facts: &Facts) -> String {
+        if !text.contains(MATCH_PLACEHOLDER) {
+            return String::new();
+        }
+        let mut matched = matched_text(&self.when, act, facts).unwrap_or_default();
+        if matched.len() > MAX_MATCH_BYTES {
+            matched.truncate(matched.floor_char_boundary(MAX_MATCH_BYTES));
+            matched.push('…');
+        }
+        matched
     }
 
     /// Whether some whole lines of the text are its message, however that was filled in.
@@ -159,6 +178,7 @@ impl Rule {
         let pieces = framed.split(COMMAND_PLACEHOLDER);
         let pieces: Vec<&str> = pieces
             .flat_map(|piece| piece.split(PATH_PLACEHOLDER))
+            .flat_map(|piece| piece.split(MATCH_PLACEHOLDER))
             .collect();
         // A message of placeholders alone would fit any text.
         if pieces.concat().trim().is_empty() {
@@ -228,13 +248,23 @@ fn with_next_step(message: &str, instead: &str) -> String {
     }
 }
 
-/// Works piece by piece, so that a placeholder inside the command or the path stays as it is.
-fn fill_in(text: &str, command: &str, path: &str) -> String {
-    let pieces: Vec<String> = text
-        .split(COMMAND_PLACEHOLDER)
-        .map(|piece| piece.replace(PATH_PLACEHOLDER, path))
-        .collect();
-    pieces.join(command)
+/// Goes through the text once, so that a placeholder inside what is filled in stays as it is.
+fn fill_in(text: &str, command: &str, path: &str, matched: &str) -> String {
+    let values = [
+        (COMMAND_PLACEHOLDER, command),
+        (PATH_PLACEHOLDER, path),
+        (MATCH_PLACEHOLDER, matched),
+    ];
+    let mut filled = String::new();
+    let mut rest = text;
+    while let Some(at) = rest.find('{') {
+        filled.push_str(&rest[..at]);
+        let found = values.iter().find(|(name, _)| rest[at..].starts_with(name));
+        let (name, value) = found.unwrap_or(&("{", "{"));
+        filled.push_str(value);
+        rest = &rest[at + name.len()..];
+    }
+    filled + rest
 }
 
 #[cfg(test)]
@@ -246,7 +276,7 @@ mod tests {
     #[track_caller]
     fn check(message: &str, instead: &str, expected: &str) {
         let text = with_next_step(message, instead);
-        assert_eq!(fill_in(&text, "echo {path}", "{command}.rs"), expected);
+        assert_eq!(fill_in(&text, "echo {path}", "{command}.rs", ""), expected);
     }
 
     #[test]

@@ -84,7 +84,7 @@ impl Rule {
             let tools = match need {
                 StartNeed::Nothing => continue,
                 StartNeed::CommandsFolder => tools.clone().and(Matcher::new(tool::BASH)),
-                StartNeed::Folder | StartNeed::Branch => tools.clone(),
+                StartNeed::Folder | StartNeed::Branch | StartNeed::Files => tools.clone(),
             };
             if !tools.is_empty() {
                 needs.push((PreToolUse, tools));

@@ -29,6 +29,8 @@ pub struct Session {
     pub calls: usize,
     /// By a subagent's id, that of the call which started it.
     pub parent_calls: HashMap<String, String>,
+    /// In a test, by the index of a call, the paths and texts of the files there before it.
+    pub stated_files: HashMap<usize, HashMap<String, String>>,
     pub skipped: Vec<Skipped>,
     /// Empty unless the session was read to that depth.
     pub story: Story,

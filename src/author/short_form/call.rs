@@ -1,11 +1,13 @@
 //! Writes a recorded call as a test gives it.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value};
 
 use super::form::TestCall;
 use super::needs::TestNeeds;
 use crate::base::{path, words};
-use crate::facts::{CallFacts, Project};
+use crate::facts::{CallFacts, Facts, Project};
 use crate::protocol::{CallStatus, EventKind, ToolKind, tool};
 use crate::shell::Access;
 
@@ -49,6 +51,7 @@ pub fn recorded(
         tool: (!is_tool_implied).then(|| call.tool.clone()),
         command: facts.command.clone(),
         input: (!input.is_empty()).then_some(input),
+        existing: BTreeMap::new(),
         cwd,
         failed: has_ended && call.status == CallStatus::Failed,
         invalid: call.status == CallStatus::Invalid,
@@ -99,6 +102,37 @@ fn add_content(input: &mut Map<String, Value>, facts: &CallFacts, needs: &TestNe
     };
     let excerpt = needs.content.excerpt(&added);
     input.entry(field).or_insert(excerpt.into());
+}
+
+/// Adds what `creates` and `removed` read of the files as they were before the call.
+pub fn add_earlier_state(test: &mut TestCall, call: &CallFacts, facts: &Facts, needs: &TestNeeds) {
+    let project = &facts.session.project;
+    let home = &call.call.context.home;
+    if needs.existing {
+        for act in call.acts() {
+            // A rule passes where it is unknown, as it does where the file was there.
+            if let Some(target) = act.target.filter(|target| target.access == Access::Write)
+                && facts.existed(&act) != Ok(false)
+            {
+                test.existing
+                    .insert(project.name(&target.path, home), String::new());
+            }
+        }
+    }
+
+    if needs.removed.is_read
+        && let Some(file) = &call.file
+        && let Ok(Some(lines)) = facts.removed_lines(&call.whole())
+    {
+        let excerpt = needs.removed.excerpt(&lines);
+        if call.call.tool_kind() == ToolKind::WriteFile {
+            test.existing
+                .insert(project.name(&file.path, home), excerpt);
+        } else {
+            let input = test.input.get_or_insert_default();
+            input.entry("old_string").or_insert(excerpt.into());
+        }
+    }
 }
 
 fn set_file(input: &mut Map<String, Value>, name: String) {

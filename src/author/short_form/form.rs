@@ -1,5 +1,6 @@
 //! The parts of a `[[test]]` table. Fields are written in the order in which they are declared.
 
+use std::collections::BTreeMap;
 use std::iter;
 use std::ops::Not;
 
@@ -104,6 +105,9 @@ pub struct TestCall {
     pub command: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<Map<String, Value>>,
+    /// By path, the text of each file that was there before the call.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub existing: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
     #[serde(skip_serializing_if = "Not::not")]
@@ -259,6 +263,7 @@ impl TestBody {
 impl TestCall {
     fn free_texts_mut(&mut self) -> Vec<&mut String> {
         let mut texts = Vec::from_iter(&mut self.output);
+        texts.extend(self.existing.values_mut());
         for (name, field) in self.input.iter_mut().flatten() {
             if !FILE_FIELDS.contains(&name.as_str()) {
                 texts.extend(strings_mut(field));
@@ -273,6 +278,7 @@ impl TestCall {
             tool,
             command,
             input,
+            existing,
             cwd,
             failed: _,
             invalid: _,
@@ -284,6 +290,11 @@ impl TestCall {
         }
         if let Some(input) = input {
             scrubber.scrub_input(input);
+        }
+        for (mut file, mut text) in std::mem::take(existing) {
+            scrubber.scrub_text(&mut file);
+            scrubber.scrub_text(&mut text);
+            existing.insert(file, text);
         }
     }
 }

@@ -122,11 +122,15 @@ impl Lookback<'_> {
     fn calls_meeting(&self, table: &Table, seen: &Seen) -> impl Iterator<Item = u32> {
         self.earlier()
             .filter(move |step| meets(table, self.recording, *step))
-            .filter(move |step| !seen.same_path || self.shares_a_file_with(*step))
+            .filter(move |step| self.shares_a_count_with(seen, *step))
     }
 
-    fn shares_a_file_with(&self, earlier: u32) -> bool {
-        !files(self.recording, earlier).is_disjoint(&files(self.recording, self.index))
+    fn shares_a_count_with(&self, seen: &Seen, earlier: u32) -> bool {
+        if !seen.same_path && seen.same_command.is_none() {
+            return true;
+        }
+        let own = subjects(seen, self.recording, self.index);
+        !subjects(seen, self.recording, earlier).is_disjoint(&own)
     }
 
     fn last_compaction(&self) -> Option<u32> {
@@ -177,13 +181,13 @@ impl Lookback<'_> {
     }
 }
 
-/// The paths of the files that the step's calls touch.
-fn files(recording: &Recording, index: u32) -> BTreeSet<&str> {
+/// The files or commands of the step's calls, by which the `seen` keeps its counts.
+fn subjects(seen: &Seen, recording: &Recording, index: u32) -> BTreeSet<u64> {
     recording
         .facts(index)
         .calls()
         .flat_map(CallFacts::acts)
-        .filter_map(|act| Some(act.target?.path.as_str()))
+        .filter_map(|act| seen.subject_of(&act))
         .collect()
 }
 

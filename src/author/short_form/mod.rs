@@ -208,7 +208,7 @@ impl StepWriter<'_> {
         let body = match &event.body {
             Body::Call(call) => {
                 let facts = self.recording.session_facts.call(call);
-                TestBody::Call(self.call(facts, event.kind))
+                TestBody::Call(self.call(facts, index))
             }
             Body::Prompt(text) => TestBody::Prompt {
                 prompt: needs.prompt.excerpt(event.person_prompt().unwrap_or(text)),
@@ -231,11 +231,14 @@ impl StepWriter<'_> {
         let facts = self.recording.facts(index);
         let judgment = self.rule.judge(&facts, None, EvalMode::Explain);
         let call = judgment.act.call.or(facts.calls().last())?;
-        Some(self.call(call, facts.event.kind))
+        Some(self.call(call, index))
     }
 
-    fn call(&self, facts: &CallFacts, kind: EventKind) -> TestCall {
-        call::recorded(facts, kind, &self.needs, self.project())
+    fn call(&self, call: &CallFacts, index: u32) -> TestCall {
+        let facts = self.recording.facts(index);
+        let mut test = call::recorded(call, facts.event.kind, &self.needs, self.project());
+        call::add_earlier_state(&mut test, call, &facts, &self.needs);
+        test
     }
 
     fn project(&self) -> &Project {

@@ -9,6 +9,9 @@ pub struct TestNeeds<'a> {
     /// The rule is a script, which may read any part of an event.
     pub has_script: bool,
     pub content: TextNeed<'a>,
+    pub removed: TextNeed<'a>,
+    /// Which of the files that a call writes were there before it.
+    pub existing: bool,
     pub output: TextNeed<'a>,
     pub prompt: TextNeed<'a>,
     pub reply: TextNeed<'a>,
@@ -84,6 +87,11 @@ impl<'a> TestNeeds<'a> {
             | Check::Command(_)
             | Check::Tool(_) => {}
             Check::File(..) | Check::Names(_) => self.command_cwd = true,
+            Check::Creates(_) => {
+                self.command_cwd = true;
+                self.existing = true;
+            }
+            Check::Removed(patterns) => self.removed.add(patterns),
             Check::Cwd(_) => self.cwd = true,
             Check::Branch(_) => self.branch = true,
             Check::Worktree(_) => self.worktree = true,

@@ -54,6 +54,14 @@ impl Repositories for Recording {
         }
     }
 
+    fn existed(&self, path: &str, call: &CallFacts, step: u32) -> Result<bool, Untold> {
+        self.file_existed(path, call, step)
+    }
+
+    fn old_text(&self, path: &str, call: &CallFacts, step: u32) -> Result<String, Untold> {
+        self.old_text_of(path, call, step)
+    }
+
     fn branch(&self, top: &str, call: Option<&CallFacts>, step: u32) -> Branch {
         let start = call.and_then(|call| self.start_of_call(&call.call, step + 1));
         let step = start.unwrap_or(step);

@@ -56,7 +56,9 @@ pub enum Check {
     Names(Paths),
     /// `reads`, `writes` or `deletes`.
     File(Access, Paths),
+    Creates(Paths),
     Content(Vec<Pattern>),
+    Removed(Vec<Pattern>),
     Command(Vec<Pattern>),
     /// Every field must match.
     Input(Vec<InputField>),
@@ -135,6 +137,14 @@ pub enum WhoseCalls {
     OwnOnSubagentStop,
 }
 
+/// What has to be the same for `same_command`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RepeatOf {
+    Line,
+    /// The words of one simple command, for a `seen` that says which by `runs`.
+    Command,
+}
+
 /// A `prompt` condition. Prompts are not stored, so each is tested as it comes, and the memory
 /// keeps only that it matched.
 pub struct PromptWatch {
@@ -151,6 +161,8 @@ pub struct Seen {
     pub at_least: usize,
     /// Each file has a count of its own.
     pub same_path: bool,
+    /// Each command line, or each command, has a count of its own.
+    pub same_command: Option<RepeatOf>,
     pub whose: WhoseCalls,
     pub since_turn: bool,
     pub since_compaction: bool,
@@ -164,6 +176,11 @@ pub struct Seen {
 }
 
 impl Seen {
+    /// Whether the acts of one call can have different counts.
+    pub(super) fn tells_acts_apart(&self) -> bool {
+        self.same_path || self.same_command == Some(RepeatOf::Command)
+    }
+
     pub fn tells_agents_apart(&self) -> bool {
         self.whose != WhoseCalls::Anyones
     }
@@ -268,7 +285,7 @@ impl Condition {
         match self.check.nested_tables() {
             NestedTables::None => !self.check.is_same_for_every_act(),
             NestedTables::Required(_) | NestedTables::Negated(_) => false,
-            NestedTables::History(seens) => seens.iter().any(|seen| seen.same_path),
+            NestedTables::History(seens) => seens.iter().any(|seen| seen.tells_acts_apart()),
         }
     }
 }

@@ -31,6 +31,8 @@ pub enum StartNeed {
     /// The folder of any call.
     Folder,
     Branch,
+    /// Which of the files that it writes are there.
+    Files,
 }
 
 /// The events on which a condition has something to look at.
@@ -47,6 +49,10 @@ const WITH_A_CALL: FittingEvents = FittingEvents {
 const WITH_A_FILE: FittingEvents = FittingEvents {
     includes: EventKind::has_calls,
     help: "`same_path` needs an event with a file",
+};
+const WITH_A_COMMAND: FittingEvents = FittingEvents {
+    includes: EventKind::has_calls,
+    help: "`same_command` needs an event with a call",
 };
 const WITH_A_RESULT: FittingEvents = FittingEvents {
     includes: EventKind::is_after_call,
@@ -95,6 +101,8 @@ impl Check {
             | Self::Env(_)
             | Self::Names(_)
             | Self::File(..)
+            | Self::Creates(_)
+            | Self::Removed(_)
             | Self::Content(_)
             | Self::Command(_)
             | Self::Input(_)
@@ -137,6 +145,8 @@ impl Check {
             | Self::Env(_)
             | Self::Names(_)
             | Self::File(..)
+            | Self::Creates(_)
+            | Self::Removed(_)
             | Self::Content(_) => false,
             // A line can change its folder and branch, and not every command decides its status.
             Self::Cwd(_) | Self::Branch(_) | Self::Worktree(_) | Self::Failed(_) => false,
@@ -155,6 +165,9 @@ impl Check {
                 !list.iter().any(|runs| runs.may_match(scan))
             }
             Self::File(access, paths) => !paths.may_be_touched(*access, scan, call),
+            Self::Creates(paths) => !paths.may_be_touched(Access::Write, scan, call),
+            // It looks at the file tools alone.
+            Self::Removed(_) => true,
             // A line that only reads adds no content to any file.
             Self::Content(_) => scan.reach() == Access::Read,
             Self::Env(variables) => !variables.iter().all(|wanted| wanted.may_be_set(scan)),
@@ -190,6 +203,7 @@ impl Check {
             Self::File(..) | Self::Names(_) => StartNeed::CommandsFolder,
             Self::Cwd(_) | Self::Worktree(_) => StartNeed::Folder,
             Self::Branch(_) => StartNeed::Branch,
+            Self::Creates(_) => StartNeed::Files,
             Self::All(tables) | Self::Not(tables) => {
                 let needs = tables.iter().map(Table::start_need);
                 needs.max().unwrap_or(StartNeed::Nothing)
@@ -206,6 +220,7 @@ impl Check {
             | Self::Text(_)
             | Self::Flag(_)
             | Self::Env(_)
+            | Self::Removed(_)
             | Self::Content(_)
             | Self::Command(_)
             | Self::Input(_)
@@ -234,7 +249,10 @@ impl Check {
             | Self::Flag(_)
             | Self::Env(_)
             | Self::File(Access::Delete, _) => Matcher::of_tools(|kind| kind == ToolKind::Shell),
-            Self::File(Access::Write, _) | Self::Content(_) => {
+            Self::Removed(_) => {
+                Matcher::of_tools(|kind| matches!(kind, ToolKind::EditFile | ToolKind::WriteFile))
+            }
+            Self::File(Access::Write, _) | Self::Creates(_) | Self::Content(_) => {
                 Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.writes_file())
             }
             Self::File(Access::Read, _) => {
@@ -281,6 +299,8 @@ impl Check {
             | Self::Env(_)
             | Self::Names(_)
             | Self::File(..)
+            | Self::Creates(_)
+            | Self::Removed(_)
             | Self::Content(_)
             | Self::Command(_)
             | Self::Input(_)
@@ -292,6 +312,9 @@ impl Check {
             Self::Reply(_) => Some(WITH_A_REPLY),
             Self::Mode(_) => Some(WITH_A_MODE),
             Self::Seen(seens) if seens.iter().any(|seen| seen.same_path) => Some(WITH_A_FILE),
+            Self::Seen(seens) if seens.iter().any(|seen| seen.same_command.is_some()) => {
+                Some(WITH_A_COMMAND)
+            }
             Self::Prompt(_)
             | Self::Cwd(_)
             | Self::Branch(_)

@@ -33,6 +33,8 @@ impl<'a> Eval<'a> {
             Check::Env(variables) => self.env(variables, act),
             Check::Names(paths) => self.names(paths, act),
             Check::File(access, paths) => self.file(*access, paths, act),
+            Check::Creates(paths) => self.creates(paths, act),
+            Check::Removed(patterns) => self.removed(patterns, act),
             Check::Content(patterns) => self.content(patterns, act),
             Check::Command(patterns) => self.search(patterns, command_line(act)),
             Check::Input(fields) => self.input(fields, act),
@@ -183,7 +185,7 @@ impl<'a> Eval<'a> {
         acts
     }
 
-    fn file_is_among(&mut self, paths: &Paths, target: &Target) -> Truth {
+    pub(super) fn file_is_among(&mut self, paths: &Paths, target: &Target) -> Truth {
         let certainty = match self.polarity {
             Polarity::Accuses => Certainty::Possible,
             Polarity::Excuses => Certainty::Sure,

@@ -62,8 +62,9 @@ impl Evidence {
 fn leaves_remark(key: ConditionKey) -> bool {
     use ConditionKey::*;
     match key {
-        Seen | Failed | Prompt | Branch | Worktree | Env | Names => true,
-        Runs | Args | Text | FlagValue | PipedFrom | Via | Writes | Deletes | Reads | Content
-        | Command | Input | Has | Tool | Output | Reply | Cwd | Agent | Mode | All | Not => false,
+        Seen | Failed | Prompt | Branch | Worktree | Env | Names | Creates => true,
+        Runs | Args | Text | FlagValue | Removed | PipedFrom | Via | Writes | Deletes | Reads
+        | Content | Command | Input | Has | Tool | Output | Reply | Cwd | Agent | Mode | All
+        | Not => false,
     }
 }

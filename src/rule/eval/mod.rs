@@ -6,8 +6,10 @@
 //! `Truth` is ordered No, Unknown, Yes, so `min` is "and" and `max` is "or". A **stage** is a line
 //! of the rule at which the editor shows how many events are left.
 
+mod changes;
 mod checks;
 mod evidence;
+mod matched;
 mod seen;
 mod truth;
 mod words;
@@ -15,6 +17,7 @@ mod words;
 use std::ops::Range;
 
 pub use evidence::{Evidence, EvidenceKey};
+pub use matched::matched_text;
 pub use truth::{Truth, Unknown};
 
 use super::Memory;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Eval, Moment, Truth, Unknown};
 use crate::base::words;
 use crate::facts::Act;
-use crate::rule::condition::Seen;
+use crate::rule::condition::{RepeatOf, Seen};
 use crate::rule::memory::Owner;
 use crate::shell::Command;
 
@@ -37,7 +37,12 @@ impl<'a> Eval<'a> {
             return self.unknown(Unknown::History);
         };
         let Some(owner) = seen.owner(act, self.facts.event) else {
-            return self.remark(Truth::No, || "this act has no file".into());
+            let lacking = if seen.same_path && act.target.is_none() {
+                "file"
+            } else {
+                "command"
+            };
+            return self.remark(Truth::No, || format!("this act has no {lacking}"));
         };
 
         let mut count = CallCount {
@@ -90,7 +95,9 @@ impl<'a> Eval<'a> {
             let change = seen.change(self, &earlier, Moment::Earlier { succeeded });
 
             // A wrapper starts before the act, but is not over by then.
-            if change.adds_to(owner) && !wraps(command, act) {
+            // Nor is a line a repeat of itself.
+            let can_count = !wraps(command, act) && seen.same_command != Some(RepeatOf::Line);
+            if change.adds_to(owner) && can_count {
                 line_counts = line_counts.max(change.counts);
             }
             if change.restarted(owner.agent).include(owner) {

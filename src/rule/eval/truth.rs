@@ -15,6 +15,10 @@ pub enum Unknown {
     CommandsBranch,
     /// The transcript does not tell the checkout or its branch.
     Branch,
+    /// The transcript does not tell whether a file was there, or what it said.
+    File,
+    /// Nor is that kept for the live hook.
+    UnkeptFile,
     /// The transcript does not tell the permission mode.
     Mode,
     /// The verdict depends on an earlier event that is unknown.
@@ -35,6 +39,7 @@ impl Unknown {
             Self::Unparsed => "unparsed",
             Self::History => "history",
             Self::CommandsBranch | Self::Branch => "branch",
+            Self::File | Self::UnkeptFile => "file",
             Self::Mode => "mode",
             Self::EarlierEvent => "earlier-event",
             Self::Fork => "fork",
@@ -50,6 +55,8 @@ impl Unknown {
             Self::History => "history cannot be read",
             Self::CommandsBranch => "only running the command would tell its checkout or branch",
             Self::Branch => "the transcript does not tell the checkout or its branch",
+            Self::File => "the transcript does not tell how the file was before",
+            Self::UnkeptFile => "Claude Code does not keep how the file was before",
             Self::Mode => "the transcript does not tell the permission mode",
             Self::EarlierEvent => "it depends on an earlier event that is unknown",
             Self::Fork => "a fork's history may not be on disk before its first answer",
@@ -61,8 +68,13 @@ impl Unknown {
     /// Whether the live hook knew, and so may have fired. Otherwise it let the event pass.
     pub fn is_known_live(self) -> bool {
         match self {
-            Self::Value | Self::Unparsed | Self::History | Self::CommandsBranch => false,
+            Self::Value
+            | Self::UnkeptFile
+            | Self::Unparsed
+            | Self::History
+            | Self::CommandsBranch => false,
             Self::Branch
+            | Self::File
             | Self::Mode
             | Self::EarlierEvent
             | Self::Fork

@@ -7,13 +7,14 @@ use super::agent_hash;
 use crate::base::hash;
 use crate::facts::{Act, CallFacts, Facts};
 use crate::protocol::{CallStatus, Event, EventKind};
-use crate::rule::condition::WhoseCalls;
+use crate::rule::condition::{RepeatOf, WhoseCalls};
 use crate::rule::eval::{Eval, EvalMode, Moment, Truth};
 use crate::rule::memory::{Owner, Owners};
 use crate::rule::{ConditionKey, Memory, Seen, Table};
 
 /// The conditions that are about an act's file.
-const FILE_KEYS: [ConditionKey; 4] = [
+const FILE_KEYS: [ConditionKey; 5] = [
+    ConditionKey::Creates,
     ConditionKey::Names,
     ConditionKey::Writes,
     ConditionKey::Deletes,
@@ -56,7 +57,7 @@ impl Seen {
     pub(in crate::rule) fn owner(&self, act: &Act, event: &Event) -> Option<Owner> {
         Some(Owner {
             agent: self.asking_agent(event),
-            file: self.file_of(act)?,
+            file: self.subject_of(act)?,
         })
     }
 
@@ -79,12 +80,24 @@ impl Seen {
         }
     }
 
-    fn file_of(&self, act: &Act) -> Option<u64> {
+    /// Names the file and the command whose count the act has, where counts go by those. `None` if
+    /// they do, and it has none.
+    pub fn subject_of(&self, act: &Act) -> Option<u64> {
+        let mut parts: Vec<&str> = Vec::new();
         if self.same_path {
-            act.target.map(|target| hash::of(&[&target.path]))
-        } else {
-            Some(0)
+            parts.push(&act.target?.path);
         }
+        match self.same_command {
+            Some(RepeatOf::Line) => parts.extend(act.call?.command.as_ref()?.split_whitespace()),
+            Some(RepeatOf::Command) => {
+                let (_, command) = act.command?;
+                parts.extend(command.words.iter().map(|word| word.text.as_str()));
+                parts.extend(command.stdin.as_deref());
+            }
+            None if !self.same_path => return Some(0),
+            None => {}
+        }
+        Some(hash::of(&parts))
     }
 
     pub(in crate::rule) fn change<'a>(
@@ -94,7 +107,7 @@ impl Seen {
         moment: Moment,
     ) -> CountChange {
         let mut change = CountChange {
-            file: self.file_of(act),
+            file: self.subject_of(act),
             counts: meets(&self.table, eval, act, moment),
             restarts: Truth::No,
             restarts_own_file: false,
@@ -103,7 +116,8 @@ impl Seen {
             let truth = meets(table, eval, act, moment);
             if truth > change.restarts {
                 change.restarts = truth;
-                change.restarts_own_file = is_about_its_file(table, act);
+                change.restarts_own_file =
+                    self.same_command.is_none() && is_about_its_file(table, act);
             }
         }
         change
@@ -158,7 +172,7 @@ impl Seen {
         let mut eval = Eval::new(*facts, Some(memory), EvalMode::Quick);
         if self.tables().all(|table| eval.rules_out(table, call)) {
             Vec::new()
-        } else if self.same_path || self.tables().any(Table::splits) {
+        } else if self.tells_acts_apart() || self.tables().any(Table::splits) {
             let acts = call.acts();
             acts.map(|act| self.change(&mut eval, &act, Moment::Own))
                 .collect()

@@ -112,7 +112,7 @@ pub const RULE: &[Key] = &[
     key(
         "message",
         Text,
-        "What is said; may use {command} and {path}",
+        "What is said; may use {command}, {path} and {match}",
         r#""Do not edit {path} by hand.""#,
     ),
     key(
@@ -254,6 +254,8 @@ condition_keys! {
               r#"["docker*", "ssh"]"#
     Writes    "writes"     Paths      "A glob on the file written or deleted"
               r#"["dist/", "*.lock"]"#
+    Creates   "creates"    Paths      "A glob on the file written, if it did not exist"
+              r#""*.md""#
     Deletes   "deletes"    Paths      "A glob on the file deleted"
               r#""migrations/""#
     Reads     "reads"      Paths      "A glob on the file read"
@@ -262,6 +264,8 @@ condition_keys! {
               r#"".env""#
     Content   "content"    Regexes    "A regex on the lines being added"
               r"'console\.log'"
+    Removed   "removed"    Regexes    "A regex on the lines that an edit takes out"
+              r"'\bassert'"
     Command   "command"    Regexes    "A regex on the raw command line"
               "'^sudo '"
     Input     "input"      Table      "Regexes on fields of the tool input"
@@ -300,6 +304,12 @@ condition_keys! {
 pub const SEEN: &[Key] = &[
     key("at_least", Count, "How many calls it takes", "3"),
     key("same_path", Flag, "Only calls on this act's file", "true"),
+    key(
+        "same_command",
+        Flag,
+        "Only repeats of this command line; with `runs`, of that one command",
+        "true",
+    ),
     key(
         "same_agent",
         Flag,
@@ -356,6 +366,12 @@ pub const TEST: &[Key] = &[
         Table,
         "That call's input",
         r#"{ file_path = ".env", content = "A=1" }"#,
+    ),
+    key(
+        "existing",
+        Table,
+        "For `creates` and `removed`: the files there before the call, with their text",
+        r#"{ "docs/a.md" = "Old text" }"#,
     ),
     key("prompt", Text, "A person's prompt", r#""Ship it""#),
     key("cwd", Text, "The folder, from the project root", r#""web""#),

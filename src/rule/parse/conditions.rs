@@ -6,7 +6,7 @@ use crate::base::{glob, hash};
 use crate::protocol::{Matcher, tool};
 use crate::rule::InputField;
 use crate::rule::condition::{Check, Condition, PromptWatch, Seen, Table};
-use crate::rule::condition::{CheckoutKind, WantedFlagValue, WantedVariable, WhoseCalls};
+use crate::rule::condition::{CheckoutKind, RepeatOf, WantedFlagValue, WantedVariable, WhoseCalls};
 use crate::rule::keys::{self, ConditionKey, SINCE_WORDS, SinceWord};
 use crate::rule::node::{Node, NodeEntry};
 use crate::rule::paths::Paths;
@@ -122,6 +122,8 @@ impl<'a> ConditionReader<'a> {
             ConditionKey::Env => Check::Env(variables(node)?),
             ConditionKey::Names => Check::Names(self.paths(node)?),
             ConditionKey::Writes => Check::File(Access::Write, self.paths(node)?),
+            ConditionKey::Creates => Check::Creates(self.paths(node)?),
+            ConditionKey::Removed => Check::Removed(self.patterns(node, Anchors::Lines)?),
             ConditionKey::Deletes => Check::File(Access::Delete, self.paths(node)?),
             ConditionKey::Reads => Check::File(Access::Read, self.paths(node)?),
             ConditionKey::Content => Check::Content(self.patterns(node, Anchors::Lines)?),
@@ -247,6 +249,13 @@ impl<'a> ConditionReader<'a> {
             match entry.key.as_str() {
                 "at_least" => seen.at_least = entry.node.count()?,
                 "same_path" => seen.same_path = entry.node.flag()?,
+                "same_command" => {
+                    let repeat = match node.get("runs") {
+                        Some(_) => RepeatOf::Command,
+                        None => RepeatOf::Line,
+                    };
+                    seen.same_command = entry.node.flag()?.then_some(repeat);
+                }
                 "same_agent" if entry.node.flag()? => seen.whose = WhoseCalls::Own,
                 "same_agent" => seen.whose = WhoseCalls::Anyones,
                 "since" => {

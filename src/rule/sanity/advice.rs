@@ -6,7 +6,9 @@
 use serde_json::json;
 
 use super::span_of;
-use crate::facts::{Branch, CallFacts, Facts, Location, Project, Repositories, SessionFacts};
+use crate::facts::{
+    Branch, CallFacts, Facts, Location, Project, Repositories, SessionFacts, Untold,
+};
 use crate::protocol::{Decision, EventKind};
 use crate::rule::keys::ConditionKey;
 use crate::rule::node::Node;
@@ -60,6 +62,14 @@ impl Repositories for NoRepositories {
 
     fn branch(&self, _: &str, _: Option<&CallFacts>, _: u32) -> Branch {
         Branch::None
+    }
+
+    fn existed(&self, _: &str, _: &CallFacts, _: u32) -> Result<bool, Untold> {
+        Err(Untold::ByCommand)
+    }
+
+    fn old_text(&self, _: &str, _: &CallFacts, _: u32) -> Result<String, Untold> {
+        Err(Untold::ByCommand)
     }
 }
 

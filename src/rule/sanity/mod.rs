@@ -11,6 +11,7 @@ mod inputs;
 use std::ops::Range;
 
 use super::condition::{Condition, NestedTables, Table};
+use super::effect::MATCH_PLACEHOLDER;
 use super::keys::ConditionKey;
 use super::node::{Node, NodeEntry};
 use super::{Effect, Problem, Rule};
@@ -59,7 +60,26 @@ pub fn warnings(rule: &Rule, file: &Node) -> Vec<Problem> {
     }
 
     warnings.extend(advice::warning(rule, file));
+    warnings.extend(empty_match(rule, file));
     warnings
+}
+
+/// The warning for a `{match}` that some firing leaves empty.
+fn empty_match(rule: &Rule, file: &Node) -> Option<Problem> {
+    let texts = [("message", &rule.message), ("instead", &rule.instead)];
+    let (key, _) = texts
+        .iter()
+        .find(|(_, text)| text.contains(MATCH_PLACEHOLDER))?;
+    let mut tables = rule.when.iter();
+    let can_match = tables.all(|table| rule.events.iter().any(|kind| table.can_match_text(*kind)));
+    if can_match && !rule.when.is_empty() {
+        return None;
+    }
+
+    let problem = Problem::new(&span_of(file, key), "{match} has no text to stand for");
+    Some(
+        problem.help("it needs a regex, a glob or `runs` in each [when], outside `seen` and `not`"),
+    )
 }
 
 /// The line of a top-level key, or the start of the file if it lacks the key.

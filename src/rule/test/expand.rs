@@ -27,6 +27,8 @@ pub struct TestEvent {
     pub event: Event,
     /// The git branch that it happens on.
     pub branch: Option<Arc<str>>,
+    /// The absolute paths and the texts of the files that are there before its call.
+    pub existing: Vec<(String, String)>,
 }
 
 /// The events of the steps in `history`, and then `own` as an event of the given kind.
@@ -200,7 +202,16 @@ impl TestSession<'_> {
             body,
         };
         let branch = short.branch.as_deref().map(Arc::from);
-        self.events.push(TestEvent { event, branch });
+        let checkout = path::resolve(self.root, if short.worktree { WORKTREE } else { "." });
+        let mut existing = short.existing.clone();
+        for (file, _) in &mut existing {
+            *file = path::resolve(&checkout, &path::expand_home(file, self.home));
+        }
+        self.events.push(TestEvent {
+            event,
+            branch,
+            existing,
+        });
     }
 
     fn context(&self, short: &ShortEvent, kind: EventKind) -> Arc<EventContext> {

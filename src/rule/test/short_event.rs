@@ -15,6 +15,8 @@ pub struct ShortEvent {
     /// The `command` as it was written, which is also in the call's input.
     command: Option<String>,
     pub output: Option<String>,
+    /// Paths and texts.
+    pub existing: Vec<(String, String)>,
     pub prompt: Option<String>,
     pub reply: Option<String>,
     pub source: Option<String>,
@@ -65,6 +67,12 @@ impl ShortEvent {
             "invalid" => call.invalid = value.flag()?,
             "command" => self.command = Some(value.owned_text()?),
             "output" => self.output = Some(value.owned_text()?),
+            "existing" => {
+                for file in value.entries()? {
+                    self.existing
+                        .push((file.key.clone(), file.node.owned_text()?));
+                }
+            }
             "prompt" => self.prompt = Some(value.owned_text()?),
             "reply" => self.reply = Some(value.owned_text()?),
             "source" => self.source = Some(value.owned_text()?),

@@ -155,7 +155,7 @@ fn file_conditions(target: &Target) -> Vec<String> {
 
     let keys: &[&str] = match target.access {
         Access::Read => &["reads"],
-        Access::Write => &["writes"],
+        Access::Write => &["writes", "creates"],
         Access::Delete => &["writes", "deletes"],
     };
     let mut conditions = Vec::new();

@@ -1,5 +1,6 @@
 //! The rule language.
 
+mod changes;
 mod commands;
 mod drafts;
 mod errors;
