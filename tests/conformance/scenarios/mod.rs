@@ -8,8 +8,10 @@ mod event_traits;
 mod handlers;
 mod installation;
 mod memory;
+mod running;
 mod settings;
 mod status;
+mod values;
 
 use crate::rig::Scenario;
 
@@ -31,6 +33,9 @@ pub const ALL: &[Scenario] = &[
     Scenario::new("file-conditions", conditions::file_conditions),
     Scenario::new("result-conditions", conditions::result_conditions),
     Scenario::new("context-conditions", conditions::context_conditions),
+    Scenario::new("value-conditions", values::value_conditions),
+    Scenario::new("change-conditions", values::change_conditions),
+    Scenario::new("run-rules", running::run_rules),
     Scenario::new("history", memory::history),
     Scenario::new("stop-gate", memory::stop_gate),
     Scenario::new("parallel-calls", memory::parallel_calls),
