@@ -18,6 +18,13 @@ impl Walker<'_> {
             "set" => self.set(args),
             "setopt" => self.shell.set_zsh_options(args, Switch::On),
             "unsetopt" => self.shell.set_zsh_options(args, Switch::Off),
+            // The parser takes `export` for a command only after a wrapper, such as `command`.
+            "export" => {
+                for word in args {
+                    self.assign_from_word(word);
+                }
+                self.declare_exports(words);
+            }
             "unset" => self.unset(args),
             "shift" => self.shift(args),
             // These leave in a variable something that the line does not tell.

@@ -309,6 +309,8 @@ impl Walker<'_> {
                 // Printed text is plain, and an unknown part stands in it as it was written.
                 if self.untold_words > untold_before {
                     value.untold_from = Some(value.text.find(['$', '`']).unwrap_or(0));
+                } else if value.text.starts_with(['$', '`']) {
+                    value.is_unknown = false;
                 }
                 fields.push_value(&value, quoting);
             }

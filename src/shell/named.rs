@@ -112,6 +112,11 @@ fn arguments(words: &[Word]) -> Vec<Word> {
     while let Some(arg) = args.next() {
         let is_text = std::mem::take(&mut awaits_text);
         match arg {
+            // Where git's `-S` takes no pattern, it asks for a signature.
+            Arg::Flag {
+                name: "-S",
+                value: None,
+            } if program == "git" => {}
             Arg::Flag { name, value } if takes_text(program, name) => awaits_text = value.is_none(),
             Arg::Flag { value, .. } => {
                 let word = &words[words.len() - args.rest.len() - 1];

@@ -18,6 +18,7 @@ fn a_variable_reaches_the_command_in_many_ways() {
         "npx cross-env HUSKY=0 git commit",
         "export HUSKY=0; git commit",
         "export 'HUSKY=0'; git commit",
+        "command export HUSKY=0; git commit",
         "declare -gx HUSKY=0 && (git commit)",
         "HUSKY=0; export HUSKY; git commit",
         "set -a; HUSKY=0; git commit",
@@ -80,7 +81,7 @@ fn the_first_value_of_a_flag_is_found_however_it_is_written() {
         "git commit -m $'typo\\nfix: a'",
         "m=typo; git commit -m \"$m\"",
         "git commit -m \"Release $v\"",
-        "git commit -m \"$(cat <<'E'\nTypo in `a`\nE\n)\"",
+        "git commit -m \"$(cat <<'E'\n`a` has a typo\nE\n)\"",
     ];
     let passing = [
         "git commit -am 'fix: typo' -m more",
@@ -118,6 +119,7 @@ fn a_file_is_named_by_any_program() {
         "echo A=1 >> .env",
         "grep KEY .env",
         "git show HEAD:.env",
+        "git commit -S .env",
         "docker run -v .env:/app/config app",
         "uv run --env-file .env pytest",
         "f=.env; sudo acme $f",
