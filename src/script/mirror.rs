@@ -5,7 +5,7 @@
 //! files by their metadata, and so copies only what differs.
 
 use std::collections::{HashMap, VecDeque};
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -32,6 +32,8 @@ pub struct MirrorPlan {
     pub links: Vec<MirroredPath>,
     /// Real paths that are left out of a folder that holds them.
     pub withheld: Vec<PathBuf>,
+    /// The entries of the folders that hold something withheld, which a runner cannot list.
+    pub listed: Vec<PathBuf>,
     /// Places that are to be there, if only as empty folders.
     pub folders: Vec<PathBuf>,
 }
@@ -109,6 +111,19 @@ impl MirrorPlan {
         Ok(())
     }
 
+    fn entries_of(&self, real: &Path) -> Vec<(OsString, Metadata)> {
+        if let Ok(entries) = fs::read_dir(real) {
+            return entries
+                .flatten()
+                .filter_map(|entry| Some((entry.file_name(), entry.metadata().ok()?)))
+                .collect();
+        }
+        self.listed
+            .iter()
+            .filter_map(|path| Some((name_in(real, path)?.into(), path.symlink_metadata().ok()?)))
+            .collect()
+    }
+
     fn make_parent(&self, place: &Path) -> io::Result<()> {
         make_folder(&self.root, place.parent().unwrap_or(&self.root))
     }
@@ -167,13 +182,8 @@ impl<'a> Copying<'a> {
         let withheld: Vec<&OsStr> = withheld
             .filter_map(|path| name_in(&folder.real, path))
             .collect();
-        // A real folder that cannot be listed is shown as empty.
-        for entry in fs::read_dir(&folder.real).into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            if !withheld.contains(&name.as_os_str())
-                && let Ok(source) = entry.metadata()
-                && folder.shows(&name, &source)
-            {
+        for (name, source) in self.plan.entries_of(&folder.real) {
+            if !withheld.contains(&name.as_os_str()) && folder.shows(&name, &source) {
                 self.show(folder, &name, &source, present.remove(&name).as_ref())?;
             }
         }

@@ -42,7 +42,27 @@ pub fn private_folder() -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("dryhook-").tempdir()
+    builder.prefix("dryhook-");
+
+    // Hooks pass over files below `/tmp`, as they must not over the project's copy. It is also
+    // often held in memory.
+    if std::env::temp_dir() == Path::new("/tmp")
+        && let Ok(folder) = builder.tempdir_in("/var/tmp")
+    {
+        return Ok(folder);
+    }
+    builder.tempdir()
+}
+
+/// Gives the owner all rights to the folder and to those below it. It follows no link.
+pub fn unlock_folders(folder: &Path) {
+    #[cfg(unix)]
+    let _ = std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            unlock_folders(&entry.path());
+        }
+    }
 }
 
 /// Has `last_act` run when a signal ends the process.

@@ -101,7 +101,11 @@ pub fn clean_up() {
         platform::kill_session(*runner);
     }
     // The deleted folder's name is kept, so that no later scratch folder can be made.
-    if let Some(parent) = &space.parent {
+    if let Some(parent) = &space.parent
+        && fs::remove_dir_all(parent.path()).is_err()
+    {
+        // A script may have made a folder that its owner cannot list.
+        platform::unlock_folders(parent.path());
         let _ = fs::remove_dir_all(parent.path());
     }
 }

@@ -1,6 +1,7 @@
 //! What a replayed script gets to see: the system, toolchains, the project and the hook's own
 //! files. Whatever is not listed here cannot be read.
 
+use std::collections::{BTreeSet, HashSet};
 use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -124,6 +125,17 @@ impl<'a> HookView<'a> {
             }
         }
 
+        let around_withheld: BTreeSet<&Path> = plan
+            .withheld
+            .iter()
+            .flat_map(|path| path.ancestors().skip(1))
+            .filter(|above| plan.copies.iter().any(|copy| above.starts_with(&copy.real)))
+            .collect();
+        plan.listed = around_withheld
+            .into_iter()
+            .flat_map(files::entries)
+            .collect();
+
         let home = self.place(mirror, &self.places.home);
         for link in self.mirrored(mirror, &self.tools) {
             let mut outer = plan.copies.iter().chain(&plan.links);
@@ -180,6 +192,7 @@ impl<'a> HookView<'a> {
         folders.retain(|folder| folder.is_absolute());
 
         let code = format!("{}\n{}", self.code, handler.line());
+        folders.extend(homes_of_linked_programs(&folders, &code));
         for program in paths_in_home(&code).map(|rest| self.places.home.join(rest)) {
             // A virtual environment's `activate` is sourced, and so need not be executable.
             if files::is_executable(&program) || program.ends_with("bin/activate") {
@@ -359,6 +372,26 @@ fn add_around(path: PathBuf, withheld: &[PathBuf], readable: &mut Vec<PathBuf>) 
             add_around(entry.path(), withheld, readable);
         }
     }
+}
+
+/// Where those programs really are that the code names, and that the folders only link to.
+fn homes_of_linked_programs(folders: &[PathBuf], code: &str) -> Vec<PathBuf> {
+    let words = code.split(|c: char| !c.is_alphanumeric() && !"_.+-".contains(c));
+    // Other programs start these without the hook naming them.
+    let names: HashSet<&str> = words.chain(["node", "python3", "go"]).collect();
+
+    let mut homes = Vec::new();
+    for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_symlink())
+            && names.contains(&*entry.file_name().to_string_lossy())
+            && let Ok(program) = entry.path().canonicalize()
+            && files::is_executable(&program)
+        {
+            homes.extend(program.parent().map(Path::to_owned));
+            homes.push(program);
+        }
+    }
+    homes
 }
 
 /// `None` for a program, or for what is too long to be a hook's script.

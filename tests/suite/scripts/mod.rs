@@ -1,7 +1,9 @@
 //! Replaying scripts, and the sandbox around them.
 
+mod confinement;
 mod run;
 mod sandbox;
+mod tree;
 
 use serde_json::json;
 
