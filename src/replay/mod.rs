@@ -7,6 +7,7 @@ mod branches;
 pub mod check;
 pub mod diff;
 mod explain;
+pub mod files;
 mod load;
 mod policy;
 mod presence;

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::branches::{BranchTimeline, added_worktrees};
+use super::files::FileLog;
 use crate::facts::{AddedWorktree, Facts, Project, SessionFacts};
 use crate::protocol::{Body, Call, EventKind, prompt};
 use crate::rule::Rule;
@@ -22,6 +23,8 @@ pub struct Recording {
     pub(super) added_worktrees: Vec<(u32, AddedWorktree)>,
     /// Worked out when a rule first asks about a branch.
     pub(super) branches: OnceLock<BranchTimeline>,
+    /// Worked out when a script first runs.
+    pub(super) file_log: OnceLock<FileLog>,
 }
 
 /// Which of the project's drafts would run in a session, with the settings as they are now.
@@ -56,6 +59,7 @@ impl Recording {
             enforcement: Enforcement::All,
             added_worktrees,
             branches: OnceLock::new(),
+            file_log: OnceLock::new(),
         }
     }
 
@@ -71,6 +75,10 @@ impl Recording {
             repositories: self,
             step: index,
         }
+    }
+
+    pub(super) fn file_log(&self) -> &FileLog {
+        self.file_log.get_or_init(|| FileLog::of(self))
     }
 
     pub fn enforces(&self, rule: &Rule) -> bool {
