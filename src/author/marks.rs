@@ -3,10 +3,11 @@
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::short_form::{CommandTrimmer, Expectation, ShortForm, short_forms};
+use super::short_form::{CommandTrimmer, Expectation, ShortForm, short_forms, with_one_line};
 use crate::replay::check::{self, Conduct, TestResult, TestVerdict};
+use crate::replay::files::FileFindings;
 use crate::replay::{NoVerdict, Recording, Replay, ScriptPolicy};
-use crate::rule::{Mark, Rule, Test, edit};
+use crate::rule::{Mark, Rule, Test, Unknown, edit};
 
 /// How a rule stands with its marks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,7 +27,7 @@ impl Score {
     pub fn of(rule: &Rule, results: &[TestResult]) -> Self {
         let mut score = Self::default();
         for (test, result) in rule.tests.iter().zip(results) {
-            if test.mark.is_none() || *result == TestResult::Skipped {
+            if test.mark.is_none() || result.has_passed().is_none() {
                 continue;
             }
             let is_met = *result == TestResult::Passed;
@@ -126,8 +127,11 @@ impl MarkableEvent<'_> {
     /// What the mark's test expects. The mark must fit what the rule does.
     fn expectation(&self, mark: Mark) -> Result<Expectation> {
         let id = &self.rule.id;
-        if let Some(why @ (NoVerdict::NotRun | NoVerdict::NotEnforced)) =
-            self.replay.undecided_at(self.step)
+        if let Some(
+            why @ (NoVerdict::NotRun
+            | NoVerdict::NotEnforced
+            | NoVerdict::Unknown(Unknown::NotRebuilt)),
+        ) = self.replay.undecided_at(self.step)
         {
             bail!("{id} has no verdict there to mark: {}", why.reason());
         }
@@ -154,8 +158,15 @@ impl MarkableEvent<'_> {
 
     /// The least of the event on which the rule does what it did in the recording.
     fn faithful_form(&self, mark: Mark) -> Result<ShortForm> {
-        let mut forms = short_forms(self.rule, self.recording, self.step).into_iter();
+        let mut forms = self.candidate_forms().into_iter();
         let Some(mut form) = forms.find(|form| self.is_faithful(form)) else {
+            if self.rests_on_file() {
+                bail!(
+                    "nothing was marked: what {} does here depends on more of a file than the one \
+                     line that a mark may copy; write a [[test]] with `files`",
+                    self.rule.id
+                );
+            }
             bail!(
                 "nothing was marked: as a test, this event gets another verdict from {}, which \
                  depends on a secret, a personal path or something else that a test leaves out; \
@@ -175,17 +186,50 @@ impl MarkableEvent<'_> {
         Ok(form)
     }
 
+    fn candidate_forms(&self) -> Vec<ShortForm> {
+        let plain = short_forms(self.rule, self.recording, self.step);
+        if self.rule.script().is_none() {
+            return plain;
+        }
+        let mut forms = with_one_line(&plain[0], self.recording, self.step, self.findings());
+        // Without `files`, such a test would rest on today's file, and change along with it.
+        if forms.is_empty() || !self.rests_on_file() {
+            forms.extend(plain);
+        }
+        forms
+    }
+
+    fn findings(&self) -> Option<&FileFindings> {
+        self.replay.run_at(self.step)?.findings.as_deref()
+    }
+
+    fn rests_on_file(&self) -> bool {
+        self.rule.run.as_ref().is_some_and(|run| run.takes_path())
+            || (self.findings())
+                .is_some_and(|found| !found.diff.is_empty() || !found.complaints.is_empty())
+    }
+
+    /// One line by itself can fail a linter for another reason, such as its syntax.
+    fn has_same_complaint(&self, in_test: Option<&FileFindings>) -> bool {
+        let recorded = self.findings().map_or(&[][..], |found| &found.complaints);
+        let mut repeated = in_test.iter().flat_map(|found| &found.complaints);
+        recorded.is_empty()
+            || repeated.any(|one| recorded.iter().any(|other| other.message == one.message))
+    }
+
     fn is_faithful(&self, form: &ShortForm) -> bool {
         let Ok(test) = Test::from_json(&form.to_test(Expectation::Fire)) else {
             return false;
         };
         let wrappers = &self.recording.session_facts.project.wrappers;
-        let TestVerdict::Given(verdict) =
+        let TestVerdict::Given(firing) =
             check::test_verdict(self.rule, &test, wrappers, self.policy)
         else {
             return false;
         };
 
-        verdict == check::verdict_at(self.step, self.replay)
+        let firing = firing.as_ref();
+        firing.map(|firing| firing.verdict) == check::verdict_at(self.step, self.replay)
+            && self.has_same_complaint(firing.and_then(|firing| firing.findings.as_deref()))
     }
 }

@@ -96,7 +96,7 @@ impl SpellingJudge<'_> {
         match run_test(self.rule, &test, self.wrappers, self.policy) {
             TestResult::Passed => Some(true),
             TestResult::Failed => Some(false),
-            TestResult::Skipped => None,
+            TestResult::Skipped | TestResult::ProgramMissing => None,
         }
     }
 }

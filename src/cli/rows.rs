@@ -263,6 +263,12 @@ pub struct FiringRow<'a> {
     updated_input: Option<&'a Value>,
     /// How many stops in a row it would block.
     blocks: Option<usize>,
+    /// What the script changed, as a unified diff.
+    #[serde(skip_serializing_if = "str::is_empty")]
+    diff: &'a str,
+    /// On a stop, the files that the script did not get as they were.
+    #[serde(skip_serializing_if = "<[String]>::is_empty")]
+    not_rebuilt: &'a [String],
     #[serde(flatten)]
     location: LocationKeys<'a>,
 }
@@ -323,6 +329,7 @@ impl<'a> FiringRow<'a> {
     fn unreviewed(rule: &'a Rule, recording: &'a Recording, firing: &'a Firing) -> Self {
         let event = &recording.step(firing.step).event;
         let call = recording.step(firing.anchor).event.call();
+        let findings = firing.findings.as_deref();
         Self {
             rule: &rule.id,
             event: event.kind.name(),
@@ -334,6 +341,8 @@ impl<'a> FiringRow<'a> {
             about: about(recording, firing.anchor),
             updated_input: firing.answer.input.as_ref(),
             blocks: (firing.blocks_in_a_row > 0).then_some(firing.blocks_in_a_row),
+            diff: findings.map_or("", |found| &found.diff),
+            not_rebuilt: findings.map_or(&[], |found| &found.not_rebuilt),
             location: LocationKeys::new(recording, firing.step),
         }
     }
@@ -367,8 +376,10 @@ pub struct TestRow<'a> {
     rule: &'a str,
     test: String,
     expect: &'static str,
-    /// `None` if the rule's script may not run.
+    /// `None` if the rule's script may not run, or its program is missing.
     passed: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped: Option<&'static str>,
     file: Cow<'a, str>,
     line: usize,
 }
@@ -376,16 +387,12 @@ pub struct TestRow<'a> {
 impl<'a> TestRow<'a> {
     pub fn new(draft: &'a Draft, rule: &'a Rule, test: &Test, result: TestResult) -> Self {
         let line = files::position(&draft.text, test.span.start).line;
-        let passed = match result {
-            TestResult::Passed => Some(true),
-            TestResult::Failed => Some(false),
-            TestResult::Skipped => None,
-        };
         Self {
             rule: &rule.id,
             test: test.title(),
             expect: test.expectation(),
-            passed,
+            passed: result.has_passed(),
+            skipped: (result == TestResult::ProgramMissing).then_some("program-missing"),
             file: draft.path.to_string_lossy(),
             line,
         }

@@ -19,6 +19,8 @@ pub enum Decision {
 /// The one word for a firing. Of several, the greatest is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
+    /// The script changed a file, and said nothing. Only replay can tell.
+    Change,
     Allow,
     /// The hook meant something, but Claude Code ignores it.
     Error,
@@ -31,8 +33,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Whether the live hook counts it as a firing, which uses up a `once`.
+    pub fn is_remembered(self) -> bool {
+        !matches!(self, Self::Change | Self::Error)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
+            Self::Change => "change",
             Self::Allow => "allow",
             Self::Error => "error",
             Self::Warn => "warn",

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 
-use super::{Recording, Replay, ScriptPolicy, replay_one};
+use super::files::FileLog;
+use super::{Firing, Recording, Replay, ScriptPolicy, replay_one};
 use crate::protocol::Verdict;
-use crate::rule::{Rule, Test, TestEvent};
+use crate::rule::{Rule, Test, TestEvent, is_not_started};
 use crate::transcript::{self, Origin, Provenance, Session, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +17,19 @@ pub enum TestResult {
     Failed,
     /// Its script may not run.
     Skipped,
+    /// The program of its `run` is not installed, so it is skipped too.
+    ProgramMissing,
+}
+
+impl TestResult {
+    /// Whether it passed; `None` if it was skipped.
+    pub fn has_passed(self) -> Option<bool> {
+        match self {
+            Self::Passed => Some(true),
+            Self::Failed => Some(false),
+            Self::Skipped | Self::ProgramMissing => None,
+        }
+    }
 }
 
 /// What a verdict means to a test or a mark.
@@ -36,7 +50,7 @@ impl Conduct {
             Some(Allow) => Self::Approves,
             // A gate that gives up only tells the user, and lets the agent stop.
             Some(Warn) if rule.max_blocks.is_some() && rule.script().is_none() => Self::Passes,
-            Some(Warn | Remind | Rewrite | Ask | Stop | Block) => Self::Fires,
+            Some(Change | Warn | Remind | Rewrite | Ask | Stop | Block) => Self::Fires,
         }
     }
 
@@ -56,11 +70,11 @@ pub fn verdict_at(step: u32, replay: &Replay) -> Option<Verdict> {
 }
 
 /// What a rule does on the event of a test.
-#[derive(Clone, Copy, PartialEq)]
 pub enum TestVerdict {
     /// `None` for a pass.
-    Given(Option<Verdict>),
+    Given(Option<Firing>),
     ScriptNotRun,
+    ProgramMissing,
 }
 
 /// The result of each of the rule's tests.
@@ -77,8 +91,10 @@ pub fn run_test(
     wrappers: &Arc<[String]>,
     policy: &ScriptPolicy,
 ) -> TestResult {
-    let TestVerdict::Given(verdict) = test_verdict(rule, test, wrappers, policy) else {
-        return TestResult::Skipped;
+    let verdict = match test_verdict(rule, test, wrappers, policy) {
+        TestVerdict::Given(firing) => firing.map(|firing| firing.verdict),
+        TestVerdict::ScriptNotRun => return TestResult::Skipped,
+        TestVerdict::ProgramMissing => return TestResult::ProgramMissing,
     };
     let is_met = match test.expected_verdict {
         Some(expected) => verdict == Some(expected),
@@ -108,11 +124,20 @@ pub fn test_verdict(
     let _transcript = sandbox.and_then(|_| write_transcript(&mut session));
 
     let last = session.steps.len() as u32 - 1;
-    let replay = replay_one(rule, &Recording::new(session, wrappers.clone()), policy);
+    let mut recording = Recording::new(session, wrappers.clone());
+    if sandbox.is_some() {
+        recording.file_log = FileLog::of_test(&recording, &test.files).into();
+    }
+
+    let replay = replay_one(rule, &recording, policy);
     if replay.was_not_run(last) {
         return TestVerdict::ScriptNotRun;
     }
-    TestVerdict::Given(verdict_at(last, &replay))
+    let mut runs = replay.runs.iter().flat_map(|ran| &ran.runs);
+    if rule.run.is_some() && runs.any(is_not_started) {
+        return TestVerdict::ProgramMissing;
+    }
+    TestVerdict::Given(replay.firing_at(last).map(|at| replay.firings[at].clone()))
 }
 
 fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {

@@ -4,7 +4,6 @@ use foldhash::HashSet;
 
 use super::{Recording, Replay};
 use crate::base::hash;
-use crate::protocol::Verdict;
 use crate::rule::{self, EvalMode, Evidence, Judgment, Memory, Rule, Unknown};
 
 pub struct Explanation {
@@ -57,7 +56,7 @@ fn memory_at(rule: &Rule, recording: &Recording, replay: &Replay, index: u32) ->
         rule::fold(&[rule], &facts, &mut memory);
 
         let firing = replay.firing_at(step).map(|at| &replay.firings[at]);
-        if step < index && firing.is_some_and(|firing| firing.verdict != Verdict::Error) {
+        if step < index && firing.is_some_and(|firing| firing.verdict.is_remembered()) {
             rule.remember_firing(&facts, &mut memory);
         } else if step < index && replay.unknown_at(step).is_some_and(Unknown::is_known_live) {
             rule.remember_possible_firing(&facts, &mut memory);

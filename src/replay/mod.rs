@@ -3,6 +3,7 @@
 //! A `Loader` turns files into `Recording`s. `replay_one` takes one rule through one recording,
 //! and `together` corrects the results of several rules for each other's blocks.
 
+mod attempt;
 mod branches;
 pub mod check;
 pub mod diff;

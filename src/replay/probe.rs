@@ -46,7 +46,10 @@ pub fn probe(rule: &Rule, recording: &Recording, policy: &ScriptPolicy, replay: 
 }
 
 fn has_question(firing: &Firing, recording: &Recording) -> bool {
-    let objects = !matches!(firing.verdict, Verdict::Error | Verdict::Allow);
+    let objects = !matches!(
+        firing.verdict,
+        Verdict::Change | Verdict::Error | Verdict::Allow
+    );
     firing.blocks_in_a_row > 0 || (objects && blanked(firing.step, recording).is_some())
 }
 

@@ -1,5 +1,8 @@
 //! What one rule does in one recording.
 
+use std::sync::Arc;
+
+use super::files::FileFindings;
 use crate::protocol::{Answer, Event, Outcome, Verdict};
 use crate::rule::RunRequest;
 use crate::rule::Unknown;
@@ -35,6 +38,8 @@ pub struct Firing {
     pub blocks_in_a_row: usize,
     /// A script stayed quiet once this kind of unexecuted text was blanked.
     pub rests_on: Option<&'static str>,
+    /// Those of the script's run.
+    pub findings: Option<Arc<FileFindings>>,
 }
 
 /// A step on which the rule has no verdict.
@@ -61,6 +66,8 @@ pub struct StepRun {
     pub request: Box<RunRequest>,
     /// One for each of the request's inputs, up to one that was stopped.
     pub runs: Vec<ScriptRun>,
+    /// `None` if there are none.
+    pub findings: Option<Arc<FileFindings>>,
 }
 
 impl NoVerdict {

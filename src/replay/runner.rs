@@ -7,13 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use super::files::{FileStage, TodaysFiles};
 use super::transcript_copies::TranscriptCopies;
 use super::{Recording, ScriptPolicy};
 use crate::base::path;
 use crate::protocol::{Answer, Event, EventKind, Handler, payload};
 use crate::rule::{LaunchSetting, Rule, RunInput, RunRequest};
 use crate::script::{
-    OutsidePaths, PathMapping, PlacedFile, RecordedPlaces, Sandbox, SandboxProcess, ScriptRun,
+    OutsidePaths, PathMapping, RecordedPlaces, Sandbox, SandboxProcess, ScriptRun,
 };
 
 /// Claude Code waits ten minutes for a hook without a timeout; a replay of thousands cannot.
@@ -31,6 +32,8 @@ pub struct ScriptRunner<'a> {
     /// Started for the first run, and kept so that the script's state lasts through the session.
     process: Option<SandboxProcess>,
     copies: TranscriptCopies<'a>,
+    /// Set up for the first run, like the process.
+    stage: Option<FileStage<'a>>,
     stopped_in_a_row: usize,
 }
 
@@ -44,8 +47,20 @@ impl<'a> ScriptRunner<'a> {
             policy,
             process: None,
             copies: TranscriptCopies::new(&recording.session),
+            stage: None,
             stopped_in_a_row: 0,
         }
+    }
+
+    /// The session's files; `None` if the script may not run.
+    pub fn stage(&mut self) -> Option<&mut FileStage<'a>> {
+        let sandbox = self.policy.sandbox.as_ref()?;
+        let handler = self.handler?;
+        let recording = self.recording;
+        Some(self.stage.get_or_insert_with(|| {
+            let today = TodaysFiles::new(&recording.session_facts.project, sandbox, handler);
+            FileStage::new(recording, today)
+        }))
     }
 
     /// Runs the rule's process on a step's event, or on a variation of it. `None` if it may not run.
@@ -128,7 +143,8 @@ impl<'a> ScriptRunner<'a> {
         let mut payload = self.payload(step, event, &process.scratch);
         edit(&mut payload);
 
-        let files: Vec<PlacedFile> = Vec::new();
+        let stage = self.stage().context(NOTHING_TO_RUN)?;
+        let files = stage.due(step, input.path.as_deref());
         let recorded = RecordedPlaces {
             project: &self.recording.session_facts.project,
             home: &event.context.home,

@@ -9,6 +9,8 @@ use crate::protocol::Verdict;
 pub struct Totals {
     pub verdicts: BTreeMap<Verdict, usize>,
     pub undecided: BTreeMap<NoVerdict, usize>,
+    /// The stops whose script ran while some of the session's files could not be rebuilt.
+    pub stops_lacking_files: usize,
     /// The events left after each of the rule's stages, which are the lines that can rule an event
     /// out. The first stage is the event and tool, which every event that was asked about is past.
     pub left: [usize; u32::BITS as usize],
@@ -25,6 +27,15 @@ impl Totals {
         for undecided in &replay.undecided {
             if recording.is_own(undecided.step) {
                 *self.undecided.entry(undecided.why).or_default() += 1;
+            }
+        }
+        for ran in replay.runs.iter().filter(|ran| recording.is_own(ran.step)) {
+            if ran
+                .findings
+                .as_ref()
+                .is_some_and(|found| found.not_rebuilt_count > 0)
+            {
+                self.stops_lacking_files += 1;
             }
         }
         for asked in &replay.asked {

@@ -1,7 +1,11 @@
 //! Takes one rule through one recording, step by step, as the live hook would meet them.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
+use super::attempt::{FinishedRun, RunAttempt, StepAttempt};
+use super::files::FileFindings;
 use super::probe::probe;
 use super::races::RaceWatch;
 use super::runner::ScriptRunner;
@@ -9,7 +13,7 @@ use super::seams;
 use super::{Asked, Firing, NoVerdict, Recording, Replay, ScriptPolicy, StepRun, Undecided};
 use crate::facts::{Act, Facts};
 use crate::protocol::{Answer, EventKind, STOP_BLOCK_CAP, Verdict};
-use crate::rule::{self, EvalMode, Judgment, Memory, Rule, Unknown};
+use crate::rule::{self, EvalMode, Judgment, Memory, Rule, RunRequest, Unknown};
 
 /// The steps that start calls which a rule blocks. Such a call has no events after it.
 #[derive(Clone, Default)]
@@ -127,25 +131,46 @@ impl ReplayWalk<'_> {
         let anchor = self.anchor(step, &evaluation.act);
         match evaluation.judgment {
             Judgment::Pass => {}
-            Judgment::Unknown(why) => {
-                if why.is_known_live() {
-                    self.rule.remember_possible_firing(&facts, &mut self.memory);
-                }
-                self.leave_undecided(step, NoVerdict::Unknown(why));
-            }
-            Judgment::Fire(answer) => self.fire(step, anchor, answer),
-            Judgment::Run(request) => match self.runner.run(step, facts.event, &request) {
-                Some((runs, answer)) => {
-                    self.replay.runs.push(StepRun {
-                        step,
-                        request,
-                        runs,
-                    });
-                    self.fire(step, anchor, Box::new(answer));
-                }
-                None => self.leave_undecided(step, NoVerdict::NotRun),
-            },
+            Judgment::Unknown(why) => self.leave_unknown(step, why),
+            Judgment::Fire(answer) => self.fire(step, anchor, answer, None),
+            Judgment::Run(request) => self.run(step, anchor, request),
         }
+    }
+
+    fn run(&mut self, step: u32, anchor: u32, mut request: Box<RunRequest>) {
+        let attempt = StepAttempt {
+            rule: self.rule,
+            recording: self.recording,
+            runner: &mut self.runner,
+            step,
+        };
+        let FinishedRun {
+            runs,
+            answer,
+            findings,
+        } = match attempt.make(&mut request) {
+            RunAttempt::Ran(finished) => *finished,
+            RunAttempt::Withheld => return self.leave_undecided(step, NoVerdict::NotRun),
+            RunAttempt::FileUnknown => return self.leave_unknown(step, Unknown::NotRebuilt),
+            RunAttempt::NothingToRun => return,
+        };
+
+        let findings = (findings != FileFindings::default()).then(|| Arc::new(findings));
+        self.replay.runs.push(StepRun {
+            step,
+            request,
+            runs,
+            findings: findings.clone(),
+        });
+        self.fire(step, anchor, Box::new(answer), findings);
+    }
+
+    fn leave_unknown(&mut self, step: u32, why: Unknown) {
+        if why.is_known_live() {
+            let facts = self.recording.facts(step);
+            self.rule.remember_possible_firing(&facts, &mut self.memory);
+        }
+        self.leave_undecided(step, NoVerdict::Unknown(why));
     }
 
     fn leave_undecided(&mut self, step: u32, why: NoVerdict) {
@@ -164,14 +189,25 @@ impl ReplayWalk<'_> {
         }
     }
 
-    fn fire(&mut self, step: u32, anchor: u32, answer: Box<Answer>) {
+    fn fire(
+        &mut self,
+        step: u32,
+        anchor: u32,
+        answer: Box<Answer>,
+        findings: Option<Arc<FileFindings>>,
+    ) {
         let facts = self.recording.facts(step);
         let kind = facts.event.kind;
-        // A script can answer with a plain pass.
-        let Some((verdict, message)) = answer.verdict(kind) else {
-            return;
+        let changes_files = findings
+            .as_ref()
+            .is_some_and(|found| !found.diff.is_empty());
+        let (verdict, message) = match answer.verdict(kind) {
+            Some(given) => given,
+            None if changes_files => (Verdict::Change, String::new()),
+            // A script can answer with a plain pass.
+            None => return,
         };
-        if verdict != Verdict::Error {
+        if verdict.is_remembered() {
             self.rule.remember_firing(&facts, &mut self.memory);
         }
 
@@ -183,6 +219,7 @@ impl ReplayWalk<'_> {
             answer,
             blocks_in_a_row: 0,
             rests_on: None,
+            findings,
         };
         if verdict == Verdict::Block && kind.is_stop() {
             firing.blocks_in_a_row = self.blocks_in_a_row(&facts);

@@ -219,7 +219,7 @@ pub fn recorded_effects(recording: &Recording, index: u32) -> Vec<String> {
     for run in &story.hook_runs[story.runs_on(index)] {
         let did = match run.verdict() {
             None if run.result == Some(RunResult::Cancelled) => "was cancelled",
-            None => continue,
+            None | Some(Verdict::Change) => continue,
             Some(Verdict::Block) => "blocked",
             Some(Verdict::Stop) => "ended the turn",
             Some(Verdict::Ask) => "asked the user",

@@ -50,7 +50,7 @@ impl Role {
             Verdict::Block | Verdict::Stop => Self::Block,
             Verdict::Ask => Self::Ask,
             Verdict::Remind => Self::Remind,
-            Verdict::Rewrite => Self::Rewrite,
+            Verdict::Rewrite | Verdict::Change => Self::Rewrite,
             Verdict::Warn | Verdict::Error => Self::Warn,
             Verdict::Allow => Self::Good,
         }

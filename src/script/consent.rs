@@ -27,19 +27,42 @@ pub fn give(handler: &Handler, places: &Places) -> Result<()> {
 /// A hash of the command, and of the content of the scripts that it names and the files that those
 /// run, source or import. It is the name under which consent is kept.
 pub fn digest(handler: &Handler, places: &Places) -> String {
+    let mut hash = Sha256::new().chain_update(handler.line());
+    for script in covered_files(handler, places) {
+        let content = fs::read(script).unwrap_or_default();
+        hash.update(Sha256::digest(content));
+    }
+    format!("{:x}", hash.finalize())
+}
+
+/// The real paths of the handler's scripts, and of what those load from beside them. A file of
+/// the project that the handler only works on, such as a test, is not among them.
+pub(super) fn code_of_hook(handler: &Handler, places: &Places) -> Vec<PathBuf> {
+    let named = named::scripts(handler, places).into_iter();
+    let scripts: Vec<PathBuf> = named
+        .filter_map(|one| one.path.canonicalize().ok())
+        .collect();
+    let project = places.project.canonicalize().unwrap_or_default();
+    let folders = scripts.iter().filter_map(|script| script.parent());
+    let folders: Vec<_> = folders.filter(|folder| *folder != project).collect();
+
+    let mut loaded = reached::beyond(&scripts, handler, places);
+    loaded.retain(|file| {
+        !file.starts_with(&project)
+            || file.starts_with(project.join(".claude"))
+            || folders.iter().any(|folder| file.starts_with(folder))
+    });
+    loaded.into_iter().chain(scripts).collect()
+}
+
+fn covered_files(handler: &Handler, places: &Places) -> Vec<PathBuf> {
     let mut scripts: Vec<PathBuf> = named::scripts(handler, places)
         .into_iter()
         .map(|script| script.path)
         .filter(|path| path.is_file())
         .collect();
     scripts.extend(reached::beyond(&scripts, handler, places));
-
-    let mut hash = Sha256::new().chain_update(handler.line());
-    for script in scripts {
-        let content = fs::read(script).unwrap_or_default();
-        hash.update(Sha256::digest(content));
-    }
-    format!("{:x}", hash.finalize())
+    scripts
 }
 
 /// The empty file whose presence stands for consent.

@@ -6,7 +6,7 @@
 //! - `sandbox` starts a confined copy of dryhook, the `runner`, for each `session`. `view` lists
 //!   what it may read, and `mirror` copies that into a `scratch` folder.
 //! - `placed` puts the session's own files there. `paths` tells where, and `moves` replaces the
-//!   paths in a text.
+//!   paths in a text. `read_watch` tells whether a script read one.
 //! - `platform` and `linux` hold all that differs between systems.
 
 pub mod consent;
@@ -20,6 +20,7 @@ mod placed;
 mod platform;
 mod process;
 mod reached;
+mod read_watch;
 mod runner;
 mod sandbox;
 mod scratch;

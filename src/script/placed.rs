@@ -24,6 +24,8 @@ pub struct PlacedFile {
     pub path: String,
     /// `None` for a file that is to be absent.
     pub text: Option<String>,
+    /// The real text is not known, so the next run tells whether it read this one.
+    pub is_stand_in: bool,
 }
 
 /// What a run did to a placed file. A text is `None` where the file is absent.
@@ -199,6 +201,7 @@ mod tests {
         PlacedFile {
             path: "/shop/a".into(),
             text: text.map(Into::into),
+            is_stand_in: false,
         }
     }
 

@@ -61,6 +61,8 @@ pub struct ScriptRun {
     pub stopped: Option<String>,
     /// What it did to the files that a sandbox had placed, all of which has been undone.
     pub changes: Vec<ChangedFile>,
+    /// `None` if it got no stand-in, or the file system does not tell.
+    pub has_read_stand_in: Option<bool>,
 }
 
 /// How a script's process ended.
@@ -162,6 +164,7 @@ impl Launch {
             time: began.elapsed(),
             stopped,
             changes: Vec::new(),
+            has_read_stand_in: None,
         }
     }
 

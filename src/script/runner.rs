@@ -23,6 +23,7 @@ use super::moves::PathMoves;
 use super::placed::PlacedFiles;
 use super::platform::{self, SandboxVersion};
 use super::process::{Launch, ScriptRun};
+use super::read_watch::ReadWatch;
 use super::view::{self, FileAccess};
 
 /// The hidden command of dryhook that makes it a runner.
@@ -110,7 +111,9 @@ fn work(lines: &Receiver<String>, isolation: ScriptIsolation) -> Result<()> {
         }
         launch.move_paths(&setup.moves);
 
+        let watch = ReadWatch::start(&launch.files, &places);
         let mut run = launch.run_by(|command| spawner.spawn(command));
+        run.has_read_stand_in = watch.map(ReadWatch::has_seen_a_read);
         run.changes = placed.take_changes().context("cannot put a file back")?;
         reply(&Ok(Some(run)))?;
     }

@@ -59,6 +59,11 @@ impl Sandbox {
         &self.places.project
     }
 
+    /// The real paths of the handler's own code.
+    pub fn files_of(&self, handler: &Handler) -> Vec<PathBuf> {
+        super::consent::code_of_hook(handler, &self.places)
+    }
+
     /// Starts a fresh process for one session's runs of the handler.
     pub fn open(&self, handler: &Handler) -> Result<SandboxProcess> {
         let view = HookView::new(handler, &self.places);

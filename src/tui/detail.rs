@@ -310,7 +310,12 @@ impl<'a> SelectedRow<'a> {
 
         let firings = self.shown_firings().map(|fired| (fired.rule, fired.firing));
         let answer = replay::combined(self.event(step), firings);
+        let findings = self
+            .shown_firings()
+            .filter_map(|fired| fired.firing.findings.as_deref());
+        let findings: Vec<_> = findings.collect();
         let answer = why::StepAnswer {
+            findings: &findings,
             answer: &answer,
             blocks_in_a_row,
         };

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Slow on purpose. The demo has
-# no Makefile, so replay is fast.
+# no repository, so replay is fast.
 cd "$CLAUDE_PROJECT_DIR" || exit
-[ -f Makefile ] || exit 0
+[ -e .git ] || exit 0
 git diff --quiet && exit 0
 make test >/dev/null || exit 2

@@ -259,7 +259,7 @@ fn would_be_recorded(firing: &Firing, recording: &Recording, client: Option<Vers
 
     let oldest = match firing.verdict {
         Verdict::Block | Verdict::Stop => return true,
-        Verdict::Allow | Verdict::Error => return false,
+        Verdict::Change | Verdict::Allow | Verdict::Error => return false,
         Verdict::Remind | Verdict::Warn => RECORDS_TEXTS,
         Verdict::Ask | Verdict::Rewrite => RECORDS_OUTPUT,
     };

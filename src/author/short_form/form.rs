@@ -27,6 +27,8 @@ pub struct ShortForm {
     pub(super) own: TestStep,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) after: Vec<TestStep>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) files: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -128,6 +130,7 @@ impl ShortForm {
         Self {
             own: TestStep::of(TestBody::Call(call)),
             after: Vec::new(),
+            files: BTreeMap::new(),
         }
     }
 

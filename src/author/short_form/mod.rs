@@ -6,14 +6,18 @@
 
 mod call;
 mod excerpt;
+mod files;
 mod form;
 mod history;
 mod needs;
 mod scrub;
 mod trim;
 
+pub use files::with_one_line;
 pub use form::{Expectation, ShortForm};
 pub use trim::CommandTrimmer;
+
+use std::collections::BTreeMap;
 
 use crate::base::secrets::MaskStyle;
 use crate::facts::{Act, Branch, CallFacts, Facts, Location, Project};
@@ -74,7 +78,11 @@ fn unscrubbed(rule: &Rule, recording: &Recording, index: u32) -> ShortForm {
         after.retain(|step| step.call().is_none_or(|call| call.index != own_call.index));
     }
 
-    ShortForm { own, after }
+    ShortForm {
+        own,
+        after,
+        files: BTreeMap::new(),
+    }
 }
 
 /// Writes the steps of one recording for one rule.

@@ -220,6 +220,10 @@ impl ListedFiring<'_> {
             .then(styled!(Muted => format!("  {place}")));
 
         let mut lines = vec![line];
+        if let Some(findings) = &self.firing.findings {
+            let found = report::why::brief_findings(findings).into_iter();
+            lines.extend(found.map(|line| styled!(Plain => "      ").then(line)));
+        }
         if let Some(suspect) = self.suspect {
             let kind = suspect.kind.name();
             lines.push(styled!(Suspect => format!("    ? {kind}: {}", suspect.reason)));

@@ -59,7 +59,11 @@ impl Answer {
             }
             Verdict::Warn | Verdict::Allow => self.invented_key(kind),
             // The hook is heard, and any further keys are likely meant for another client.
-            Verdict::Remind | Verdict::Rewrite | Verdict::Stop | Verdict::Error => None,
+            Verdict::Remind
+            | Verdict::Rewrite
+            | Verdict::Stop
+            | Verdict::Error
+            | Verdict::Change => None,
         }
     }
 

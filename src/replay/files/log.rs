@@ -47,7 +47,7 @@ pub struct LoggedFile {
     pub path: String,
     /// In the order of their moments.
     pub incidents: Vec<FileIncident>,
-    /// When the session first changed it, if it ever did.
+    /// When the session first wrote it, if it ever did.
     pub first_change: Option<Moment>,
 }
 
@@ -230,7 +230,7 @@ fn ended_calls(recording: &Recording) -> Vec<EndedCall<'_>> {
     calls
 }
 
-/// The files of the file tools, and those of the project that a command writes by name.
+/// The files of the file tools, and those of the project that a command changes by name.
 fn written_paths(calls: &[EndedCall]) -> BTreeMap<String, Option<Moment>> {
     let mut paths = BTreeMap::new();
     for EndedCall { facts, moment, .. } in calls {
@@ -245,10 +245,10 @@ fn written_paths(calls: &[EndedCall]) -> BTreeMap<String, Option<Moment>> {
 
         for target in written
             .iter()
-            .filter(|target| target.access == Access::Write)
+            .filter(|target| target.access != Access::Read)
         {
             let first_change = paths.entry(target.path.clone()).or_insert(None);
-            if facts.call.status == CallStatus::Ok {
+            if facts.call.status == CallStatus::Ok && target.access == Access::Write {
                 first_change.get_or_insert(*moment);
             }
         }

@@ -7,19 +7,31 @@
 //! | `reach` | which files a command or a hook may have changed |
 //! | `testimony`, `replace`, `patch` | what one call's record says about its file |
 //! | `rebuild` | a file's text at a step |
+//! | `made_up` | the files of a rule's test |
+//! | `stage`, `today` | what goes into a script's sandbox before each run |
+//! | `findings`, `complaints` | what a run changed, and which lines it spoke of |
 
+mod complaints;
+mod findings;
 mod log;
+mod made_up;
 #[cfg(test)]
 mod measure;
 mod patch;
 mod reach;
 mod rebuild;
 mod replace;
+mod stage;
 mod testimony;
+mod today;
 
 use std::sync::Arc;
 
+pub(super) use findings::FindingsReader;
+pub use findings::{Complaint, FileFindings};
 pub(super) use log::FileLog;
+pub(super) use stage::FileStage;
+pub(super) use today::TodaysFiles;
 
 /// A file at some moment.
 #[derive(Clone, Debug, Default, PartialEq, Hash)]
@@ -31,6 +43,13 @@ pub enum FileText {
 }
 
 impl FileText {
+    fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            Self::Unknown | Self::Absent => None,
+        }
+    }
+
     /// What an edit starts from, which can make a file.
     fn text_or_empty(&self) -> Option<&str> {
         match self {

@@ -206,6 +206,12 @@ pub fn tally_caveats(tally: &Tally, rule: &Rule) -> Vec<TallyNote> {
         let note = TallyNote::new(Role::Warn, format!("{} {fate}", count(events, noun)));
         notes.push(note.in_general(format!("{noun}s {fate}")));
     }
+    if tally.totals.stops_lacking_files > 0 {
+        let fate = "ran without some files that could not be rebuilt";
+        let stops = count(tally.totals.stops_lacking_files, "stop");
+        let note = TallyNote::new(Role::Warn, format!("{stops} {fate}"));
+        notes.push(note.in_general(format!("stops {fate}")));
+    }
     notes.extend(caveats(rule).map(|caveat| TallyNote::new(Role::Muted, caveat)));
     notes
 }
@@ -252,7 +258,7 @@ pub fn caveats(rule: &Rule) -> impl Iterator<Item = &'static str> {
         caveats.push("a mode that the user changes inside a turn is recorded late");
     }
     if rule.script().is_some() {
-        caveats.push("the script sees today's files, not the session's");
+        caveats.push("files that the session did not write are today's");
     }
     if is_on_session {
         caveats.push("transcripts do not record why a session ended, and older ones not a resume");

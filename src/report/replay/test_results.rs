@@ -41,12 +41,15 @@ pub fn tests(rule: &Rule, results: &[TestResult]) -> Line {
 fn success_count(results: &[TestResult]) -> Line {
     let all = results.len();
     let skipped = number_of(TestResult::Skipped, results);
+    let unrunnable = number_of(TestResult::ProgramMissing, results);
     let succeeded = number_of(TestResult::Passed, results);
 
     if all == 0 {
         styled!(Muted => "no tests")
     } else if skipped > 0 {
         styled!(Warn => format!("tests {skipped}/{all} not run"))
+    } else if unrunnable > 0 && succeeded + unrunnable == all {
+        styled!(Warn => format!("tests {unrunnable}/{all} skipped: the program is missing"))
     } else {
         let role = if succeeded == all {
             Role::Good

@@ -13,6 +13,7 @@ pub fn glyph(verdict: Verdict) -> char {
         Verdict::Remind => '!',
         Verdict::Rewrite => '~',
         Verdict::Warn => '▲',
+        Verdict::Change => '±',
         Verdict::Allow => '✓',
         Verdict::Error => '∅',
     }

@@ -11,10 +11,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::files;
 use super::quote::{MAX_LINES, RecordLength, left_out, quote};
 use crate::base::{json, words};
 use crate::protocol::{Answer, Body, Call, CallStatus, EventKind, Outcome, ToolKind, Verdict};
 use crate::replay::Recording;
+use crate::replay::files::FileFindings;
 use crate::report::{Line, Role, changes, replay, story};
 use crate::styled;
 
@@ -37,6 +39,8 @@ pub struct StepAnswer<'a> {
     pub answer: &'a Answer,
     /// How many stops they would block in a row.
     pub blocks_in_a_row: usize,
+    /// Those of each script among them.
+    pub findings: &'a [&'a FileFindings],
 }
 
 /// The step as it was recorded. With an answer, the lines also say what would have happened
@@ -53,6 +57,7 @@ pub fn outcome(
         |StepAnswer {
              answer,
              blocks_in_a_row,
+             ..
          }| AnswerEffect {
             answer,
             outcome: Outcome::of(event, answer),
@@ -82,7 +87,13 @@ pub fn outcome(
     }
 
     if let Some(effect) = &effect {
-        lines.extend(effect.lines(call));
+        // A script that only changes files has nothing to say beside its diff.
+        if *effect.answer != Answer::default() {
+            lines.extend(effect.lines(call));
+        }
+    }
+    for findings in answer.iter().flat_map(|answer| answer.findings) {
+        lines.extend(files::findings(findings));
     }
     if let Some(call) = call {
         let heading = if is_undone {

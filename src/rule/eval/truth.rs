@@ -29,6 +29,8 @@ pub enum Unknown {
     LeftWorktree,
     /// Another agent's event or a task's end came at once, and the verdict depends on which was first.
     Order,
+    /// The script needs a file whose text at that moment the transcript does not tell.
+    NotRebuilt,
 }
 
 impl Unknown {
@@ -45,6 +47,7 @@ impl Unknown {
             Self::Fork => "fork",
             Self::LeftWorktree => "left-worktree",
             Self::Order => "order",
+            Self::NotRebuilt => "not-rebuilt",
         }
     }
 
@@ -62,6 +65,7 @@ impl Unknown {
             Self::Fork => "a fork's history may not be on disk before its first answer",
             Self::LeftWorktree => "the hooks that take over do not know where this call began",
             Self::Order => "other work ended or ran its hooks at the same moment",
+            Self::NotRebuilt => "the file cannot be rebuilt as it was",
         }
     }
 
@@ -79,7 +83,8 @@ impl Unknown {
             | Self::EarlierEvent
             | Self::Fork
             | Self::LeftWorktree
-            | Self::Order => true,
+            | Self::Order
+            | Self::NotRebuilt => true,
         }
     }
 }

@@ -329,7 +329,8 @@ pub const TEST: &[Key] = &[
     key(
         "expect",
         Word(&[
-            "fire", "pass", "block", "ask", "remind", "rewrite", "warn", "allow", "stop", "error",
+            "fire", "pass", "block", "ask", "remind", "rewrite", "warn", "change", "allow", "stop",
+            "error",
         ]),
         "What the rule must do: fire, pass, or give one verdict",
         r#""fire""#,
@@ -372,6 +373,12 @@ pub const TEST: &[Key] = &[
         Table,
         "For `creates` and `removed`: the files there before the call, with their text",
         r#"{ "docs/a.md" = "Old text" }"#,
+    ),
+    key(
+        "files",
+        Table,
+        "The files that a script or `run` finds",
+        r#"{ "a.py" = "import os" }"#,
     ),
     key("prompt", Text, "A person's prompt", r#""Ship it""#),
     key("cwd", Text, "The folder, from the project root", r#""web""#),

@@ -53,7 +53,7 @@ enum Expected {
     Verdict(Verdict),
 }
 
-const EXPECTATIONS: [(&str, Expected); 10] = [
+const EXPECTATIONS: [(&str, Expected); 11] = [
     ("fire", Expected::AnyFiring),
     ("pass", Expected::Pass),
     ("block", Expected::Verdict(Verdict::Block)),
@@ -61,6 +61,7 @@ const EXPECTATIONS: [(&str, Expected); 10] = [
     ("remind", Expected::Verdict(Verdict::Remind)),
     ("rewrite", Expected::Verdict(Verdict::Rewrite)),
     ("warn", Expected::Verdict(Verdict::Warn)),
+    ("change", Expected::Verdict(Verdict::Change)),
     ("allow", Expected::Verdict(Verdict::Allow)),
     ("stop", Expected::Verdict(Verdict::Stop)),
     ("error", Expected::Verdict(Verdict::Error)),
@@ -89,6 +90,8 @@ pub struct Test {
     pub mark: Option<StepMark>,
     /// It has a `mark` and an `id`, but the id is that of no event.
     pub has_malformed_id: bool,
+    /// The texts that a script finds, by their path from the project root.
+    pub files: Vec<(String, String)>,
     name: Option<String>,
     /// The event under test.
     own: ShortEvent,
@@ -115,7 +118,13 @@ impl Test {
         let id = node.optional("id", Node::owned_text)?;
         let event_key = id.as_ref().and_then(|id| u64::from_str_radix(id, 16).ok());
 
-        let after = node.items_under("after").iter().map(ShortEvent::read);
+        let steps = node.items_under("after");
+        if let Some(files) = steps.iter().find_map(|step| step.get("files")) {
+            let message = "`files` belongs to the test, not to a step of `after`";
+            return Err(Problem::new(&files.node.span, message));
+        }
+
+        let after = steps.iter().map(ShortEvent::read);
         Ok(Self {
             span: node.span.clone(),
             expects_firing: expected.is_firing(),
@@ -124,6 +133,7 @@ impl Test {
                 .zip(event_key)
                 .map(|(mark, key)| StepMark { mark, key }),
             has_malformed_id: mark.is_some() && id.is_some() && event_key.is_none(),
+            files: node.optional("files", read_files)?.unwrap_or_default(),
             name: node.optional("name", Node::owned_text)?,
             own,
             after: after.collect::<Result<_, _>>()?,
@@ -159,6 +169,27 @@ impl Test {
         let kind = self.own.kind_among(rule_events);
         expand::events(&self.own, kind, &self.after, root, home)
     }
+}
+
+fn read_files(table: &Node) -> Result<Vec<(String, String)>, Problem> {
+    let mut files = Vec::new();
+    for entry in table.entries()? {
+        let name = &entry.key;
+        if name.is_empty()
+            || name.starts_with(['/', '~'])
+            || name.split('/').any(|part| part == "..")
+        {
+            return Err(
+                Problem::new(&entry.node.span, "a test's file must be in the project")
+                    .help("name it from the project root, as in \"src/a.py\""),
+            );
+        }
+        let text = entry.node.owned_text().map_err(|problem| {
+            problem.help("put a name with a dot in quotes: files = { \"a.py\" = \"…\" }")
+        })?;
+        files.push((name.clone(), text));
+    }
+    Ok(files)
 }
 
 #[cfg(test)]
@@ -224,6 +255,14 @@ mod tests {
         for (toml, message) in [
             ("comand = 'x'", "unknown key `comand`"),
             ("input.a = 1", "`input` needs a `tool`"),
+            (
+                "files = { '../a' = '' }",
+                "a test's file must be in the project",
+            ),
+            (
+                "after.files.a = ''",
+                "`files` belongs to the test, not to a step of `after`",
+            ),
             ("mark = 'good'", "unknown mark `good`"),
             ("after.cwd = 1", "expected a string in quotes"),
         ] {

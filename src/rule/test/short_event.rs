@@ -86,7 +86,7 @@ impl ShortEvent {
             // `read` takes this one last.
             "event" => {}
             // These describe the test and not its event, so `Test` reads them.
-            "expect" | "mark" | "after" => {}
+            "expect" | "mark" | "after" | "files" => {}
             "name" | "id" => {
                 value.text()?;
             }

@@ -57,7 +57,8 @@ fn describe_run(app: &App, handler: &Handler) -> Vec<Line> {
     };
     let mut lines = vec![
         confinement,
-        styled!(Muted => "It can read today's files. If the script changes, you are asked again."),
+        styled!(Muted => "It reads the project, with the session's files as they were."),
+        styled!(Muted => "If the script changes, you are asked again."),
         Line::default(),
         styled!(Strong => format!("$ {}", handler.line())),
         Line::default(),

@@ -39,7 +39,7 @@ pub fn asked(
         recording,
         length,
     ));
-    lines.extend(script_lines(rule, &result.replay, event, step));
+    lines.extend(script_lines(rule, &result.replay, recording, step));
 
     lines.extend(row.change.map(change_line));
     for caveat in report::replay::caveats(rule) {
@@ -95,12 +95,15 @@ fn event_line(event: &Event) -> Line {
 }
 
 /// What the rule's script did at the step, or that it is still to be run.
-fn script_lines(rule: &Rule, replay: &Replay, event: &Event, step: u32) -> Vec<Line> {
+fn script_lines(rule: &Rule, replay: &Replay, recording: &Recording, step: u32) -> Vec<Line> {
+    let event = &recording.step(step).event;
     let mut lines = Vec::new();
     if let Some(ran) = replay.run_at(step) {
-        for run in &ran.runs {
-            lines.extend(why::run(run));
+        // Of a firing, the outcome says so.
+        if let (Some(findings), None) = (&ran.findings, replay.firing_at(step)) {
+            lines.extend(why::not_rebuilt(findings));
         }
+        lines.extend(why::runs(rule, recording, ran));
         if let (Effect::Script(handler), [run]) = (&rule.effect, &ran.runs[..]) {
             if replay.firing_at(step).is_none() {
                 let answer = Answer::read(event.kind, &run.output, handler);
@@ -109,8 +112,13 @@ fn script_lines(rule: &Rule, replay: &Replay, event: &Event, step: u32) -> Vec<L
             lines.push(styled!(Muted => "Its stdin is the payload: ", Accent => "v"));
         }
     } else if replay.was_not_run(step) {
+        let what = if rule.run.is_some() {
+            "command"
+        } else {
+            "script"
+        };
         lines.push(styled!(
-            Warn => "The script would run here. ",
+            Warn => format!("The {what} would run here. "),
             Accent => "!",
             Muted => " runs it in the sandbox.",
         ));

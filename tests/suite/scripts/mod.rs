@@ -1,6 +1,7 @@
 //! Replaying scripts, and the sandbox around them.
 
 mod confinement;
+mod files;
 mod run;
 mod sandbox;
 mod tree;

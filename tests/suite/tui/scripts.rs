@@ -64,3 +64,24 @@ fn saving_a_rule_gives_no_consent_to_a_script_that_somebody_else_changed() {
     pty.press(CTRL_Z).press(CTRL_S);
     pty.sees("✓ valid").loses("[unsaved]").sees("would run");
 }
+
+#[test]
+fn the_outcome_has_a_linters_line_and_a_formatters_diff() {
+    let scratch = scratch();
+    let input = json!({ "file_path": scratch.project.join("a.py"), "content": "x\nTODO\n" });
+    let story = Story::begin(&scratch).prompt("Go.").call("Write", input);
+    story.say("Done.").save(&scratch);
+    let run = "run = 'grep -Hn TODO {path}; echo y >> {path}; false'";
+    scratch.rule(
+        "r",
+        &format!("on = 'PostToolUse'\nwhen.writes = '*.py'\n{run}\n"),
+    );
+
+    let mut pty = open_story(&scratch);
+    pty.sees("would run").press("!").sees("sandbox");
+    pty.press("y")
+        .sees("1 warn")
+        .press("n")
+        .sees("on a.py: exit 1");
+    pty.sees("2 │ TODO").sees("It changes a.py:");
+}

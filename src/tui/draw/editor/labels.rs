@@ -206,6 +206,6 @@ fn test_sign(result: &TestResult) -> Line {
     match result {
         TestResult::Passed => styled!(Good => "✓"),
         TestResult::Failed => styled!(Bad => "✗"),
-        TestResult::Skipped => styled!(Muted => "-"),
+        TestResult::Skipped | TestResult::ProgramMissing => styled!(Muted => "-"),
     }
 }
