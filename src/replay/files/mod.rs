@@ -6,11 +6,13 @@
 //! | `log` | which steps bear on which file |
 //! | `reach` | which files a command or a hook may have changed |
 //! | `testimony`, `replace`, `patch` | what one call's record says about its file |
+//! | `archives` | copies in Claude Code's `file-history` and in git |
 //! | `rebuild` | a file's text at a step |
 //! | `made_up` | the files of a rule's test |
 //! | `stage`, `today` | what goes into a script's sandbox before each run |
 //! | `findings`, `complaints` | what a run changed, and which lines it spoke of |
 
+mod archives;
 mod complaints;
 mod findings;
 mod log;

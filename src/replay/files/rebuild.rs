@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::FileText;
-use super::log::{FileIncident, FileLog, IncidentKind, Moment};
+use super::log::{FileIncident, FileLog, IncidentKind, LoggedFile, Moment};
 use super::testimony::Testimony;
+use super::{FileText, archives};
+use crate::protocol::CallStatus;
 use crate::replay::Recording;
 
 /// How much text is kept, so that a file's calls are not read again for each step.
@@ -136,8 +137,72 @@ impl<'a> FileRebuilder<'a> {
         self.kept.insert(file, KeptText { incidents, text });
     }
 
+    /// The account of the call that starts at this step, completed from an archive if need be.
     pub fn testimony(&self, start: u32) -> Testimony {
+        let mut testimony = self.recorded_testimony(start);
+        if testimony.can_confirm_original()
+            && let Some(original) = self.archived_original(start, &testimony)
+        {
+            testimony.found = original;
+        }
+        testimony
+    }
+
+    fn recorded_testimony(&self, start: u32) -> Testimony {
         let call = self.recording.step(start).event.call();
         call.map(|call| Testimony::of(call)).unwrap_or_default()
+    }
+
+    fn archived_original(&self, start: u32, edit: &Testimony) -> Option<FileText> {
+        let call = self.recording.facts(start).calls().next()?;
+        let file = &self.log.files[self.log.index_of(&call.file.as_ref()?.path)?];
+        let mut incidents = file.incidents.iter();
+        let count = incidents.position(|one| one.kind == IncidentKind::Call(start))?;
+        let earlier = &file.incidents[..count];
+        if earlier
+            .iter()
+            .any(|incident| self.is_change_by_tool(incident))
+        {
+            return None;
+        }
+
+        let text = match archives::backup(&self.recording.session, &file.path) {
+            Some(text) => FileText::Text(text.into()),
+            None => self.committed_original(start, file, earlier)?,
+        };
+        (!edit.passage(&text).is_surprise).then_some(text)
+    }
+
+    /// A patch says nothing of uncommitted changes below its lines. So the Reads before it must
+    /// agree too, and one of them must have counted the file's lines.
+    fn committed_original(
+        &self,
+        start: u32,
+        file: &LoggedFile,
+        earlier: &[FileIncident],
+    ) -> Option<FileText> {
+        let mut reads = Vec::new();
+        for incident in earlier {
+            let IncidentKind::Call(read) = incident.kind else {
+                return None;
+            };
+            reads.push(self.recorded_testimony(read));
+        }
+        if !reads.iter().any(Testimony::tells_length) {
+            return None;
+        }
+
+        let text = archives::committed(self.recording.step(start), &file.path)?;
+        let text = FileText::Text(text.into());
+        let agrees = reads.iter().all(|read| !read.passage(&text).is_surprise);
+        agrees.then_some(text)
+    }
+
+    fn is_change_by_tool(&self, incident: &FileIncident) -> bool {
+        let IncidentKind::Call(start) = incident.kind else {
+            return false;
+        };
+        let call = self.recording.step(start).event.call();
+        call.is_some_and(|call| call.tool_kind().writes_file() && call.status == CallStatus::Ok)
     }
 }

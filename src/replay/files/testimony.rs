@@ -178,6 +178,18 @@ impl Testimony {
         matches!(self.deed, FileDeed::Nothing)
     }
 
+    /// Whether it is an edit whose record lacks the text before it, but can confirm one.
+    pub fn can_confirm_original(&self) -> bool {
+        matches!(self.deed, FileDeed::Replaced(_))
+            && self.found == FileText::Unknown
+            && !self.patch.is_empty()
+    }
+
+    pub fn tells_length(&self) -> bool {
+        let excerpt = self.excerpt.as_ref();
+        excerpt.is_some_and(|excerpt| excerpt.lines_of_file.is_some())
+    }
+
     /// The file around the call, given what it is believed to have been.
     pub fn passage(&self, believed: &FileText) -> FilePassage {
         let mut is_surprise = self.contradicts(believed);

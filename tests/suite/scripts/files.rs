@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::scratch;
 use crate::scratch::{Ran, Scratch};
@@ -267,4 +268,57 @@ fn a_mark_that_would_need_the_whole_file_is_refused() {
     let ran = scratch.run("mark r --at toolu_0 --as wrong s.jsonl --run-scripts");
     ran.says("write a [[test]] with `files`");
     assert!(!scratch.read_rule("r").contains("[[test]]"));
+}
+
+/// A session in the scratch project that reads a part of `a.py`, and edits it without a record
+/// of its text. The result is what a script then finds.
+fn after_partial_read(scratch: &Scratch, lines: usize) -> Vec<String> {
+    let path = scratch.project.join("a.py");
+    let story = Story::begin(scratch)
+        .prompt("Go.")
+        .call("Read", json!({ "file_path": path }));
+    let file = json!({ "content": "x", "startLine": 1, "totalLines": lines });
+    let story = with_result(story, json!({ "type": "text", "file": file }));
+    let input = json!({ "file_path": path, "old_string": "x", "new_string": "y" });
+    let patch = json!([{ "oldStart": 1, "newStart": 1, "lines": ["-x", "+y"] }]);
+    let story = with_result(
+        story.call("Edit", input),
+        json!({ "structuredPatch": patch }),
+    );
+    let transcript = scratch.write("client/projects/shop/s.jsonl", &story.text());
+
+    scratch.write("a.py", "today\n");
+    scratch.rule(
+        "r",
+        "on = 'PostToolUse'\naction = 'remind'\nwhen.writes = '*.py'\nrun = 'cat {path}'",
+    );
+    let replay = format!("replay {} --run-scripts --json", transcript.display());
+    scratch.run(&replay).exits(0).column("message")
+}
+
+#[test]
+fn the_clients_backup_tells_a_file_if_the_patch_confirms_it() {
+    let scratch = scratch();
+    let hash = Sha256::digest(scratch.project.join("a.py").to_str().unwrap());
+    let backup = format!("client/file-history/s/{}@v1", &format!("{hash:x}")[..16]);
+
+    scratch.write(&backup, "x\nrest\n");
+    assert_eq!(after_partial_read(&scratch, 3), ["y\nrest"]);
+    scratch.write(&backup, "rest\nx\n");
+    assert!(after_partial_read(&scratch, 3).is_empty());
+}
+
+#[test]
+fn a_commit_tells_a_file_if_the_patch_and_the_length_confirm_it() {
+    let scratch = scratch();
+    scratch.write("a.py", "x\nrest\n");
+    let commit = "git init -q && git add a.py && git -c user.name=a -c user.email=a@b commit -qm a";
+    let mut shell = scratch.command("sh");
+    shell
+        .args(["-c", commit])
+        .env("GIT_COMMITTER_DATE", "2026-01-01T00:00:00Z");
+    assert!(shell.status().unwrap().success());
+
+    assert_eq!(after_partial_read(&scratch, 3), ["y\nrest"]);
+    assert!(after_partial_read(&scratch, 4).is_empty());
 }
