@@ -2,7 +2,7 @@
 //!
 //! | step | where |
 //! |---|---|
-//! | finding and changing files | `drafts`, `edit`, `templates`, `config` |
+//! | finding and changing files | `drafts`, `edit`, `templates`, `toolchains`, `config` |
 //! | from text to a [`Rule`] | `node`, `keys`, `parse`, `sanity`, `problem` |
 //! | what a rule holds | `condition`, `runs`, `paths`, `pattern`, `effect`, `test` |
 //! | judging an event | `judge`, `eval`, `run` |
@@ -34,6 +34,7 @@ mod sanity;
 pub mod script_command;
 pub mod templates;
 mod test;
+mod toolchains;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use include_dir::{Dir, File, include_dir};
 
 use super::problem::Problem;
+use super::toolchains;
 
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/rule/templates");
 
@@ -16,6 +17,7 @@ pub const STARTER: &str = "starter";
 pub struct Template {
     /// The name of its file, without `.toml`.
     pub name: &'static str,
+    /// One with `run` has holes, which `text_for` fills.
     pub text: &'static str,
 }
 
@@ -46,6 +48,11 @@ impl Template {
             name: file.path().to_str()?.strip_suffix(".toml")?,
             text: file.contents_utf8()?,
         })
+    }
+
+    /// Its text, with the commands of the project in this folder.
+    pub fn text_for(&self, project: &Path) -> String {
+        toolchains::fill_in(self.text, project)
     }
 
     /// What it is for, from the comment on its first line.

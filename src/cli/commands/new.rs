@@ -41,7 +41,7 @@ fn create_draft(name: &str, args: &NewArgs, places: &Places, out: &mut Output) -
     } else {
         (drafts::project_folder(places), places.project_claude())
     };
-    let draft = Draft::new(name, &drafts_folder, template.text.into())?;
+    let draft = Draft::new(name, &drafts_folder, template.text_for(&places.project))?;
     ensure!(
         !draft.path.exists(),
         "{} exists already",
@@ -70,15 +70,15 @@ fn create_draft(name: &str, args: &NewArgs, places: &Places, out: &mut Output) -
             created.push(&file.path);
         }
     }
-    files::create(&draft.path, template.text)?;
+    files::create(&draft.path, &draft.text)?;
     created.insert(0, &draft.path);
     for path in created {
         out.line(&styled!(Good => "Created ", Plain => places.show(path)))?;
     }
 
-    // The user named the template, and a script that was just written is dryhook's own.
+    // The user named the template, and a command or a script that was just written is dryhook's own.
     let rule = draft.rule(places)?;
-    if new_script.is_some()
+    if (new_script.is_some() || rule.run.is_some())
         && let Some(handler) = rule.script()
     {
         consent::give(handler, places)?;

@@ -2,6 +2,8 @@
 //!
 //! A *draft* is a rule file. Nothing in it takes effect until it is exported.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 
 use super::preview;
@@ -47,7 +49,11 @@ fn first_condition_row(id: &str, text: &str) -> Option<usize> {
 }
 
 pub fn from_template(app: &mut App) -> Result<()> {
-    let items = templates::all().into_iter().map(template_item).collect();
+    let project = &app.places().project;
+    let all = templates::all().into_iter();
+    let items = all
+        .map(|template| template_item(template, project))
+        .collect();
     app.open_overlay(Overlay::menu(
         "Templates",
         "No template has those words.",
@@ -56,10 +62,10 @@ pub fn from_template(app: &mut App) -> Result<()> {
     Ok(())
 }
 
-fn template_item(template: Template) -> MenuItem {
+fn template_item(template: Template, project: &Path) -> MenuItem {
     MenuItem {
         label: styled!(Strong => pad(template.name, 27), Muted => template.about()),
-        preview: preview::rule(template.text),
+        preview: preview::rule(&template.text_for(project)),
         choices: vec![Choice::on_enter("start from it", move |app| {
             start_from(app, template)
         })],
@@ -73,7 +79,11 @@ fn start_from(app: &mut App, template: Template) -> Result<()> {
     {
         files::create(&path, text)?;
     }
-    start_draft(app, template.name, template.text)?;
+    start_draft(
+        app,
+        template.name,
+        &template.text_for(&app.places().project),
+    )?;
     app.seek_firing_after_replay();
 
     // An agent's file is no draft, since Claude Code itself reads it, so the user is asked first.
