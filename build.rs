@@ -4,6 +4,10 @@ use std::env;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // `include_dir` does not tell cargo about the files that it builds in.
+    for folder in ["src/rule/templates", "recordings", "themes"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
     let target = env::var("TARGET").unwrap_or_default();
     let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
 
