@@ -23,7 +23,11 @@ const SCRIPTS: [(&str, &str); 2] = [
 pub fn time_rules(sessions: &Path, ruleprobe: Option<&Path>) {
     let mixed = project::with_mixed_rules();
     let library = project::empty();
-    for template in templates::all() {
+    // Those with `run` would time the project's tools.
+    for template in templates::all()
+        .iter()
+        .filter(|one| !one.text.contains("\nrun = "))
+    {
         project::add_template(&library, template.name);
     }
 

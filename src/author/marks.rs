@@ -222,10 +222,10 @@ impl MarkableEvent<'_> {
             return false;
         };
         let wrappers = &self.recording.session_facts.project.wrappers;
-        let TestVerdict::Given(firing) =
-            check::test_verdict(self.rule, &test, wrappers, self.policy)
-        else {
-            return false;
+        let firing = match check::test_verdict(self.rule, &test, wrappers, self.policy) {
+            TestVerdict::Given(firing) => firing,
+            TestVerdict::RanQuietly => None,
+            TestVerdict::ScriptNotRun | TestVerdict::ProgramMissing => return false,
         };
 
         let firing = firing.as_ref();

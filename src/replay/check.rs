@@ -73,6 +73,8 @@ pub fn verdict_at(step: u32, replay: &Replay) -> Option<Verdict> {
 pub enum TestVerdict {
     /// `None` for a pass.
     Given(Option<Firing>),
+    /// The command of a rule with no action ran, and neither failed nor changed a file.
+    RanQuietly,
     ScriptNotRun,
     ProgramMissing,
 }
@@ -93,6 +95,11 @@ pub fn run_test(
 ) -> TestResult {
     let verdict = match test_verdict(rule, test, wrappers, policy) {
         TestVerdict::Given(firing) => firing.map(|firing| firing.verdict),
+        // That is a pass for a formatter, and all the firing there is for a notification.
+        TestVerdict::RanQuietly if test.expects_firing && test.expected_verdict.is_none() => {
+            return TestResult::Passed;
+        }
+        TestVerdict::RanQuietly => None,
         TestVerdict::ScriptNotRun => return TestResult::Skipped,
         TestVerdict::ProgramMissing => return TestResult::ProgramMissing,
     };
@@ -137,7 +144,13 @@ pub fn test_verdict(
     if rule.run.is_some() && runs.any(is_not_started) {
         return TestVerdict::ProgramMissing;
     }
-    TestVerdict::Given(replay.firing_at(last).map(|at| replay.firings[at].clone()))
+
+    let firing = replay.firing_at(last).map(|at| replay.firings[at].clone());
+    let stands_alone = rule.run.as_ref().is_some_and(|run| run.stands_alone);
+    if firing.is_none() && stands_alone && replay.runs.iter().any(|ran| ran.step == last) {
+        return TestVerdict::RanQuietly;
+    }
+    TestVerdict::Given(firing)
 }
 
 fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {

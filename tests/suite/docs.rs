@@ -126,12 +126,12 @@ fn every_rule_is_valid_passes_its_tests_and_can_be_exported() {
     }
 
     scratch
-        .run("test")
+        .run("test --run-scripts")
         .exits(0)
         .says("readme-0")
         .says("rules-2");
-    scratch.export();
-    scratch.run("export --check").exits(0);
+    scratch.run("export --yes --run-scripts").exits(0);
+    scratch.run("export --check --run-scripts").exits(0);
 }
 
 #[test]

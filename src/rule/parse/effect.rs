@@ -81,6 +81,7 @@ pub fn read_run(file: &Node, effect: &Effect) -> Result<Option<RunCommand>, Prob
     Ok(Some(RunCommand {
         written: read_handler(file, command)?,
         bound: read_handler(file, &bound)?,
+        stands_alone: file.get("action").is_none(),
     }))
 }
 

@@ -34,6 +34,8 @@ pub struct RunCommand {
     pub written: Handler,
     /// The same, reading variables in place of its placeholders.
     pub(super) bound: Handler,
+    /// The rule has no `action`, so running the command is all that it is for.
+    pub stands_alone: bool,
 }
 
 /// What there is to run on an event whose conditions hold.

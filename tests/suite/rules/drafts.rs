@@ -1,5 +1,8 @@
 //! `dryhook test` and `dryhook new`, and the rules that come with dryhook.
 
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
 use dryhook::rule::templates;
 
 use crate::scratch::{Ran, SETTINGS, Scratch};
@@ -58,8 +61,35 @@ fn check_fully_tested(ran: Ran) {
     assert!(!report.contains("not run"), "{report}");
 }
 
+/// Stand-ins for ruff and pytest, so that the templates that run them need nothing installed.
+fn add_python_tools(scratch: &Scratch) {
+    let ruff = r#"for file; do :; done
+        if [ "$1" = format ]; then echo "x = [1]" > "$file"; else ! grep -n broken "$file"; fi"#;
+    let pytest = "! grep broken conftest.py";
+
+    scratch.write("pyproject.toml", "[tool.ruff]");
+    for (name, code) in [("ruff", ruff), ("pytest", pytest)] {
+        let program = scratch.write(format!(".venv/bin/{name}"), &format!("#!/bin/sh\n{code}"));
+        fs::set_permissions(program, Permissions::from_mode(0o755)).unwrap();
+    }
+}
+
+#[test]
+fn a_command_that_succeeds_fires_only_a_rule_without_an_action() {
+    let rule = "on = 'PostToolUse'\nrun = 'true'\nwhen.runs = 'make'\n\
+                test = [{ expect = 'fire', command = 'make' }]";
+    let warning = format!("action = 'warn'\nmessage = 'Failed.'\n{rule}");
+
+    with_draft(rule).run("test go").exits(0).says("1/1 pass");
+    with_draft(&warning).run("test go").exits(1);
+    with_draft(&rule.replace("command = 'make'", "command = 'ls'"))
+        .run("test go")
+        .exits(1);
+}
+
 fn with_every_template() -> Scratch {
     let scratch = scratch();
+    add_python_tools(&scratch);
     for template in templates::all() {
         let args = format!("new {0} --from {0} --with-agent", template.name);
         scratch.run(&args).exits(0);
