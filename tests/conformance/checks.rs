@@ -136,6 +136,10 @@ impl Rig {
     fn replayed_firings(&self) -> Result<Vec<FiringId>> {
         let mut firings = Vec::new();
         for row in self.rows("replay --all --json --run-scripts")? {
+            // A command that only changes files gives no reply live.
+            if row["verdict"] == "change" {
+                continue;
+            }
             let rule = row["rule"].as_str().unwrap_or_default();
             firings.push(FiringId::new(rule, &row["event"], &row["tool_use_id"]));
         }

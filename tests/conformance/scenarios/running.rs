@@ -2,9 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use crate::rig::{Rig, tag};
-use crate::spy;
-use crate::turn::{bash, say, write};
+use crate::rig::Rig;
+use crate::turn::{say, write};
 
 pub fn run_rules(rig: &mut Rig) -> Result<()> {
     let lint = "run = '! grep -n TODO {path}'\nwhen.writes = '*.py'";
@@ -25,7 +24,7 @@ pub fn run_rules(rig: &mut Rig) -> Result<()> {
         write("it's dirty.py", "a = 1\n# TODO later\n"),
         write("a.js", "ugly\n"),
         say("Done."),
-        bash("touch passed"),
+        write("passed", "yes\n"),
         say("Done now."),
     ])?;
 
@@ -39,13 +38,10 @@ pub fn run_rules(rig: &mut Rig) -> Result<()> {
     );
     rig.has_files(&["passed"])?;
 
-    let runs = spy::runs()?;
-    for (id, expected) in [("lint", 1), ("format", 0), ("start", 1), ("gate", 1)] {
-        let count = runs
-            .iter()
-            .filter(|run| run.stdout.contains(&tag(id)))
-            .count();
-        ensure!(count == expected, "{id} fired {count} times");
-    }
-    Ok(())
+    let replayed = rig.rows("replay --all --json --rule format")?;
+    ensure!(
+        replayed.len() == 1 && replayed[0]["diff"].to_string().contains("+neat"),
+        "the formatter replays as {replayed:?}"
+    );
+    rig.replay_agrees("lint=1 format=0 start=1 gate=1")
 }
