@@ -131,6 +131,19 @@ pub struct NewArgs {
 }
 
 #[derive(Args)]
+pub struct SkillArgs {
+    /// Put it among your own skills, not the project's
+    #[arg(long)]
+    pub user: bool,
+    /// Replace a skill that differs, with any edits in it
+    #[arg(long)]
+    pub force: bool,
+    /// Print it, and install nothing
+    #[arg(long, exclusive = true)]
+    pub print: bool,
+}
+
+#[derive(Args)]
 pub struct TestArgs {
     /// The rules to test; all by default
     #[arg(value_name = "RULE")]

@@ -10,7 +10,7 @@ const COMMAND_GROUPS: &[(UserJob, &[&str])] = &[
         UserJob::Read,
         &["demo", "activity", "sessions", "calls", "payloads"],
     ),
-    (UserJob::Write, &["new", "suggest", "test"]),
+    (UserJob::Write, &["new", "suggest", "skill", "test"]),
     (
         UserJob::Judge,
         &[

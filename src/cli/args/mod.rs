@@ -12,7 +12,7 @@ use clap::{Parser, Subcommand};
 
 pub use by_command::{
     DemoArgs, DiffArgs, DoctorArgs, ExportArgs, FailOn, FixesArgs, GroupsArgs, MarkArgs, MarkWord,
-    NewArgs, RemoveArgs, ReplayArgs, RespellArgs, SuggestArgs, TestArgs, TuiArgs,
+    NewArgs, RemoveArgs, ReplayArgs, RespellArgs, SkillArgs, SuggestArgs, TestArgs, TuiArgs,
 };
 pub use groups::with_grouped_help;
 pub use shared::{
@@ -84,6 +84,8 @@ pub enum CliCommand {
     Overlap(ManyRulesArgs),
     /// Draft rules from CLAUDE.md, AGENTS.md and the calls that you refused
     Suggest(SuggestArgs),
+    /// Install a skill that teaches Claude to write, test and tune rules
+    Skill(SkillArgs),
     /// Chart firings by context depth
     Drift(ManyRulesArgs),
     /// Print shell completions

@@ -14,6 +14,7 @@ mod one_rule;
 mod probe;
 mod reference;
 mod replay;
+mod skill;
 mod status;
 mod suggest;
 mod test;
@@ -69,6 +70,7 @@ pub fn run(cli: Cli) -> Result<Ending> {
         CliCommand::Remove(args) => install::remove(&Places::here()?, &args),
         CliCommand::Off { rule } => install::switch(&Places::here()?, &rule, Switch::Off),
         CliCommand::On { rule } => install::switch(&Places::here()?, &rule, Switch::On),
+        CliCommand::Skill(args) => skill::skill(&Places::here()?, &args),
         CliCommand::Shadow(args) => inspect::shadow(&Places::here()?, args.format()),
         CliCommand::Doctor(args) => inspect::doctor(&Places::here()?, &args),
 

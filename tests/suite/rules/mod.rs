@@ -11,6 +11,7 @@ mod history;
 mod programs;
 mod readings;
 mod remote;
+mod skill;
 mod syntax;
 mod targets;
 mod unparsed;
