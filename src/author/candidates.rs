@@ -1,6 +1,7 @@
 //! Proposes edits of a rule, with one function for each kind. Whether an edit helps is for `fixes`
 //! to find out, by replaying it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -16,10 +17,11 @@ use crate::review::groups::{self, Group};
 use crate::review::shape::{ANY_PACKAGE_TREE, ActShape, ShapeFocus, ShapeSelector};
 use crate::review::{Reviewed, SuspectKind, acts, phrases};
 use crate::rule::edit::RuleTable;
-use crate::rule::{Check, ConditionKey, Rule, edit};
+use crate::rule::{Check, ConditionKey, Rule, Runs, edit};
+use crate::shell::options::is_known_program;
 
-/// How many of the largest groups get an exemption proposed without a mark or a suspect in them.
-const LARGEST_GROUPS: usize = 4;
+/// Each candidate costs a replay of every recording.
+const MAX_GENERAL_CANDIDATES: usize = 24;
 /// A glob is not narrowed to a list longer than this.
 const MAX_NARROWED_GLOBS: usize = 4;
 /// Matches a negation and the rest of its clause, up to the words that follow this regex.
@@ -30,6 +32,25 @@ pub struct FixCandidate {
     pub title: String,
     /// The whole rule file after the edit.
     pub text: String,
+    pub basis: FixBasis,
+}
+
+/// What an edit goes by.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum FixBasis {
+    /// What makes firings wrong, such as a mention, a wrapper or a folder.
+    #[default]
+    Cause,
+    /// What a group of firings looks like, which may be true of right ones too.
+    Shape,
+    /// The very files or operands of some firings.
+    Operands,
+}
+
+impl FixCandidate {
+    fn based_on(self, basis: FixBasis) -> Self {
+        Self { basis, ..self }
+    }
 }
 
 /// `None` if the edit could not be made.
@@ -37,6 +58,7 @@ fn candidate(title: impl Into<String>, edited: Result<String>) -> Option<FixCand
     Some(FixCandidate {
         title: title.into(),
         text: edited.ok()?,
+        basis: FixBasis::Cause,
     })
 }
 
@@ -70,16 +92,20 @@ impl FixProposer<'_> {
         }
 
         let groups = groups::groups(self.rule, self.recordings, self.results);
+        // What marks ask for goes first, since only so many candidates are tried.
+        all.extend(self.allow_marked_folders(&groups));
+        all.extend(self.catch_what_is_marked_missed());
         for group in self.doubtful_groups(&groups) {
             all.extend(self.allow_wrapper(&group.shape));
             all.extend(self.allow_telling_operand(&group.shape, &groups));
-            all.extend(self.exempt_group(group));
+            all.extend(self.exempt_shape(&group.shape));
         }
+        let mut known_texts = BTreeSet::new();
+        all.retain(|candidate| known_texts.insert(candidate.text.clone()));
+        all.truncate(MAX_GENERAL_CANDIDATES);
         all.extend(self.allow_what_is_marked_wrong(&groups));
         all.extend(self.narrow_glob(ConditionKey::Writes, &groups));
         all.extend(self.narrow_glob(ConditionKey::Reads, &groups));
-
-        all.extend(self.catch_what_is_marked_missed());
         all
     }
 
@@ -87,6 +113,7 @@ impl FixProposer<'_> {
         Some(FixCandidate {
             title: "Match the command that runs, not the text: use `runs`".into(),
             text: self.text_with_runs()?,
+            basis: FixBasis::Cause,
         })
     }
 
@@ -171,18 +198,23 @@ impl FixProposer<'_> {
         candidate(format!("Allow it on `{operand}`"), self.excuse(&conditions))
     }
 
-    fn exempt_group(&self, group: &Group) -> Option<FixCandidate> {
-        // A group of mere mentions has the shape of some harmless command: `runs` is its cure.
-        if group.suspects == group.members.len() && self.has_suspect(SuspectKind::Mention) {
-            return None;
-        }
-        self.exempt_shape(&group.shape)
-    }
-
     /// Excuses every act of this shape.
     pub fn exempt_shape(&self, shape: &ActShape) -> Option<FixCandidate> {
         let edited = self.excuse(&shape.selector.as_ref()?.conditions());
-        candidate(format!("Exempt {}", shape.text), edited)
+        Some(candidate(format!("Exempt {}", shape.text), edited)?.based_on(FixBasis::Shape))
+    }
+
+    /// Excuses the folders in which several firings are marked wrong.
+    fn allow_marked_folders(&self, groups: &[Group]) -> Option<FixCandidate> {
+        let firings = groups
+            .iter()
+            .flat_map(|group| &group.members)
+            .filter(|&&member| self.is_marked_wrong(member))
+            .map(|at| self.recordings[at.recording].facts(at.step));
+        let exception = OperandException::of_folders(self.rule, firings)?;
+
+        let title = format!("Allow it in `{}`", exception.globs.join("`, `"));
+        candidate(title, self.excuse(&exception.conditions()))
     }
 
     fn allow_what_is_marked_wrong(&self, groups: &[Group]) -> Option<FixCandidate> {
@@ -201,7 +233,7 @@ impl FixProposer<'_> {
         let exception = OperandException::of(self.rule, firings)?;
 
         let title = format!("Allow it on `{}`", exception.globs.join("`, `"));
-        candidate(title, self.excuse(&exception.conditions()))
+        Some(candidate(title, self.excuse(&exception.conditions()))?.based_on(FixBasis::Operands))
     }
 
     /// Puts the globs of the groups that nobody marked wrong in place of the condition's own.
@@ -223,7 +255,7 @@ impl FixProposer<'_> {
 
         let title = "Narrow the glob to the files that were not marked wrong";
         let edited = edit::set_when(self.text, Some(key.name()), key.name(), &json!(globs));
-        candidate(title, edited)
+        Some(candidate(title, edited)?.based_on(FixBasis::Shape))
     }
 
     fn catch_what_is_marked_missed(&self) -> Vec<FixCandidate> {
@@ -289,7 +321,7 @@ impl FixProposer<'_> {
     /// plain commands in mind.
     fn text_with_runs(&self) -> Option<String> {
         let intended = phrases::intended(self.rule);
-        if intended.is_empty() {
+        if intended.is_empty() || !intended.iter().all(|runs| self.is_a_command(runs)) {
             return None;
         }
         let sources: Vec<&String> = intended.iter().map(|runs| &runs.source).collect();
@@ -314,14 +346,50 @@ impl FixProposer<'_> {
         .ok()
     }
 
+    /// Whether words from a regex are a command as they stand. `push main` lacks its program, and
+    /// `git push main` the remote that `.*` stood for.
+    fn is_a_command(&self, runs: &Runs) -> bool {
+        let is_known = runs.program().is_some_and(is_known_program);
+        (is_known && !self.leaves_out_an_operand(runs)) || self.has_fired_on(runs)
+    }
+
+    fn leaves_out_an_operand(&self, runs: &Runs) -> bool {
+        let patterns = phrases::command_patterns(self.rule);
+        let words: Vec<&str> = runs.source.split(' ').collect();
+        (1..words.len()).any(|index| {
+            let (start, rest) = words.split_at(index);
+            let widened = format!("{} other {}", start.join(" "), rest.join(" "));
+            // A match that ends before the added word is that of another, shorter phrase.
+            let mut found = patterns.iter().filter_map(|pattern| pattern.find(&widened));
+            !rest[0].starts_with('-') && found.any(|range| widened[range].contains(" other "))
+        })
+    }
+
+    fn has_fired_on(&self, runs: &Runs) -> bool {
+        self.recordings
+            .iter()
+            .zip(self.results)
+            .any(|(recording, result)| {
+                result.firings(recording).any(|(firing, _)| {
+                    let facts = recording.facts(firing.step);
+                    let home = &facts.event.context.home;
+                    facts
+                        .calls()
+                        .filter_map(|call| call.line())
+                        .flat_map(|line| &line.commands)
+                        .any(|command| runs.matches(command, home))
+                })
+            })
+    }
+
     /// The groups that are worth an exemption, those with a wrong mark first.
     fn doubtful_groups<'g>(&self, groups: &'g [Group]) -> Vec<&'g Group> {
         let mut marked = Vec::new();
         let mut others = Vec::new();
-        for (rank, group) in groups.iter().enumerate() {
+        for group in groups {
             if self.has_wrong_mark(group) {
                 marked.push(group);
-            } else if rank < LARGEST_GROUPS || group.suspects > 0 {
+            } else if group.suspects > 0 {
                 others.push(group);
             }
         }

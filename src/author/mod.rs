@@ -11,6 +11,7 @@ pub mod marks;
 mod operands;
 mod prose;
 pub mod respell;
+mod samples;
 pub mod seed;
 pub mod short_form;
 pub mod suggest;

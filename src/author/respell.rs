@@ -59,6 +59,22 @@ pub fn of_command(
     judge.spellings_of(command)
 }
 
+/// Whether the rule surely fires on a command that has no history.
+pub fn catches(
+    rule: &Rule,
+    command: &str,
+    wrappers: &Arc<[String]>,
+    policy: &ScriptPolicy,
+) -> bool {
+    let judge = SpellingJudge {
+        rule,
+        form: &ShortForm::of_command(command),
+        wrappers,
+        policy,
+    };
+    judge.is_caught(command) == Some(true)
+}
+
 /// Runs one test of a rule again and again, each time with another command.
 struct SpellingJudge<'a> {
     rule: &'a Rule,

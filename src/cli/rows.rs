@@ -477,7 +477,10 @@ pub struct FixRow<'a> {
     number: usize,
     title: &'a str,
     released: usize,
+    /// Those of `released` that were neither a suspect nor marked wrong.
+    released_undoubted: usize,
     caught: usize,
+    suspects_gone: usize,
     suspects_left: usize,
     marks_met: usize,
     /// The rule's whole file after the edit.
@@ -490,7 +493,9 @@ impl<'a> FixRow<'a> {
             number,
             title: &fix.title,
             released: fix.released.len(),
+            released_undoubted: fix.undoubted.len(),
             caught: fix.caught.len(),
+            suspects_gone: fix.suspects_gone,
             suspects_left: fix.suspects_left,
             marks_met: fix.tests_fixed,
             text: &fix.text,

@@ -1,4 +1,4 @@
-//! Firings grouped by the shape of their command or path.
+//! Firings grouped by their target and their cause.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,11 +6,16 @@ use std::sync::Arc;
 
 use super::acts::act;
 use super::reviewed::Reviewed;
-use super::shape::{ActShape, ShapeFocus};
-use super::suspects::Suspect;
+use super::shape::{self, ActShape, ShapeFocus};
+use super::suspects::{Suspect, SuspectKind};
 use crate::facts::Facts;
+use crate::protocol::EventKind;
 use crate::replay::{Recording, StepRef};
 use crate::rule::{ConditionKey, Rule};
+use crate::shell::Access;
+
+/// How many words of a match in a prompt name its group.
+const PROMPT_WORDS: usize = 3;
 
 /// The firings that have one shape.
 pub struct Group {
@@ -26,7 +31,7 @@ pub fn groups(rule: &Rule, recordings: &[Arc<Recording>], results: &[Reviewed]) 
     let mut by_text: BTreeMap<String, Group> = BTreeMap::new();
     for (index, (recording, result)) in recordings.iter().zip(results).enumerate() {
         for (firing, suspect) in result.firings(recording) {
-            let shape = shape_of(rule, &recording.facts(firing.step), focus, suspect);
+            let shape = shape_of(rule, recording, firing.step, focus, suspect);
             let group = by_text.entry(shape.text.clone()).or_insert(Group {
                 shape,
                 members: Vec::new(),
@@ -45,15 +50,80 @@ pub fn groups(rule: &Rule, recordings: &[Arc<Recording>], results: &[Reviewed]) 
     groups
 }
 
-fn shape_of(rule: &Rule, facts: &Facts, focus: ShapeFocus, suspect: Option<&Suspect>) -> ActShape {
-    let mut shape = ActShape::of(&act(rule, facts), facts, focus);
-    // Events without a call all have one shape, so what is wrong with them tells them apart.
-    if let Some(suspect) = suspect
-        && facts.event.calls().is_empty()
-    {
-        shape.text = format!("{}: {}", shape.text, suspect.reason);
+fn shape_of(
+    rule: &Rule,
+    recording: &Recording,
+    step: u32,
+    focus: ShapeFocus,
+    suspect: Option<&Suspect>,
+) -> ActShape {
+    let facts = recording.facts(step);
+    let act = act(rule, &facts);
+    let mut shape = ActShape::of(&act, &facts, focus).with_place(&act, &facts);
+
+    // Noise is about how often a rule fires, and says nothing of the event.
+    match suspect.filter(|suspect| suspect.kind != SuspectKind::Noise) {
+        // The command that holds a mention is beside the point, and exempting it cures nothing.
+        Some(suspect) if suspect.kind == SuspectKind::Mention => {
+            shape.text.clone_from(&suspect.reason);
+            shape.selector = None;
+        }
+        Some(suspect) if act.call.is_none() => shape.text += &format!(": {}", suspect.reason),
+        Some(suspect) => shape.text += &format!(" ({})", suspect.kind.name()),
+        None if facts.event.kind.is_stop() => {
+            shape.text += &format!(": {}", work_of_turn(recording, step));
+        }
+        None => {
+            if let Some(words) = matched_in_prompt(rule, &facts) {
+                shape.text += &format!(": “{words}”");
+            }
+        }
     }
     shape
+}
+
+/// The start of what one of the rule's regexes finds in the event's own prompt.
+fn matched_in_prompt(rule: &Rule, facts: &Facts) -> Option<String> {
+    let prompt = facts.event.person_prompt()?;
+    let mut patterns = rule.prompts.iter().flat_map(|watch| &watch.patterns);
+    let found = patterns.find_map(|pattern| pattern.find(prompt))?;
+    let words: Vec<&str> = prompt[found]
+        .split_whitespace()
+        .take(PROMPT_WORDS)
+        .collect();
+    (!words.is_empty()).then(|| words.join(" ").to_lowercase())
+}
+
+/// What the turn that ends at this step did: where it changed most, or that it changed nothing.
+fn work_of_turn(recording: &Recording, stop: u32) -> String {
+    let turn = (recording.turn_start(stop)..stop)
+        .map(|step| recording.facts(step))
+        .filter(|facts| facts.event.kind == EventKind::PostToolUse);
+
+    let mut changes: BTreeMap<String, usize> = BTreeMap::new();
+    for facts in turn {
+        let acts = facts.calls().flat_map(|call| call.acts());
+        for target in acts.filter_map(|act| act.target) {
+            if target.access != Access::Read
+                && let Some(name) = shape::anchored_name(target, &facts)
+            {
+                *changes.entry(place_of_change(&name)).or_default() += 1;
+            }
+        }
+    }
+    match changes.into_iter().max_by_key(|(_, count)| *count) {
+        Some((place, _)) => format!("the turn changed mostly files {place}"),
+        None => "the turn shows no change to a file".into(),
+    }
+}
+
+fn place_of_change(anchored_name: &str) -> String {
+    let top = shape::top_folder(anchored_name);
+    match top.strip_prefix('/') {
+        Some(folder) if !folder.starts_with('/') && folder.ends_with('/') => format!("in {folder}"),
+        Some(file) if !file.starts_with('/') => "at the project root".into(),
+        _ => "outside the project".into(),
+    }
 }
 
 /// A rule about files has its firings grouped by file, and any other by command.

@@ -6,7 +6,7 @@ use crate::base::{glob, path};
 use crate::facts::{Act, Facts};
 use crate::rule::ConditionKey;
 use crate::shell::options::{Arg, Args};
-use crate::shell::{Command, Target};
+use crate::shell::{Command, Target, UNKNOWN_FOLDER};
 
 /// Operands that say what a command is for, rather than which file it is about.
 const TELLING_OPERANDS: &[&str] = &["./...", ".", "/", "-"];
@@ -14,6 +14,8 @@ const TELLING_OPERANDS: &[&str] = &["./...", ".", "/", "-"];
 pub const ANY_PACKAGE_TREE: &str = "*/...";
 /// The one value of a flag that a shape keeps: it says that the output is thrown away.
 const NOWHERE: &str = "/dev/null";
+/// As `anchored_name` spells it.
+pub const TEMPORARY_FOLDER: &str = "//tmp/";
 
 #[derive(Clone)]
 pub struct ActShape {
@@ -33,6 +35,8 @@ pub enum ShapeSelector {
         args: Option<String>,
         /// Its outermost wrapper.
         via: Option<String>,
+        /// The condition on the files that it works on, with its glob.
+        place: Option<(ConditionKey, String)>,
     },
     File {
         key: ConditionKey,
@@ -51,9 +55,20 @@ pub enum ShapeFocus {
 impl ShapeSelector {
     pub fn conditions(&self) -> ConditionSet {
         match self {
-            Self::Command { runs, args, via } => ConditionSet::of(ConditionKey::Runs, runs)
-                .and(ConditionKey::Args, args)
-                .and(ConditionKey::Via, via),
+            Self::Command {
+                runs,
+                args,
+                via,
+                place,
+            } => {
+                let conditions = ConditionSet::of(ConditionKey::Runs, runs)
+                    .and(ConditionKey::Args, args)
+                    .and(ConditionKey::Via, via);
+                match place {
+                    Some((key, glob)) => conditions.and(*key, glob),
+                    None => conditions,
+                }
+            }
             Self::File { key, glob } => ConditionSet::of(*key, glob),
             Self::Tool(tool) => ConditionSet::of(ConditionKey::Tool, tool),
         }
@@ -87,6 +102,33 @@ impl ActShape {
         }
     }
 
+    /// Narrows the shape of a command to where its first file lies, as in `rm -rf … in /tmp/`.
+    pub fn with_place(mut self, act: &Act, facts: &Facts) -> Self {
+        let Some(ShapeSelector::Command {
+            place, args: None, ..
+        }) = &mut self.selector
+        else {
+            return self;
+        };
+        let Some(target) = act.command.and_then(|(_, command)| operand_target(command)) else {
+            return self;
+        };
+        let Some(name) = anchored_name(target, facts) else {
+            if path::below(&target.path, UNKNOWN_FOLDER).is_some() {
+                self.text += " in an unknown folder";
+                self.selector = None;
+            }
+            return self;
+        };
+
+        let top = top_folder(&name);
+        let shown = top.strip_prefix('/').unwrap_or(top);
+        self.text += if top.ends_with('/') { " in " } else { " on " };
+        self.text += shown;
+        *place = Some((file_key(target.access), glob::escape(top)));
+        self
+    }
+
     fn of_command(command: &Command, via: Option<String>) -> Self {
         let outline = CommandOutline::of(command);
         let text = match &via {
@@ -97,6 +139,7 @@ impl ActShape {
             runs: outline.runs,
             args: outline.first_telling_operand,
             via,
+            place: None,
         };
         Self {
             text,
@@ -122,6 +165,44 @@ impl ActShape {
             text,
             selector: Some(ShapeSelector::File { key, glob }),
         }
+    }
+}
+
+/// The first file that the command has as an operand, and not by a redirection or a flag.
+fn operand_target(command: &Command) -> Option<&Target> {
+    command.targets.iter().find(|target| {
+        let name = path::name(&target.path);
+        Args::of(&command.words)
+            .operands()
+            .any(|word| path::name(word.text.trim_end_matches('/')) == name)
+    })
+}
+
+/// A file as a glob names it: `/src/a.rs` in the project, `~/a`, or `//tmp/a`. `None` for one in an
+/// unknown folder, and for a root, which would stand for everything below it.
+pub fn anchored_name(target: &Target, facts: &Facts) -> Option<String> {
+    if path::below(&target.path, UNKNOWN_FOLDER).is_some() {
+        return None;
+    }
+    let home = &facts.event.context.home;
+    let mut name = facts.session.project.name(&target.path, home);
+    if name.starts_with("/private/") {
+        name = path::macos_alias(&name).unwrap_or(name);
+    }
+
+    match name.as_str() {
+        "." | "/" | "~/" => None,
+        _ if name.starts_with("~/") => Some(name),
+        _ => Some(format!("/{name}")),
+    }
+}
+
+/// The outermost folder of an anchored name, with its slash, or the name itself if it has none.
+pub fn top_folder(name: &str) -> &str {
+    let anchor = name.len() - name.trim_start_matches(['~', '/']).len();
+    match name[anchor..].find('/') {
+        Some(slash) => &name[..=anchor + slash],
+        None => name,
     }
 }
 
@@ -166,7 +247,21 @@ impl CommandOutline {
                 Arg::Operand(word) => outline.add_operand(&word.text),
             }
         }
+        if outline.runs.starts_with("git push") {
+            outline.add_pushed_branch(command);
+        }
         outline
+    }
+
+    /// A push has no file, and its target is the branch.
+    fn add_pushed_branch(&mut self, command: &Command) {
+        // The subcommand and the remote come first.
+        if let Some(branch) = Args::of(&command.words).operands().nth(2)
+            && !branch.is_unknown
+        {
+            self.shown += &format!(" to {}", branch.text);
+            self.first_telling_operand = Some(glob::escape(&branch.text));
+        }
     }
 
     fn add_flag(&mut self, name: &str, value: Option<&str>) {
@@ -217,6 +312,7 @@ mod tests {
     fn an_outline_keeps_flags_and_telling_operands() {
         check("rm -rf build dist", "rm -rf …", "rm -rf");
         check("git -C api push -f", "git push -f", "git push -f");
+        check("git push origin main", "git push … to main", "git push");
         check("go build ./...", "go build ./...", "go build");
         check("go build ./a/... ./b/...", "go build */...", "go build");
         check("go build -o bin/x", "go build -o …", "go build -o");

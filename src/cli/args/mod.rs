@@ -70,7 +70,7 @@ pub enum CliCommand {
     Hook,
     /// Find what is wrong with the installed hooks, without running them
     Doctor(DoctorArgs),
-    /// Group a rule's firings by the shape of their command or path
+    /// Group a rule's firings by their target and cause
     Groups(GroupsArgs),
     /// Propose edits to a rule, each with what its replay showed
     Fixes(FixesArgs),

@@ -56,6 +56,10 @@ pub fn fix(fix: &Fix) -> Line {
         Muted => " ",
         Removed => signed_count('-', fix.released.len(), "released"),
         Added => signed_count('+', fix.caught.len(), "caught"),
+        Warn => match fix.undoubted.len() {
+            0 => String::new(),
+            undoubted => format!("  ! {} undoubted", number(undoubted)),
+        },
         Warn => if fix.silences { "  and no firing is left" } else { "" },
     )
 }
@@ -75,8 +79,25 @@ pub fn fix_detail(fix: &Fix, rule: &Rule, text: &str, recordings: &[Arc<Recordin
     lines.extend(changes::diff(text, &fix.text, 1));
     lines.push(Line::default());
 
+    if !fix.undoubted.is_empty() {
+        let firings = count(fix.undoubted.len(), "firing");
+        lines.push(styled!(Warn => format!("! It releases {firings} that nobody doubted:")));
+        let undoubted = &fix.undoubted;
+        lines.extend(examples(
+            rule,
+            Role::Warn,
+            "released ",
+            undoubted,
+            recordings,
+            EXAMPLES_OF_A_FIX,
+        ));
+        lines.push(Line::default());
+    }
+
+    let mut doubted = fix.released.clone();
+    doubted.retain(|at| !fix.undoubted.contains(at));
     for (role, sign, members) in [
-        (Role::Removed, "released ", &fix.released),
+        (Role::Removed, "released ", &doubted),
         (Role::Added, "caught   ", &fix.caught),
     ] {
         lines.extend(examples(
@@ -103,6 +124,10 @@ fn effect_on_marks_and_suspects(fix: &Fix) -> Line {
     if fix.tests_failing > 0 {
         let marks = count(fix.tests_failing, "mark");
         line.add(Role::Wrong, format!("  ≠ {marks} unmet"));
+    }
+    if fix.loops_ended > 0 {
+        let loops = count(fix.loops_ended, "loop");
+        line.add(Role::Good, format!("  ✓ ends {loops}"));
     }
 
     let gone = count(fix.suspects_gone, "suspect");

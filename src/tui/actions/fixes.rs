@@ -77,7 +77,7 @@ fn first_changed_line(old: &str, new: &str) -> usize {
         .count()
 }
 
-/// Opens a menu of the firings, grouped by the shape of their command or path.
+/// Opens a menu of the firings, grouped by their target and cause.
 pub fn list_groups(app: &mut App) -> Result<()> {
     let study = Arc::new(RuleStudy::of(app)?);
     app.open_overlay_later("Grouping the firings", move || {

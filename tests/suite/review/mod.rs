@@ -1,5 +1,6 @@
 //! Suspects, marks, fixes and the other reports.
 
+mod advice;
 mod faithful_marks;
 mod fixes;
 mod marks;
