@@ -4,7 +4,6 @@
 use regex_syntax::ast::{self, Ast, Repetition, RepetitionKind};
 
 use crate::rule::{Check, Pattern, Rule, Runs};
-use crate::shell::options::is_known_program;
 
 /// A regex with more spellings than this is given up on, since choices multiply.
 const MAX_SPELLINGS: usize = 64;
@@ -56,16 +55,6 @@ pub fn intended(rule: &Rule) -> Vec<Runs> {
         intended.extend(phrases.iter().filter_map(|phrase| Runs::new(phrase).ok()));
     }
     intended
-}
-
-/// Like `intended`, but empty unless every phrase starts with a program that everybody knows, and
-/// so is surely meant as a command.
-pub fn surely_intended(rule: &Rule) -> Vec<Runs> {
-    let intended = intended(rule);
-    let are_known = intended
-        .iter()
-        .all(|runs| runs.program().is_some_and(is_known_program));
-    if are_known { intended } else { Vec::new() }
 }
 
 /// The distinct phrases of a regex; `None` if any of its spellings is not like a command.

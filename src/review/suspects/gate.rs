@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
+use super::changes;
 use super::suspect::{Suspect, SuspectKind};
+use super::text_match::TextMatch;
 use crate::base::question;
+use crate::facts::CallFacts;
 use crate::protocol::{Body, Call, CallStatus, ToolKind, Verdict, tool};
 use crate::replay::{Firing, Recording};
-use crate::rule::{ConditionKey, Rule};
+use crate::rule::{Check, Rule};
 
 pub fn suspect(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Suspect> {
     let Body::Stop { reply, .. } = &recording.step(firing.step).event.body else {
         return None;
     };
-    if firing.verdict != Verdict::Block || fires_on_reply(rule) {
+    if firing.verdict != Verdict::Block || fires_on_reply(rule, reply) {
         return None;
     }
 
@@ -26,8 +29,10 @@ pub fn suspect(rule: &Rule, firing: &Firing, recording: &Recording) -> Option<Su
         "the agent is waiting for background work"
     } else if question::is_asked(reply) {
         "the turn ends in a question to the user"
-    } else if !may_have_changed_something(&calls, recording) {
+    } else if possible_changes(&calls, recording).next().is_none() {
         "the turn changed nothing"
+    } else if !possible_changes(&calls, recording).any(changes::may_change_a_file) {
+        "the turn shows no change to a file of the project"
     } else {
         return None;
     };
@@ -51,23 +56,29 @@ fn calls_of_turn(recording: &Recording, stop: u32) -> Vec<&Arc<Call>> {
         .collect()
 }
 
-/// A rule that fires on what was said needs no work behind it. A `reply` under `unless` or `not`
-/// only excuses a turn, so that rule is a gate all the same.
-fn fires_on_reply(rule: &Rule) -> bool {
-    rule.own_conditions()
-        .iter()
-        .any(|condition| condition.key == ConditionKey::Reply)
+/// A firing on what was said needs no work behind it. A `reply` that this one does not match, or
+/// that any words would match, is not why the rule fired.
+fn fires_on_reply(rule: &Rule, reply: &str) -> bool {
+    rule.own_conditions().iter().any(|condition| {
+        matches!(&condition.check, Check::Reply(patterns)
+            if TextMatch::all(patterns, reply).iter().any(TextMatch::needs_its_words))
+    })
 }
 
-fn may_have_changed_something(calls: &[&Arc<Call>], recording: &Recording) -> bool {
+/// The calls that ran, and did more than look around.
+fn possible_changes<'a>(
+    calls: &'a [&Arc<Call>],
+    recording: &'a Recording,
+) -> impl Iterator<Item = &'a CallFacts> {
     let has_subagent_calls = calls.iter().any(|call| call.context.agent.is_some());
     calls
         .iter()
         .filter(|call| !matches!(call.status, CallStatus::Denied | CallStatus::Invalid))
-        .any(|call| match recording.session_facts.call(call).line() {
+        .map(|call| recording.session_facts.call(call))
+        .filter(move |facts| match facts.line() {
             Some(line) => !line.changes_nothing(),
             // A subagent whose own calls were not kept may have changed anything.
-            None if call.tool_kind() == ToolKind::Subagent => !has_subagent_calls,
-            None => !tool::changes_nothing(&call.tool),
+            None if facts.call.tool_kind() == ToolKind::Subagent => !has_subagent_calls,
+            None => !tool::changes_nothing(&facts.call.tool),
         })
 }

@@ -1,6 +1,7 @@
 //! A firing on a prompt that has the words only to forbid or quote them, as in "do not deploy".
 
 use super::suspect::{Suspect, SuspectKind};
+use super::text_match::TextMatch;
 use crate::base::negation;
 use crate::replay::{Firing, Recording};
 use crate::review::phrases;
@@ -42,8 +43,10 @@ fn match_only_negated(patterns: &[Pattern], prompt: &str, asked_for: &str) -> bo
     if !phrases::is_found(patterns, prompt) || phrases::is_found(patterns, asked_for) {
         return false;
     }
-    // A regex that spells out the negation is after just that.
-    patterns
-        .iter()
-        .all(|pattern| negation::blank(&pattern.source) == pattern.source)
+    // A match that takes in the negation is after just that.
+    TextMatch::all(patterns, prompt).iter().all(|found| {
+        let needed: Vec<&str> = found.needed_words().collect();
+        let needed = needed.join(" ");
+        negation::blank(&needed) == needed
+    })
 }

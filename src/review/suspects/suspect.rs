@@ -13,10 +13,14 @@ pub struct Suspect {
 pub enum SuspectKind {
     /// A gate blocks a turn that made no tool call.
     IdleTurn,
-    /// A gate blocks a turn that waits, asks a question or changed nothing.
+    /// A gate blocks a turn that waits, asks a question or changed no file.
     UnfinishedTurn,
     /// The command line has the words, but does not run them.
     Mention,
+    /// The name only looks like the one that the rule is after.
+    LookAlike,
+    /// The call changes files only in a temporary folder.
+    Temporary,
     /// The prompt has the words, but only to forbid or quote them.
     Negated,
     /// A gate would block until Claude Code overrides it.
@@ -45,6 +49,8 @@ impl SuspectKind {
             Self::IdleTurn => "idle-turn",
             Self::UnfinishedTurn => "unfinished-turn",
             Self::Mention => "mention",
+            Self::LookAlike => "look-alike",
+            Self::Temporary => "temporary",
             Self::Negated => "negated",
             Self::Loop => "loop",
             Self::NoEffect => "no-effect",
