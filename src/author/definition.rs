@@ -22,6 +22,7 @@ pub struct RuleDefinition {
     pub instead: Option<String>,
     pub script: Option<String>,
     pub timeout: Option<u64>,
+    pub once: Option<&'static str>,
     pub when: Option<ConditionSet>,
     #[serde(serialize_with = "as_one_or_all")]
     pub unless: Vec<ConditionSet>,
@@ -34,6 +35,7 @@ pub enum DraftAction {
     Block,
     Ask,
     Remind,
+    Warn,
 }
 
 /// A definition with the id that is proposed for it.

@@ -6,6 +6,7 @@
 mod candidates;
 pub mod definition;
 pub mod fixes;
+mod hookify;
 mod instructions;
 pub mod marks;
 mod operands;

@@ -1,16 +1,16 @@
-//! Which rules deserve a hook: drafts from the hard lines of CLAUDE.md, and from calls that the
-//! user kept refusing.
+//! Rules that are ready to try: templates that would have fired, hookify's rules, the plain
+//! prohibitions of CLAUDE.md, and calls that the user kept refusing.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
-use super::definition::{DraftAction, NamedDefinition, RuleDefinition};
-use super::{instructions, prose};
-use crate::base::files;
+use super::definition::{DraftAction, RuleDefinition, slug};
+use super::{hookify, instructions, prose};
+use crate::base::{files, words};
 use crate::facts::Facts;
 use crate::places::Places;
 use crate::protocol::{Call, CallStatus, EventKind};
@@ -18,7 +18,9 @@ use crate::replay::{Recording, ScriptPolicy};
 use crate::review::conditions::ConditionSet;
 use crate::review::shape::{ActShape, ShapeFocus};
 use crate::review::{Reviewed, acts};
-use crate::rule::{ConditionKey, Rule};
+use crate::rule::templates::{self, Template};
+use crate::rule::{ConditionKey, Rule, drafts};
+use crate::workspace::Workspace;
 
 /// The files of a project that hold instructions for the model.
 const INSTRUCTION_FILES: [&str; 4] = [
@@ -31,21 +33,44 @@ const INSTRUCTION_FILES: [&str; 4] = [
 const REFUSED_BY_USER: &str = "The user doesn't want";
 /// How often a kind of call must have been refused for that to be a habit.
 const HABITUAL: usize = 2;
+/// Templates that only show how a rule is written, and mean nothing until they are rewritten.
+const PLACEHOLDERS: &str = "starter restate-rules";
+/// Templates against accidents, which suit any project. The others are a matter of taste.
+const GUARDS: &str = "\
+    no-destroying-data no-discarding-work no-force-push no-generated-edits no-pipe-to-shell \
+    no-reading-secrets no-risky-delete no-secrets-in-config no-skipping-checks \
+    protect-production-env protect-rules stay-in-project";
+/// How many of a rule's firings are kept to be shown.
+const EXAMPLES: usize = 3;
 
-/// A line of instructions, or a habit of the user's.
+/// Where a suggestion comes from, in the order in which they are listed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SuggestionSource {
+    Template,
+    Hookify,
+    Instructions,
+    Refusals,
+}
+
 #[derive(Clone)]
 pub struct Suggestion {
-    /// `CLAUDE.md:12`, or how often the user refused.
+    pub source: SuggestionSource,
+    /// `template`, a file, `CLAUDE.md:12`, or how often the user refused.
     pub origin: String,
-    /// The instruction, or the kind of call that was refused.
+    /// What the rule is for, the instruction, or the kind of call that was refused.
     pub line: String,
-    /// `None` for a judgment call, which should stay prose.
-    pub draft: Option<SuggestedRule>,
+    /// The rule, or why a hookify rule cannot be converted.
+    pub draft: Result<SuggestedRule, String>,
     /// The firings that are not suspects, or the refusals.
     pub violations: usize,
+    pub suspects: usize,
     /// The sessions that have a violation.
     pub sessions: usize,
+    /// The first few violations that differ.
+    pub examples: Vec<String>,
 }
+
+pub type DescribeFiring = fn(&Rule, &Recording, u32) -> String;
 
 /// A valid rule that has no file yet.
 #[derive(Clone)]
@@ -56,9 +81,10 @@ pub struct SuggestedRule {
 }
 
 /// The suggestions so far, while recordings are being added.
-#[derive(Default)]
 pub struct Suggestions {
-    from_instructions: Vec<Suggestion>,
+    listed: Vec<Suggestion>,
+    /// The ids of the drafts and the installed rules, which are not suggested again.
+    taken: BTreeSet<String>,
     /// By the name of the kind of call.
     refusals: BTreeMap<String, RefusalCount>,
 }
@@ -76,38 +102,75 @@ struct RefusalCount {
 }
 
 impl Suggestions {
-    /// Reads the project's and the user's instructions.
-    pub fn new(places: &Places) -> Result<Self> {
-        let mut suggestions = Self::default();
-        for path in instruction_files(places) {
-            let text = files::plain(&files::read(&path)?.unwrap_or_default());
-            for paragraph in prose::paragraphs(&text) {
-                if instructions::is_hard(&paragraph.text) {
-                    let origin = format!("{}:{}", places.show(&path), paragraph.line_number);
-                    suggestions.add_instruction(origin, paragraph.text);
-                }
-            }
-        }
+    /// Gathers the rules that are to be replayed.
+    pub fn new(workspace: &Workspace) -> Result<Self> {
+        let places = workspace.places();
+        let drafted = drafts::files(&[], places).into_iter();
+        let installed = workspace.installed()?.into_iter();
+        let taken = drafted
+            .map(|path| files::stem(&path))
+            .chain(installed.map(|rule| rule.locked.id));
+        let templates = templates::all().into_iter();
+        let mut suggestions = Self {
+            listed: templates.filter_map(Suggestion::of_template).collect(),
+            taken: taken.collect(),
+            refusals: BTreeMap::new(),
+        };
+        suggestions.add_hookify(places);
+        suggestions.add_instructions(places)?;
+
+        let Self { listed, taken, .. } = &mut suggestions;
+        listed.retain(|suggestion| !suggestion.is_among(taken));
         Ok(suggestions)
     }
 
-    fn add_instruction(&mut self, origin: String, line: String) {
-        let new = Suggestion {
-            origin,
-            draft: instructions::rule_of(&line).and_then(checked_draft),
-            line,
-            violations: 0,
-            sessions: 0,
-        };
-        // AGENTS.md is often a copy of CLAUDE.md, and two drafts cannot share an id.
-        if !self.from_instructions.iter().any(|old| new.repeats(old)) {
-            self.from_instructions.push(new);
+    fn add_hookify(&mut self, places: &Places) {
+        for (name, path) in hookify::files_in(&places.project_claude()) {
+            let id = self.free_id(&format!("hookify-{}", slug(&name)));
+            let draft = files::read_existing(&path)
+                .and_then(|text| hookify::convert(&name, &files::plain(&text)))
+                .and_then(|definition| SuggestedRule::new(&id, definition.to_toml()));
+            let origin = places.show(&path);
+            let new = Suggestion::new(SuggestionSource::Hookify, origin, name, draft);
+            self.listed.push(new);
         }
     }
 
-    /// The rules that were drafted from the instructions.
+    fn add_instructions(&mut self, places: &Places) -> Result<()> {
+        // AGENTS.md is often a copy of CLAUDE.md.
+        let mut known = BTreeSet::new();
+        for path in instruction_files(places) {
+            let text = files::plain(&files::read(&path)?.unwrap_or_default());
+            for paragraph in prose::paragraphs(&text) {
+                for rule in instructions::rules_of(&paragraph) {
+                    if known.insert(rule.text.clone()) {
+                        self.listed.push(Suggestion::new(
+                            SuggestionSource::Instructions,
+                            format!("{}:{}", places.show(&path), paragraph.line_number),
+                            paragraph.text.clone(),
+                            SuggestedRule::new(&self.free_id(&rule.id), rule.text),
+                        ));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The id, with a number if another suggestion has it.
+    fn free_id(&self, wanted: &str) -> String {
+        let rules = self.rules();
+        let mut id = wanted.to_owned();
+        let mut number = 1;
+        while rules.iter().any(|rule| rule.id == id) {
+            number += 1;
+            id = format!("{wanted}-{number}");
+        }
+        id
+    }
+
     pub fn rules(&self) -> Vec<Arc<Rule>> {
-        self.from_instructions
+        self.listed
             .iter()
             .filter_map(Suggestion::rule)
             .cloned()
@@ -122,25 +185,14 @@ impl Suggestions {
             .collect()
     }
 
-    /// Counts in one recording, with the results that `replay` gave for it.
-    pub fn add(&mut self, recording: &Recording, results: &[Reviewed]) {
-        self.count_violations(recording, results);
-        self.count_refusals(recording);
-    }
-
-    fn count_violations(&mut self, recording: &Recording, results: &[Reviewed]) {
-        let drafted = self
-            .from_instructions
-            .iter_mut()
-            .filter(|suggestion| suggestion.draft.is_some());
+    /// Counts in one recording, with the results that `replay` gave for it. `describe` words a
+    /// firing as an example.
+    pub fn add(&mut self, recording: &Recording, results: &[Reviewed], describe: DescribeFiring) {
+        let drafted = self.listed.iter_mut().filter(|one| one.draft.is_ok());
         for (suggestion, result) in drafted.zip(results) {
-            let violations = result
-                .firings(recording)
-                .filter(|(_, suspect)| suspect.is_none())
-                .count();
-            suggestion.violations += violations;
-            suggestion.sessions += usize::from(violations > 0);
+            suggestion.count(recording, result, describe);
         }
+        self.count_refusals(recording);
     }
 
     fn count_refusals(&mut self, recording: &Recording) {
@@ -163,42 +215,124 @@ impl Suggestions {
         }
     }
 
-    /// The most violated first, and judgment calls last.
+    /// By source, and then the most violated first. A template that never fired is left out.
     pub fn ranked(self) -> Vec<Suggestion> {
-        let mut all = self.from_instructions;
-        for (name, count) in self.refusals {
-            if count.times >= HABITUAL {
-                all.push(Suggestion::of_refusals(name, count));
-            }
-        }
+        let mut all = self.listed;
+        all.retain(|one| one.source != SuggestionSource::Template || one.firings() > 0);
+        let habits = self
+            .refusals
+            .into_iter()
+            .filter(|(_, count)| count.times >= HABITUAL)
+            .map(|(name, count)| Suggestion::of_refusals(name, count));
+        all.extend(habits.filter(|one| one.draft.is_ok() && !one.is_among(&self.taken)));
 
-        all.sort_by_key(|suggestion| (suggestion.draft.is_none(), Reverse(suggestion.violations)));
+        all.sort_by_key(|one| {
+            let is_guard = one
+                .rule()
+                .is_some_and(|rule| words::listed(GUARDS, &rule.id));
+            let is_gate = one.source == SuggestionSource::Template
+                && one
+                    .rule()
+                    .is_some_and(|rule| rule.events == [EventKind::Stop]);
+            // A gate fires on most turns of a project that has another routine, which says little.
+            (
+                one.source,
+                one.draft.is_err(),
+                !is_guard,
+                is_gate,
+                Reverse(one.violations),
+            )
+        });
         all
     }
 }
 
 impl Suggestion {
-    fn of_refusals(name: String, count: RefusalCount) -> Self {
-        let message = format!("You have refused `{name}` before.");
-        let definition = RuleDefinition::new(EventKind::PreToolUse, DraftAction::Ask, message)
-            .when(count.conditions)
-            .named(&format!("ask {name}"));
+    fn new(
+        source: SuggestionSource,
+        origin: String,
+        line: String,
+        draft: Result<SuggestedRule>,
+    ) -> Self {
         Self {
-            origin: format!("refused {} times", count.times),
-            line: name,
-            draft: checked_draft(definition),
-            violations: count.times,
-            sessions: count.sessions,
+            source,
+            origin,
+            line,
+            draft: draft.map_err(|error| format!("{error:#}")),
+            violations: 0,
+            suspects: 0,
+            sessions: 0,
+            examples: Vec::new(),
         }
     }
 
-    fn rule(&self) -> Option<&Arc<Rule>> {
-        self.draft.as_ref().map(|draft| &draft.rule)
+    /// `None` for a placeholder, and for a template that runs something, which takes consent.
+    fn of_template(template: Template) -> Option<Self> {
+        let draft = SuggestedRule::new(template.name, template.text.into()).ok()?;
+        let runs_something = draft.rule.run.is_some() || draft.rule.script().is_some();
+        if runs_something || words::listed(PLACEHOLDERS, template.name) {
+            return None;
+        }
+        let (origin, about) = ("template".into(), template.about().into());
+        Some(Self::new(
+            SuggestionSource::Template,
+            origin,
+            about,
+            Ok(draft),
+        ))
     }
 
-    fn repeats(&self, other: &Self) -> bool {
-        let rules = self.rule().zip(other.rule());
-        self.line == other.line || rules.is_some_and(|(own, other)| own.id == other.id)
+    fn of_refusals(name: String, count: RefusalCount) -> Self {
+        let message = format!("You have refused `{name}` before.");
+        let definition = RuleDefinition::new(EventKind::PreToolUse, DraftAction::Ask, message)
+            .when(count.conditions);
+        let draft = SuggestedRule::new(&slug(&format!("ask {name}")), definition.to_toml());
+        let origin = format!("refused {} times", count.times);
+        Self {
+            violations: count.times,
+            sessions: count.sessions,
+            ..Self::new(SuggestionSource::Refusals, origin, name, draft)
+        }
+    }
+
+    pub fn firings(&self) -> usize {
+        self.violations + self.suspects
+    }
+
+    fn rule(&self) -> Option<&Arc<Rule>> {
+        self.draft.as_ref().ok().map(|draft| &draft.rule)
+    }
+
+    fn is_among(&self, ids: &BTreeSet<String>) -> bool {
+        self.rule().is_some_and(|rule| ids.contains(&rule.id))
+    }
+
+    fn count(&mut self, recording: &Recording, result: &Reviewed, describe: DescribeFiring) {
+        let before = self.violations;
+        for (firing, suspect) in result.firings(recording) {
+            if suspect.is_some() {
+                self.suspects += 1;
+                continue;
+            }
+            self.violations += 1;
+            if let Some(rule) = self.rule().filter(|_| self.examples.len() < EXAMPLES) {
+                let example = describe(rule, recording, firing.step);
+                if !self.examples.contains(&example) {
+                    self.examples.push(example);
+                }
+            }
+        }
+        self.sessions += usize::from(self.violations > before);
+    }
+}
+
+impl SuggestedRule {
+    fn new(id: &str, text: String) -> Result<Self> {
+        let rule = Rule::parse(id, &text).map_err(|problem| anyhow!(problem.sentence()))?;
+        Ok(Self {
+            rule: Arc::new(rule),
+            text,
+        })
     }
 }
 
@@ -235,14 +369,4 @@ fn instruction_files(places: &Places) -> Vec<PathBuf> {
     let mut paths = Vec::from(INSTRUCTION_FILES.map(|name| places.project.join(name)));
     paths.push(places.claude.join("CLAUDE.md"));
     paths
-}
-
-/// `None` if the definition is not a valid rule.
-fn checked_draft(named: NamedDefinition) -> Option<SuggestedRule> {
-    let text = named.definition.to_toml();
-    let rule = Rule::parse(&named.id, &text).ok()?;
-    Some(SuggestedRule {
-        rule: Arc::new(rule),
-        text,
-    })
 }

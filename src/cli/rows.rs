@@ -626,24 +626,31 @@ impl<'a> DriftRow<'a> {
 /// A row of `suggest`.
 #[derive(Serialize)]
 pub struct SuggestionRow<'a> {
-    /// `None`, as is `draft`, for a line that should stay prose.
+    /// `None`, as is `draft`, for a hookify rule that cannot be converted.
     rule: Option<&'a str>,
     origin: &'a str,
     text: &'a str,
     violations: usize,
+    suspects: usize,
     sessions: usize,
+    examples: &'a [String],
     draft: Option<&'a str>,
+    /// Why there is no draft.
+    reason: Option<&'a str>,
 }
 
 impl<'a> SuggestionRow<'a> {
     pub fn new(suggestion: &'a Suggestion) -> Self {
-        let draft = suggestion.draft.as_ref();
+        let draft = suggestion.draft.as_ref().ok();
         Self {
             rule: draft.map(|draft| draft.rule.id.as_str()),
             origin: &suggestion.origin,
             text: &suggestion.line,
             violations: suggestion.violations,
+            suspects: suggestion.suspects,
             sessions: suggestion.sessions,
+            examples: &suggestion.examples,
+            reason: suggestion.draft.as_ref().err().map(String::as_str),
             draft: draft.map(|draft| draft.text.as_str()),
         }
     }

@@ -3,6 +3,7 @@
 mod demo_hooks;
 mod editing;
 mod export;
+mod first_screen;
 mod help;
 mod journeys;
 mod marks;

@@ -82,7 +82,7 @@ pub enum CliCommand {
     Respell(RespellArgs),
     /// Show where several rules fire at once, and how much text reminders add
     Overlap(ManyRulesArgs),
-    /// Draft rules from CLAUDE.md, AGENTS.md and the calls that you refused
+    /// List ready rules: templates that would have fired, hookify rules, prohibitions in CLAUDE.md
     Suggest(SuggestArgs),
     /// Install a skill that teaches Claude to write, test and tune rules
     Skill(SkillArgs),

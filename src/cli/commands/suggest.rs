@@ -1,10 +1,10 @@
-//! `suggest`, which drafts rules from the project's instructions and from refused calls.
+//! `suggest`, which lists the rules that are ready to try, and saves them as drafts.
 
 use std::io;
 
 use anyhow::{Context, Result};
 
-use crate::author::suggest::{SuggestedRule, Suggestion, Suggestions};
+use crate::author::suggest::{SuggestedRule, Suggestion, SuggestionSource, Suggestions};
 use crate::base::files;
 use crate::cli::args::SuggestArgs;
 use crate::cli::ending::Ending;
@@ -12,19 +12,20 @@ use crate::cli::output::{Output, OutputFormat};
 use crate::cli::rows::SuggestionRow;
 use crate::cli::sessions;
 use crate::places::Places;
+use crate::report::Line;
 use crate::rule::drafts::{self, Draft};
 use crate::workspace::Workspace;
 use crate::{report, styled};
 
 pub fn suggest(workspace: &Workspace, args: &SuggestArgs) -> Result<Ending> {
-    let mut suggestions = Suggestions::new(workspace.places())?;
+    let mut suggestions = Suggestions::new(workspace)?;
     let rules = suggestions.rules();
     let ending = sessions::read(
         workspace,
         &args.listing.sessions,
         |recording| Suggestions::replay(&rules, recording),
         |recording, results| {
-            suggestions.add(&recording, &results);
+            suggestions.add(&recording, &results, report::review::firing_example);
             Ok(())
         },
     )?;
@@ -49,23 +50,46 @@ pub fn suggest(workspace: &Workspace, args: &SuggestArgs) -> Result<Ending> {
 }
 
 fn print_lines(suggestions: &[Suggestion], out: &mut Output) -> io::Result<()> {
-    for suggestion in suggestions {
-        out.line(&report::review::suggestion(suggestion))?;
+    for section in suggestions.chunk_by(|a, b| a.source == b.source) {
+        out.line(&styled!(Strong => report::review::suggestion_heading(section[0].source)))?;
+        for suggestion in section {
+            out.line(&report::review::suggestion(suggestion))?;
+            let examples = report::review::suggestion_examples(suggestion);
+            for line in draft_lines(suggestion).into_iter().chain(examples) {
+                out.line(&styled!(Plain => "    ").then(line))?;
+            }
+        }
+        out.line(&Line::default())?;
     }
 
     let note = if suggestions.is_empty() {
-        "CLAUDE.md and AGENTS.md have no hard line, and you refused no call twice."
+        report::review::NO_SUGGESTION
     } else {
-        "--save RULE writes a suggestion as a draft."
+        "--save RULE writes one as a draft, and `dryhook replay` then lists all its firings."
     };
-    out.line(&styled!(Muted => note))
+    out.line(&styled!(Muted => note))?;
+    out.line(&styled!(Muted => "`dryhook skill` teaches Claude to write rules for your other instructions."))
+}
+
+/// The draft without its tests. A template is too long for a list, and its line says what it does.
+fn draft_lines(suggestion: &Suggestion) -> Vec<Line> {
+    match &suggestion.draft {
+        Ok(draft) if suggestion.source != SuggestionSource::Template => draft
+            .text
+            .lines()
+            .take_while(|line| *line != "[[test]]")
+            .filter(|line| !line.is_empty())
+            .map(|line| styled!(Muted => "│ ", Plain => line))
+            .collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Writes the suggested rule with this id among the project's drafts.
 fn save(id: &str, suggestions: &[Suggestion], places: &Places, out: &mut Output) -> Result<()> {
     let SuggestedRule { text, .. } = suggestions
         .iter()
-        .filter_map(|suggestion| suggestion.draft.as_ref())
+        .filter_map(|suggestion| suggestion.draft.as_ref().ok())
         .find(|draft| draft.rule.id == id)
         .with_context(|| format!("no rule `{id}` is suggested"))?;
 

@@ -9,4 +9,6 @@ mod proposals;
 pub use drift_chart::drift;
 pub use edits::{examples, fix, fix_detail, group};
 pub use overlaps::overlap;
-pub use proposals::{spellings, suggestion};
+pub use proposals::{
+    NO_SUGGESTION, firing_example, spellings, suggestion, suggestion_examples, suggestion_heading,
+};

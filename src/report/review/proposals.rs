@@ -1,14 +1,20 @@
 //! What dryhook makes up for the user to consider: other spellings of a command, and new rules.
 
 use crate::author::respell::Spelling;
-use crate::author::suggest::{SuggestedRule, Suggestion};
+use crate::author::suggest::{Suggestion, SuggestionSource};
 use crate::base::words::{self, count};
-use crate::report::{Line, Role, pad};
+use crate::replay::Recording;
+use crate::report::{self, Line, Role, pad};
+use crate::rule::Rule;
 use crate::styled;
 
 /// The columns before a suggestion's text.
-const VIOLATIONS_WIDTH: usize = 16;
-const RULE_WIDTH: usize = 27;
+const FIRINGS_WIDTH: usize = 14;
+const RULE_WIDTH: usize = 26;
+const EXAMPLE_WIDTH: usize = 70;
+
+pub const NO_SUGGESTION: &str = "No template would have fired, there is no hookify rule, and \
+    CLAUDE.md and AGENTS.md forbid no command or path outright.";
 
 /// Each spelling of a command, and whether the rule catches it.
 pub fn spellings(spellings: &[Spelling]) -> Vec<Line> {
@@ -31,15 +37,27 @@ fn spelling(spelling: &Spelling) -> Line {
     )
 }
 
-/// The suggested rule with its violations, and the instruction or habit that it comes from.
+/// What stands above the suggestions from a source.
+pub fn suggestion_heading(source: SuggestionSource) -> &'static str {
+    match source {
+        SuggestionSource::Template => "Templates that would have fired in these sessions",
+        SuggestionSource::Hookify => "Your hookify rules",
+        SuggestionSource::Instructions => "Plain prohibitions in your instructions",
+        SuggestionSource::Refusals => "Calls that you refused",
+    }
+}
+
+/// The rule with its firings and what it is for, or why there is no rule.
 pub fn suggestion(suggestion: &Suggestion) -> Line {
-    let source = styled!(
-        Plain => words::brief(&suggestion.line, 90),
-        Muted => format!("  {}", suggestion.origin),
-    );
-    let Some(SuggestedRule { rule, .. }) = &suggestion.draft else {
-        let advice = pad("keep as prose", VIOLATIONS_WIDTH + RULE_WIDTH + 1);
-        return styled!(Muted => advice).then(source);
+    let rule = match &suggestion.draft {
+        Ok(draft) => &draft.rule,
+        Err(reason) => {
+            return styled!(
+                Warn => pad("not converted", FIRINGS_WIDTH),
+                Strong => pad(&suggestion.line, RULE_WIDTH) + " ",
+                Plain => reason,
+            );
+        }
     };
 
     let role = if suggestion.violations > 0 {
@@ -47,6 +65,33 @@ pub fn suggestion(suggestion: &Suggestion) -> Line {
     } else {
         Role::Muted
     };
-    let violations = pad(&count(suggestion.violations, "violation"), VIOLATIONS_WIDTH);
-    styled!(role => violations, Strong => pad(&rule.id, RULE_WIDTH) + " ").then(source)
+    let (noun, about) = match suggestion.source {
+        SuggestionSource::Template | SuggestionSource::Instructions => ("firing", &suggestion.line),
+        SuggestionSource::Hookify => ("firing", &rule.message),
+        SuggestionSource::Refusals => ("refusal", &suggestion.line),
+    };
+    let mut line = styled!(
+        role => pad(&count(suggestion.firings(), noun), FIRINGS_WIDTH),
+        Strong => format!("{:RULE_WIDTH$} ", rule.id),
+        Plain => words::brief(about, 90),
+    );
+    if suggestion.source == SuggestionSource::Instructions {
+        line.add(Role::Muted, format!("  {}", suggestion.origin));
+    }
+    line
+}
+
+/// The first few firings, and how many of all look wrong.
+pub fn suggestion_examples(suggestion: &Suggestion) -> Vec<Line> {
+    let examples = suggestion.examples.iter();
+    let mut lines: Vec<Line> = examples.map(|text| styled!(Muted => text)).collect();
+    if suggestion.suspects > 0 {
+        let suspects = count(suggestion.suspects, "suspect");
+        lines.push(styled!(Warn => format!("{suspects} among the firings")));
+    }
+    lines
+}
+
+pub fn firing_example(rule: &Rule, recording: &Recording, step: u32) -> String {
+    report::replay::matched_step(rule, recording, step, EXAMPLE_WIDTH).plain()
 }

@@ -8,10 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::preview;
 use crate::author::seed;
-use crate::author::suggest::{SuggestedRule, Suggestion, Suggestions};
-use crate::base::{files, parallel};
-use crate::places::Places;
-use crate::report::{self, pad};
+use crate::base::files;
+use crate::report::pad;
 use crate::rule::Rule;
 use crate::rule::drafts::Draft;
 use crate::rule::templates::{self, Template, TemplateFile};
@@ -19,7 +17,6 @@ use crate::styled;
 use crate::tui::App;
 use crate::tui::overlay::{Choice, MenuItem, Overlay};
 use crate::tui::state::Typing;
-use crate::tui::view::TimelineSession;
 
 /// Starts a draft that fires on the selected row.
 pub fn from_row(app: &mut App) -> Result<()> {
@@ -72,7 +69,7 @@ fn template_item(template: Template, project: &Path) -> MenuItem {
     }
 }
 
-fn start_from(app: &mut App, template: Template) -> Result<()> {
+pub(super) fn start_from(app: &mut App, template: Template) -> Result<()> {
     let folder = app.rules().draft_folder(app.places());
     if let Some(TemplateFile { path, text }) = template.script(&folder)
         && !path.exists()
@@ -96,62 +93,6 @@ fn start_from(app: &mut App, template: Template) -> Result<()> {
         app.open_overlay(Overlay::page(title, preview::added(text), vec![write]));
     }
     Ok(())
-}
-
-/// Opens a menu of rules made from CLAUDE.md and from calls that the user refused.
-pub fn from_suggestion(app: &mut App) -> Result<()> {
-    let places = app.places().clone();
-    let sessions = app.sessions().loaded().to_vec();
-    app.open_overlay_later("Reading CLAUDE.md, and replaying its rules", move || {
-        suggestions_menu(&places, &sessions)
-    });
-    Ok(())
-}
-
-fn suggestions_menu(places: &Places, sessions: &[TimelineSession]) -> Result<Overlay> {
-    let mut suggestions = Suggestions::new(places)?;
-    let rules = suggestions.rules();
-    let results = parallel::map(sessions, |session| {
-        Suggestions::replay(&rules, &session.recording)
-    });
-    for (session, results) in sessions.iter().zip(&results) {
-        suggestions.add(&session.recording, results);
-    }
-
-    Ok(Overlay::menu(
-        "Suggested rules, by real violations",
-        "CLAUDE.md and AGENTS.md have no hard line, and you refused no call twice.",
-        suggestions
-            .ranked()
-            .into_iter()
-            .map(suggestion_item)
-            .collect(),
-    ))
-}
-
-fn suggestion_item(suggestion: Suggestion) -> MenuItem {
-    let label = report::review::suggestion(&suggestion);
-    let Some(SuggestedRule { rule, text }) = suggestion.draft else {
-        let why_not = styled!(Muted => "It names no command or path, so it is a judgment call.");
-        return MenuItem {
-            label,
-            preview: vec![why_not],
-            choices: Vec::new(),
-        };
-    };
-
-    let preview = preview::rule(&text);
-    let start = Choice::on_enter("start a draft", move |app| {
-        // The violations that the label counts are those of all sessions.
-        app.timeline_mut().widen_to_all_sessions();
-        app.seek_firing_after_replay();
-        start_draft(app, &rule.id, &text)
-    });
-    MenuItem {
-        label,
-        preview,
-        choices: vec![start],
-    }
 }
 
 /// Asks for the new name, which `finish_rename` then takes.

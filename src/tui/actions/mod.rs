@@ -20,6 +20,7 @@ pub mod scripts;
 pub mod sessions;
 pub mod status;
 pub mod story;
+pub mod suggestions;
 
 mod preview;
 mod rule_study;

@@ -12,6 +12,7 @@ use anyhow::Result;
 
 use super::App;
 use crate::transcript::Search;
+use crate::tui::actions::suggestions;
 use crate::tui::buffer::Buffer;
 use crate::tui::entry::RuleEntry;
 use crate::tui::state::LoadId;
@@ -116,6 +117,7 @@ impl App {
             if let Some(session) = self.session_to_open_unasked() {
                 self.open_session(Some(session));
             }
+            self.attempt(suggestions::greet);
         }
         true
     }

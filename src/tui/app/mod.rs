@@ -21,7 +21,7 @@ use super::terminal::TerminalRequest;
 use super::theme::Theme;
 use super::view::{Row, RowPart, RowRef, ShownRows, View};
 use super::watch::FolderWatcher;
-use super::worker::UiSender;
+use super::worker::{UiSender, Worker};
 use super::{Charset, TuiOptions};
 use crate::base::words;
 use crate::places::Places;
@@ -64,6 +64,8 @@ pub struct App {
     task: TaskJob,
 
     follow_ups: FollowUps,
+    /// The user has pressed a key or clicked since the start.
+    has_had_input: bool,
     /// Keys that were typed ahead of the verdicts or the task that they are meant for.
     held_keys: Vec<KeyEvent>,
     terminal_request: Option<TerminalRequest>,
@@ -97,6 +99,7 @@ impl App {
             task: TaskJob::new(&ui)?,
             ui,
             follow_ups: FollowUps::default(),
+            has_had_input: false,
             held_keys: Vec::new(),
             terminal_request: None,
             exit: None,
@@ -312,6 +315,24 @@ impl App {
             app.attempt(|app| then(app, result?));
             app.release_held_keys();
         });
+    }
+
+    /// Does work that the user did not ask for, so no key waits for it.
+    pub fn run_unasked<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+        then: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) -> Result<()> {
+        Worker::new(&self.ui)?.run(work, then);
+        Ok(())
+    }
+
+    pub fn note_input(&mut self) {
+        self.has_had_input = true;
+    }
+
+    pub fn has_had_input(&self) -> bool {
+        self.has_had_input
     }
 
     pub fn awaited_task(&self) -> Option<&'static str> {

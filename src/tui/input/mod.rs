@@ -17,6 +17,12 @@ const INTERRUPT: &str = "Ctrl-C";
 
 impl App {
     pub fn handle(&mut self, event: Event) {
+        let is_click = event
+            .as_mouse_event()
+            .is_some_and(|mouse| mouse.kind.is_down());
+        if event.is_key_press() || is_click {
+            self.note_input();
+        }
         match event {
             Event::Key(key) => receive_key(self, key),
             Event::Paste(text) => paste(self, &text.replace("\r\n", "\n").replace('\r', "\n")),

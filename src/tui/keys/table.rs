@@ -6,7 +6,7 @@ use super::{Binding, bind, help};
 use crate::report::UserJob;
 use crate::tui::actions::{
     activity, copy, display, drafts, edit, export, fixes, hooks, marks, navigate, quit, reports,
-    rules, scripts, sessions, status, story,
+    rules, scripts, sessions, status, story, suggestions,
 };
 use crate::tui::layout::Pane;
 use crate::tui::state::Direction::{Backward, Forward};
@@ -161,9 +161,9 @@ const WRITE: &[Binding] = &[
     .essential(),
     bind(
         "I",
-        Session,
-        "suggest rules from CLAUDE.md and refused calls",
-        drafts::from_suggestion,
+        Browsing,
+        "ready rules: what would have fired in these sessions",
+        suggestions::open,
     ),
     bind(
         "E",

@@ -6,6 +6,7 @@ mod fixes;
 mod marks;
 mod own_words;
 mod reports;
+mod suggestions;
 mod suspect_causes;
 mod suspected_secrets;
 mod suspects;

@@ -90,7 +90,7 @@ fn with_broken_instructions() -> Scratch {
 }
 
 #[test]
-fn suggestions_are_ranked_by_real_violations() {
+fn suggestions_are_ranked_by_source_and_real_violations() {
     let ran = with_broken_instructions()
         .run("suggest s.jsonl --json")
         .exits(0);
@@ -98,9 +98,9 @@ fn suggestions_are_ranked_by_real_violations() {
     // No rule can hold the model to being concise.
     assert_eq!(
         ran.column("rule"),
-        ["no-go-build", "ask-git-push", "no-pip", "null"]
+        ["no-bare-go-build", "no-go-build", "no-pip", "ask-git-push"]
     );
-    assert_eq!(ran.column("violations"), ["3", "2", "0", "0"]);
+    assert_eq!(ran.column("violations"), ["3", "3", "0", "2"]);
 }
 
 #[test]
