@@ -171,7 +171,7 @@ fn why_silent(tally: &Tally, rule: &Rule) -> String {
     if let Some(emptying) = EmptyingStage::find(&tally.totals.left, rule.stages.len()) {
         let key = &rule.stages[emptying.index].key;
         let events = count(emptying.removed, "event");
-        return format!("`{key}` removes the last {events}");
+        return format!("`{key}` rules out the {events} left");
     }
 
     // Some events meet every condition, so the cause lies after the conditions.

@@ -15,7 +15,7 @@ fn replay_on_six_pushes(conditions: &str) -> Ran {
 #[test]
 fn a_rule_that_never_fires_names_the_condition_to_blame() {
     replay_on_six_pushes("when = { runs = 'git push', args = 'main' }")
-        .says("`args` removes the last 6 events");
+        .says("`args` rules out the 6 events left");
 }
 
 #[test]
