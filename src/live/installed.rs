@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use super::troubles::Troubles;
-use crate::base::hash;
+use crate::base::{files, hash};
 use crate::facts::Project;
 use crate::places::Places;
 use crate::rule::Rule;
 use crate::rule::config::Config;
-use crate::settings::{Lock, LockedRule, ScopeFiles};
+use crate::settings::{Lock, LockedRule, ScopeFiles, live_command};
 
 pub struct InstalledRule {
     pub rule: Rule,
@@ -111,6 +111,17 @@ impl Installation {
         }
         stamp
     }
+}
+
+/// A sentence for the user, if one scope was exported by 0.1.0 and another since.
+pub fn double_registration(places: &Places) -> Option<String> {
+    let scopes = ScopeFiles::of_client(places).into_iter();
+    let texts = scopes.filter_map(|scope| files::read(&scope.settings).ok().flatten());
+    live_command::is_registered_both_ways(&texts.collect::<Vec<_>>()).then(|| {
+        "dryhook: every rule runs twice, since one settings file still has the command of 0.1.0. \
+         Run `dryhook export --scope SCOPE` for each scope that you use."
+            .into()
+    })
 }
 
 /// A sentence for each lock whose rules need the live hook, but whose settings do not start it.

@@ -6,13 +6,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Error, Result, ensure};
+use serde_json::json;
 
-use super::installed::unregistered_locks;
+use super::installed::{double_registration, unregistered_locks};
 use super::{heard, respond};
 use crate::base::{files, json, words};
 use crate::places::Places;
 use crate::protocol::EventKind;
 use crate::protocol::payload::Payload;
+use crate::settings::live_command;
 
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 /// Room for a usual payload, so that it is read at once.
@@ -27,7 +29,7 @@ pub fn main() -> ExitCode {
     }));
 
     match serve() {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             complain(&format!("{error:#}"));
             ExitCode::from(1)
@@ -35,13 +37,15 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// The registered command hides the exit code, and with it stderr, so the reply says it too.
 fn complain(message: &str) {
-    let message = words::brief(message, MAX_COMPLAINT_LENGTH);
-    // There is nowhere else to say that stderr is closed.
-    let _ = writeln!(io::stderr(), "dryhook hook: {message}");
+    let message = live_command::failure_notice(&words::brief(message, MAX_COMPLAINT_LENGTH));
+    // There is nowhere else to say that these are closed.
+    let _ = writeln!(io::stderr(), "{message}");
+    let _ = write!(io::stdout(), "{}", json!({ "systemMessage": message }));
 }
 
-fn serve() -> Result<()> {
+fn serve() -> Result<ExitCode> {
     let bytes = read_stdin()?;
     let text = json::text(&bytes);
     let text = files::without_bom(&text);
@@ -50,7 +54,7 @@ fn serve() -> Result<()> {
     let places = Places::of_project(project_folder(&payload)?)?;
     let home = places.home.to_string_lossy();
     let Some(event) = payload.into_event(&home).map_err(Error::msg)? else {
-        return Ok(());
+        return Ok(ExitCode::SUCCESS);
     };
 
     let kind = event.kind;
@@ -61,11 +65,17 @@ fn serve() -> Result<()> {
         let mut unregistered = unregistered_locks(&places);
         unregistered.retain(|trouble| !troubles.contains(trouble));
         troubles.append(&mut unregistered);
+        answer.notices.extend(double_registration(&places));
         heard::delete_old(&places);
     }
     if !troubles.is_empty() {
         // Next to JSON, Claude Code shows no error, so there the trouble goes into the JSON.
         let troubles = troubles.join("; ");
+        if kind == EventKind::WorktreeCreate {
+            // Whatever stands on stdout would be taken for the worktree's path.
+            writeln!(io::stderr(), "{}", live_command::failure_notice(&troubles))?;
+            return Ok(ExitCode::from(1));
+        }
         ensure!(!answer.to_output(kind).stdout.is_empty(), troubles);
         answer.notices.push(format!("dryhook: {troubles}"));
     }
@@ -73,7 +83,8 @@ fn serve() -> Result<()> {
     heard::mark(&session, &places);
     let mut stdout = io::stdout();
     stdout.write_all(answer.to_output(kind).stdout.as_bytes())?;
-    Ok(stdout.flush()?)
+    stdout.flush()?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn read_stdin() -> Result<Vec<u8>> {

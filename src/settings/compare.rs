@@ -37,7 +37,7 @@ impl StaleFile {
 pub fn stale_files(scope: Scope, places: &Places) -> Result<Vec<StaleFile>> {
     let lock = Lock::of(scope, places)?;
     let mut plan = Plan::default();
-    Registrar::following(places, EditPurpose::Export).plan(&mut plan, scope, &lock, &lock)?;
+    Registrar::following(places, EditPurpose::Check).plan(&mut plan, scope, &lock, &lock)?;
     docs::plan(&mut plan, &lock, &lock, scope, places)?;
 
     let files = scope.files(places);

@@ -6,12 +6,22 @@ use serde_json::{Map, Value};
 use crate::base::files;
 use crate::protocol::EventKind;
 
-/// The same in every scope and on every machine, so that Claude Code runs it once. Without the
-/// binary it is quiet.
-const HOOK: &str = "command -v dryhook >/dev/null || exit 0; exec dryhook hook";
+/// The same in every scope and on every machine, so that Claude Code runs it once. It reads the
+/// same in `sh` and PowerShell, and never fails, since Copilot CLI would then deny the call.
+const HOOK: &str = "dryhook hook; exit 0";
 
-/// At the start of a session, a missing binary is worth one message.
-const HOOK_AT_START: &str = "command -v dryhook >/dev/null && exec dryhook hook; \
+/// At the start of a session, a missing binary is worth one message. The two shells share no way
+/// to test for it, so each takes the other's test for a comment: PowerShell skips from `<#` to
+/// `#>`, and `sh` from `#>` to the end of the line.
+const HOOK_AT_START: &str = "echo `# <#` >/dev/null; \
+    if command -v dryhook >/dev/null; then dryhook hook; exit 0; fi #> >$null; \
+    if (Get-Command dryhook -ErrorAction Ignore) { dryhook hook; exit 0 }\n\
+    echo '{\"systemMessage\":\"dryhook is not installed, so the rules in dryhook.lock are not \
+    enforced. Install it as its README shows, and put it on PATH.\"}'";
+
+/// What 0.1.0 registered. It works only in `sh`, and an export replaces it.
+const OLD_HOOK: &str = "command -v dryhook >/dev/null || exit 0; exec dryhook hook";
+const OLD_HOOK_AT_START: &str = "command -v dryhook >/dev/null && exec dryhook hook; \
     echo '{\"systemMessage\":\"dryhook is not installed, so the rules in dryhook.lock are not \
     enforced. Use cargo install as its README shows, and put it on PATH.\"}'";
 
@@ -20,9 +30,9 @@ const BARE_HOOK: &str = "dryhook hook";
 
 const PROGRAM: &str = "dryhook";
 const SUBCOMMAND: &str = "hook";
-/// How the registered commands end their test for the binary.
+/// How the commands of 0.1.0 end their test for the binary.
 const BINARY_TEST_ENDS: [&str; 2] = [" >/dev/null || exit 0;", " >/dev/null &&"];
-const HARMLESS_ENDINGS: [&str; 4] = ["|| true", "|| :", "|| exit 0", " 2>&1"];
+const HARMLESS_ENDINGS: [&str; 5] = ["; exit 0", "|| true", "|| :", "|| exit 0", " 2>&1"];
 /// What can stand between two commands of a line.
 const SEPARATORS: [char; 7] = [';', '&', '|', '(', ')', '`', '\n'];
 
@@ -40,15 +50,28 @@ pub fn is_missing_notice(message: &str) -> bool {
     message.contains("dryhook is not installed, so the rules")
 }
 
+/// How the live hook words a failure of its own.
+pub fn failure_notice(cause: &str) -> String {
+    format!("{BARE_HOOK}: {cause}")
+}
+
+pub fn is_failure_notice(message: &str) -> bool {
+    message.starts_with(&failure_notice(""))
+}
+
 /// Whether the command is one that export may replace as it sees fit.
 pub fn is_standard(command: &str) -> bool {
-    [HOOK, HOOK_AT_START, BARE_HOOK].contains(&command)
+    [HOOK, HOOK_AT_START, BARE_HOOK].contains(&command) || is_old(command)
+}
+
+pub fn is_old(command: &str) -> bool {
+    [OLD_HOOK, OLD_HOOK_AT_START].contains(&command)
 }
 
 /// Whether the command only starts the live hook, perhaps by a path, with variables or with a log
 /// of errors. It goes when the rules go. One that does anything more is the user's.
 pub fn is_own(command: &str) -> bool {
-    if is_standard(command) {
+    if is_standard(command) || is_start_hook_with_path(command) {
         return true;
     }
 
@@ -70,14 +93,23 @@ pub fn is_own(command: &str) -> bool {
     }
 }
 
-/// The command without what export puts around the hook for the case that the binary is missing.
+/// Whether it is the command for a session's start, with a path in place of the program's name.
+fn is_start_hook_with_path(command: &str) -> bool {
+    let mut words = command.split(' ');
+    let path = words.find(|word| *word != PROGRAM && is_program(word));
+    path.is_some_and(|path| {
+        !path.contains(SEPARATORS) && command.replace(path, PROGRAM) == HOOK_AT_START
+    })
+}
+
+/// The command without what 0.1.0 put around the hook for the case that the binary is missing.
 fn without_binary_test(command: &str) -> &str {
     let Some(tested) = command.strip_prefix("command -v ") else {
         return command;
     };
     let mut ends = BINARY_TEST_ENDS.iter();
     match ends.find_map(|end| tested.split_once(end)) {
-        Some((program, rest)) if !program.contains(SEPARATORS) => HOOK_AT_START
+        Some((program, rest)) if !program.contains(SEPARATORS) => OLD_HOOK_AT_START
             .split_once(BARE_HOOK)
             .and_then(|(_, notice)| rest.strip_suffix(notice))
             .unwrap_or(rest),
@@ -130,6 +162,17 @@ pub fn is_started_by_handler(handler: &Value) -> bool {
     line_of(handler).is_some_and(|line| is_started_by(&line))
 }
 
+/// Whether these settings files have both today's command and that of 0.1.0. Claude Code then
+/// starts each, and every rule is judged twice.
+pub fn is_registered_both_ways(settings: &[String]) -> bool {
+    let has = |command| {
+        settings
+            .iter()
+            .any(|text| text.contains(&format!("\"{command}\"")))
+    };
+    has(HOOK) && has(OLD_HOOK)
+}
+
 /// The one part of a settings file that can start a hook. The rest is skipped, not built.
 #[derive(Deserialize)]
 struct HooksOnly {
@@ -175,7 +218,12 @@ mod tests {
             "dryhook hook || true",
             "\"/opt/my tools/dryhook\" hook",
             "A=1 exec ~/.cargo/bin/dryhook hook 2> /dev/null",
-            &format!("{HOOK} 2>>log"),
+            "dryhook hook 2>>log; exit 0",
+            OLD_HOOK,
+            OLD_HOOK_AT_START,
+            &format!("{OLD_HOOK} 2>>log"),
+            &OLD_HOOK.replace("dryhook", "/opt/dryhook"),
+            &OLD_HOOK_AT_START.replacen("dryhook", "/opt/dryhook", 2),
             &HOOK.replace("dryhook", "/opt/dryhook"),
             &HOOK_AT_START.replacen("dryhook", "/opt/dryhook", 2),
         ] {

@@ -23,6 +23,8 @@ const EMPTY_OBJECT: &str = "{}";
 pub enum EditPurpose {
     /// It fails if an entry has no place in the file.
     Export,
+    /// As for an export, but the command of 0.1.0 stays, since it still works.
+    Check,
     /// It does what it can, however misshapen the file is.
     Removal,
 }
@@ -55,7 +57,7 @@ pub fn apply(
         editor.create_hooks_object()?;
     }
     for kind in EventKind::ALL {
-        let wanted = as_user_spells(wanted.on(*kind), *kind, &root);
+        let wanted = as_user_spells(wanted.on(*kind), *kind, &root, purpose);
         let mut claimed = edited_groups(exported.on(*kind), *kind, &root);
         claimed.extend_from_slice(had.on(*kind));
         editor.update_event(*kind, &claimed, &wanted)?;
@@ -110,9 +112,14 @@ fn edited_groups(exported: &[Value], kind: EventKind, root: &Value) -> Vec<Value
 
 /// The groups, with the live hook's command as the user has edited it. A path in it may be all that
 /// lets Claude Code find dryhook.
-fn as_user_spells(groups: &[Value], kind: EventKind, root: &Value) -> Vec<Value> {
+fn as_user_spells(
+    groups: &[Value],
+    kind: EventKind,
+    root: &Value,
+    purpose: EditPurpose,
+) -> Vec<Value> {
     let mut groups = groups.to_vec();
-    let Some(edited) = edited_live_hook(kind, root) else {
+    let Some(edited) = edited_live_hook(kind, root, purpose) else {
         return groups;
     };
     for group in groups.iter_mut().filter(|group| has_only_live_hook(group)) {
@@ -126,13 +133,14 @@ fn as_user_spells(groups: &[Value], kind: EventKind, root: &Value) -> Vec<Value>
 }
 
 /// The event's own edited handler. An event that has no live hook yet follows the others.
-fn edited_live_hook(kind: EventKind, root: &Value) -> Option<&Value> {
+fn edited_live_hook(kind: EventKind, root: &Value, purpose: EditPurpose) -> Option<&Value> {
     let has_own = handlers_on(root, kind).any(is_live_hook);
     let kinds = if has_own { &[kind] } else { EventKind::ALL };
     let mut all = kinds.iter().flat_map(|kind| handlers_on(root, *kind));
     all.find(|handler| {
         let command = handler["command"].as_str().unwrap_or_default();
-        is_live_hook(handler) && !live_command::is_standard(command)
+        let stays = purpose == EditPurpose::Check && live_command::is_old(command);
+        stays || (is_live_hook(handler) && !live_command::is_standard(command))
     })
 }
 

@@ -44,7 +44,7 @@ fn a_dry_run_shows_the_change_and_does_not_make_it() {
     scratch
         .run("export --dry-run")
         .exits(0)
-        .says("exec dryhook hook");
+        .says("dryhook hook; exit 0");
     assert_eq!(scratch.read(SETTINGS), ODD_SETTINGS);
 }
 

@@ -37,7 +37,7 @@ fn blocks_commit(scratch: &Scratch) -> bool {
 #[track_caller]
 fn fails_with_one_line(ran: Ran) -> Ran {
     assert_eq!(ran.stderr.lines().count(), 1, "{}", ran.stderr);
-    ran.exits(1)
+    ran.only_tells_of_failure("")
 }
 
 /// Gives the live session a transcript, in which the commands have run.
@@ -48,7 +48,7 @@ fn write_transcript(scratch: &Scratch, commands: &[&str]) {
 fn hook_on_a_full_disk(scratch: &Scratch, event: &str, fields: Value) -> Ran {
     // A limit of no bytes fails each write, as a full disk does.
     let mut hook = scratch.command("sh");
-    hook.args(["-c", "trap '' XFSZ; ulimit -f 0; exec dryhook hook"]);
+    hook.args(["-c", "trap '' XFSZ; ulimit -f 0; dryhook hook; exit 0"]);
     finish(hook, &scratch.payload(event, fields))
 }
 
@@ -98,9 +98,7 @@ fn a_torn_or_corrupt_memory_is_reported_and_rebuilt_from_the_transcript() {
         b"not a memory at all",
     ] {
         fs::write(memory_file(&scratch), damaged).unwrap();
-        fails_with_one_line(try_commit(&scratch))
-            .says("damaged")
-            .gives_no_reply();
+        fails_with_one_line(try_commit(&scratch)).says("damaged");
         assert!(blocks_commit(&scratch));
     }
 
@@ -124,7 +122,7 @@ fn check_catches_up(fault: fn(&Scratch)) {
 /// Has the hook report the damage, and then work on while the transcript still lags.
 #[track_caller]
 fn notice_damage(scratch: &Scratch) {
-    try_commit(scratch).exits(1).says("damaged");
+    try_commit(scratch).only_tells_of_failure("damaged");
     scratch.bash("PreToolUse", "l", "ls").exits(0);
 }
 
@@ -139,7 +137,8 @@ fn an_event_missed_while_the_rule_was_off_is_made_up_from_the_transcript() {
 #[test]
 fn an_event_lost_to_a_full_disk_is_made_up_from_the_transcript() {
     check_catches_up(|scratch| {
-        hook_on_a_full_disk(scratch, "PostToolUse", bash_fields("toolu_0", "make")).exits(1);
+        hook_on_a_full_disk(scratch, "PostToolUse", bash_fields("toolu_0", "make"))
+            .only_tells_of_failure("cannot write");
         notice_damage(scratch);
     });
 }
@@ -155,9 +154,7 @@ fn an_event_lost_to_damage_is_made_up_from_the_transcript() {
 #[test]
 fn on_a_full_disk_a_history_rule_passes() {
     hook_on_a_full_disk(&gated(1), "PreToolUse", bash_fields("c", "git commit"))
-        .exits(1)
-        .says("cannot write")
-        .gives_no_reply();
+        .only_tells_of_failure("cannot write");
 }
 
 /// The gate, a rule against `rm` that needs no history, and no place to keep any.
@@ -176,10 +173,7 @@ fn without_a_state_folder() -> Scratch {
 
 #[test]
 fn without_a_state_folder_a_history_rule_passes() {
-    try_commit(&without_a_state_folder())
-        .exits(1)
-        .says("cannot keep history")
-        .gives_no_reply();
+    try_commit(&without_a_state_folder()).only_tells_of_failure("cannot keep history");
 }
 
 #[test]
@@ -194,10 +188,7 @@ fn history_lets_the_call_through_for_as_long_as_it_cannot_be_read() {
     let transcript = scratch.project.join("live.jsonl");
 
     fs::create_dir(&transcript).unwrap();
-    try_commit(&scratch)
-        .exits(1)
-        .says("history cannot be read")
-        .gives_no_reply();
+    try_commit(&scratch).only_tells_of_failure("history cannot be read");
 
     fs::remove_dir(&transcript).unwrap();
     assert!(blocks_commit(&scratch));
@@ -229,7 +220,7 @@ fn without_its_lock() -> Scratch {
 
 #[test]
 fn a_missing_lock_is_reported() {
-    try_commit(&without_its_lock()).exits(1).says("missing");
+    try_commit(&without_its_lock()).only_tells_of_failure("missing");
 }
 
 #[test]

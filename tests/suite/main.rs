@@ -28,6 +28,7 @@ mod replies;
 mod review;
 mod rules;
 mod scripts;
+mod shells;
 mod status;
 mod stored;
 mod transcripts;

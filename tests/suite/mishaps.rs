@@ -241,11 +241,11 @@ fn a_typo_in_a_config_switches_no_rule_back_on() {
     scratch.write(".claude/dryhook.toml", "wrappers = [");
     scratch.run("off go").exits(0);
     let ran = scratch.bash("PreToolUse", "1", "go");
-    ran.says("dryhook.toml").gives_no_reply();
+    ran.only_tells_of_failure("dryhook.toml");
 
     scratch.write(USER_CONFIG, "wraper = []\noff = ['go']");
     let ran = scratch.bash("PreToolUse", "1", "go");
-    ran.says("wraper").gives_no_reply();
+    ran.only_tells_of_failure("wraper");
 }
 
 #[test]

@@ -186,9 +186,8 @@ fn with_older_lock(draft: &str, now: &str, older: &str) -> Scratch {
 fn a_locked_rewrite_that_would_be_refused_leaves_the_call_alone() {
     let draft = "on = 'PreToolUse'\naction = 'rewrite'\nset.timeout = '600000'\nwhen.runs = 'npm'";
     let scratch = with_older_lock(draft, "600000", "10m");
-    let ran = scratch.bash("PreToolUse", "1", "npm ci").exits(1);
-    assert_eq!(ran.stdout, "");
-    assert!(ran.stderr.contains("must be a number"), "{}", ran.stderr);
+    let ran = scratch.bash("PreToolUse", "1", "npm ci");
+    ran.only_tells_of_failure("must be a number");
 }
 
 #[test]
@@ -197,7 +196,7 @@ fn a_locked_rule_on_worktree_creation_says_that_it_is_in_the_way() {
     let scratch = with_older_lock(draft, "SessionStart", "WorktreeCreate");
     let ran = scratch
         .hook("WorktreeCreate", json!({ "name": "x" }))
-        .exits(1);
+        .exits(0);
     assert_eq!(ran.stdout, "");
     assert!(ran.stderr.contains("remove this rule"), "{}", ran.stderr);
 }

@@ -130,6 +130,7 @@ fn an_export_completes_the_registration_and_changes_no_rule() {
 
     assert_eq!(locked_rules(&scratch), rules);
     assert!(scratch.read(SETTINGS).contains("PreSkillShellCommand"));
+    assert!(!scratch.read(SETTINGS).contains("exec dryhook"));
     scratch.run("export --check").exits(0);
     scratch.run("doctor").exits(0);
 }

@@ -231,6 +231,17 @@ impl Ran {
         self
     }
 
+    /// The exported command exits 0, and its reply is only a message to the user, with this cause.
+    #[track_caller]
+    pub fn only_tells_of_failure(self, cause: &str) -> Self {
+        let reply: Value = serde_json::from_str(&self.stdout).unwrap();
+        let message = reply["systemMessage"].as_str().unwrap();
+        assert_eq!(reply.as_object().unwrap().len(), 1, "{reply}");
+        assert!(message.starts_with("dryhook hook: "), "{message}");
+        assert!(message.contains(cause), "{message}");
+        self.exits(0)
+    }
+
     /// Stdout, as one JSON value a line.
     pub fn rows(&self) -> Vec<Value> {
         self.stdout

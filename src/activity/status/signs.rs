@@ -67,11 +67,12 @@ impl Signs {
     fn note(&mut self, run: &HookRun, recording: &Recording, rules: &SessionRules) {
         let is_live = is_of_live_hook(run);
         let has_failed = run.timed_out || run.result == Some(RunResult::Error);
+        let tells_of_failure = run.message().is_some_and(live_command::is_failure_notice);
         let mut meant = rules.all.iter();
 
         if run.message().is_some_and(live_command::is_missing_notice) {
             self.lacked_binary = true;
-        } else if is_live && has_failed {
+        } else if tells_of_failure || (is_live && has_failed) {
             let silence = if run.timed_out { "timed out" } else { "failed" };
             self.failures.push(Failure {
                 place: recording.session.place(run.origin),

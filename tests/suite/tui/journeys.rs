@@ -26,7 +26,7 @@ fn the_greeting_is_released_by_an_edit_and_the_exported_gate_agrees() {
         .sees("✗ 1 block");
 
     pty.escape().press("x");
-    pty.sees("tests 2/2 pass").sees("exec dryhook hook");
+    pty.sees("tests 2/2 pass").sees("dryhook hook; exit 0");
     pty.press("y").sees("Exported.");
     pty.press("q").ends_restored();
 
