@@ -20,13 +20,12 @@ pub fn start() -> Result<()> {
 }
 
 /// A script that runs the command as a hook, and keeps its stdin and stdout. In a replay's
-/// sandbox the folder is missing, so only live runs are kept.
+/// sandbox the folder cannot be written, so only live runs are kept.
 pub fn around(command: &str) -> String {
     format!(
         r#"#!/bin/sh
 hook() {{ {command}; }}
-[ -d {FOLDER} ] || {{ hook "$@"; exit; }}
-f=$(mktemp {FOLDER}/XXXXXX)
+f=$(mktemp {FOLDER}/XXXXXX 2>/dev/null) || {{ hook "$@"; exit; }}
 cat >$f
 hook "$@" <$f >$f.out
 code=$?
