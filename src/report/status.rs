@@ -212,7 +212,8 @@ fn disagreement(one: &Disagreement) -> Line {
 pub fn cause_text(cause: &Cause, places: &Places) -> String {
     match cause {
         Cause::MissingBinary | Cause::NotOnPath => {
-            "`dryhook` was not on the PATH that Claude Code started with; add its folder there"
+            "`dryhook` was not on the PATH that Claude Code started with, or could not start; \
+             add its folder to the PATH"
                 .into()
         }
         Cause::Failed(failure) => {

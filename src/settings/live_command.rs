@@ -10,14 +10,14 @@ use crate::protocol::EventKind;
 /// same in `sh` and PowerShell, and never fails, since Copilot CLI would then deny the call.
 const HOOK: &str = "dryhook hook; exit 0";
 
-/// At the start of a session, a missing binary is worth one message. The two shells share no way
-/// to test for it, so each takes the other's test for a comment: PowerShell skips from `<#` to
-/// `#>`, and `sh` from `#>` to the end of the line.
+/// At the start of a session, a binary that is missing or crashes is worth one message. The two
+/// shells share no way to test an exit code, so each takes the other's test for a comment:
+/// PowerShell skips from `<#` to `#>`, and `sh` from `#>` to the end of the line.
 const HOOK_AT_START: &str = "echo `# <#` >/dev/null; \
-    if command -v dryhook >/dev/null; then dryhook hook; exit 0; fi #> >$null; \
-    if (Get-Command dryhook -ErrorAction Ignore) { dryhook hook; exit 0 }\n\
-    echo '{\"systemMessage\":\"dryhook is not installed, so the rules in dryhook.lock are not \
-    enforced. Install it as its README shows, and put it on PATH.\"}'";
+    dryhook hook; [ $? -lt 2 ] && exit 0 #> >$null; \
+    dryhook hook; if ($LASTEXITCODE -in 0,1) { exit 0 }\n\
+    echo '{\"systemMessage\":\"dryhook is not installed or cannot start, so the rules in \
+    dryhook.lock are not enforced. Install it as its README shows, and put it on PATH.\"}'; exit 0";
 
 /// What 0.1.0 registered. It works only in `sh`, and an export replaces it.
 const OLD_HOOK: &str = "command -v dryhook >/dev/null || exit 0; exec dryhook hook";
@@ -47,7 +47,7 @@ pub fn for_event(kind: EventKind) -> &'static str {
 
 /// Whether a hook's message is the one that the registered command gives without the binary.
 pub fn is_missing_notice(message: &str) -> bool {
-    message.contains("dryhook is not installed, so the rules")
+    message.contains("dryhook is not installed") && message.contains("so the rules")
 }
 
 /// How the live hook words a failure of its own.

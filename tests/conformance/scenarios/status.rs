@@ -62,6 +62,15 @@ pub fn silenced_at_launch(rig: &mut Rig) -> Result<()> {
 
     rig.file(&format!("{BIN}/dryhook"), "#!/bin/sh\nexit 3\n")?;
     rig.work([bash("pwd")])?;
+    expect(rig, "never missing-binary missing-binary")?;
+
+    // An exit code of 1 is hidden by the registered command, so the hook says so in its reply.
+    let failure = r#"echo '{"systemMessage":"dryhook hook: the lock is damaged"}'; exit 1"#;
+    rig.file(
+        &format!("{BIN}/dryhook"),
+        &format!("#!/bin/sh\n{failure}\n"),
+    )?;
+    rig.work([bash("pwd")])?;
     expect(rig, "never failure hook-failed")?;
 
     // The Stop's summary lists the registered command even so.
