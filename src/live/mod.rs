@@ -2,9 +2,11 @@
 //!
 //! `stdio` talks to Claude Code, `installed` loads the rules, and `hook` judges the event. A rule
 //! that needs history gets it from the session's `state`, which `store` keeps on disk and `refill`
-//! completes from the transcript. `heard` leaves a mark for `status`.
+//! completes from the transcript. `heard` leaves a mark for `status`. `copilot` translates for
+//! Copilot CLI.
 
 mod calls;
+mod copilot;
 mod disk;
 pub mod heard;
 mod hook;

@@ -9,11 +9,11 @@ use anyhow::{Context, Error, Result, ensure};
 use serde_json::json;
 
 use super::installed::{double_registration, unregistered_locks};
-use super::{heard, respond};
+use super::{copilot, heard, respond};
 use crate::base::{files, json, words};
 use crate::places::Places;
-use crate::protocol::EventKind;
 use crate::protocol::payload::Payload;
+use crate::protocol::{Answer, EventKind};
 use crate::settings::live_command;
 
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
@@ -52,14 +52,16 @@ fn serve() -> Result<ExitCode> {
     let payload = Payload::parse(text).context("stdin is not a hook event")?;
 
     let places = Places::of_project(project_folder(&payload)?)?;
-    let home = places.home.to_string_lossy();
-    let Some(event) = payload.into_event(&home).map_err(Error::msg)? else {
+    let session = payload.session_id().to_owned();
+    let answered = if payload.is_from_copilot() {
+        copilot::answer(text, &places)?
+    } else {
+        answer_claude(payload, text, &places)?
+    };
+    let Some((kind, mut answer, mut troubles)) = answered else {
         return Ok(ExitCode::SUCCESS);
     };
 
-    let kind = event.kind;
-    let session = event.context.session_id.clone();
-    let (mut answer, mut troubles) = respond(event, text, &places);
     // While another scope works, one that does not is worth a message in each session, not call.
     if kind == EventKind::SessionStart {
         let mut unregistered = unregistered_locks(&places);
@@ -85,6 +87,19 @@ fn serve() -> Result<ExitCode> {
     stdout.write_all(answer.to_output(kind).stdout.as_bytes())?;
     stdout.flush()?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn answer_claude(
+    payload: Payload,
+    text: &str,
+    places: &Places,
+) -> Result<Option<(EventKind, Answer, Vec<String>)>> {
+    let event = payload.into_event(&places.home.to_string_lossy());
+    Ok(event.map_err(Error::msg)?.map(|event| {
+        let kind = event.kind;
+        let (answer, troubles) = respond(event, text, places);
+        (kind, answer, troubles)
+    }))
 }
 
 fn read_stdin() -> Result<Vec<u8>> {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -26,6 +27,7 @@ struct Fields<'a> {
     session_id: Option<String>,
     transcript_path: Option<String>,
     cwd: Option<String>,
+    timestamp: Option<IgnoredAny>,
     prompt_id: Option<String>,
     permission_mode: Option<String>,
     agent_id: Option<String>,
@@ -57,6 +59,17 @@ impl<'a> Payload<'a> {
 
     pub fn cwd(&self) -> Option<&str> {
         self.fields.cwd.as_deref()
+    }
+
+    pub fn session_id(&self) -> &str {
+        self.fields.session_id.as_deref().unwrap_or_default()
+    }
+
+    /// Copilot CLI stamps its payloads, and names no transcript, or one of its own.
+    pub fn is_from_copilot(&self) -> bool {
+        let transcript = self.fields.transcript_path.as_deref();
+        self.fields.timestamp.is_some()
+            && transcript.is_none_or(|path| path.ends_with("events.jsonl"))
     }
 
     /// The event, unless it is of a kind that a newer client added, or no business of rules.

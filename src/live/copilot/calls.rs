@@ -1,0 +1,95 @@
+//! Copilot CLI's tool calls under Claude Code's names for their fields.
+
+use serde_json::{Value, json};
+
+use super::patch;
+
+/// Copilot CLI's name and Claude Code's, for each field of Read, Write and Edit that differs.
+const FILE_FIELDS: [(&str, &str); 4] = [
+    ("path", "file_path"),
+    ("file_text", "content"),
+    ("old_str", "old_string"),
+    ("new_str", "new_string"),
+];
+
+/// One payload, or one for each file of a patch.
+pub fn as_claude_payloads(sent: &Value) -> Vec<Value> {
+    let mut payload = sent.clone();
+    translate_result(&mut payload);
+
+    if let Some(text) = sent["tool_input"].as_str() {
+        let folder = sent["cwd"].as_str().unwrap_or_default();
+        let mut payloads = Vec::new();
+        for (tool, input) in patch::calls(text, folder) {
+            payload["tool_name"] = json!(tool);
+            payload["tool_input"] = input;
+            payloads.push(payload.clone());
+        }
+        if !payloads.is_empty() {
+            return payloads;
+        }
+    } else if is_of_file_tool(sent) {
+        for (theirs, ours) in FILE_FIELDS {
+            rename(&mut payload["tool_input"], theirs, ours);
+        }
+    }
+    vec![payload]
+}
+
+/// A rewritten input, as Copilot CLI takes it. A patch cannot be rewritten.
+pub fn as_copilot_input(mut input: Value, sent: &Value) -> Option<Value> {
+    if sent["tool_input"].is_string() {
+        return None;
+    }
+    if is_of_file_tool(sent) {
+        for (theirs, ours) in FILE_FIELDS {
+            rename(&mut input, ours, theirs);
+        }
+    }
+    Some(input)
+}
+
+fn is_of_file_tool(sent: &Value) -> bool {
+    matches!(sent["tool_name"].as_str(), Some("Read" | "Write" | "Edit"))
+}
+
+fn rename(input: &mut Value, from: &str, to: &str) {
+    if let Some(fields) = input.as_object_mut()
+        && let Some(value) = fields.remove(from)
+    {
+        fields.insert(to.into(), value);
+    }
+}
+
+/// A command that fails is a success there, and only the end of its text has the exit code.
+fn translate_result(payload: &mut Value) {
+    let Some(text) = payload["tool_result"]["text_result_for_llm"].as_str() else {
+        return;
+    };
+    let text = text.to_owned();
+    if payload["tool_name"] != "Bash" {
+        payload["tool_response"] = json!(text);
+        return;
+    }
+
+    match output_and_exit_code(&text) {
+        Some((output, "0")) => payload["tool_response"] = json!({ "stdout": output, "stderr": "" }),
+        Some((output, code)) => {
+            payload["hook_event_name"] = json!("PostToolUseFailure");
+            payload["error"] = json!(format!("Exit code {code}\n{output}"));
+        }
+        // It is still running, so it has neither passed nor failed.
+        None => {
+            payload["tool_response"] =
+                json!({ "stdout": text, "stderr": "", "backgroundTaskId": "unfinished" });
+        }
+    }
+}
+
+fn output_and_exit_code(text: &str) -> Option<(&str, &str)> {
+    let (output, ending) = text.trim_end().rsplit_once("<shellId: ")?;
+    let (_, code) = ending
+        .strip_suffix('>')?
+        .split_once(" completed with exit code ")?;
+    Some((output.trim_end_matches('\n'), code))
+}
