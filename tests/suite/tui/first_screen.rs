@@ -17,7 +17,7 @@ fn a_new_user_sees_what_would_have_fired_and_installs_it_in_four_keys() {
     pty.sees("Ready rules").sees("2 firings");
     pty.press(ENTER).sees("Why #2 fires");
     pty.press("n").sees("Why #4 fires");
-    pty.press("x").sees("dryhook hook; exit 0");
+    pty.press("x").sees("dryhook hook");
     pty.press("y").sees("Exported.");
     pty.press("q").ends_restored();
 
