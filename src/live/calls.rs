@@ -30,6 +30,7 @@ pub fn complete_calls(event: &mut Event, state: Option<&SessionState>, project: 
             call.status = status;
         }
         if event.kind.is_after_call()
+            && !context.cwd_is_start
             && let Some(start) = start_folder(call, &context, state, project)
         {
             Arc::make_mut(&mut context).cwd = start.into();

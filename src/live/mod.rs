@@ -2,11 +2,11 @@
 //!
 //! `stdio` talks to Claude Code, `installed` loads the rules, and `hook` judges the event. A rule
 //! that needs history gets it from the session's `state`, which `store` keeps on disk and `refill`
-//! completes from the transcript. `heard` leaves a mark for `status`. `copilot` translates for
-//! Copilot CLI.
+//! completes from the transcript. `heard` leaves a mark for `status`. `clients` translates for
+//! Codex and Copilot CLI.
 
 mod calls;
-mod copilot;
+mod clients;
 mod disk;
 pub mod heard;
 mod hook;

@@ -5,15 +5,16 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::clients::{self, Response};
+use super::heard;
 use super::installed::{double_registration, unregistered_locks};
-use super::{copilot, heard, respond};
 use crate::base::{files, json, words};
 use crate::places::Places;
-use crate::protocol::payload::Payload;
-use crate::protocol::{Answer, EventKind};
+use crate::protocol::EventKind;
+use crate::protocol::payload::{Client, Payload};
 use crate::settings::live_command;
 
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
@@ -51,17 +52,17 @@ fn serve() -> Result<ExitCode> {
     let text = files::without_bom(&text);
     let payload = Payload::parse(text).context("stdin is not a hook event")?;
 
-    let places = Places::of_project(project_folder(&payload)?)?;
+    let places = places_of(&payload)?;
     let session = payload.session_id().to_owned();
-    let answered = if payload.is_from_copilot() {
-        copilot::answer(text, &places)?
-    } else {
-        answer_claude(payload, text, &places)?
-    };
-    let Some((kind, mut answer, mut troubles)) = answered else {
+    let Some(response) = clients::response_to(payload, text, &places)? else {
         return Ok(ExitCode::SUCCESS);
     };
 
+    let Response {
+        kind,
+        mut answer,
+        mut troubles,
+    } = response;
     // While another scope works, one that does not is worth a message in each session, not call.
     if kind == EventKind::SessionStart {
         let mut unregistered = unregistered_locks(&places);
@@ -89,19 +90,6 @@ fn serve() -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn answer_claude(
-    payload: Payload,
-    text: &str,
-    places: &Places,
-) -> Result<Option<(EventKind, Answer, Vec<String>)>> {
-    let event = payload.into_event(&places.home.to_string_lossy());
-    Ok(event.map_err(Error::msg)?.map(|event| {
-        let kind = event.kind;
-        let (answer, troubles) = respond(event, text, places);
-        (kind, answer, troubles)
-    }))
-}
-
 fn read_stdin() -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
     let mut limited = io::stdin().take(MAX_PAYLOAD_BYTES + 1);
@@ -112,6 +100,18 @@ fn read_stdin() -> Result<Vec<u8>> {
         MAX_PAYLOAD_BYTES >> 20
     );
     Ok(bytes)
+}
+
+/// Codex names no project, and its folder is that of each call.
+fn places_of(payload: &Payload) -> Result<Places> {
+    let (Client::Codex, Some(cwd)) = (payload.client(), payload.cwd()) else {
+        return Places::of_project(project_folder(payload)?);
+    };
+    let here = Places::of_project(cwd.into())?;
+    match here.nearest_project(&here.project) {
+        Some(project) => Places::of_project(project.into()),
+        None => Ok(here),
+    }
 }
 
 /// Claude Code names the project. A person who pipes a payload in may not.

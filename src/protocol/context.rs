@@ -10,6 +10,8 @@ pub struct EventContext {
     /// What `~` means. No payload has it.
     pub home: Arc<str>,
     pub cwd: Arc<str>,
+    /// Even after a call, `cwd` is where it started, since the client keeps no `cd`.
+    pub cwd_is_start: bool,
     pub prompt_id: Option<Arc<str>>,
     /// The permission mode; `None` if it is not known.
     pub mode: Option<Arc<str>>,

@@ -11,6 +11,7 @@ mod story;
 
 mod activity;
 mod agreement;
+mod codex;
 mod copilot;
 mod coverage;
 mod docs;

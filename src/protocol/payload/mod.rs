@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub use read::Payload;
+pub use read::{Client, Payload};
 pub use write::{disguise_as_bash, write};
 
 #[cfg(test)]

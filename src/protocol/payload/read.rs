@@ -12,6 +12,14 @@ use crate::protocol::{
     Agent, Background, Body, Call, CallStatus, Event, EventContext, EventKind, FetchResponse,
 };
 
+/// The program that sent a payload.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Client {
+    ClaudeCode,
+    Codex,
+    Copilot,
+}
+
 /// A payload as it arrives.
 pub struct Payload<'a> {
     fields: Fields<'a>,
@@ -28,6 +36,7 @@ struct Fields<'a> {
     transcript_path: Option<String>,
     cwd: Option<String>,
     timestamp: Option<IgnoredAny>,
+    turn_id: Option<IgnoredAny>,
     prompt_id: Option<String>,
     permission_mode: Option<String>,
     agent_id: Option<String>,
@@ -65,11 +74,18 @@ impl<'a> Payload<'a> {
         self.fields.session_id.as_deref().unwrap_or_default()
     }
 
-    /// Copilot CLI stamps its payloads, and names no transcript, or one of its own.
-    pub fn is_from_copilot(&self) -> bool {
-        let transcript = self.fields.transcript_path.as_deref();
-        self.fields.timestamp.is_some()
-            && transcript.is_none_or(|path| path.ends_with("events.jsonl"))
+    /// Each client names its transcript in its own way. Where there is none, Copilot CLI is known by
+    /// its time stamp, and Codex by its id of the turn.
+    pub fn client(&self) -> Client {
+        let fields = &self.fields;
+        let path = fields.transcript_path.as_deref();
+        let name = path.and_then(|path| path.rsplit(['/', '\\']).next());
+        match name {
+            None | Some("events.jsonl") if fields.timestamp.is_some() => Client::Copilot,
+            None if fields.turn_id.is_some() => Client::Codex,
+            Some(name) if name.starts_with("rollout-") => Client::Codex,
+            _ => Client::ClaudeCode,
+        }
     }
 
     /// The event, unless it is of a kind that a newer client added, or no business of rules.

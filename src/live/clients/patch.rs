@@ -4,8 +4,28 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+/// The payload once for each change of the patch, or as it is if there is none.
+pub fn payloads(patch: &str, sent: &Value) -> Vec<Value> {
+    let folder = sent["cwd"].as_str().unwrap_or_default();
+    let mut payloads = Vec::new();
+    for (number, (tool, input)) in calls(patch, folder).into_iter().enumerate() {
+        let mut payload = sent.clone();
+        payload["tool_name"] = json!(tool);
+        payload["tool_input"] = input;
+        // History counts an id once.
+        if let Some(id) = sent["tool_use_id"].as_str() {
+            payload["tool_use_id"] = json!(format!("{id}-{number}"));
+        }
+        payloads.push(payload);
+    }
+    if payloads.is_empty() {
+        payloads.push(sent.clone());
+    }
+    payloads
+}
+
 /// A tool and its input for each change. Claude Code deletes and moves files in the shell.
-pub fn calls(patch: &str, folder: &str) -> Vec<(&'static str, Value)> {
+fn calls(patch: &str, folder: &str) -> Vec<(&'static str, Value)> {
     let absolute = |path: &str| Path::new(folder).join(path.trim()).display().to_string();
     let mut calls = Vec::new();
     let mut updated = String::new();

@@ -1,58 +1,34 @@
-//! Copilot CLI runs Claude Code's settings, but sends other payloads. This turns each into what
-//! Claude Code would have sent, and the answer back into what Copilot CLI understands.
+//! Copilot CLI names fields differently, has no reply on Stop, and sends a block back as a prompt.
 
 mod calls;
-mod patch;
 mod reply;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{respond, store};
+use super::Response;
 use crate::base::hash;
+use crate::live::store;
 use crate::places::Places;
-use crate::protocol::payload::Payload;
-use crate::protocol::{Answer, Decision, EventKind};
+use crate::protocol::{Decision, EventKind};
 
-/// The event's kind with its answer and troubles; `None` if it is no business of rules.
-pub fn answer(text: &str, places: &Places) -> Result<Option<(EventKind, Answer, Vec<String>)>> {
-    let mut sent: Value = serde_json::from_str(text)?;
-    // Its SubagentStart has no name of the event.
-    let name = sent["hook_event_name"].as_str().unwrap_or_default();
-    let Some(kind) = EventKind::named(name) else {
-        return Ok(None);
-    };
+pub fn respond(kind: EventKind, mut sent: Value, places: &Places) -> Result<Option<Response>> {
     if is_not_of_the_turn(kind, &sent, places) {
         return Ok(None);
     }
     complete(kind, &mut sent, places);
+    let mut response = Response::to_all(kind, calls::as_claude_payloads(&sent), |_| {}, places)?;
 
-    let mut answer = Answer::default();
-    let mut troubles = Vec::new();
-    for payload in calls::as_claude_payloads(&sent) {
-        let text = payload.to_string();
-        let event = Payload::parse(&text)?.into_event(&places.home.to_string_lossy());
-        if let Some(event) = event.map_err(Error::msg)? {
-            let (own_answer, own_troubles) = respond(event, &text, places);
-            answer.merge(own_answer);
-            troubles.extend(own_troubles);
-        }
-    }
-    troubles.dedup();
-
-    answer.input = answer
-        .input
-        .and_then(|input| calls::as_copilot_input(input, &sent));
+    let answer = &mut response.answer;
+    answer.input = (answer.input.take()).and_then(|input| calls::as_copilot_input(input, &sent));
     if kind == EventKind::Stop && answer.decision == Decision::Block {
         // A block that comes back unknown would start a new turn, and the gate would never give up.
-        if let Err(error) = remember_block(&answer.reason, &sent, places) {
-            return Ok(Some((kind, Answer::default(), vec![format!("{error:#}")])));
-        }
+        remember_block(&answer.reason, &sent, places)?;
     }
-    Ok(Some((kind, answer, troubles)))
+    Ok(Some(response))
 }
 
 /// A subagent has prompts and stops of its own, and a Stop's block comes back as a prompt.

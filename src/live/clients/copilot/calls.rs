@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::patch;
+use crate::live::clients::{patch, put_command_result};
 
 /// Copilot CLI's name and Claude Code's, for each field of Read, Write and Edit that differs.
 const FILE_FIELDS: [(&str, &str); 4] = [
@@ -18,17 +18,9 @@ pub fn as_claude_payloads(sent: &Value) -> Vec<Value> {
     translate_result(&mut payload);
 
     if let Some(text) = sent["tool_input"].as_str() {
-        let folder = sent["cwd"].as_str().unwrap_or_default();
-        let mut payloads = Vec::new();
-        for (tool, input) in patch::calls(text, folder) {
-            payload["tool_name"] = json!(tool);
-            payload["tool_input"] = input;
-            payloads.push(payload.clone());
-        }
-        if !payloads.is_empty() {
-            return payloads;
-        }
-    } else if is_of_file_tool(sent) {
+        return patch::payloads(text, &payload);
+    }
+    if is_of_file_tool(sent) {
         for (theirs, ours) in FILE_FIELDS {
             rename(&mut payload["tool_input"], theirs, ours);
         }
@@ -73,23 +65,15 @@ fn translate_result(payload: &mut Value) {
     }
 
     match output_and_exit_code(&text) {
-        Some((output, "0")) => payload["tool_response"] = json!({ "stdout": output, "stderr": "" }),
-        Some((output, code)) => {
-            payload["hook_event_name"] = json!("PostToolUseFailure");
-            payload["error"] = json!(format!("Exit code {code}\n{output}"));
-        }
-        // It is still running, so it has neither passed nor failed.
-        None => {
-            payload["tool_response"] =
-                json!({ "stdout": text, "stderr": "", "backgroundTaskId": "unfinished" });
-        }
+        Some((output, code)) => put_command_result(payload, output, Some(code)),
+        None => put_command_result(payload, &text, None),
     }
 }
 
-fn output_and_exit_code(text: &str) -> Option<(&str, &str)> {
+fn output_and_exit_code(text: &str) -> Option<(&str, i64)> {
     let (output, ending) = text.trim_end().rsplit_once("<shellId: ")?;
     let (_, code) = ending
         .strip_suffix('>')?
         .split_once(" completed with exit code ")?;
-    Some((output.trim_end_matches('\n'), code))
+    Some((output.trim_end_matches('\n'), code.parse().ok()?))
 }
