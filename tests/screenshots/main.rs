@@ -32,7 +32,7 @@ const SHOTS: &[Shot] = &[
     Shot::new("tr", "stale", 30),
     Shot::new("ue", "Why this stop passes", 350).kept_as("greeting-after"),
     Shot::new(ESCAPE, "-2 released", 30),
-    Shot::new("x", "exec dryhook hook", 350).kept_as("export"),
+    Shot::new("x", "dryhook hook; exit 0", 350).kept_as("export"),
     Shot::new("y", "Exported.", 150),
     Shot::new("lln", "no-go-build.toml", 300).kept_as("main"),
     Shot::new("F", "use `runs`", 300).kept_as("fixes"),
