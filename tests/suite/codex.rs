@@ -3,18 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::scratch::{Ran, Scratch, bash_fields, finish, with_fields};
-use crate::{blocking, scratch};
+use crate::{blocking, scratch_with_exported};
 
 const TRANSCRIPT: &str = "rollout-one.jsonl";
 const GATE: &str = "on = 'Stop'\naction = 'block'\nmessage = 'Test first.'\n\
     when.seen = { writes = 'src/', since = { runs = 'make', failed = false } }";
-
-fn exported(rule: &str) -> Scratch {
-    let scratch = scratch();
-    scratch.rule("rule", rule);
-    scratch.export();
-    scratch
-}
 
 fn send(scratch: &Scratch, event: &str, fields: Value) -> Ran {
     let common = json!({
@@ -36,7 +29,7 @@ fn blocks_stop(scratch: &Scratch) -> bool {
 
 #[test]
 fn a_call_in_a_subfolder_is_judged_from_there() {
-    let scratch = exported(&blocking("when.writes = 'generated/'"));
+    let scratch = scratch_with_exported(&blocking("when.writes = 'generated/'"));
     scratch.write("generated/a", "");
     let folder = json!({ "cwd": scratch.project.join("generated") });
 
@@ -47,8 +40,9 @@ fn a_call_in_a_subfolder_is_judged_from_there() {
 
 #[test]
 fn a_question_blocks() {
-    let scratch =
-        exported("on = 'PreToolUse'\naction = 'ask'\nmessage = 'Sure?'\nwhen.runs = 'go'");
+    let scratch = scratch_with_exported(
+        "on = 'PreToolUse'\naction = 'ask'\nmessage = 'Sure?'\nwhen.runs = 'go'",
+    );
 
     send(&scratch, "PreToolUse", bash_fields("1", "go")).says("\"deny\"");
 }
@@ -57,12 +51,17 @@ fn a_question_blocks() {
 fn a_rewrite_is_left_out_and_approves_nothing() {
     let rule = "on = 'PreToolUse'\naction = 'rewrite'\nset.timeout = 5\nwhen.runs = 'go'";
 
-    send(&exported(rule), "PreToolUse", bash_fields("1", "go")).gives_no_reply();
+    send(
+        &scratch_with_exported(rule),
+        "PreToolUse",
+        bash_fields("1", "go"),
+    )
+    .gives_no_reply();
 }
 
 #[test]
 fn the_second_file_of_a_patch_counts_in_history() {
-    let scratch = exported(GATE);
+    let scratch = scratch_with_exported(GATE);
     let patch = "*** Begin Patch\n*** Add File: a\n+a\n*** Add File: src/b\n+b\n*** End Patch";
     let call = json!({
         "tool_name": "apply_patch",
@@ -77,7 +76,7 @@ fn the_second_file_of_a_patch_counts_in_history() {
 #[test]
 fn only_an_exit_code_of_0_in_the_transcript_satisfies_a_gate() {
     for (code, blocks) in [(json!(0), false), (json!(2), true), (Value::Null, true)] {
-        let scratch = exported(GATE);
+        let scratch = scratch_with_exported(GATE);
         let record = json!({ "payload": { "item": { "id": "2", "exit_code": code } } });
         scratch.write(TRANSCRIPT, &record.to_string());
 

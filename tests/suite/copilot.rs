@@ -3,17 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::scratch::{Ran, Scratch, finish, with_fields};
-use crate::{blocking, scratch};
+use crate::{blocking, scratch_with_exported};
 
 const GATE: &str = "on = 'Stop'\naction = 'block'\nmessage = 'Test first.'\nmax_blocks = 2\n\
     when.seen = { writes = 'src/', since = { runs = 'make', failed = false } }";
-
-fn exported(rule: &str) -> Scratch {
-    let scratch = scratch();
-    scratch.rule("rule", rule);
-    scratch.export();
-    scratch
-}
 
 fn send(scratch: &Scratch, event: &str, fields: Value) -> Ran {
     let common = json!({
@@ -51,7 +44,7 @@ fn blocks_stop(scratch: &Scratch) -> bool {
 }
 
 fn gate_after_a_change() -> Scratch {
-    let scratch = exported(GATE);
+    let scratch = scratch_with_exported(GATE);
     send(&scratch, "SessionStart", json!({ "source": "new" }));
     send(&scratch, "UserPromptSubmit", json!({ "prompt": "Go." }));
     ran_command(&scratch, "touch src/a", &exit(0));
@@ -60,7 +53,7 @@ fn gate_after_a_change() -> Scratch {
 
 #[test]
 fn the_fields_of_its_file_tools_are_read() {
-    let scratch = exported(&blocking("when.content = 'FIXME'"));
+    let scratch = scratch_with_exported(&blocking("when.content = 'FIXME'"));
     let path = scratch.project.join("a");
 
     before(
@@ -77,7 +70,7 @@ fn the_fields_of_its_file_tools_are_read() {
 
 #[test]
 fn every_file_of_a_patch_is_judged() {
-    let scratch = exported(&blocking("when.writes = 'generated/'"));
+    let scratch = scratch_with_exported(&blocking("when.writes = 'generated/'"));
     let patch = |part| {
         json!(format!(
             "*** Begin Patch\n*** Add File: a\n+a\n{part}\n*** End Patch"
@@ -128,7 +121,7 @@ fn the_stop_of_a_subagent_is_not_that_of_the_turn() {
 
 #[test]
 fn a_rewrite_goes_back_under_its_names() {
-    let scratch = exported(
+    let scratch = scratch_with_exported(
         "on = 'PreToolUse'\naction = 'rewrite'\ntool = 'Write'\nwhen.content = 'old'\n\
          replace = { field = 'content', pattern = 'old', with = 'new' }",
     );
@@ -144,7 +137,9 @@ fn a_rewrite_goes_back_under_its_names() {
 
 #[test]
 fn a_reply_is_taken_only_from_a_transcript_that_reaches_the_stop() {
-    let scratch = exported("on = 'Stop'\naction = 'block'\nmessage = 'No.'\nwhen.reply = 'maybe'");
+    let scratch = scratch_with_exported(
+        "on = 'Stop'\naction = 'block'\nmessage = 'No.'\nwhen.reply = 'maybe'",
+    );
 
     for (time, blocks) in [("09:59:59", false), ("10:00:00", true)] {
         let message = json!({

@@ -59,6 +59,14 @@ fn scratch_with_session(commands: &[&str]) -> Scratch {
     scratch
 }
 
+/// A scratch project in which this one rule is installed.
+fn scratch_with_exported(rule: &str) -> Scratch {
+    let scratch = scratch();
+    scratch.rule("rule", rule);
+    scratch.export();
+    scratch
+}
+
 /// A rule on PreToolUse that blocks, with the given conditions. Those start on line 4.
 fn blocking(conditions: &str) -> String {
     format!("on = 'PreToolUse'\naction = 'block'\nmessage = 'No.'\n{conditions}\n")

@@ -7,13 +7,10 @@ use dryhook::base::files;
 use serde_json::{Value, json};
 
 use crate::scratch::{LOCK, Ran, SETTINGS, Scratch, bash_fields, finish};
-use crate::{blocking, scratch};
+use crate::{blocking, scratch_with_exported};
 
 fn exported() -> Scratch {
-    let scratch = scratch();
-    scratch.rule("go", &blocking("when.runs = 'go'"));
-    scratch.export();
-    scratch
+    scratch_with_exported(&blocking("when.runs = 'go'"))
 }
 
 /// What the event's command does in each shell, with this `PATH` or else the usual one.
