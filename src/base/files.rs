@@ -120,17 +120,23 @@ pub fn create(path: &Path, text: &str) -> Result<()> {
 fn write_new(path: &Path, text: &str) -> io::Result<()> {
     create_parent(path)?;
 
-    let mut builder = tempfile::Builder::new();
-    // The user's umask narrows these modes.
-    #[cfg(unix)]
-    builder.permissions(fs::Permissions::from_mode(if text.starts_with("#!") {
-        0o777
-    } else {
-        0o666
-    }));
-    let mut file = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
+    let mut file = builder_for(text).tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
     file.as_file_mut().write_all(text.as_bytes())?;
     Ok(file.into_temp_path().persist_noclobber(path)?)
+}
+
+#[cfg(unix)]
+fn builder_for(text: &str) -> tempfile::Builder<'static, 'static> {
+    // The user's umask narrows these modes.
+    let mode = if text.starts_with("#!") { 0o777 } else { 0o666 };
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(fs::Permissions::from_mode(mode));
+    builder
+}
+
+#[cfg(not(unix))]
+fn builder_for(_: &str) -> tempfile::Builder<'static, 'static> {
+    tempfile::Builder::new()
 }
 
 /// Whether both paths lead to one file or folder, which need not exist if they are spelled alike.

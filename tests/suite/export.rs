@@ -1,7 +1,5 @@
 //! Export and remove.
 
-use std::os::unix::fs::symlink;
-
 use serde_json::{Value, json};
 
 use crate::scratch::{LOCK, SETTINGS, Scratch, finish};
@@ -25,7 +23,11 @@ fn with_linked_settings() -> Scratch {
     scratch.rule("fetch", &fetch);
 
     let target = scratch.write("dotfiles.json", ODD_SETTINGS);
-    symlink(target, scratch.project.join(SETTINGS)).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(target, scratch.project.join(SETTINGS)).unwrap();
+    // On Windows, only some users may make a link.
+    #[cfg(windows)]
+    std::fs::rename(target, scratch.project.join(SETTINGS)).unwrap();
     scratch
 }
 
@@ -58,7 +60,8 @@ fn the_narrowest_handlers_are_added_through_a_symlink() {
     let scratch = with_linked_settings();
     scratch.export();
 
-    let text = scratch.read("dotfiles.json");
+    assert_eq!(scratch.project.join(SETTINGS).is_symlink(), cfg!(unix));
+    let text = scratch.read(SETTINGS);
     let settings: Value = serde_json::from_str(text.strip_prefix('\u{feff}').unwrap()).unwrap();
     assert_eq!(
         settings["hooks"]["PreToolUse"][0]["matcher"],
@@ -103,8 +106,8 @@ fn removing_the_last_rule_restores_every_byte_and_leaves_no_file() {
     scratch.run("remove fetch --yes").exits(0);
     scratch.run("remove --yes").exits(0);
 
-    assert_eq!(scratch.read("dotfiles.json"), ODD_SETTINGS);
-    assert!(scratch.project.join(SETTINGS).is_symlink());
+    assert_eq!(scratch.read(SETTINGS), ODD_SETTINGS);
+    assert_eq!(scratch.project.join(SETTINGS).is_symlink(), cfg!(unix));
     assert!(!scratch.has(LOCK));
     assert!(!scratch.has(".claude/dryhook.toml"));
 }

@@ -2,6 +2,7 @@
 //!
 //! Most run the real binary in a `Scratch` project, on a session that a `Story` makes up.
 
+#[cfg(unix)]
 #[path = "../support/pty.rs"]
 mod pty;
 #[path = "../support/scratch.rs"]
@@ -29,11 +30,13 @@ mod protocol;
 mod replies;
 mod review;
 mod rules;
+#[cfg(unix)]
 mod scripts;
 mod shells;
 mod status;
 mod stored;
 mod transcripts;
+#[cfg(unix)]
 mod tui;
 mod unheard;
 

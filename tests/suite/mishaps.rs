@@ -1,9 +1,7 @@
 //! Parallel commands, damaged files and edits by hand end in the right result or a clear refusal.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
-use std::{io, thread};
+use std::{fs, io, thread};
 
 use serde_json::{Value, json};
 
@@ -189,13 +187,14 @@ fn a_removal_names_the_scope_that_still_has_the_rule() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_users_folder_is_no_project_scope() {
     let scratch = with_rule();
     scratch.run("export go --yes --scope user").exits(0);
     scratch.write("../home/.claude/dryhook/mine.toml", &blocking(""));
     let linked = scratch.root().join("linked");
     fs::create_dir(&linked).unwrap();
-    symlink(scratch.home.join(".claude"), linked.join(".claude")).unwrap();
+    std::os::unix::fs::symlink(scratch.home.join(".claude"), linked.join(".claude")).unwrap();
 
     for folder in [&scratch.home, &linked] {
         for args in ["export mine --yes", "remove --yes", "export --check"] {
@@ -211,7 +210,9 @@ fn one_read_only_file_stops_the_whole_export() {
     for name in [SETTINGS, "CLAUDE.md"] {
         let scratch = with_rule();
         let path = scratch.write(name, "{}");
-        fs::set_permissions(path, Permissions::from_mode(0o444)).unwrap();
+        let mut permissions = path.metadata().unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(path, permissions).unwrap();
         let before = files_below(&scratch.project);
 
         scratch.run("export -y --docs").exits(2).says("read-only");

@@ -1,5 +1,6 @@
 //! The folder from which a path is found, and the file that it leads to.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
@@ -47,6 +48,7 @@ fn a_write_before_a_cd_is_seen_in_its_own_folder() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_write_through_a_link_is_a_write_to_the_real_file() {
     let scratch = scratch();
     scratch.write("gen/a.rs", "");
@@ -64,6 +66,7 @@ fn a_write_through_a_link_is_a_write_to_the_real_file() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_read_through_a_link_is_a_read_of_the_real_file() {
     let scratch = scratch();
     scratch.write("vault/key", "");

@@ -1,8 +1,5 @@
 //! `dryhook test` and `dryhook new`, and the rules that come with dryhook.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-
 use dryhook::rule::templates;
 
 use crate::scratch::{Ran, SETTINGS, Scratch};
@@ -69,8 +66,7 @@ fn add_python_tools(scratch: &Scratch) {
 
     scratch.write("pyproject.toml", "[tool.ruff]");
     for (name, code) in [("ruff", ruff), ("pytest", pytest)] {
-        let program = scratch.write(format!(".venv/bin/{name}"), &format!("#!/bin/sh\n{code}"));
-        fs::set_permissions(program, Permissions::from_mode(0o755)).unwrap();
+        scratch.write(format!(".venv/bin/{name}"), &format!("#!/bin/sh\n{code}"));
     }
 }
 
