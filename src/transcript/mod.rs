@@ -11,6 +11,7 @@ mod home;
 mod lines;
 mod merge;
 mod notices;
+mod other_client;
 mod pending;
 mod reader;
 mod record;

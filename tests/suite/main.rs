@@ -25,6 +25,7 @@ mod learning;
 mod live;
 mod mishaps;
 mod obstacles;
+mod other_transcripts;
 mod properties;
 mod protocol;
 mod replies;

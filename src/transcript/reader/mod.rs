@@ -22,7 +22,7 @@ use super::record::{self, Record, or_empty};
 use super::skim::{FileOwner, Skimmed, skim};
 use super::story::{ReadingDepth, StoryReader};
 use super::thread::Thread;
-use super::{Session, Skipped};
+use super::{Session, Skipped, other_client};
 use crate::base::{json, words};
 use crate::places::Places;
 use crate::protocol::Body;
@@ -86,6 +86,8 @@ struct FileHealth {
     has_records: bool,
     is_transcript: bool,
     bad_lines: Vec<Skipped>,
+    /// Why the file is not read, if it is another client's.
+    refusal: Option<String>,
 }
 
 impl<'a> SessionReader<'a> {
@@ -116,6 +118,12 @@ impl<'a> SessionReader<'a> {
         self.file_agent = group::agent_of(path);
         let mut health = FileHealth::default();
         let read = lines::each(path, index, |origin, line| {
+            if origin.line == 1 {
+                health.refusal = line.and_then(other_client::refusal);
+                if health.refusal.is_some() {
+                    return ControlFlow::Break(());
+                }
+            }
             if let Err(why) = self.read_line(line, origin, &mut health) {
                 health.bad_lines.push(Skipped {
                     file: path.clone(),
@@ -131,10 +139,11 @@ impl<'a> SessionReader<'a> {
         });
 
         let is_empty = !health.has_records && health.bad_lines.is_empty();
-        let why = match read {
-            Err(error) => error.to_string(),
-            Ok(()) if !health.is_transcript && !is_empty => "not a Claude Code transcript".into(),
-            Ok(()) => {
+        let why = match (read, health.refusal) {
+            (Err(error), _) => error.to_string(),
+            (_, Some(refusal)) => refusal,
+            _ if !health.is_transcript && !is_empty => "not a Claude Code transcript".into(),
+            _ => {
                 self.session.skipped.extend(health.bad_lines);
                 return;
             }

@@ -109,16 +109,13 @@ pub fn shadow_log(app: &mut App) -> Result<()> {
 
 /// Shows the lines of the transcripts that could not be read.
 pub fn skipped_lines(app: &mut App) -> Result<()> {
-    let sessions = app.sessions().loaded().iter();
     let mut notes = AlikeNotes::default();
-    for skipped in sessions.flat_map(|loaded| &loaded.recording.session.skipped) {
-        let place = skipped
-            .line
-            .map_or("the whole file".into(), |line| format!("line {line}"));
-        notes.add(
-            place,
-            format!("{}: {}", skipped.file.display(), skipped.why),
-        );
+    for skipped in app.sessions().skipped() {
+        let file = skipped.file.display();
+        match skipped.line {
+            Some(line) => notes.add(format!("line {line}"), format!("{file}: {}", skipped.why)),
+            None => notes.add(file.to_string(), &skipped.why),
+        }
     }
 
     let mut lines = Vec::new();

@@ -56,12 +56,15 @@ fn activity(app: &App) -> Line {
         let progress = format!("{} so far; ", count(runs, "script run"));
         return styled!(Warn => progress, Accent => "Esc", Warn => " stops ");
     }
-    let skipped = loaded
-        .iter()
-        .map(|loaded| loaded.recording.session.skipped.len())
-        .sum();
-    if skipped > 0 {
-        return styled!(Warn => format!("{} skipped: ", count(skipped, "line")), Accent => "K ");
+    let all = app.sessions().skipped().count();
+    let skipped = app.sessions().skipped();
+    let files = skipped.filter(|skipped| skipped.line.is_none()).count();
+    if all > 0 {
+        let amount = match files {
+            0 => count(all, "line"),
+            _ => count(files, "file"),
+        };
+        return styled!(Warn => format!("{amount} skipped: "), Accent => "K ");
     }
     styled!(Muted => "replay only: no recorded call runs ")
 }

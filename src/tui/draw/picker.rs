@@ -3,6 +3,8 @@
 //! A session's *depth* is the number of tokens in the model's context. A *suspect* is a firing that
 //! looks wrong.
 
+use std::collections::BTreeSet;
+
 use ratatui::layout::{Constraint, Layout};
 
 use super::paint::{BorderTitles, FrameStyle, Painter, keep_in_view, row};
@@ -249,11 +251,14 @@ fn why_no_sessions(app: &App) -> Vec<Line> {
         return vec![styled!(Plain => "No session has such a title.")];
     }
 
-    let mut lines = vec![
-        styled!(Strong => "There are no sessions here yet."),
-        Line::default(),
-        styled!(Plain => "dryhook looked in"),
-    ];
+    let mut lines = vec![styled!(Strong => "There are no sessions here yet.")];
+    let skipped_files = sessions.skipped().filter(|skipped| skipped.line.is_none());
+    let reasons: BTreeSet<&String> = skipped_files.map(|skipped| &skipped.why).collect();
+    for reason in reasons {
+        lines.push(styled!(Warn => format!("Skipped: {reason}")));
+    }
+    lines.push(Line::default());
+    lines.push(styled!(Plain => "dryhook looked in"));
     for root in sessions.roots() {
         lines.push(styled!(Muted => format!("  {}", app.places().show(root))));
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::replay::Recording;
-use crate::transcript::Search;
+use crate::transcript::{Search, Skipped};
 use crate::tui::view::TimelineSession;
 
 /// Tells one load from the next, so that an earlier one's results can be dropped.
@@ -54,6 +54,12 @@ impl SessionList {
     pub fn recordings(&self) -> Vec<Arc<Recording>> {
         let loaded = self.loaded.iter();
         loaded.map(|loaded| loaded.recording.clone()).collect()
+    }
+
+    /// The lines and files that could not be read.
+    pub fn skipped(&self) -> impl Iterator<Item = &Skipped> {
+        let loaded = self.loaded.iter();
+        loaded.flat_map(|loaded| &loaded.recording.session.skipped)
     }
 
     pub fn expected(&self) -> Option<usize> {
