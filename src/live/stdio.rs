@@ -13,9 +13,8 @@ use super::heard;
 use super::installed::{double_registration, unregistered_locks};
 use crate::base::{files, json, words};
 use crate::places::Places;
-use crate::protocol::EventKind;
 use crate::protocol::payload::{Client, Payload};
-use crate::settings::live_command;
+use crate::protocol::{EventKind, own_notice};
 
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 /// Room for a usual payload, so that it is read at once.
@@ -40,7 +39,7 @@ pub fn main() -> ExitCode {
 
 /// The registered command hides the exit code, and with it stderr, so the reply says it too.
 fn complain(message: &str) {
-    let message = live_command::failure_notice(&words::brief(message, MAX_COMPLAINT_LENGTH));
+    let message = own_notice::failure(&words::brief(message, MAX_COMPLAINT_LENGTH));
     // There is nowhere else to say that these are closed.
     let _ = writeln!(io::stderr(), "{message}");
     let _ = write!(io::stdout(), "{}", json!({ "systemMessage": message }));
@@ -76,7 +75,7 @@ fn serve() -> Result<ExitCode> {
         let troubles = troubles.join("; ");
         if kind == EventKind::WorktreeCreate {
             // Whatever stands on stdout would be taken for the worktree's path.
-            writeln!(io::stderr(), "{}", live_command::failure_notice(&troubles))?;
+            writeln!(io::stderr(), "{}", own_notice::failure(&troubles))?;
             return Ok(ExitCode::from(1));
         }
         ensure!(!answer.to_output(kind).stdout.is_empty(), troubles);

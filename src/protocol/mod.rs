@@ -15,6 +15,7 @@ mod kind;
 mod matcher;
 mod outcome;
 mod output;
+pub mod own_notice;
 mod passthrough;
 pub mod payload;
 pub mod prompt;

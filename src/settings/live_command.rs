@@ -45,20 +45,6 @@ pub fn for_event(kind: EventKind) -> &'static str {
     }
 }
 
-/// Whether a hook's message is the one that the registered command gives without the binary.
-pub fn is_missing_notice(message: &str) -> bool {
-    message.contains("dryhook is not installed") && message.contains("so the rules")
-}
-
-/// How the live hook words a failure of its own.
-pub fn failure_notice(cause: &str) -> String {
-    format!("{BARE_HOOK}: {cause}")
-}
-
-pub fn is_failure_notice(message: &str) -> bool {
-    message.starts_with(&failure_notice(""))
-}
-
 /// Whether the command is one that export may replace as it sees fit.
 pub fn is_standard(command: &str) -> bool {
     [HOOK, HOOK_AT_START, BARE_HOOK].contains(&command) || is_old(command)

@@ -237,3 +237,26 @@ fn a_firing_of_an_installed_rule_is_listed_by_that_rule() {
     assert_eq!(rules, [Some("no-curl"), None, None]);
     scratch.run("activity s.jsonl").says("rule no-curl");
 }
+
+#[test]
+fn a_failure_that_dryhook_tells_of_is_an_error() {
+    for (notice, result) in [
+        ("dryhook hook: the lock is damaged", "error"),
+        ("dryhook is not installed, so the rules are off.", "error"),
+        ("Mind the dryhook hook: it is slow.", "ok"),
+    ] {
+        let scratch = scratch();
+        let record = json!({
+            "type": "hook_system_message",
+            "hookName": "UserPromptSubmit",
+            "hookEvent": "UserPromptSubmit",
+            "toolUseID": "one",
+            "content": notice,
+        });
+        let story = Story::begin(&scratch).attach(record);
+        story.say("Done.").save(&scratch);
+
+        let expected = format!("UserPromptSubmit null null {result} {notice}");
+        assert_eq!(runs(&scratch, "s.jsonl"), [expected]);
+    }
+}

@@ -5,7 +5,7 @@ use super::written;
 use crate::activity::own::has_spoken;
 use crate::live::heard;
 use crate::places::Places;
-use crate::protocol::EventKind;
+use crate::protocol::{EventKind, own_notice};
 use crate::replay::Recording;
 use crate::settings::live_command;
 use crate::transcript::{HookRun, RunResult};
@@ -67,12 +67,14 @@ impl Signs {
     fn note(&mut self, run: &HookRun, recording: &Recording, rules: &SessionRules) {
         let is_live = is_of_live_hook(run);
         let has_failed = run.timed_out || run.result == Some(RunResult::Error);
-        let tells_of_failure = run.message().is_some_and(live_command::is_failure_notice);
         let mut meant = rules.all.iter();
 
-        if run.message().is_some_and(live_command::is_missing_notice) {
+        if run
+            .message()
+            .is_some_and(own_notice::tells_of_missing_binary)
+        {
             self.lacked_binary = true;
-        } else if tells_of_failure || (is_live && has_failed) {
+        } else if run.is_own_failure || (is_live && has_failed) {
             let silence = if run.timed_out { "timed out" } else { "failed" };
             self.failures.push(Failure {
                 place: recording.session.place(run.origin),

@@ -24,6 +24,8 @@ pub struct HookRun {
     pub exit: Option<i32>,
     /// It was cancelled by its timeout, and not by the user.
     pub timed_out: bool,
+    /// It is dryhook's own hook, and says that it has failed. Its result is then an error.
+    pub is_own_failure: bool,
     /// What its output asked for beyond its texts: to ask, allow, rewrite or stop.
     pub request: Option<Verdict>,
     pub to_model: Option<Arc<str>>,

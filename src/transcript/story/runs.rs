@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::place::PlacedEvent;
 use super::trace::{EndedRun, Trace, TraceKind};
 use super::{HookRun, Noted, RunResult, wording};
-use crate::protocol::{EventKind, Verdict};
+use crate::protocol::{EventKind, Verdict, own_notice};
 
 /// No event has more hooks than this. It bounds the search for the run that a trace belongs to.
 const MAX_HOOKS: usize = 200;
@@ -39,7 +39,7 @@ pub fn from_traces(mut traces: Vec<PlacedTrace>) -> Vec<HookRun> {
         for trace in together {
             hooks.add(trace);
         }
-        runs.extend(hooks.runs.into_iter().map(|draft| draft.run));
+        runs.extend(hooks.runs.into_iter().map(RunDraft::finish));
     }
     runs.sort_by_key(|run| (run.step, run.origin.file, run.origin.start));
     runs
@@ -91,6 +91,18 @@ struct RunDraft {
 }
 
 impl RunDraft {
+    fn finish(self) -> HookRun {
+        let mut run = self.run;
+        let notice = run.to_user.as_deref();
+        // With a verdict or a text for the model, the rules have worked at least in part.
+        let has_answered = run.is_block() || run.request.is_some() || run.to_model.is_some();
+        if !has_answered && notice.is_some_and(own_notice::tells_of_failure) {
+            run.is_own_failure = true;
+            run.result = Some(RunResult::Error);
+        }
+        run
+    }
+
     fn is(&self, id: &str, command: &str) -> bool {
         self.id == id && self.run.command.as_deref().unwrap_or_default() == command
     }
