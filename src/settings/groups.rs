@@ -125,6 +125,10 @@ impl LiveMatchers {
         for (kind, matcher) in rule.needs() {
             self.widen(kind, matcher);
         }
+        // To Copilot CLI, a command that exits with an error has succeeded.
+        if rule.events.contains(&EventKind::PostToolUseFailure) && rule.tools.covers(tool::BASH) {
+            self.widen(EventKind::PostToolUse, Matcher::new(tool::BASH));
+        }
         if extras.covers_skills && rule.stops_commands() {
             self.widen(EventKind::PreSkillShellCommand, Matcher::new(tool::BASH));
         }

@@ -152,3 +152,18 @@ fn a_reply_is_taken_only_from_a_transcript_that_reaches_the_stop() {
         assert_eq!(ran.stdout.contains("block"), blocks, "{time}");
     }
 }
+
+#[test]
+fn a_rule_on_failures_alone_hears_of_a_failed_command() {
+    let scratch = scratch_with_exported(
+        "on = 'PostToolUseFailure'\naction = 'remind'\nmessage = 'Look.'\nwhen.runs = 'make'",
+    );
+    ran_command(&scratch, "make", &exit(0));
+
+    let call = json!({
+        "tool_name": "Bash",
+        "tool_input": { "command": "make" },
+        "tool_result": { "result_type": "success", "text_result_for_llm": exit(2) },
+    });
+    send(&scratch, "PostToolUse", call).says("Look.");
+}
