@@ -2,17 +2,13 @@
 
 use std::process::ExitCode;
 
+use dryhook::settings::live_command::Caller;
+
 fn main() -> ExitCode {
     // The live hook runs before every tool call, so it does not wait for the argument parser.
-    if is_plain_hook_call() {
-        dryhook::live::main()
-    } else {
-        dryhook::cli::main()
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    match Caller::of_arguments(&arguments) {
+        Some(caller) => dryhook::live::main(caller),
+        None => dryhook::cli::main(),
     }
-}
-
-/// Whether the command line is `dryhook hook` and nothing more.
-fn is_plain_hook_call() -> bool {
-    let mut args = std::env::args_os().skip(1);
-    args.next().is_some_and(|first| first == "hook") && args.next().is_none()
 }

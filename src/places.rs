@@ -10,6 +10,7 @@ use crate::base::{files, git};
 
 /// The name of Claude Code's folder, in a project and in the home folder.
 const CLAUDE_FOLDER: &str = ".claude";
+const CODEX_FOLDER: &str = ".codex";
 /// The name of our own folder, within the system's folders for state and configuration.
 const OWN_FOLDER: &str = "dryhook";
 
@@ -21,6 +22,8 @@ pub struct Places {
     pub home: PathBuf,
     /// The user's Claude folder, with their settings and transcripts.
     pub claude: PathBuf,
+    /// The user's Codex folder.
+    pub codex: PathBuf,
     /// dryhook's own folder for memories, logs and consent.
     pub state: PathBuf,
     /// dryhook's own folder for themes.
@@ -69,10 +72,8 @@ impl Places {
     pub fn of_project(project: PathBuf) -> Result<Self> {
         let base = BaseDirs::new().context("cannot tell the home folder; set HOME")?;
         let home = base.home_dir().to_owned();
-        let claude = match env::var_os("CLAUDE_CONFIG_DIR") {
-            Some(folder) if !folder.is_empty() => PathBuf::from(folder),
-            _ => home.join(CLAUDE_FOLDER),
-        };
+        let claude = named_folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(CLAUDE_FOLDER));
+        let codex = named_folder("CODEX_HOME").unwrap_or_else(|| home.join(CODEX_FOLDER));
         // macOS and Windows have no folder for state.
         let state = base.state_dir().unwrap_or(base.data_local_dir());
 
@@ -80,6 +81,7 @@ impl Places {
             project,
             home,
             claude,
+            codex,
             state: state.join(OWN_FOLDER),
             config: base.config_dir().join(OWN_FOLDER),
         })
@@ -91,6 +93,7 @@ impl Places {
         Self {
             project: folder.join(project),
             claude: home.join(CLAUDE_FOLDER),
+            codex: home.join(CODEX_FOLDER),
             state: home.join("state"),
             config: home.join("config"),
             home,
@@ -115,6 +118,11 @@ impl Places {
             Err(_) => path.display().to_string(),
         }
     }
+}
+
+fn named_folder(variable: &str) -> Option<PathBuf> {
+    let folder = env::var_os(variable)?;
+    (!folder.is_empty()).then(|| folder.into())
 }
 
 fn is_project_root(folder: &Path) -> bool {

@@ -18,24 +18,57 @@ use crate::places::Places;
 use crate::protocol::{Answer, Event, EventKind, Verdict, payload};
 use crate::rule::{self, ConditionKey, Effect, EvalMode, Judgment, Memory, Rule, StartNeed};
 use crate::rule::{LaunchSetting, RunRequest};
+use crate::settings::live_command::Caller;
 
 /// The one answer of all installed rules, and whatever went wrong on the way. `stdin` is the
 /// payload, for scripts.
-pub fn respond(mut event: Event, stdin: &str, places: &Places) -> (Answer, Vec<String>) {
-    let mut troubles = Troubles::default();
-    let installations = Installation::load_all(places, &mut troubles);
+pub fn respond(event: Event, stdin: &str, places: &Places) -> (Answer, Vec<String>) {
+    let mut enforcer = Enforcer::load(Caller::Settings, places);
+    let answer = enforcer.answer(event, stdin);
+    (answer, enforcer.into_troubles())
+}
 
-    let mut answers = Vec::new();
-    for installation in &installations {
-        let mut hook = LiveHook {
-            installation,
+/// The installed rules, ready to judge the one or several events of a process.
+pub struct Enforcer<'a> {
+    pub places: &'a Places,
+    installations: Vec<Installation>,
+    troubles: Troubles,
+}
+
+impl<'a> Enforcer<'a> {
+    pub fn load(caller: Caller, places: &'a Places) -> Self {
+        let mut troubles = Troubles::default();
+        Self {
             places,
-            stdin,
-            troubles: &mut troubles,
-        };
-        answers.extend(hook.answers_to(&mut event));
+            installations: Installation::load_all(caller, places, &mut troubles),
+            troubles,
+        }
     }
-    (Effect::combine(&event, answers), troubles.0)
+
+    pub fn has_rule(&self, is_wanted: fn(&Rule) -> bool) -> bool {
+        let mut all = self.installations.iter().flat_map(|one| &one.rules);
+        all.any(|installed| is_wanted(&installed.rule))
+    }
+
+    pub fn answer(&mut self, mut event: Event, stdin: &str) -> Answer {
+        let mut answers = Vec::new();
+        for installation in &self.installations {
+            let mut hook = LiveHook {
+                installation,
+                places: self.places,
+                stdin,
+                troubles: &mut self.troubles,
+            };
+            answers.extend(hook.answers_to(&mut event));
+        }
+        Effect::combine(&event, answers)
+    }
+
+    /// What has gone wrong. The files of one patch can meet the same trouble.
+    pub fn into_troubles(mut self) -> Vec<String> {
+        self.troubles.0.dedup();
+        self.troubles.0
+    }
 }
 
 struct LiveHook<'a, 't> {
@@ -78,7 +111,12 @@ impl<'a> LiveHook<'a, '_> {
 
     fn open_state(&self, event: &Event) -> Result<Store> {
         let root = self.installation.root.to_string_lossy();
-        Store::open(&[&event.context.session_id, &root], self.places)
+        let session = &event.context.session_id;
+        match self.installation.caller {
+            // The project's hook runs beside it, with other rules.
+            Caller::CodexUser => Store::open(&[session, &root, "user"], self.places),
+            Caller::Settings | Caller::CodexProject => Store::open(&[session, &root], self.places),
+        }
     }
 
     /// `None` if no rule needs the session's state, or if there is none to trust.

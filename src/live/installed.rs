@@ -4,13 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
+use anyhow::{Context, Result};
+
 use super::troubles::Troubles;
 use crate::base::{files, hash};
 use crate::facts::Project;
 use crate::places::Places;
 use crate::rule::Rule;
 use crate::rule::config::Config;
-use crate::settings::{Lock, LockedRule, ScopeFiles, live_command};
+use crate::settings::live_command::{self, Caller};
+use crate::settings::{Lock, LockedRule, Scope, ScopeFiles};
 
 pub struct InstalledRule {
     pub rule: Rule,
@@ -26,6 +29,7 @@ pub struct InstalledRule {
 /// began in a worktree, or in a project within a project.
 pub struct Installation {
     pub root: PathBuf,
+    pub caller: Caller,
     pub rules: Vec<InstalledRule>,
     pub wrappers: Arc<[String]>,
     /// Every file that says which rules are installed, or how they read a command.
@@ -34,7 +38,7 @@ pub struct Installation {
 
 impl Installation {
     /// `places.project` is the folder in which the session began.
-    pub fn load_all(places: &Places, troubles: &mut Troubles) -> Vec<Self> {
+    pub fn load_all(caller: Caller, places: &Places, troubles: &mut Troubles) -> Vec<Self> {
         // The user's rules belong to no project, and take the one that the session is in.
         let around = places.nearest_project(&places.project);
         let around = Places {
@@ -50,8 +54,8 @@ impl Installation {
         let mut rules = Vec::new();
         let mut sources = vec![Config::user_file(places)];
         let mut is_any_registered = false;
-        for files in ScopeFiles::in_force(places) {
-            let Some(lock) = troubles.attempt(Lock::in_force(&files)).flatten() else {
+        for files in scopes_of(caller, places) {
+            let Some(lock) = troubles.attempt(lock_of(caller, &files)).flatten() else {
                 continue;
             };
             is_any_registered = true;
@@ -64,7 +68,7 @@ impl Installation {
         }
         rules.retain(InstalledRule::is_ours_to_run);
         // Something has started this process, such as a script that stands in for the command.
-        if !is_any_registered {
+        if !is_any_registered && caller == Caller::Settings {
             troubles.0.extend(unregistered_locks(places));
         }
 
@@ -79,6 +83,7 @@ impl Installation {
                 Some(installation) => installation.rules.push(installed),
                 None => all.push(Self {
                     root: root.clone(),
+                    caller,
                     rules: vec![installed],
                     wrappers: wrappers.clone(),
                     sources: sources.clone(),
@@ -111,6 +116,34 @@ impl Installation {
         }
         stamp
     }
+}
+
+/// The scopes that a caller's hook enforces. Codex starts the user's hook and the project's side by
+/// side, and the user's must not run the scripts of a project that nobody has trusted.
+fn scopes_of(caller: Caller, places: &Places) -> Vec<ScopeFiles> {
+    if caller == Caller::Settings {
+        return ScopeFiles::in_force(places);
+    }
+    let mut scopes = ScopeFiles::of_client(places);
+    scopes.retain(|files| (files.scope == Scope::User) == (caller == Caller::CodexUser));
+    for files in &mut scopes {
+        files.is_relayed = true;
+    }
+    scopes
+}
+
+/// Codex's registration is what starts this process, whatever Claude Code's settings say.
+fn lock_of(caller: Caller, files: &ScopeFiles) -> Result<Option<Lock>> {
+    if caller == Caller::Settings {
+        return Lock::in_force(files);
+    }
+    let lock = Lock::read(&files.lock)?;
+    if files.scope == Scope::Local {
+        return Ok(lock);
+    }
+    let path = files.lock.display();
+    lock.map(Some)
+        .with_context(|| format!("{path} is missing; run `dryhook export`, or `dryhook remove`"))
 }
 
 /// A sentence for the user, if one scope was exported by 0.1.0 and another since.

@@ -10,11 +10,14 @@ use serde_json::json;
 
 use super::clients::{self, Response};
 use super::heard;
+use super::hook::Enforcer;
 use super::installed::{double_registration, unregistered_locks};
 use crate::base::{files, json, words};
 use crate::places::Places;
 use crate::protocol::payload::{Client, Payload};
 use crate::protocol::{EventKind, own_notice};
+use crate::settings::codex;
+use crate::settings::live_command::Caller;
 
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 /// Room for a usual payload, so that it is read at once.
@@ -22,13 +25,13 @@ const USUAL_PAYLOAD_BYTES: usize = 8192;
 const MAX_COMPLAINT_LENGTH: usize = 1000;
 
 /// Runs `dryhook hook`. Its own failures exit 1, never 2, which would block the call.
-pub fn main() -> ExitCode {
+pub fn main(caller: Caller) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
         complain(&panic.to_string());
         std::process::exit(1);
     }));
 
-    match serve() {
+    match serve(caller) {
         Ok(code) => code,
         Err(error) => {
             complain(&format!("{error:#}"));
@@ -45,29 +48,36 @@ fn complain(message: &str) {
     let _ = write!(io::stdout(), "{}", json!({ "systemMessage": message }));
 }
 
-fn serve() -> Result<ExitCode> {
+fn serve(caller: Caller) -> Result<ExitCode> {
     let bytes = read_stdin()?;
     let text = json::text(&bytes);
     let text = files::without_bom(&text);
     let payload = Payload::parse(text).context("stdin is not a hook event")?;
 
-    let places = places_of(&payload)?;
+    let client = match caller {
+        Caller::Settings => payload.client(),
+        Caller::CodexProject | Caller::CodexUser => Client::Codex,
+    };
+    let places = match client {
+        Client::Codex => places_in_codex()?,
+        Client::ClaudeCode | Client::Copilot => Places::of_project(project_folder(&payload)?)?,
+    };
     let session = payload.session_id().to_owned();
-    let Some(response) = clients::response_to(payload, text, &places)? else {
+    let mut enforcer = Enforcer::load(caller, &places);
+    let Some(response) = clients::response_to(client, payload, text, &mut enforcer)? else {
         return Ok(ExitCode::SUCCESS);
     };
 
-    let Response {
-        kind,
-        mut answer,
-        mut troubles,
-    } = response;
+    let Response { kind, mut answer } = response;
+    let mut troubles = enforcer.into_troubles();
     // While another scope works, one that does not is worth a message in each session, not call.
-    if kind == EventKind::SessionStart {
+    if kind == EventKind::SessionStart && caller == Caller::Settings {
         let mut unregistered = unregistered_locks(&places);
         unregistered.retain(|trouble| !troubles.contains(trouble));
         troubles.append(&mut unregistered);
         answer.notices.extend(double_registration(&places));
+    }
+    if kind == EventKind::SessionStart {
         heard::delete_old(&places);
     }
     if !troubles.is_empty() {
@@ -101,16 +111,15 @@ fn read_stdin() -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Codex names no project, and its folder is that of each call.
-fn places_of(payload: &Payload) -> Result<Places> {
-    let (Client::Codex, Some(cwd)) = (payload.client(), payload.cwd()) else {
-        return Places::of_project(project_folder(payload)?);
-    };
-    let here = Places::of_project(cwd.into())?;
-    match here.nearest_project(&here.project) {
-        Some(project) => Places::of_project(project.into()),
-        None => Ok(here),
+/// Codex names no project. It starts a hook in the session's folder, while the payload has that of
+/// the call, which can lie anywhere.
+fn places_in_codex() -> Result<Places> {
+    let mut places = Places::of_project(env::current_dir()?)?;
+    let nearest = places.nearest_project(&places.project).map(PathBuf::from);
+    if let Some(project) = codex::project_of_session(&places).or(nearest) {
+        places.project = project;
     }
+    Ok(places)
 }
 
 /// Claude Code names the project. A person who pipes a payload in may not.

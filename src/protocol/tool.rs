@@ -10,7 +10,8 @@ pub const MCP_PREFIX: &str = "mcp__";
 /// It runs a command too, so a matcher that means Bash also gets it.
 pub const MONITOR: &str = "Monitor";
 
-const AGENT: &str = "Agent";
+/// It starts a subagent.
+pub const AGENT: &str = "Agent";
 /// What `Agent` was called before. Matchers still know it by both names.
 const OLD_AGENT: &str = "Task";
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::codex::{self, CodexChoice};
 use super::compare::{self, StaleFile};
 use super::export::{ExportOptions, is_among, reaches_subfolders};
 use super::finding::Finding;
@@ -49,6 +50,14 @@ pub fn check_installation(
     }
 
     check.of_files = compare::stale_files(scope, places)?;
+    let is_in_use = codex::is_in_use(scope, places);
+    if options.codex != CodexChoice::AsBefore
+        && is_in_use != codex::is_wanted(options.codex, scope, places)
+    {
+        let state = if is_in_use { "still" } else { "not" };
+        let what = format!("the hook is {state} registered for Codex");
+        check.of_files.push(StaleFile::Other(what));
+    }
     if scope == Scope::Project && reaches_subfolders(places) {
         // Whatever else is wrong in local scope is for a check of that scope.
         let mut local = compare::stale_files(Scope::Local, places).unwrap_or_default();

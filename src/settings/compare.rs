@@ -3,7 +3,6 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::docs;
 use super::groups::NeededGroups;
 use super::hooks::{InstalledHook, Settings};
 use super::live_command;
@@ -12,6 +11,7 @@ use super::plan::Plan;
 use super::register::EditPurpose;
 use super::registration::Registrar;
 use super::scope::Scope;
+use super::{codex, docs};
 use crate::places::Places;
 use crate::protocol::{EventKind, Matcher};
 
@@ -64,6 +64,7 @@ pub fn stale_files(scope: Scope, places: &Places) -> Result<Vec<StaleFile>> {
             StaleFile::Other(mismatch)
         });
     }
+    found.extend(codex::difference(&lock, scope, places).map(StaleFile::Other));
     Ok(found)
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::codex::{self, CodexChoice};
 use super::finding::Finding;
 use super::lock::{Lock, LockedRule};
 use super::plan::Plan;
@@ -14,7 +15,7 @@ use super::recovery::{LockCondition, RecoveredLock};
 use super::register::EditPurpose;
 use super::registration::{Registrar, Subfolders};
 use super::scope::{Scope, ScopeFiles};
-use super::{docs, leftovers, min_client, obstacles, reach};
+use super::{client_gaps, docs, leftovers, min_client, obstacles, reach};
 use crate::base::files;
 use crate::places::Places;
 use crate::protocol::{EventKind, Version};
@@ -38,6 +39,7 @@ pub struct ExportOptions {
     /// The oldest Claude Code of this user's latest sessions, if there are any.
     pub recent_client: Option<Version>,
     pub subfolders: Subfolders,
+    pub codex: CodexChoice,
 }
 
 impl ExportOptions {
@@ -122,6 +124,10 @@ pub fn install(rules: &[Arc<Rule>], options: ExportOptions, places: &Places) -> 
     recovered.claim(rules);
     let old = recovered.lock;
     let mut new = with_rules(&old, rules, options)?;
+    codex::choose(options.codex, &mut new, scope, places)?;
+    if codex::is_wanted(options.codex, scope, places) {
+        plan.warnings.extend(client_gaps::of_codex(rules));
+    }
 
     // Only the project's settings reach people whose client may be older than the user's.
     if scope == Scope::Project {
@@ -379,7 +385,8 @@ fn warnings(rules: &[Arc<Rule>], options: ExportOptions) -> Vec<String> {
         ));
     }
 
-    let needs_binary = rules.iter().any(|rule| rule.plain_script().is_none());
+    let needs_binary = options.codex == CodexChoice::Registered
+        || rules.iter().any(|rule| rule.plain_script().is_none());
     if needs_binary && files::on_path("dryhook").is_none() {
         warnings.push("`dryhook` is not on PATH, so nothing is enforced until it is".into());
     }
@@ -396,11 +403,40 @@ fn replace_lock(
     registrar: &Registrar,
 ) -> Result<()> {
     plan.notes.extend(notes(old, new));
-    registrar.plan(plan, scope, old, new)?;
+    plan_lock_and_registrations(plan, old, new.clone(), scope, registrar)?;
     if scope == Scope::Project {
         registrar.plan_relay(plan, &new.rules)?;
     }
     docs::plan(plan, old, new, scope, registrar.places)?;
+    Ok(())
+}
+
+fn plan_lock_and_registrations(
+    plan: &mut Plan,
+    old: &Lock,
+    mut new: Lock,
+    scope: Scope,
+    registrar: &Registrar,
+) -> Result<()> {
+    let change = codex::change(old, &mut new, scope, registrar.purpose, registrar.places)?;
+    let Some(change) = change else {
+        return registrar.plan(plan, scope, old, &new);
+    };
+
+    // The order of the writes is such that the hook is never registered without its lock.
+    if new.codex.is_none() {
+        plan.notes.push("take the hook out of Codex".into());
+        plan.add(change);
+        return registrar.plan(plan, scope, old, &new);
+    }
+    registrar.plan(plan, scope, old, &new)?;
+    plan.add(change);
+    plan.notes.push("register the hook for Codex".into());
+    plan.warnings.push(format!(
+        "Codex skips the hook until each user has trusted it, and `codex exec` does so silently. \
+         To trust it, {}. That lasts through later exports",
+        codex::HOW_TO_TRUST
+    ));
     Ok(())
 }
 

@@ -122,6 +122,8 @@ pub enum FindingCode {
     StaleSettings,
     /// The local settings lag behind the project's lock, which they relay.
     StaleRelay,
+    /// The hook is registered for Codex, where this user has not trusted it.
+    UntrustedHook,
 }
 
 /// The ways in which an entry under an event can have the wrong shape.
@@ -189,6 +191,7 @@ impl FindingCode {
             Self::BrokenLock => "broken-lock",
             Self::StaleLock => "stale-lock",
             Self::StaleSettings | Self::StaleRelay => "stale-settings",
+            Self::UntrustedHook => "untrusted-hook",
         }
     }
 
@@ -237,6 +240,7 @@ impl FindingCode {
             | Self::StopLoop
             | Self::ExitOne
             | Self::StaleRelay
+            | Self::UntrustedHook
             | Self::StaleLock => Severity::Warning,
         }
     }

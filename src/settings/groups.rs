@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::live_command;
+use super::live_command::Caller;
 use super::lock::LockedRule;
 use crate::protocol::{EventKind, Matcher, tool};
 use crate::rule::Rule;
@@ -82,10 +82,23 @@ impl NeededGroups {
 
         for (kind, matcher) in live.by_event {
             let handler = HandlerJson {
-                command: live_command::for_event(kind),
+                command: &Caller::Settings.command_for(kind),
                 timeout: None,
             };
             groups.add(kind, &matcher, handler)?;
+        }
+        Ok(groups)
+    }
+
+    /// The live hook on each of these events, with no matcher.
+    pub fn for_every_call(events: &[EventKind], caller: Caller) -> Result<Self> {
+        let mut groups = Self::default();
+        for kind in events {
+            let handler = HandlerJson {
+                command: &caller.command_for(*kind),
+                timeout: None,
+            };
+            groups.add(*kind, &Matcher::Any, handler)?;
         }
         Ok(groups)
     }
@@ -145,6 +158,7 @@ impl LiveMatchers {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::settings::live_command;
 
     const SCRIPT: &str = "on = 'Stop'\nscript = 'gate.sh'\ntimeout = 5";
 

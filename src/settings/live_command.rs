@@ -1,5 +1,7 @@
 //! The command by which a settings file starts the live hook, and how to recognise it.
 
+use std::ffi::OsString;
+
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -36,18 +38,64 @@ const HARMLESS_ENDINGS: [&str; 5] = ["; exit 0", "|| true", "|| :", "|| exit 0",
 /// What can stand between two commands of a line.
 const SEPARATORS: [char; 7] = [';', '&', '|', '(', ')', '`', '\n'];
 
-/// The command that export registers for an event.
-pub fn for_event(kind: EventKind) -> &'static str {
-    if kind == EventKind::SessionStart {
-        HOOK_AT_START
-    } else {
-        HOOK
+/// Which registration starts the live hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caller {
+    /// Claude Code's settings, in any scope.
+    Settings,
+    /// The project's file of hooks for Codex.
+    CodexProject,
+    /// The user's.
+    CodexUser,
+}
+
+impl Caller {
+    pub const OF_CODEX: [Self; 2] = [Self::CodexProject, Self::CodexUser];
+
+    /// `None` unless these arguments of the program start the live hook.
+    pub fn of_arguments(arguments: &[OsString]) -> Option<Self> {
+        let mut all = [Self::Settings, Self::CodexProject, Self::CodexUser].into_iter();
+        all.find(|caller| arguments == caller.words())
     }
+
+    fn words(self) -> &'static [&'static str] {
+        match self {
+            Self::Settings => &[SUBCOMMAND],
+            Self::CodexProject => &[SUBCOMMAND, "--codex", "project"],
+            Self::CodexUser => &[SUBCOMMAND, "--codex", "user"],
+        }
+    }
+
+    /// What follows the program's name.
+    pub fn arguments(self) -> String {
+        self.words().join(" ")
+    }
+
+    /// The command that export registers for an event.
+    pub fn command_for(self, kind: EventKind) -> String {
+        let command = if kind == EventKind::SessionStart {
+            HOOK_AT_START
+        } else {
+            HOOK
+        };
+        command.replace(BARE_HOOK, &format!("{PROGRAM} {}", self.arguments()))
+    }
+}
+
+/// The command as Claude Code's settings would have it.
+fn without_caller(command: &str) -> String {
+    let mut command = command.to_owned();
+    for caller in Caller::OF_CODEX {
+        command = command.replace(&caller.arguments(), SUBCOMMAND);
+    }
+    command
 }
 
 /// Whether the command is one that export may replace as it sees fit.
 pub fn is_standard(command: &str) -> bool {
-    [HOOK, HOOK_AT_START, BARE_HOOK].contains(&command) || is_old(command)
+    [HOOK, HOOK_AT_START, BARE_HOOK].contains(&command)
+        || is_old(command)
+        || [HOOK, HOOK_AT_START].contains(&without_caller(command).as_str())
 }
 
 pub fn is_old(command: &str) -> bool {
@@ -57,6 +105,7 @@ pub fn is_old(command: &str) -> bool {
 /// Whether the command only starts the live hook, perhaps by a path, with variables or with a log
 /// of errors. It goes when the rules go. One that does anything more is the user's.
 pub fn is_own(command: &str) -> bool {
+    let command = &without_caller(command);
     if is_standard(command) || is_start_hook_with_path(command) {
         return true;
     }

@@ -30,9 +30,20 @@ pub struct Lock {
     /// reaches the sessions that begin in a subfolder.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub relays_project: bool,
+    /// The live hook is registered for Codex too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub codex: Option<CodexRegistration>,
     /// Rules that it does not list, though an export may have put their entries into the settings.
     #[serde(skip)]
     pub(super) unlisted: Vec<LockedRule>,
+}
+
+/// What a lock keeps of the registration for Codex.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CodexRegistration {
+    /// As `Lock::created`, for Codex's file.
+    #[serde(default)]
+    pub created: Vec<String>,
 }
 
 /// One exported rule.

@@ -17,6 +17,8 @@
 //! | `groups` | the entries that a lock's rules need in the settings |
 //! | `register` | putting those entries in, and taking them out |
 //! | `registration` | a lock and its settings together, and the relay for subfolders |
+//! | `codex` | the registration for Codex |
+//! | `client_gaps` | what another client cannot do of a rule |
 //! | `docs` | the rules' reasons in CLAUDE.md and SKILL.md |
 //! | `compare` | how the settings and the docs differ from the lock |
 //! | `recovery` | what earlier exports did, if their lock is damaged or gone |
@@ -27,6 +29,8 @@
 //! | `doctor` | the checks of what is installed |
 
 mod check;
+pub mod client_gaps;
+pub mod codex;
 mod compare;
 mod docs;
 pub mod doctor;

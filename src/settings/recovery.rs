@@ -82,6 +82,7 @@ fn salvage(text: &str) -> Lock {
         if let Ok(whole) = serde_json::from_str::<Lock>(&side) {
             lock.created.extend(whole.created);
             lock.relays_project |= whole.relays_project;
+            lock.codex = lock.codex.or(whole.codex);
         }
         for locked in rules_within(&side) {
             match lock.get(&locked.id) {

@@ -38,12 +38,39 @@ pub fn apply(
     extras: Extras,
     purpose: EditPurpose,
 ) -> Result<Option<String>> {
-    // An old rule that cannot be read any more must not stand in the way of replacing it.
-    let had = NeededGroups::of(&old.readable_claims())?;
-    let exported = NeededGroups::of(&old.rules).unwrap_or_default();
-    let wanted = NeededGroups::with(&new.rules, extras)?;
+    let groups = GroupChange {
+        // An old rule that cannot be read any more must not stand in the way of replacing it.
+        had: NeededGroups::of(&old.readable_claims())?,
+        exported: NeededGroups::of(&old.rules).unwrap_or_default(),
+        wanted: NeededGroups::with(&new.rules, extras)?,
+    };
+    replace_groups(settings, &groups, &mut new.created, purpose)
+}
 
-    let mut editor = SettingsEditor::open(settings, new.created.clone(), purpose);
+/// dryhook's groups in one file, before and after an edit. Those of the live hook need no mention
+/// as old ones, since their command gives them away.
+#[derive(Default)]
+pub struct GroupChange {
+    /// All that earlier exports may have put in.
+    had: NeededGroups,
+    /// What the last export did put in, and the user may have edited since.
+    exported: NeededGroups,
+    pub wanted: NeededGroups,
+}
+
+/// As `apply`, for any file of hooks. `created` names what exports had to create in it.
+pub fn replace_groups(
+    settings: Option<&str>,
+    groups: &GroupChange,
+    created: &mut Vec<String>,
+    purpose: EditPurpose,
+) -> Result<Option<String>> {
+    let GroupChange {
+        had,
+        exported,
+        wanted,
+    } = groups;
+    let mut editor = SettingsEditor::open(settings, created.clone(), purpose);
     let root = editor.document.value().context("it is not valid JSON")?;
     if !root.is_object() || !root.get(HOOKS).is_none_or(Value::is_object) {
         ensure!(
@@ -72,9 +99,9 @@ pub fn apply(
         editor.document.text = editor.document.text.replacen(EMPTY_OBJECT, "", 1);
     }
 
-    new.created = editor.created;
-    new.created.sort();
-    new.created.dedup();
+    *created = editor.created;
+    created.sort();
+    created.dedup();
     Ok(Some(format!("{}{}", editor.bom, editor.document.text)))
 }
 
@@ -85,6 +112,13 @@ pub fn starts_live_hook(settings: &str, kind: EventKind) -> bool {
     };
     let root = document.value().unwrap_or_default();
     handlers_on(&root, kind).any(is_live_hook)
+}
+
+/// The place of the live hook's own group among those of an event.
+pub fn index_of_live_hook(settings: &str, kind: EventKind) -> Option<usize> {
+    let root: Value = serde_json::from_str(files::without_bom(settings)).ok()?;
+    let groups = root[HOOKS][kind.name()].as_array()?;
+    groups.iter().position(has_only_live_hook)
 }
 
 /// Every handler that the settings have on an event.

@@ -29,8 +29,9 @@ pub struct ScopeFiles {
     /// The folder of the project that holds the lock, where its rules' globs start and where their
     /// scripts expect `CLAUDE_PROJECT_DIR` to be. `None` in user scope.
     pub project: Option<PathBuf>,
-    /// The lock is the project's, but `settings` are the local ones, because the session began in
-    /// a subfolder. Claude Code then starts none of the lock's scripts itself.
+    /// The client does not read the settings beside the lock, and so starts none of its scripts
+    /// itself. That is so in Codex, and for the project's lock in a session that began in a
+    /// subfolder, where `settings` are the local ones.
     pub is_relayed: bool,
 }
 

@@ -167,3 +167,16 @@ fn a_rule_on_failures_alone_hears_of_a_failed_command() {
     });
     send(&scratch, "PostToolUse", call).says("Look.");
 }
+
+#[test]
+fn a_patch_that_a_rule_would_rewrite_is_blocked_with_the_change() {
+    let scratch = scratch_with_exported(
+        "on = 'PreToolUse'\naction = 'rewrite'\ntool = 'Write'\n\
+         replace = { field = 'content', pattern = 'old', with = 'new' }",
+    );
+    let patch = "*** Begin Patch\n*** Add File: a\n+old text\n*** End Patch";
+
+    before(&scratch, "Edit", json!(patch))
+        .says("deny")
+        .says("new text");
+}

@@ -183,8 +183,21 @@ pub struct ExportArgs {
     /// Do not reach them, even with --yes
     #[arg(long)]
     pub no_subfolders: bool,
+    /// Enforce the rules in this client too, and say what it cannot do
+    #[arg(long, value_name = "CLIENT")]
+    pub client: Vec<OtherClient>,
+    /// Take the hook out of Codex again
+    #[arg(long)]
+    pub no_codex: bool,
     #[command(flatten)]
     pub scripts: ScriptArgs,
+}
+
+/// An agent other than Claude Code that can enforce rules.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum OtherClient {
+    Codex,
+    Copilot,
 }
 
 #[derive(Args)]

@@ -12,7 +12,8 @@ use clap::{Parser, Subcommand};
 
 pub use by_command::{
     DemoArgs, DiffArgs, DoctorArgs, ExportArgs, FailOn, FixesArgs, GroupsArgs, MarkArgs, MarkWord,
-    NewArgs, RemoveArgs, ReplayArgs, RespellArgs, SkillArgs, SuggestArgs, TestArgs, TuiArgs,
+    NewArgs, OtherClient, RemoveArgs, ReplayArgs, RespellArgs, SkillArgs, SuggestArgs, TestArgs,
+    TuiArgs,
 };
 pub use groups::with_grouped_help;
 pub use shared::{

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::test;
 use crate::base::write_turn::WriteTurn;
-use crate::cli::args::{ExportArgs, RemoveArgs, TargetArgs};
+use crate::cli::args::{ExportArgs, OtherClient, RemoveArgs, TargetArgs};
 use crate::cli::ending::Ending;
 use crate::cli::output::{Output, OutputFormat, tell};
 use crate::cli::permission::{ScriptPermission, script_policy};
@@ -15,6 +15,8 @@ use crate::places::Places;
 use crate::protocol::EventKind;
 use crate::rule::config::{Config, Switch};
 use crate::rule::{Rule, drafts};
+use crate::settings::client_gaps;
+use crate::settings::codex::CodexChoice;
 use crate::settings::export::{self, ExportOptions};
 use crate::settings::{self, ClientNeed, Lock, Plan, Scope, ScopeFiles, StaleFile, Subfolders};
 use crate::workspace::{SubfolderSessions, Workspace};
@@ -27,6 +29,10 @@ pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
     ensure!(
         scope == Scope::Project || options.subfolders == Subfolders::AsBefore,
         "--subfolders and --no-subfolders are for project scope"
+    );
+    ensure!(
+        !(args.no_codex && options.codex == CodexChoice::Registered),
+        "--no-codex cannot be used with --client codex"
     );
     let drafts = if options.replaces_all {
         export::default_drafts(drafts::load(&[], places)?, scope, places)?
@@ -69,6 +75,12 @@ pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
     let _turn = turn_unless_asking(&args.target, places)?;
     let mut plan = export::install(&rules, options, places)?;
     plan.warnings.extend(sessions.warning());
+    if args.client.contains(&OtherClient::Copilot) {
+        let note = "Copilot CLI needs no registration: \
+                    it runs the project's settings in a folder that you have trusted in it";
+        plan.notes.push(note.into());
+        plan.warnings.extend(client_gaps::of_copilot(&rules));
+    }
 
     let done = format!(
         "Exported. To undo it: dryhook remove --scope {}",
@@ -100,6 +112,13 @@ fn export_options(args: &ExportArgs) -> ExportOptions {
             Subfolders::LeftOut
         } else {
             Subfolders::AsBefore
+        },
+        codex: if args.client.contains(&OtherClient::Codex) {
+            CodexChoice::Registered
+        } else if args.no_codex {
+            CodexChoice::LeftOut
+        } else {
+            CodexChoice::AsBefore
         },
     }
 }

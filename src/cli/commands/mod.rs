@@ -32,6 +32,7 @@ use crate::base::write_turn::{self, WriteTurn};
 use crate::places::Places;
 use crate::rule::config::Switch;
 use crate::script::ScriptIsolation;
+use crate::settings::live_command::Caller;
 use crate::workspace::Workspace;
 use crate::{live, script};
 
@@ -80,7 +81,10 @@ pub fn run(cli: Cli) -> Result<Ending> {
         CliCommand::Schema => reference::schema(),
 
         // The binary answers a plain `dryhook hook` before any parsing; `hook --` comes here.
-        CliCommand::Hook => Ok(Ending::findings_if(live::main() != ExitCode::SUCCESS)),
+        CliCommand::Hook => {
+            let code = live::main(Caller::Settings);
+            Ok(Ending::findings_if(code != ExitCode::SUCCESS))
+        }
         CliCommand::ScriptRunner { confined } => {
             let isolation = if confined {
                 ScriptIsolation::Sandboxed

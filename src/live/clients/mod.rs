@@ -6,41 +6,49 @@ mod copilot;
 mod patch;
 
 use anyhow::{Error, Result};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::respond;
+use super::hook::Enforcer;
 use crate::places::Places;
 use crate::protocol::payload::{Client, Payload};
-use crate::protocol::{Answer, Event, EventKind};
+use crate::protocol::{Answer, Decision, Event, EventKind, tool};
+
+const NOT_REWRITTEN: &str = "A rule would have changed this call, but it runs as you wrote it.";
+const REWRITE_IT_YOURSELF: &str = "A rule changes this call, which cannot be done for you here. \
+    Make it again with these changes:";
 
 /// What the rules say to one event of the client.
 pub struct Response {
     pub kind: EventKind,
     pub answer: Answer,
-    pub troubles: Vec<String>,
 }
 
 /// `None` if the event is no business of rules.
-pub fn response_to(payload: Payload, text: &str, places: &Places) -> Result<Option<Response>> {
-    let respond_as = match payload.client() {
+pub fn response_to(
+    client: Client,
+    payload: Payload,
+    text: &str,
+    enforcer: &mut Enforcer,
+) -> Result<Option<Response>> {
+    let respond_as = match client {
         Client::Codex => codex::respond,
         Client::Copilot => copilot::respond,
         Client::ClaudeCode => {
-            let event = event_of(payload, places)?;
-            return Ok(event.map(|event| {
-                let mut response = Response::empty(event.kind);
-                response.add(event, text, places);
-                response
+            let event = event_of(payload, enforcer.places)?;
+            return Ok(event.map(|event| Response {
+                kind: event.kind,
+                answer: enforcer.answer(event, text),
             }));
         }
     };
 
     let sent: Value = serde_json::from_str(text)?;
     // Copilot CLI's SubagentStart has no name of the event.
-    match sent["hook_event_name"].as_str().and_then(EventKind::named) {
-        Some(kind) => respond_as(kind, sent, places),
-        None => Ok(None),
-    }
+    let Some(kind) = sent["hook_event_name"].as_str().and_then(EventKind::named) else {
+        return Ok(None);
+    };
+    let answer = respond_as(kind, sent, enforcer)?;
+    Ok(answer.map(|answer| Response { kind, answer }))
 }
 
 fn event_of(payload: Payload, places: &Places) -> Result<Option<Event>> {
@@ -67,37 +75,71 @@ fn put_command_result(payload: &mut Value, output: &str, exit_code: Option<i64>)
     }
 }
 
-impl Response {
-    fn empty(kind: EventKind) -> Self {
-        Self {
-            kind,
-            answer: Answer::default(),
-            troubles: Vec::new(),
+/// Whether the client can be given a new input for a call.
+#[derive(Clone, Copy, PartialEq)]
+enum NewInput {
+    Taken,
+    Refused,
+}
+
+/// One answer to all the payloads that an event stands for. `amend` sees each one's event.
+fn answer_all(
+    payloads: &[Value],
+    new_input: NewInput,
+    amend: fn(&mut Event),
+    enforcer: &mut Enforcer,
+) -> Result<Answer> {
+    let mut all = Answer::default();
+    for payload in payloads {
+        let text = payload.to_string();
+        let Some(mut event) = event_of(Payload::parse(&text)?, enforcer.places)? else {
+            continue;
+        };
+        amend(&mut event);
+
+        let mut answer = enforcer.answer(event, &text);
+        if new_input == NewInput::Refused {
+            leave_rewrite_to_model(&mut answer, payload);
         }
+        all.merge(answer);
+    }
+    Ok(all)
+}
+
+/// Turns a rewrite into a block that names the change, so that the original does not just run.
+fn leave_rewrite_to_model(answer: &mut Answer, payload: &Value) {
+    let Some(input) = answer.input.take() else {
+        return;
+    };
+    answer.withhold_approval();
+    let changes = possible_changes(&input, payload);
+    if answer.decision == Decision::Block {
+        return;
+    }
+    if changes.is_empty() {
+        // The rule's own message would have the model believe in the change.
+        if !answer.context.is_empty() {
+            answer.context.push(NOT_REWRITTEN.into());
+        }
+        return;
     }
 
-    /// One response to all the payloads that an event stands for. `amend` sees each one's event.
-    fn to_all(
-        kind: EventKind,
-        payloads: Vec<Value>,
-        amend: fn(&mut Event),
-        places: &Places,
-    ) -> Result<Self> {
-        let mut response = Self::empty(kind);
-        for payload in payloads {
-            let text = payload.to_string();
-            if let Some(mut event) = event_of(Payload::parse(&text)?, places)? {
-                amend(&mut event);
-                response.add(event, &text, places);
-            }
-        }
-        response.troubles.dedup();
-        Ok(response)
-    }
+    let mut lines = std::mem::take(&mut answer.context);
+    let file = payload["tool_input"]["file_path"].as_str();
+    let place = file.map(|file| format!(" in {file}")).unwrap_or_default();
+    lines.push(format!("{REWRITE_IT_YOURSELF} {}{place}", json!(changes)));
+    answer.decision = Decision::Block;
+    answer.reason = lines.join("\n");
+}
 
-    fn add(&mut self, event: Event, text: &str, places: &Places) {
-        let (answer, troubles) = respond(event, text, places);
-        self.answer.merge(answer);
-        self.troubles.extend(troubles);
-    }
+/// The fields of the new input that the model could change itself. It cannot add one of Claude
+/// Code's, such as a timeout, to a tool of another client, so a block would never end.
+fn possible_changes(input: &Value, payload: &Value) -> Map<String, Value> {
+    let name = payload["tool_name"].as_str().unwrap_or_default();
+    let mut changes = input.as_object().cloned().unwrap_or_default();
+    changes.retain(|field, value| match payload["tool_input"].get(field) {
+        Some(sent) => sent != value,
+        None => name.starts_with(tool::MCP_PREFIX),
+    });
+    changes
 }

@@ -10,8 +10,8 @@ use crate::rule::drafts::{self, Draft};
 use crate::settings::compare::{self, StaleFile};
 use crate::settings::finding::{Diagnosis, Finding, FindingCode};
 use crate::settings::lock::{Lock, LockedRule};
-use crate::settings::obstacles;
 use crate::settings::scope::{Scope, ScopeFiles};
+use crate::settings::{codex, obstacles};
 
 /// Whether the registered command can find dryhook.
 pub fn check_binary() -> Option<Diagnosis> {
@@ -52,6 +52,9 @@ pub fn check(places: &Places) -> Vec<Finding> {
         for diagnosis in check_lock(&scope_files, &drafts, places) {
             findings.push(diagnosis.at(&scope_files.lock, 1));
         }
+    }
+    for scope in Scope::ALL {
+        findings.extend(codex::check_trust(scope, places));
     }
     findings
 }

@@ -7,6 +7,7 @@ use crate::replay::check::{TestResult, run_tests};
 use crate::report::{self, Line, pad};
 use crate::rule::config::{Config, Switch};
 use crate::rule::drafts::{self, Draft};
+use crate::settings::codex::{self, CodexChoice};
 use crate::settings::export::{self, ExportOptions};
 use crate::settings::{Plan, Scope, ScopedRule, Subfolders};
 use crate::styled;
@@ -136,6 +137,7 @@ impl ExportOffer {
         }
         choices.extend(subfolder_choice);
         choices.extend(option_choices(self.options));
+        choices.extend(self.codex_choice());
 
         let settings = self.options.scope.files(places).settings;
         Overlay::page(
@@ -161,6 +163,24 @@ impl ExportOffer {
             changed.subfolders = Subfolders::Reached;
         }
         Some(option_choice('r', "subfolders", on_or_off(is_on), changed))
+    }
+
+    /// The key for Codex, where there is a sign of it and the scope has a say.
+    fn codex_choice(&self) -> Option<Choice> {
+        let places = self.workspace.places();
+        let mut changed = self.options;
+        let has_codex = places.codex.exists() || places.project.join(".codex").exists();
+        if !has_codex || changed.scope == Scope::Local {
+            return None;
+        }
+
+        let is_on = codex::is_wanted(changed.codex, changed.scope, places);
+        changed.codex = if is_on {
+            CodexChoice::LeftOut
+        } else {
+            CodexChoice::Registered
+        };
+        Some(option_choice('c', "Codex", on_or_off(is_on), changed))
     }
 
     /// Runs every rule's tests, and adds the results to `lines`. Fails if a test does.
@@ -230,6 +250,7 @@ fn option_choices(options: ExportOptions) -> [Choice; 4] {
             scope.name(),
             ExportOptions {
                 scope: next_scope,
+                codex: CodexChoice::AsBefore,
                 ..options
             },
         ),

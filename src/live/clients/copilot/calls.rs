@@ -28,17 +28,17 @@ pub fn as_claude_payloads(sent: &Value) -> Vec<Value> {
     vec![payload]
 }
 
-/// A rewritten input, as Copilot CLI takes it. A patch cannot be rewritten.
-pub fn as_copilot_input(mut input: Value, sent: &Value) -> Option<Value> {
-    if sent["tool_input"].is_string() {
-        return None;
-    }
+pub fn is_patch(sent: &Value) -> bool {
+    sent["tool_input"].is_string()
+}
+
+/// Makes a rewritten input one that Copilot CLI takes.
+pub fn restore_field_names(input: &mut Value, sent: &Value) {
     if is_of_file_tool(sent) {
         for (theirs, ours) in FILE_FIELDS {
-            rename(&mut input, ours, theirs);
+            rename(input, ours, theirs);
         }
     }
-    Some(input)
 }
 
 fn is_of_file_tool(sent: &Value) -> bool {

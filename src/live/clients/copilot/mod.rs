@@ -9,26 +9,41 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::Response;
+use super::{NewInput, answer_all};
 use crate::base::hash;
+use crate::live::hook::Enforcer;
 use crate::live::store;
 use crate::places::Places;
-use crate::protocol::{Decision, EventKind};
+use crate::protocol::{Answer, Decision, EventKind};
+use crate::rule::{ConditionKey, Rule};
 
-pub fn respond(kind: EventKind, mut sent: Value, places: &Places) -> Result<Option<Response>> {
+pub fn respond(
+    kind: EventKind,
+    mut sent: Value,
+    enforcer: &mut Enforcer,
+) -> Result<Option<Answer>> {
+    let places = enforcer.places;
     if is_not_of_the_turn(kind, &sent, places) {
         return Ok(None);
     }
-    complete(kind, &mut sent, places);
-    let mut response = Response::to_all(kind, calls::as_claude_payloads(&sent), |_| {}, places)?;
+    complete(kind, &mut sent, enforcer);
 
-    let answer = &mut response.answer;
-    answer.input = (answer.input.take()).and_then(|input| calls::as_copilot_input(input, &sent));
+    let new_input = if calls::is_patch(&sent) {
+        NewInput::Refused
+    } else {
+        NewInput::Taken
+    };
+    let payloads = calls::as_claude_payloads(&sent);
+    let mut answer = answer_all(&payloads, new_input, |_| {}, enforcer)?;
+
+    if let Some(input) = &mut answer.input {
+        calls::restore_field_names(input, &sent);
+    }
     if kind == EventKind::Stop && answer.decision == Decision::Block {
         // A block that comes back unknown would start a new turn, and the gate would never give up.
         remember_block(&answer.reason, &sent, places)?;
     }
-    Ok(Some(response))
+    Ok(Some(answer))
 }
 
 /// A subagent has prompts and stops of its own, and a Stop's block comes back as a prompt.
@@ -69,9 +84,11 @@ fn blocks_folder(places: &Places) -> PathBuf {
 }
 
 /// Adds what Claude Code would have sent, and takes away the transcript, which is not in its format.
-fn complete(kind: EventKind, sent: &mut Value, places: &Places) {
+fn complete(kind: EventKind, sent: &mut Value, enforcer: &Enforcer) {
     let transcript = sent["transcript_path"].take();
+    // The reply has to be waited for.
     if kind == EventKind::Stop
+        && enforcer.has_rule(may_read_reply)
         && let Some(reply) = transcript
             .as_str()
             .and_then(|path| reply::last(Path::new(path), &sent["timestamp"]))
@@ -79,9 +96,15 @@ fn complete(kind: EventKind, sent: &mut Value, places: &Places) {
         sent["last_assistant_message"] = json!(reply);
     }
     if kind == EventKind::SessionStart {
-        store::delete_old_in(&blocks_folder(places));
+        store::delete_old_in(&blocks_folder(enforcer.places));
         if sent["source"] == "new" {
             sent["source"] = json!("startup");
         }
     }
+}
+
+/// A program that a rule starts gets the whole payload.
+fn may_read_reply(rule: &Rule) -> bool {
+    let starts_program = rule.script().is_some() || rule.run.is_some();
+    rule.events.contains(&EventKind::Stop) && (starts_program || rule.uses(ConditionKey::Reply))
 }
