@@ -122,9 +122,9 @@ fn gaps_in_copilot(rule: &Rule) -> Vec<String> {
     }
     if rule.plain_script().is_some() {
         gaps.push(
-            "Copilot CLI starts a script with no conditions itself, so it gets that client's own \
-             payload, in which a failed command is a PostToolUse. If it exits 1 before a call, \
-             the call is denied"
+            "Copilot CLI starts a script with no conditions itself, so the script gets that \
+             client's own payload and must answer in its form. If it exits 1 before a call, the \
+             call is denied"
                 .into(),
         );
     }

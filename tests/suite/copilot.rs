@@ -165,7 +165,8 @@ fn a_rule_on_failures_alone_hears_of_a_failed_command() {
         "tool_input": { "command": "make" },
         "tool_result": { "result_type": "success", "text_result_for_llm": exit(2) },
     });
-    send(&scratch, "PostToolUse", call).says("Look.");
+    let reply = send(&scratch, "PostToolUse", call).rows();
+    assert_eq!(reply, [json!({ "additionalContext": "Look." })]);
 }
 
 #[test]

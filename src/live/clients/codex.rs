@@ -6,7 +6,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{NewInput, answer_all, leave_rewrite_to_model, patch};
+use super::{
+    NewInput, answer_all, block, block_in_place_of_lacking_replies, leave_rewrite_to_model, patch,
+};
 use crate::base::files;
 use crate::live::hook::Enforcer;
 use crate::protocol::{Answer, Decision, Event, EventKind, Passthrough, tool};
@@ -83,15 +85,7 @@ fn keep_to_known_replies(answer: &mut Answer, kind: EventKind) {
     if matches!(answer.decision, Decision::Ask | Decision::Defer) {
         block(answer, CANNOT_ASK);
     }
-    if matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest)
-        && let Some(reason) = answer.stop.take()
-    {
-        block(answer, &reason);
-    }
-    if kind.is_stop() && !answer.context.is_empty() {
-        let context = std::mem::take(&mut answer.context);
-        block(answer, &context.join("\n"));
-    }
+    block_in_place_of_lacking_replies(answer, kind);
     // There, the reason of a block takes the place of the call's result.
     if let Some(output) = answer.output.take() {
         block(answer, &format!("A rule changed the result to: {output}"));
@@ -100,12 +94,6 @@ fn keep_to_known_replies(answer: &mut Answer, kind: EventKind) {
     if answer.decision == Decision::Block && answer.reason.trim().is_empty() {
         answer.reason = NO_REASON.into();
     }
-}
-
-fn block(answer: &mut Answer, reason: &str) {
-    answer.withhold_approval();
-    answer.decision = Decision::Block;
-    answer.reason = format!("{}\n{reason}", answer.reason).trim().into();
 }
 
 /// Codex takes a new command only with `allow`, and `allow` only with a new command. The word

@@ -106,6 +106,25 @@ fn answer_all(
     Ok(all)
 }
 
+/// Neither client can end the turn before a call, or takes context on a stop.
+fn block_in_place_of_lacking_replies(answer: &mut Answer, kind: EventKind) {
+    if matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest)
+        && let Some(reason) = answer.stop.take()
+    {
+        block(answer, &reason);
+    }
+    if kind.is_stop() && !answer.context.is_empty() {
+        let context = std::mem::take(&mut answer.context);
+        block(answer, &context.join("\n"));
+    }
+}
+
+fn block(answer: &mut Answer, reason: &str) {
+    answer.withhold_approval();
+    answer.decision = Decision::Block;
+    answer.reason = format!("{}\n{reason}", answer.reason).trim().into();
+}
+
 /// Turns a rewrite into a block that names the change, so that the original does not just run.
 fn leave_rewrite_to_model(answer: &mut Answer, payload: &Value) {
     let Some(input) = answer.input.take() else {
@@ -128,8 +147,7 @@ fn leave_rewrite_to_model(answer: &mut Answer, payload: &Value) {
     let file = payload["tool_input"]["file_path"].as_str();
     let place = file.map(|file| format!(" in {file}")).unwrap_or_default();
     lines.push(format!("{REWRITE_IT_YOURSELF} {}{place}", json!(changes)));
-    answer.decision = Decision::Block;
-    answer.reason = lines.join("\n");
+    block(answer, &lines.join("\n"));
 }
 
 /// The fields of the new input that the model could change itself. It cannot add one of Claude

@@ -44,6 +44,16 @@ impl Answer {
         }
     }
 
+    /// Makes the context a key at the top of the output, where Copilot CLI looks for it.
+    pub fn lift_context(&mut self, kind: EventKind) {
+        if let Some(text) = self.context_for(kind) {
+            let common = &mut self.passthrough.common;
+            common.insert("additionalContext".into(), text.into());
+            self.context.clear();
+            self.late_context.clear();
+        }
+    }
+
     fn common_keys(&self, kind: EventKind) -> OutputKeys {
         let form = kind.traits().decision_form;
         let mut json = OutputKeys::default();

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{NewInput, answer_all};
+use super::{NewInput, answer_all, block_in_place_of_lacking_replies};
 use crate::base::hash;
 use crate::live::hook::Enforcer;
 use crate::live::store;
@@ -39,6 +39,8 @@ pub fn respond(
     if let Some(input) = &mut answer.input {
         calls::restore_field_names(input, &sent);
     }
+    block_in_place_of_lacking_replies(&mut answer, kind);
+    answer.lift_context(kind);
     if kind == EventKind::Stop && answer.decision == Decision::Block {
         // A block that comes back unknown would start a new turn, and the gate would never give up.
         remember_block(&answer.reason, &sent, places)?;
