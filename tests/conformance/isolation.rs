@@ -8,6 +8,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::Args;
+
 pub const PROJECT: &str = "/tmp/demo/shop";
 pub const HOME: &str = "/tmp/demo/home";
 /// The first folder on the client's `PATH`.
@@ -17,12 +19,14 @@ pub const DRYHOOK: &str = "/tmp/rig/dryhook";
 pub const CLIENT: &str = "/tmp/rig/claude";
 /// The package of the old client, which has its `cli.js`.
 pub const OLD_CLIENT: &str = "/tmp/rig/old";
+/// The `node_modules` that has Codex and Copilot CLI.
+pub const OTHER_CLIENTS: &str = "/tmp/rig/node_modules";
 /// The random plan that this run plays.
 pub const PLAN: &str = "/tmp/rig/plan.json";
 
 /// Passes the machine's own home on, since the isolated process has no `HOME` to find it by.
 const HOME_TO_HIDE: &str = "HIDDEN_HOME";
-const MANAGED_SETTINGS: &str = "/etc/claude-code";
+const MANAGED_SETTINGS: [&str; 3] = ["/etc/claude-code", "/etc/codex", "/etc/github-copilot"];
 
 /// A command that starts this program in new namespaces, and kills it after three minutes.
 pub fn this_program() -> Result<Command> {
@@ -40,23 +44,28 @@ pub fn this_program() -> Result<Command> {
 
 /// Puts the scratch folder in place of `/tmp`, and hides the machine's own home and managed
 /// settings. Only a process that `this_program` started may call it.
-pub fn enter(scratch: &Path, client: &Path, old_client: &Path) -> Result<()> {
+pub fn enter(scratch: &Path, args: &Args) -> Result<()> {
     // A new network namespace starts with its loopback down.
     run(Command::new("ip").args(["link", "set", "lo", "up"]))?;
 
     // The programs may lie in `/tmp` or the home, so they are mounted before those are covered.
-    let old_package = old_client.parent().context("no folder")?;
+    let old_package = args.old_client.parent().context("no folder")?;
     fs::create_dir_all(seen_from_outside(scratch, OLD_CLIENT)?)?;
     mount_read_only(&built_dryhook()?, &seen_from_outside(scratch, DRYHOOK)?)?;
-    mount_read_only(client, &seen_from_outside(scratch, CLIENT)?)?;
+    mount_read_only(&args.client, &seen_from_outside(scratch, CLIENT)?)?;
     mount_read_only(old_package, &seen_from_outside(scratch, OLD_CLIENT)?)?;
+    if let Some(modules) = &args.other_clients {
+        let target = seen_from_outside(scratch, OTHER_CLIENTS)?;
+        fs::create_dir_all(&target)?;
+        mount_read_only(modules, &target)?;
+    }
 
     run(Command::new("mount")
         .arg("--rbind")
         .arg(scratch)
         .arg("/tmp"))?;
     hide(&env::var(HOME_TO_HIDE)?)?;
-    hide(MANAGED_SETTINGS)
+    MANAGED_SETTINGS.into_iter().try_for_each(hide)
 }
 
 /// Where the scratch folder holds what a scenario knows by this path.

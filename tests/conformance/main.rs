@@ -12,6 +12,7 @@
 //! | `rig`, `client` | the scratch project, and one process of Claude Code in it |
 //! | `spy`, `checks` | what the hooks answered live, and what a scenario can require |
 //! | `scenarios` | the written tests |
+//! | `others` | those for Codex and Copilot CLI, with their model |
 //! | `random` | the generated ones |
 //! | `demo`, `recording` | the sessions of `dryhook demo`, and how they are stored |
 
@@ -20,6 +21,7 @@ mod client;
 mod demo;
 mod isolation;
 mod model;
+mod others;
 mod random;
 mod recording;
 mod rig;
@@ -49,6 +51,9 @@ pub struct Args {
     /// The `cli.js` of version 2.0.76
     #[arg(long)]
     old_client: PathBuf,
+    /// A `node_modules` with Codex and Copilot CLI. Without it, their scenarios are left out
+    #[arg(long, value_name = "DIR")]
+    other_clients: Option<PathBuf>,
     /// Play the random plans of these seeds, in place of the scenarios
     #[arg(long, num_args = 2, value_names = ["FIRST", "LAST"])]
     seeds: Option<Vec<u64>>,
@@ -75,7 +80,7 @@ fn main() -> Result<ExitCode> {
         return runner::run(&args);
     };
 
-    isolation::enter(scratch, &args.client, &args.old_client)?;
+    isolation::enter(scratch, &args)?;
     match &args.filter {
         Some(name) => play_scenario(name)?,
         None => play_plan()?,
@@ -84,7 +89,8 @@ fn main() -> Result<ExitCode> {
 }
 
 fn play_scenario(name: &str) -> Result<()> {
-    let mut all = scenarios::ALL.iter().chain(demo::SESSIONS);
+    let lists = [scenarios::ALL, others::SCENARIOS, demo::SESSIONS];
+    let mut all = lists.into_iter().flatten();
     let scenario = all.find(|scenario| scenario.name == name);
     (scenario.context("no such scenario")?.play)(&mut Rig::new()?)
 }

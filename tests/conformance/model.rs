@@ -238,7 +238,7 @@ fn block_events(index: usize, block: &Value) -> [Value; 3] {
     ]
 }
 
-fn server_sent(event: &Value) -> String {
+pub fn server_sent(event: &Value) -> String {
     let name = event["type"].as_str().unwrap_or_default();
     format!("event: {name}\ndata: {event}\n\n")
 }

@@ -1,5 +1,6 @@
 //! One isolated project, with dryhook, the real client and the scripted model.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
@@ -196,7 +197,8 @@ impl Rig {
         self.file(&format!("{root}/.claude/dryhook/{id}.toml"), text)
     }
 
-    fn command(&self, program: &str) -> Command {
+    /// A program in the rig, with nothing of the machine's environment.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let model_url = format!("http://127.0.0.1:{}", self.model.port);
         let mut command = Command::new(program);
         command

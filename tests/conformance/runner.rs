@@ -11,7 +11,7 @@ use dryhook::base::{files, parallel};
 
 use crate::isolation::{self, PLAN};
 use crate::random::{self, Comparison, Plan, Score};
-use crate::{Args, demo, recording, scenarios};
+use crate::{Args, demo, others, recording, scenarios};
 
 /// Shrunk plans that once showed a difference. They are played with the scenarios.
 const KEPT_PLANS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance/plans");
@@ -56,7 +56,12 @@ fn scenario_names(args: &Args) -> Vec<String> {
     if args.record.is_some() {
         return demo::SESSIONS.iter().map(|one| one.name.into()).collect();
     }
-    let written = scenarios::ALL.iter().map(|one| one.name.into());
+    let of_others = match args.other_clients {
+        Some(_) => others::SCENARIOS,
+        None => &[],
+    };
+    let written = scenarios::ALL.iter().chain(of_others);
+    let written = written.map(|one| one.name.into());
     let kept = files::entries(KEPT_PLANS.as_ref());
     written
         .chain(kept.iter().map(|file| files::stem(file)))
@@ -166,15 +171,19 @@ fn play(plan: &Plan, scratch: &Path, args: &Args) -> Result<Comparison> {
 /// Runs a scenario, or else the scratch folder's plan, in an isolated copy of this process.
 /// Returns what that printed.
 fn launch(scenario: Option<&str>, scratch: &Path, args: &Args) -> Result<Vec<u8>> {
-    let output = isolation::this_program()?
+    let mut command = isolation::this_program()?;
+    command
         .args(scenario)
         .arg("--inside")
         .arg(scratch.canonicalize()?)
         .arg("--client")
         .arg(args.client.canonicalize()?)
         .arg("--old-client")
-        .arg(args.old_client.canonicalize()?)
-        .output()?;
+        .arg(args.old_client.canonicalize()?);
+    if let Some(modules) = &args.other_clients {
+        command.arg("--other-clients").arg(modules.canonicalize()?);
+    }
+    let output = command.output()?;
 
     let stderr = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "{stderr}");
