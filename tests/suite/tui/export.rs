@@ -39,3 +39,14 @@ fn a_file_that_the_client_drops_is_named_with_its_line() {
 
     pty.press("x").sees(".claude/settings.json:2");
 }
+
+#[test]
+fn a_key_registers_the_hook_for_codex() {
+    let (scratch, mut pty) = with_go_rule(&[]);
+    scratch.write(".codex/config.toml", "");
+
+    pty.press("x").sees("Codex: off");
+    pty.press("c").sees("register the hook for Codex");
+    pty.press("y").sees("Exported.");
+    assert!(scratch.read(".codex/hooks.json").contains("dryhook hook"));
+}
