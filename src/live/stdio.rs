@@ -4,9 +4,9 @@ use std::env;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
 
 use super::clients::{self, Response};
 use super::heard;
@@ -15,7 +15,7 @@ use super::installed::{double_registration, unregistered_locks};
 use crate::base::{files, json, words};
 use crate::places::Places;
 use crate::protocol::payload::{Client, Payload};
-use crate::protocol::{EventKind, own_notice};
+use crate::protocol::{Answer, EventKind, own_notice};
 use crate::settings::codex;
 use crate::settings::live_command::Caller;
 
@@ -23,6 +23,9 @@ const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
 /// Room for a usual payload, so that it is read at once.
 const USUAL_PAYLOAD_BYTES: usize = 8192;
 const MAX_COMPLAINT_LENGTH: usize = 1000;
+
+/// Who reads the reply, once the payload has told. A panic's message needs it too.
+static CLIENT: OnceLock<Client> = OnceLock::new();
 
 /// Runs `dryhook hook`. Its own failures exit 1, never 2, which would block the call.
 pub fn main(caller: Caller) -> ExitCode {
@@ -45,7 +48,15 @@ fn complain(message: &str) {
     let message = own_notice::failure(&words::brief(message, MAX_COMPLAINT_LENGTH));
     // There is nowhere else to say that these are closed.
     let _ = writeln!(io::stderr(), "{message}");
-    let _ = write!(io::stdout(), "{}", json!({ "systemMessage": message }));
+
+    let client = CLIENT.get().copied().unwrap_or(Client::ClaudeCode);
+    let answer = Answer {
+        notices: vec![message],
+        ..Answer::default()
+    };
+    // A notice has the same form on every event.
+    let reply = clients::stdout_for(client, answer, EventKind::SessionStart);
+    let _ = write!(io::stdout(), "{reply}");
 }
 
 fn serve(caller: Caller) -> Result<ExitCode> {
@@ -58,6 +69,7 @@ fn serve(caller: Caller) -> Result<ExitCode> {
         Caller::Settings => payload.client(),
         Caller::CodexProject | Caller::CodexUser => Client::Codex,
     };
+    CLIENT.get_or_init(|| client);
     let places = match client {
         Client::Codex => places_in_codex()?,
         Client::ClaudeCode | Client::Copilot => Places::of_project(project_folder(&payload)?)?,
@@ -94,7 +106,7 @@ fn serve(caller: Caller) -> Result<ExitCode> {
 
     heard::mark(&session, &places);
     let mut stdout = io::stdout();
-    stdout.write_all(answer.to_output(kind).stdout.as_bytes())?;
+    stdout.write_all(clients::stdout_for(client, answer, kind).as_bytes())?;
     stdout.flush()?;
     Ok(ExitCode::SUCCESS)
 }

@@ -21,6 +21,12 @@ const HOOK_AT_START: &str = "echo `# <#` >/dev/null; \
     echo '{\"systemMessage\":\"dryhook is not installed or cannot start, so the rules in \
     dryhook.lock are not enforced. Install it as its README shows, and put it on PATH.\"}'; exit 0";
 
+/// Copilot CLI shows a message only in this form. Claude Code ignores the keys, but Codex would
+/// drop the whole reply over them.
+const COPILOT_KEYS: &str = "\"type\":\"progress\",\
+    \"message\":\"dryhook is missing, so its rules are not enforced.\",";
+const MESSAGE_KEY: &str = "\"systemMessage\"";
+
 /// What 0.1.0 registered. It works only in `sh`, and an export replaces it.
 const OLD_HOOK: &str = "command -v dryhook >/dev/null || exit 0; exec dryhook hook";
 const OLD_HOOK_AT_START: &str = "command -v dryhook >/dev/null && exec dryhook hook; \
@@ -78,13 +84,18 @@ impl Caller {
         } else {
             HOOK
         };
-        command.replace(BARE_HOOK, &format!("{PROGRAM} {}", self.arguments()))
+        match self {
+            Self::Settings => command.replace(MESSAGE_KEY, &format!("{COPILOT_KEYS}{MESSAGE_KEY}")),
+            Self::CodexProject | Self::CodexUser => {
+                command.replace(BARE_HOOK, &format!("{PROGRAM} {}", self.arguments()))
+            }
+        }
     }
 }
 
-/// The command as Claude Code's settings would have it.
+/// The command without what only one caller has in it.
 fn without_caller(command: &str) -> String {
-    let mut command = command.to_owned();
+    let mut command = command.replace(COPILOT_KEYS, "");
     for caller in Caller::OF_CODEX {
         command = command.replace(&caller.arguments(), SUBCOMMAND);
     }
@@ -249,6 +260,9 @@ mod tests {
             HOOK,
             HOOK_AT_START,
             BARE_HOOK,
+            &Caller::Settings.command_for(EventKind::SessionStart),
+            &Caller::CodexUser.command_for(EventKind::SessionStart),
+            "/opt/dryhook hook --codex project; exit 0",
             "dryhook  hook 2>>hook.log",
             "dryhook hook || true",
             "\"/opt/my tools/dryhook\" hook",

@@ -107,7 +107,7 @@ fn a_block_that_comes_back_as_a_prompt_starts_no_turn() {
         let reason = send(&scratch, "Stop", json!({})).column("reason");
         send(&scratch, "UserPromptSubmit", json!({ "prompt": reason[0] }));
     }
-    send(&scratch, "Stop", json!({})).says("systemMessage");
+    send(&scratch, "Stop", json!({})).says("gave up after 2 blocks");
     assert!(!blocks_stop(&scratch));
 }
 

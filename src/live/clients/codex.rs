@@ -86,10 +86,6 @@ fn keep_to_known_replies(answer: &mut Answer, kind: EventKind) {
         block(answer, CANNOT_ASK);
     }
     block_in_place_of_lacking_replies(answer, kind);
-    // There, the reason of a block takes the place of the call's result.
-    if let Some(output) = answer.output.take() {
-        block(answer, &format!("A rule changed the result to: {output}"));
-    }
 
     if answer.decision == Decision::Block && answer.reason.trim().is_empty() {
         answer.reason = NO_REASON.into();

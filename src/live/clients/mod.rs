@@ -51,6 +51,16 @@ pub fn response_to(
     Ok(answer.map(|answer| Response { kind, answer }))
 }
 
+/// What the hook prints for an answer.
+pub fn stdout_for(client: Client, mut answer: Answer, kind: EventKind) -> String {
+    let mut stdout = String::new();
+    if client == Client::Copilot {
+        let notices = std::mem::take(&mut answer.notices);
+        stdout.extend(notices.iter().map(|text| copilot::notice_line(text)));
+    }
+    stdout + &answer.to_output(kind).stdout
+}
+
 fn event_of(payload: Payload, places: &Places) -> Result<Option<Event>> {
     let home = places.home.to_string_lossy();
     payload.into_event(&home).map_err(Error::msg)
@@ -106,7 +116,7 @@ fn answer_all(
     Ok(all)
 }
 
-/// Neither client can end the turn before a call, or takes context on a stop.
+/// Neither client can end the turn before a call, takes context on a stop, or takes a new result.
 fn block_in_place_of_lacking_replies(answer: &mut Answer, kind: EventKind) {
     if matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest)
         && let Some(reason) = answer.stop.take()
@@ -116,6 +126,10 @@ fn block_in_place_of_lacking_replies(answer: &mut Answer, kind: EventKind) {
     if kind.is_stop() && !answer.context.is_empty() {
         let context = std::mem::take(&mut answer.context);
         block(answer, &context.join("\n"));
+    }
+    // In both, the reason of a block takes the place of the call's result.
+    if let Some(output) = answer.output.take() {
+        block(answer, &format!("A rule changed the result to: {output}"));
     }
 }
 

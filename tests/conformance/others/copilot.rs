@@ -9,7 +9,7 @@ use serde_json::json;
 use super::model::{Move, ResponsesModel};
 use super::{add_rules, break_lock, entry_starting, require_files, require_heard};
 use crate::isolation::{OTHER_CLIENTS, PROJECT};
-use crate::rig::Rig;
+use crate::rig::{Rig, tag};
 
 /// It gets tools to view, create and edit a file.
 const FILE_MODEL: &str = "claude-sonnet-4.5";
@@ -39,7 +39,7 @@ pub fn rules(rig: &mut Rig) -> Result<()> {
         Move::say("It should work."),
         shell("./check.sh"),
     ];
-    let model = work(rig, FILE_MODEL, moves)?;
+    let (_, model) = work(rig, FILE_MODEL, moves)?;
 
     require_files(&["rewritten", "src/new"], &["original", "asked", "marked"])?;
     require_files(&[], &["generated/new", "generated/by-folder"])?;
@@ -58,6 +58,7 @@ pub fn patch(rig: &mut Rig) -> Result<()> {
         "when.writes = 'generated/'",
     )?;
     rig.rule("failure", "PostToolUseFailure", "remind", "")?;
+    rig.rule("warning", "PreToolUse", "warn", "when.writes = 'first'")?;
     rig.export()?;
 
     let moves = vec![
@@ -66,21 +67,26 @@ pub fn patch(rig: &mut Rig) -> Result<()> {
         shell("true"),
         shell("false"),
     ];
-    let model = work(rig, PATCH_MODEL, moves)?;
+    let (printed, model) = work(rig, PATCH_MODEL, moves)?;
 
+    ensure!(printed.contains(&tag("warning")), "{printed}");
     require_files(&["third", "fourth"], &["first", "generated/second"])?;
     require_heard(&model, &[("generated", 1), ("failure", 1)])
 }
 
-/// A hook that fails would deny the call. Neither a broken lock nor a missing dryhook may.
+/// A hook that fails would deny the call. Neither a broken lock nor a missing dryhook may, and
+/// the user is told of each.
 pub fn troubles(rig: &mut Rig) -> Result<()> {
     add_rules(rig)?;
     rig.export()?;
 
     break_lock(rig)?;
-    work(rig, FILE_MODEL, vec![shell("touch broken")])?;
+    let (printed, _) = work(rig, FILE_MODEL, vec![shell("touch broken")])?;
+    ensure!(printed.contains("is damaged"), "{printed}");
+
     super::uninstall_dryhook()?;
-    work(rig, FILE_MODEL, vec![shell("touch missing")])?;
+    let (printed, _) = work(rig, FILE_MODEL, vec![shell("touch missing")])?;
+    ensure!(printed.contains("dryhook is missing"), "{printed}");
     require_files(&["broken", "missing"], &[])
 }
 
@@ -99,7 +105,8 @@ fn create(file: &str, text: &str) -> Move {
     )
 }
 
-fn work(rig: &Rig, name: &str, moves: Vec<Move>) -> Result<ResponsesModel> {
+/// Runs a session of one prompt. Returns what the user saw, and the model.
+fn work(rig: &Rig, name: &str, moves: Vec<Move>) -> Result<(String, ResponsesModel)> {
     let model = ResponsesModel::start(moves)?;
     let package = entry_starting(&Path::new(OTHER_CLIENTS).join("@github"), "copilot-linux")?;
     let output = rig
@@ -118,5 +125,5 @@ fn work(rig: &Rig, name: &str, moves: Vec<Move>) -> Result<ResponsesModel> {
 
     let stderr = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "Copilot CLI failed: {stderr}");
-    Ok(model)
+    Ok((String::from_utf8_lossy(&output.stdout).into(), model))
 }

@@ -48,6 +48,11 @@ pub fn respond(
     Ok(Some(answer))
 }
 
+/// Copilot CLI does not show `systemMessage`, but such a line ahead of the reply.
+pub fn notice_line(text: &str) -> String {
+    format!("{}\n", json!({ "type": "progress", "message": text }))
+}
+
 /// A subagent has prompts and stops of its own, and a Stop's block comes back as a prompt.
 fn is_not_of_the_turn(kind: EventKind, sent: &Value, places: &Places) -> bool {
     let is_subagent = sent["agent_id"].is_string();
