@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::short_form::{Expectation, ShortForm, short_form};
+use crate::protocol::ToolKind;
 use crate::replay::check::{TestResult, run_test};
 use crate::replay::{Recording, ScriptPolicy};
 use crate::rule::{Rule, Test};
@@ -27,6 +28,10 @@ pub fn of_step(
     let Some(first_call) = recording.facts(step).calls().next() else {
         return Vec::new();
     };
+    // The other spellings are those of bash.
+    if first_call.call.tool_kind() == ToolKind::PowerShell {
+        return Vec::new();
+    }
     let form = short_form(rule, recording, step);
     // The test's command goes first, because its paths lie in the test's project.
     let test_command = form.call().and_then(|call| call.command.as_deref());

@@ -70,7 +70,7 @@ fn filter_conditions(tool: &str, pattern: Option<&str>) -> Result<Option<Conditi
     };
 
     let kind = ToolKind::of(tool);
-    let conditions = if kind == ToolKind::Shell {
+    let conditions = if matches!(kind, ToolKind::Shell | ToolKind::PowerShell) {
         // `runs` takes any further arguments without being told.
         let command = pattern.trim_end_matches(":*").trim_end_matches(" *");
         ConditionSet::of(ConditionKey::Runs, command)

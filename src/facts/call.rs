@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Act, Project};
 use crate::base::{json, path};
 use crate::protocol::{Call, ToolKind};
-use crate::shell::{self, Access, Command, CommandLine, Env, QuickScan, Target};
+use crate::shell::{self, Access, Command, CommandLine, Env, QuickScan, ShellLanguage, Target};
 
 /// The fields of an input that say most about a call without a command, best first.
 const TELLING_FIELDS: [&str; 7] = [
@@ -103,30 +103,22 @@ impl CallFacts {
             .get_or_init(|| Box::new(Self::new(call.clone(), self.project.clone())))
     }
 
-    /// The command line, if it is in a language that can be parsed.
-    fn shell_text(&self) -> Option<&str> {
-        match self.tool_kind {
-            kind if kind.has_shell_command() => self.command.as_deref(),
-            _ => None,
-        }
-    }
-
     /// Answers about the command line that need no parsing.
     pub fn scan(&self) -> Option<&QuickScan> {
-        let text = self.shell_text()?;
-        let wrappers = &self.project.wrappers;
-        Some(
-            self.scan
-                .get_or_init(|| QuickScan::new(text).with_wrappers(wrappers)),
-        )
+        let text = self.command.as_deref()?;
+        Some(self.scan.get_or_init(|| match self.tool_kind.language() {
+            Some(ShellLanguage::Bash) => QuickScan::new(text).with_wrappers(&self.project.wrappers),
+            Some(ShellLanguage::PowerShell) | None => QuickScan::inconclusive(),
+        }))
     }
 
     /// The command line, parsed.
     pub fn line(&self) -> Option<&CommandLine> {
-        let text = self.shell_text()?;
+        let text = self.command.as_deref()?;
+        let language = self.tool_kind.language()?;
         let line = self
             .line
-            .get_or_init(|| Box::new(shell::analyse(text, &self.env())));
+            .get_or_init(|| Box::new(language.analyse(text, &self.env())));
         Some(line)
     }
 
@@ -323,7 +315,7 @@ mod tests {
             ("Bash", json!({ "command": "echo 'open" }), &["unparsed"]),
             ("Bash", json!({ "command": "" }), &["-"]),
             ("Bash", json!({ "command": 1 }), &["-"]),
-            ("PowerShell", json!({ "command": "rm a" }), &["-"]),
+            ("PowerShell", json!({ "command": "'open" }), &["unparsed"]),
             ("Write", json!({ "file_path": "a" }), &["- Write /shop/a"]),
             ("Grep", json!({ "path": "a" }), &["- Read /shop/a"]),
             ("Glob", json!({ "path": "a" }), &["-"]),

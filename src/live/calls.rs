@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use super::state::SessionState;
 use crate::base::path;
 use crate::facts::Project;
-use crate::protocol::{Body, Call, CallStatus, Event, EventContext, EventKind, ToolKind};
+use crate::protocol::{Body, Call, CallStatus, Event, EventContext, EventKind};
 use crate::shell::{self, UNKNOWN_FOLDER};
 
 /// Gives each call an id, its status in a batch, and the folder in which it started.
@@ -54,30 +54,37 @@ fn start_folder(
     // The hook did not hear of the start. A `cd` lasts only for the main agent, and only if the
     // line succeeded.
     let failed = matches!(call.status, CallStatus::Failed | CallStatus::Invalid);
-    if call.tool_kind() != ToolKind::Shell || after.agent.is_some() || failed {
+    if !call.tool_kind().keeps_folder() || after.agent.is_some() || failed {
         return None;
     }
     let input = call.input();
     let command = input["command"].as_str()?;
-    if !command.contains("cd") && !command.contains("pushd") {
+    let language = call.tool_kind().language()?;
+    if !language.may_change_folder(command) {
         return None;
     }
 
     // A folder that the shell was known to be in will do, if the line leads from there to here.
     let last_heard = starts.and_then(|starts| starts.main_folder.as_deref());
     let mut candidates = last_heard.into_iter().chain([&*after.cwd, &project.start]);
-    let start = candidates.find(|folder| ends_here(command, folder, after, project));
+    let start = candidates.find(|folder| ends_here(language, command, folder, after, project));
     Some(start.unwrap_or(UNKNOWN_FOLDER).into())
 }
 
-fn ends_here(command: &str, from: &str, here: &EventContext, project: &Project) -> bool {
+fn ends_here(
+    language: shell::ShellLanguage,
+    command: &str,
+    from: &str,
+    here: &EventContext,
+    project: &Project,
+) -> bool {
     let env = shell::Env {
         cwd: from,
         home: &here.home,
         root: &project.start,
         wrappers: &project.wrappers,
     };
-    let end = shell::analyse(command, &env).end;
+    let end = language.analyse(command, &env).end;
     // Claude Code takes a shell that has left the project back to where the session started.
     let was_taken_back = project.inside(&end).is_none() && *here.cwd == project.start;
     *end == path::normal(&here.cwd) || was_taken_back

@@ -2,6 +2,8 @@
 
 use ToolKind::*;
 
+use crate::shell::ShellLanguage;
+
 /// The tool that a bare `command` stands for.
 pub const BASH: &str = "Bash";
 /// What the name of every MCP tool starts with.
@@ -18,11 +20,11 @@ const OLD_AGENT: &str = "Task";
 /// What a tool does, as far as rules can tell from its input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToolKind {
-    /// Runs a `command` that can be parsed.
+    /// Runs a `command` in bash or zsh.
     Shell,
     /// Runs such a `command` in the background, and reports its output line by line.
     Monitor,
-    /// Runs a `command` that is only text to rules.
+    /// Runs a `command` in PowerShell.
     PowerShell,
     /// Replaces a file with its `content`.
     WriteFile,
@@ -53,12 +55,21 @@ impl ToolKind {
     }
 
     pub fn has_command(self) -> bool {
-        self.has_shell_command() || self == PowerShell
+        self.language().is_some()
     }
 
-    /// Whether its `command` can be parsed.
-    pub fn has_shell_command(self) -> bool {
-        matches!(self, Shell | Monitor)
+    /// The language of its `command`, if it has one.
+    pub fn language(self) -> Option<ShellLanguage> {
+        match self {
+            Shell | Monitor => Some(ShellLanguage::Bash),
+            PowerShell => Some(ShellLanguage::PowerShell),
+            _ => None,
+        }
+    }
+
+    /// Whether the folder in which its command ends is that of the next call.
+    pub fn keeps_folder(self) -> bool {
+        matches!(self, Shell | PowerShell)
     }
 
     pub fn writes_file(self) -> bool {

@@ -119,6 +119,11 @@ impl Rewrite {
         fields.into()
     }
 
+    /// Whether it may change this field of the input.
+    pub(super) fn changes(&self, field: &str) -> bool {
+        self.set.contains_key(field) || self.replace.iter().any(|each| each.field == field)
+    }
+
     /// Why Claude Code would refuse a call of the tool after this rewrite.
     fn refusal(&self, tool: &str) -> Option<String> {
         self.set.iter().find_map(|(field, value)| {

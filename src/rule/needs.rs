@@ -2,7 +2,7 @@
 
 use super::{ConditionKey, Effect, Rule, StartNeed, Table};
 use crate::protocol::EventKind::{self, *};
-use crate::protocol::{Matcher, tool};
+use crate::protocol::{Matcher, ToolKind};
 
 impl Rule {
     /// The matcher under which the rule is asked about one of its own events.
@@ -83,7 +83,9 @@ impl Rule {
         for (need, tools) in self.start_needs() {
             let tools = match need {
                 StartNeed::Nothing => continue,
-                StartNeed::CommandsFolder => tools.clone().and(Matcher::new(tool::BASH)),
+                StartNeed::CommandsFolder => {
+                    tools.clone().and(Matcher::of_tools(ToolKind::has_command))
+                }
                 StartNeed::Folder | StartNeed::Branch | StartNeed::Files => tools.clone(),
             };
             if !tools.is_empty() {

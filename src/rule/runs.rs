@@ -5,7 +5,7 @@ use std::iter;
 use crate::base::{glob, path};
 use crate::shell::aliases::{self, AliasGroup};
 use crate::shell::options::{self, Arg, Args, FlagStyle};
-use crate::shell::{Command, QuickScan, Word, program};
+use crate::shell::{Command, QuickScan, Word, program, without_program_suffix};
 
 /// Words that would make the pattern a command line rather than one command.
 const SHELL_OPERATORS: [&str; 6] = ["|", "||", "&&", ";", ">", ">>"];
@@ -105,18 +105,18 @@ impl Runs {
     /// Whether the command runs the pattern's program, with whatever arguments.
     pub fn is_program_of(&self, command: &Command) -> bool {
         self.forms()
-            .any(|form| self.has_program(form, &command.words))
+            .any(|form| self.has_program(form, command, &command.words))
     }
 
     /// Whether it is such a command. `home` is the folder that `~` stands for.
     pub fn matches(&self, command: &Command, home: &str) -> bool {
         command
             .spellings()
-            .any(|words| self.matches_words(words, home))
+            .any(|words| self.matches_words(command, words, home))
     }
 
-    fn matches_words(&self, words: &[Word], home: &str) -> bool {
-        self.forms().any(|form| self.has_program(form, words) && form.has_operands(words, home))
+    fn matches_words(&self, command: &Command, words: &[Word], home: &str) -> bool {
+        self.forms().any(|form| self.has_program(form, command, words) && form.has_operands(words, home))
             && self.flags.iter().all(|flag| flag.is_among(words, home))
             // `git push --help` pushes nothing.
             && !options::asks_for_help(words)
@@ -126,8 +126,12 @@ impl Runs {
         iter::once(&self.written).chain(&self.aliases)
     }
 
-    fn has_program(&self, form: &LeadingWords, words: &[Word]) -> bool {
-        !words.is_empty() && self.is_name_of(form, program(words))
+    /// `words` is one of the command's spellings.
+    fn has_program(&self, form: &LeadingWords, command: &Command, words: &[Word]) -> bool {
+        let name = program(words);
+        !words.is_empty()
+            && (self.is_name_of(form, name)
+                || command.ignores_case && form.program.matches_on_windows(name))
     }
 
     fn is_name_of(&self, form: &LeadingWords, name: &str) -> bool {
@@ -321,6 +325,18 @@ impl Spellings {
 
     fn matches(&self, text: &str) -> bool {
         self.0.iter().any(|spelling| glob::matches(spelling, text))
+    }
+
+    /// Whether it names the program, whatever the case, and with or without an ending like `.cmd`.
+    fn matches_on_windows(&self, program: &str) -> bool {
+        let program = program.to_lowercase();
+        self.0.iter().any(|spelling| {
+            let spelling = spelling.to_lowercase();
+            let stem = without_program_suffix(&spelling);
+            // Without its ending, `*.bat` would be every program.
+            let wanted = if glob::is_wild(stem) { &spelling } else { stem };
+            glob::matches(wanted, &program)
+        })
     }
 
     fn matches_word(&self, word: &str, home: &str) -> bool {

@@ -46,7 +46,9 @@ pub fn scripts(handler: &Handler, places: &Places) -> Vec<NamedScript> {
     let line = shell::analyse(&(assignments(handler, places) + &code), &env);
 
     let mut scripts: Vec<NamedScript> = Vec::new();
-    for command in line.commands.iter().filter(|command| !command.is_remote) {
+    // PowerShell finds and starts a script by rules of its own.
+    let commands = line.commands.iter();
+    for command in commands.filter(|command| !command.is_remote && !command.ignores_case) {
         if let Some(script) = script_of(command, places)
             && scripts.iter().all(|other| other.path != script.path)
         {

@@ -140,13 +140,13 @@ impl Walker<'_> {
     }
 
     /// Goes on after branches of which none may have been taken.
-    fn join_branches(&mut self, ends: Vec<ShellState>) {
+    pub fn join_branches(&mut self, ends: Vec<ShellState>) {
         let untouched = self.copy_of_shell();
         self.join_branches_with(untouched, ends);
     }
 
     /// Goes on after branches of which one has been taken.
-    fn join_branches_with(&mut self, last: ShellState, others: Vec<ShellState>) {
+    pub fn join_branches_with(&mut self, last: ShellState, others: Vec<ShellState>) {
         let start = mem::replace(&mut self.shell, last);
         for end in others {
             self.shell.join_branch(end, &start);

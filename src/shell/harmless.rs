@@ -2,6 +2,7 @@
 //! these tables lack costs time or a hint, and never a verdict.
 
 use super::line::{Access, Command, CommandLine};
+use super::powershell::{cmdlet_only_looks, is_cmdlet};
 use crate::base::words::listed;
 
 /// Programs that change nothing, whatever their arguments.
@@ -140,6 +141,7 @@ impl Command {
             _ if self.words.is_empty() => true,
             // Its script can write files and start commands, which parsing does not follow.
             "awk" | "gawk" => !args.iter().any(|arg| may_act_in_awk(arg)),
+            program if is_cmdlet(program) => cmdlet_only_looks(program),
             program => {
                 listed(FOLLOWED_PROGRAMS, program)
                     || known_use(program, &args) == Some(KnownUse::Looks)

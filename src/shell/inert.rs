@@ -118,10 +118,12 @@ fn runs_something(line: &CommandLine, range: &Range<usize>) -> bool {
 fn inert_words(command: &Command) -> Option<InertWords<'_>> {
     let args = command.args();
     let (words, kind) = match command.program() {
-        "echo" | "printf" => (args.iter().collect(), InertKind::PrintedText),
+        "echo" | "printf" | "Write-Output" | "Write-Host" => {
+            (args.iter().collect(), InertKind::PrintedText)
+        }
         "which" | "type" | "man" | "whereis" => (args.iter().collect(), InertKind::LookUp),
         "command" if first_text(args) == "-v" => (args.iter().collect(), InertKind::LookUp),
-        "grep" | "egrep" | "fgrep" | "rg" | "sed" | "awk" | "jq" | "pgrep" => {
+        "grep" | "egrep" | "fgrep" | "rg" | "sed" | "awk" | "jq" | "pgrep" | "Select-String" => {
             (search_patterns(command), InertKind::SearchPattern)
         }
         "find" => (find_patterns(args), InertKind::SearchPattern),

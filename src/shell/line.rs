@@ -70,6 +70,10 @@ pub struct Command {
     pub is_from_text: bool,
     /// It runs on another machine or in a container, as after `ssh` or `docker exec`.
     pub is_remote: bool,
+    /// Its program may be named in any case, as in PowerShell.
+    pub ignores_case: bool,
+    /// The same command in other words, such as `rm -r a` for `Remove-Item -Recurse a`.
+    pub(super) other_spellings: Box<[Vec<Word>]>,
     /// Where it stands in the line.
     pub span: Range<usize>,
     /// Where the text of its heredoc stands in the line.

@@ -19,6 +19,7 @@
 //! | `named`, `literals` | the files that a command names, also in inline code |
 //! | `choices`, `readings` | what a line leaves open, and the walk over each possibility |
 //! | `fields`, `quoting`, `patterns`, `zsh`, `nesting` | the work on plain text that the walk needs |
+//! | `language`, `powershell` | the same walk over PowerShell and `cmd` |
 //! | `scan`, `harmless`, `inert`, `start` | further questions about a line |
 //!
 //! Only the files in the row of `parse` name the parser's types, so that it can be replaced.
@@ -36,6 +37,7 @@ mod git_files;
 mod guesses;
 mod harmless;
 mod inert;
+mod language;
 mod line;
 mod lists;
 mod literals;
@@ -44,6 +46,7 @@ mod nesting;
 pub mod options;
 mod parse;
 mod patterns;
+mod powershell;
 mod printed;
 mod programs;
 mod quoting;
@@ -68,10 +71,12 @@ mod zsh;
 pub use environment::EnvSetting;
 pub use files::picked_by_glob;
 pub use inert::{InertKind, InertRange, blank, inert_ranges};
+pub use language::ShellLanguage;
 pub use line::{
     Access, Command, CommandLine, Env, MAX_BYTES, Target, UNKNOWN_FOLDER, Word, program,
 };
 pub use named::named_files;
+pub use powershell::without_program_suffix;
 pub use scan::QuickScan;
 pub use shells::is_shell;
 pub use statements::analyse;

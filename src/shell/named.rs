@@ -15,7 +15,8 @@ use crate::base::words::listed;
 /// Programs that take text and patterns. Whatever files they take are among their targets.
 const TAKE_TEXT: &str = "\
     echo printf print which type man whereis command say logger notify-send tr pgrep pkill grep \
-    egrep fgrep zgrep ggrep rg ag ack sed gsed sd awk gawk mawk jq yq";
+    egrep fgrep zgrep ggrep rg ag ack sed gsed sd awk gawk mawk jq yq Write-Output Write-Host Write-Error \
+    Write-Warning Select-String Set-Content Add-Content";
 /// Options whose value is a message or a pattern, in whichever program has them.
 const TEXT_OPTIONS: &str = "\
     --message --title --body --description --notes --subject --comment --grep --regexp --pattern \

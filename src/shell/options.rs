@@ -299,6 +299,9 @@ pub fn is_flag(written: &str, wanted: &str, style: FlagStyle) -> bool {
     if style == FlagStyle::WholeWords {
         return written.trim_start_matches('-') == wanted.trim_start_matches('-');
     }
+    if style == FlagStyle::Parameters {
+        return written.eq_ignore_ascii_case(wanted);
+    }
     if written == wanted {
         return true;
     }

@@ -3,6 +3,7 @@
 //! A list of options is one string with spaces between them. Which options take a value is in
 //! `valued`, what programs do to files is in `files`, and which start others is in `wrappers`.
 
+use super::powershell::is_cmdlet;
 use super::valued::ValuedOptions;
 use crate::base::words::listed;
 
@@ -92,11 +93,15 @@ pub enum FlagStyle {
     Clusters,
     /// As one flag.
     WholeWords,
+    /// As one parameter of a cmdlet, in any case.
+    Parameters,
 }
 
 pub fn flag_style(program: &str) -> FlagStyle {
     if listed(WITHOUT_CLUSTERS, program) {
         FlagStyle::WholeWords
+    } else if is_cmdlet(program) {
+        FlagStyle::Parameters
     } else {
         FlagStyle::Clusters
     }

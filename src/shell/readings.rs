@@ -67,11 +67,7 @@ impl Walker<'_> {
         text: &'t str,
         heredocs: impl Iterator<Item = &'t str>,
     ) -> Readings {
-        let mut readings = Readings::default();
-        if !self.shell.folders.is_empty() {
-            let folders = self.shell.folders.iter().cloned();
-            readings.split(&folders.map(Assumption::Folder).collect::<Vec<_>>());
-        }
+        let mut readings = self.readings_of_folder();
 
         let mut names: Vec<&str> = used_variables(text).collect();
         names.extend(heredocs.flat_map(used_variables));
@@ -87,17 +83,39 @@ impl Walker<'_> {
             readings.split(&[Dialect::Bash, Dialect::Zsh].map(Assumption::Dialect));
         }
         for name in names {
-            if let Some(choices) = self.shell.variables.choices(name) {
-                let answers = choices
-                    .iter()
-                    .map(|choice| Assumption::Value(name.into(), choice.clone()));
-                readings.split(&answers.collect::<Vec<_>>());
-            }
+            self.split_by_value(&mut readings, name);
         }
         if self.inherited.or_side.is_none() && may_substitute_either_side(text) {
             readings.split(&[OrSide::Left, OrSide::Right].map(Assumption::Output));
         }
         readings
+    }
+
+    /// The readings of a statement that leaves open only the folder and these variables.
+    pub fn readings_of_variables(&self, names: &[String]) -> Readings {
+        let mut readings = self.readings_of_folder();
+        for name in names {
+            self.split_by_value(&mut readings, name);
+        }
+        readings
+    }
+
+    fn readings_of_folder(&self) -> Readings {
+        let mut readings = Readings::default();
+        if !self.shell.folders.is_empty() {
+            let folders = self.shell.folders.iter().cloned();
+            readings.split(&folders.map(Assumption::Folder).collect::<Vec<_>>());
+        }
+        readings
+    }
+
+    fn split_by_value(&self, readings: &mut Readings, name: &str) {
+        if let Some(choices) = self.shell.variables.choices(name) {
+            let answers = choices
+                .iter()
+                .map(|choice| Assumption::Value(name.into(), choice.clone()));
+            readings.split(&answers.collect::<Vec<_>>());
+        }
     }
 
     fn count_told_choices(&self, name: &str) -> usize {

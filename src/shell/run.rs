@@ -15,7 +15,7 @@ use super::remote::{self, RemoteStart};
 use super::shells::{self, RunsIn, ShellCode};
 use super::walker::{ARGUMENTS, CommandFlow, Flow, Inherited, ShellState, Walker};
 use super::wrappers::{self, Wrapped};
-use super::{files, lists, options, printed};
+use super::{files, lists, options, powershell, printed};
 
 /// The most wrappers around one command.
 const MAX_WRAPPERS: usize = 32;
@@ -49,6 +49,7 @@ impl Walker<'_> {
         let wrapped = self.started_by(&words);
         let stdin = self.inherited.stdin.as_ref();
         let remote = remote::started_by(&words, stdin.map(|text| &**text));
+        let windows_code = powershell::code_started_by(&words, stdin.map(|text| &**text));
         let stdout = printed::stdout(&words, stdin, &self.shell.cwd, self.env.root);
 
         let index = self.record_with_effects(words, span.clone());
@@ -66,6 +67,11 @@ impl Walker<'_> {
         } else if self.wrappers_around(index) >= MAX_WRAPPERS {
             // With no budget left the walk ends, and the line counts as unparsed.
             self.exhaust_budget();
+        } else if let Some(code) = windows_code {
+            let flow = self.under_wrapper(index, RunsIn::ChildProcess, |walker| {
+                code.walk(walker, span)
+            });
+            result.flow.succeeded.extend(flow.succeeded);
         } else if let Some(remote) = remote
             // A wrapper of the user's own, such as `docker exec app`, overrules what is built in.
             && wrapped.is_empty()
@@ -258,7 +264,7 @@ impl Walker<'_> {
     }
 
     /// Walks commands that the command at index `wrapper` starts.
-    fn under_wrapper<T>(
+    pub fn under_wrapper<T>(
         &mut self,
         wrapper: usize,
         runs_in: RunsIn,

@@ -48,6 +48,11 @@ impl QuickScan {
         Self { plain }
     }
 
+    /// The scan of a line whose text tells nothing without parsing.
+    pub fn inconclusive() -> Self {
+        Self { plain: None }
+    }
+
     /// Allows for the user's own wrappers, which can make any program start another.
     pub fn with_wrappers(mut self, wrappers: &[String]) -> Self {
         let mut programs = wrappers

@@ -71,9 +71,11 @@ pub fn code(args: &[Word], stdin: Option<&str>) -> Option<ShellCode> {
 
 impl Command {
     /// Its words, and those of the script if it is a shell that runs one: `bash deploy.sh prod`
-    /// is also `deploy.sh prod`.
+    /// is also `deploy.sh prod`. A cmdlet also has the words of its aliases.
     pub fn spellings(&self) -> impl Iterator<Item = &[Word]> {
-        iter::once(self.words.as_slice()).chain(script_file(&self.words))
+        iter::once(self.words.as_slice())
+            .chain(script_file(&self.words))
+            .chain(self.other_spellings.iter().map(Vec::as_slice))
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::Origin;
 use super::side_by_side::runs_side_by_side;
 use crate::protocol::{Body, CallStatus, EventContext, EventKind, ToolKind, tool};
+use crate::shell::ShellLanguage;
 
 /// A record's identity, time and place.
 #[derive(Clone, Copy, Default)]
@@ -90,6 +91,7 @@ impl PendingCall {
         let input = self.input.get();
         match ToolKind::of(&self.tool) {
             ToolKind::Shell => input.contains("cd ") || input.contains("pushd "),
+            ToolKind::PowerShell => ShellLanguage::PowerShell.may_change_folder(input),
             kind => kind == ToolKind::ChangeWorktree,
         }
     }

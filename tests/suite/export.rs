@@ -65,7 +65,7 @@ fn the_narrowest_handlers_are_added_through_a_symlink() {
     let settings: Value = serde_json::from_str(text.strip_prefix('\u{feff}').unwrap()).unwrap();
     assert_eq!(
         settings["hooks"]["PreToolUse"][0]["matcher"],
-        "Bash|WebFetch"
+        "Bash|PowerShell|WebFetch"
     );
     assert_eq!(settings["hooks"]["PostToolUse"][0]["matcher"], "WebSearch");
 }

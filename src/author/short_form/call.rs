@@ -153,7 +153,7 @@ pub fn stand_in(facts: &CallFacts, project: &Project) -> TestCall {
         .map(|target| project.name(&target.path, ""));
 
     if let Some(file) = &changed_file
-        && facts.call.tool == tool::BASH
+        && facts.command.is_some()
     {
         let quoted = shlex::try_quote(file).unwrap_or_default();
         return TestCall {

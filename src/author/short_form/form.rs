@@ -9,7 +9,9 @@ use serde_json::{Map, Value, json};
 
 use super::call::FILE_FIELDS;
 use super::scrub::TestScrubber;
+use crate::protocol::ToolKind;
 use crate::rule::Mark;
+use crate::shell::ShellLanguage;
 
 /// What a test wants the rule to do.
 #[derive(Clone, Copy, Serialize)]
@@ -141,6 +143,20 @@ impl ShortForm {
 
     pub fn call_mut(&mut self) -> Option<&mut TestCall> {
         self.own.call_mut()
+    }
+
+    /// The language of each command line, earliest first.
+    pub(super) fn languages(&self) -> Vec<ShellLanguage> {
+        let steps = self.after.iter().chain(iter::once(&self.own));
+        let calls = steps.filter_map(TestStep::call);
+        calls
+            .filter(|call| call.command.is_some())
+            .map(|call| call.tool.as_deref().map(ToolKind::of))
+            .map(|kind| {
+                kind.and_then(ToolKind::language)
+                    .unwrap_or(ShellLanguage::Bash)
+            })
+            .collect()
     }
 
     /// The command line of each step that has one, earliest first.

@@ -18,10 +18,10 @@ use crate::base::secrets::{self, MaskStyle};
 use crate::base::words;
 use crate::protocol::Verdict;
 use crate::rule::{Mark, Rule, Test};
-use crate::shell::{self, Command, CommandLine, Env};
+use crate::shell::{Command, CommandLine, Env, ShellLanguage};
 
 /// Programs that decide the folder of the statements after them.
-const SETTING_PROGRAMS: &str = "cd pushd popd";
+const SETTING_PROGRAMS: &str = "cd pushd popd Set-Location Push-Location Pop-Location";
 /// The most tests that are run for one kind of cut in one line. A script takes longer over each.
 const MAX_TRIALS: usize = 64;
 const MAX_SCRIPT_TRIALS: usize = 3;
@@ -44,6 +44,7 @@ struct LineInForm<'a> {
     form: &'a mut ShortForm,
     kind: FormText,
     position: usize,
+    language: ShellLanguage,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +74,7 @@ impl CommandTrimmer<'_> {
                 form,
                 kind,
                 position,
+                language: ShellLanguage::Bash,
             };
             let masks = self.opaque_values(line.text());
             self.make_harmless_cuts(&mut line, masks);
@@ -80,16 +82,18 @@ impl CommandTrimmer<'_> {
     }
 
     fn trim_commands(&self, form: &mut ShortForm) {
-        let count = form.commands_mut().len();
+        let languages = form.languages();
+        let count = languages.len();
         let has_own = form.call().is_some_and(|call| call.command.is_some());
 
-        for position in 0..count {
+        for (position, language) in languages.into_iter().enumerate() {
             let is_own = has_own && position + 1 == count;
             let kind = FormText::Command;
             let mut line = LineInForm {
                 form,
                 kind,
                 position,
+                language,
             };
             // Nothing tells which part a rule has missed, or which part a script reads.
             let is_missed = is_own && self.mark == Mark::Missed;
@@ -97,11 +101,11 @@ impl CommandTrimmer<'_> {
                 let spare = if is_own && self.verdict.is_some() {
                     self.statements_that_do_not_fire(&mut line)
                 } else {
-                    self.spare_statements(line.text())
+                    self.spare_statements(line.language, line.text())
                 };
                 self.make_harmless_cuts(&mut line, spare);
 
-                let spare = self.spare_heredoc_lines(line.text());
+                let spare = self.spare_heredoc_lines(language, line.text());
                 self.make_harmless_cuts(&mut line, spare);
             }
             let masks = self.opaque_values(line.text());
@@ -126,7 +130,8 @@ impl CommandTrimmer<'_> {
 
             let before = line.text().clone();
             *line.text() = replaced(&before, batch);
-            let is_harmless = line.kind == FormText::Free || self.reads_alike(&before, line.text());
+            let is_harmless = line.kind == FormText::Free
+                || self.reads_alike(line.language, &before, line.text());
             if !is_harmless || !(self.is_faithful)(line.form) {
                 *line.text() = before;
                 if batch.len() > 1 {
@@ -138,9 +143,9 @@ impl CommandTrimmer<'_> {
     }
 
     /// Whether a cut has broken no loop or quote, which could turn text into commands.
-    fn reads_alike(&self, before: &str, after: &str) -> bool {
-        let before = self.analyse(before);
-        let after = self.analyse(after);
+    fn reads_alike(&self, language: ShellLanguage, before: &str, after: &str) -> bool {
+        let before = self.analyse(language, before);
+        let after = self.analyse(language, after);
         let programs: BTreeSet<&str> = before.commands.iter().map(Command::program).collect();
         after.unparsed.len() <= before.unparsed.len()
             && !after.commands.is_empty()
@@ -148,12 +153,12 @@ impl CommandTrimmer<'_> {
     }
 
     /// For a pass or an earlier call: the statements that the rule comes nowhere near.
-    fn spare_statements(&self, text: &str) -> Vec<Replacement> {
+    fn spare_statements(&self, language: ShellLanguage, text: &str) -> Vec<Replacement> {
         let terms = self.terms();
         let reads_files = TestNeeds::of(self.rule).command_cwd
             || self.rule.events.iter().any(|kind| kind.is_stop());
 
-        let mut statements = self.statements(text);
+        let mut statements = self.statements(language, text);
         for statement in &mut statements {
             statement.is_kept |= mentions(&text[statement.range.clone()], &terms)
                 || (reads_files && statement.touches_files);
@@ -164,13 +169,14 @@ impl CommandTrimmer<'_> {
     /// A statement that fires by itself stays, or a fix for another would seem to be enough.
     fn statements_that_do_not_fire(&self, line: &mut LineInForm) -> Vec<Replacement> {
         let text = line.text().clone();
-        let mut statements = self.statements(&text);
+        let mut statements = self.statements(line.language, &text);
         let mut firing = Vec::new();
         for index in 0..statements.len().min(MAX_TRIALS) {
             let mut alone = statements.clone();
             alone[index].is_kept = true;
             *line.text() = replaced(&text, &cuts_of(&alone));
-            if self.reads_alike(&text, line.text()) && (self.is_faithful)(line.form) {
+            if self.reads_alike(line.language, &text, line.text()) && (self.is_faithful)(line.form)
+            {
                 firing.push(index);
             }
         }
@@ -178,7 +184,7 @@ impl CommandTrimmer<'_> {
 
         // The parts of a loop do not even parse by themselves.
         if firing.is_empty() {
-            return self.spare_statements(line.text());
+            return self.spare_statements(line.language, line.text());
         }
         for index in firing {
             statements[index].is_kept = true;
@@ -187,8 +193,8 @@ impl CommandTrimmer<'_> {
     }
 
     /// The pipelines of the line, with those kept that set something up for the others.
-    fn statements(&self, text: &str) -> Vec<LineStatement> {
-        let commands = self.analyse(text).commands;
+    fn statements(&self, language: ShellLanguage, text: &str) -> Vec<LineStatement> {
+        let commands = self.analyse(language, text).commands;
         let extents: Vec<Range<usize>> = commands.iter().map(|one| extent(one, text)).collect();
 
         let mut statements = Vec::new();
@@ -207,9 +213,9 @@ impl CommandTrimmer<'_> {
         statements
     }
 
-    fn spare_heredoc_lines(&self, text: &str) -> Vec<Replacement> {
+    fn spare_heredoc_lines(&self, language: ShellLanguage, text: &str) -> Vec<Replacement> {
         let terms = self.terms();
-        let commands = self.analyse(text).commands.into_iter();
+        let commands = self.analyse(language, text).commands.into_iter();
         let bodies: Vec<Range<usize>> = commands.filter_map(|command| command.heredoc).collect();
 
         let mut cuts = Vec::new();
@@ -246,14 +252,14 @@ impl CommandTrimmer<'_> {
         terms
     }
 
-    fn analyse(&self, text: &str) -> CommandLine {
+    fn analyse(&self, language: ShellLanguage, text: &str) -> CommandLine {
         let env = Env {
             cwd: Test::ROOT,
             home: Test::HOME,
             root: Test::ROOT,
             wrappers: self.wrappers,
         };
-        shell::analyse(text, &env)
+        language.analyse(text, &env)
     }
 }
 

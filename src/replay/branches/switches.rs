@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::facts::{AddedWorktree, Branch, BranchSwitch, CallFacts, Repositories};
 use crate::protocol::{Call, CallStatus, EventKind};
 use crate::replay::Recording;
-use crate::shell::{self, Command, Env};
+use crate::shell::{Command, Env};
 use crate::transcript::{Session, Step};
 
 /// What git prints before the name of the branch that it is on after a switch.
@@ -66,7 +66,10 @@ pub fn added_worktrees(session: &Session, wrappers: &[String]) -> Vec<(u32, Adde
             root: &session.root,
             wrappers,
         };
-        let line = shell::analyse(call.input()["command"].as_str().unwrap_or_default(), &env);
+        let Some(language) = call.tool_kind().language() else {
+            continue;
+        };
+        let line = language.analyse(call.input()["command"].as_str().unwrap_or_default(), &env);
         let worktrees = line.commands.iter().filter_map(AddedWorktree::by);
         added.extend(worktrees.map(|worktree| (index, worktree)));
     }
@@ -79,7 +82,7 @@ fn finished_call<'a>(step: &'a Step, words: &[&str]) -> Option<&'a Arc<Call>> {
     let call = step.event.call()?;
     let input = call.raw_input.get();
     let is_wanted = step.event.kind != EventKind::PreToolUse
-        && call.tool_kind().has_shell_command()
+        && call.tool_kind().has_command()
         && words.iter().any(|word| input.contains(word));
     is_wanted.then_some(call)
 }
@@ -240,7 +243,7 @@ mod tests {
     use super::*;
 
     fn result(text: &str, status: CallStatus, output: &str) -> SwitchResult {
-        let parsed = shell::analyse(text, &Env::default());
+        let parsed = crate::shell::analyse(text, &Env::default());
         let commands = &parsed.commands;
         let is_switch = (0..commands.len()).filter(|at| BranchSwitch::by(&commands[*at]).is_some());
         let line = FinishedLine {

@@ -276,8 +276,6 @@ fn reaches_of(facts: &CallFacts) -> Vec<FileReach> {
             LineEnding::Unsure
         };
         reach::of_line(line, ending, root)
-    } else if let Some(code) = &facts.command {
-        reach::of_text(code, root)
     } else if tool::mcp_server(&call.tool).is_some() {
         vec![FileReach::NamedIn(call.raw_input.get().into())]
     } else {

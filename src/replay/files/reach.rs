@@ -80,8 +80,8 @@ pub fn of_line(line: &CommandLine, ending: LineEnding, root: &str) -> Vec<FileRe
     reaches
 }
 
-/// For code that is not parsed, such as PowerShell's.
-pub fn of_text(code: &str, root: &str) -> Vec<FileReach> {
+/// For code that is not parsed.
+fn of_text(code: &str, root: &str) -> Vec<FileReach> {
     let runs_git = words_of(code).any(|word| word == "git");
     let moves_checkout = words_of(code)
         .any(|word| listed(REWRITING_GIT, word) || listed("checkout reset stash switch", word));

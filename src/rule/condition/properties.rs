@@ -248,20 +248,20 @@ impl Check {
             | Self::Text(_)
             | Self::Flag(_)
             | Self::Env(_)
-            | Self::File(Access::Delete, _) => Matcher::of_tools(|kind| kind == ToolKind::Shell),
+            | Self::Command(_)
+            | Self::File(Access::Delete, _) => Matcher::of_tools(ToolKind::has_command),
             Self::Removed(_) => {
                 Matcher::of_tools(|kind| matches!(kind, ToolKind::EditFile | ToolKind::WriteFile))
             }
             Self::File(Access::Write, _) | Self::Creates(_) | Self::Content(_) => {
-                Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.writes_file())
+                Matcher::of_tools(|kind| kind.has_command() || kind.writes_file())
             }
             Self::File(Access::Read, _) => {
-                Matcher::of_tools(|kind| kind == ToolKind::Shell || kind.reads_file())
+                Matcher::of_tools(|kind| kind.has_command() || kind.reads_file())
             }
             Self::Names(_) => Matcher::of_tools(|kind| {
-                kind == ToolKind::Shell || kind.reads_file() || kind.writes_file()
+                kind.has_command() || kind.reads_file() || kind.writes_file()
             }),
-            Self::Command(_) => Matcher::of_tools(ToolKind::has_command),
             Self::Tool(matcher) => matcher.clone(),
             Self::All(tables) => tables
                 .iter()

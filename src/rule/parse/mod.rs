@@ -17,7 +17,7 @@ use super::keys::{self, ConditionKey};
 use super::node::{Node, NodeEntry};
 use super::{Effect, Once, Problem, Rule, Stage, Table, Test, sanity};
 use crate::base::hash;
-use crate::protocol::{EventKind, Matcher};
+use crate::protocol::{EventKind, Matcher, tool};
 
 const DEFAULT_MAX_BLOCKS: usize = 3;
 /// Each stage takes one bit of `Evaluation::reached`.
@@ -113,7 +113,7 @@ fn read_matchers(
 ) -> Result<(), Problem> {
     rule.tools = match file.get("tool") {
         Some(tool) => reader.tool_matcher(&tool.node)?,
-        None => implied_tools(&rule.when),
+        None => implied_tools(rule),
     };
 
     if let Some(source) = file.get("source") {
@@ -125,9 +125,17 @@ fn read_matchers(
 }
 
 /// The tools for which one of the tables can hold; every tool if there is no table.
-fn implied_tools(when: &[Table]) -> Matcher {
-    let tools = when.iter().map(Table::tools).reduce(Matcher::or);
-    tools.unwrap_or(Matcher::Any)
+fn implied_tools(rule: &Rule) -> Matcher {
+    let tools = rule.when.iter().map(Table::tools).reduce(Matcher::or);
+    let tools = tools.unwrap_or(Matcher::Any);
+
+    // What a rule writes into a command line is taken to be bash, unless the rule names its tools.
+    let rewrites_command =
+        matches!(&rule.effect, Effect::Rewrite(rewrite) if rewrite.changes("command"));
+    if rewrites_command && !rule.when.iter().any(|table| table.uses(ConditionKey::Tool)) {
+        return tools.and(Matcher::new(tool::BASH));
+    }
+    tools
 }
 
 /// Reads `skip_idle`, `max_blocks` and `skip_waiting`. They are on by default for a gate on Stop,
@@ -266,10 +274,16 @@ mod tests {
     #[test]
     fn the_conditions_imply_the_tools() {
         for (when, tools) in [
-            ("{ runs = 'x' }", Some("Bash")),
+            ("{ runs = 'x' }", Some("Bash|PowerShell")),
             ("{ command = 'x' }", Some("Bash|PowerShell")),
-            ("{ all = { reads = '*', args = 'x' } }", Some("Bash")),
-            ("[{ runs = 'x' }, { tool = 'Read' }]", Some("Bash|Read")),
+            (
+                "{ all = { reads = '*', args = 'x' } }",
+                Some("Bash|PowerShell"),
+            ),
+            (
+                "[{ runs = 'x' }, { tool = 'Read' }]",
+                Some("Bash|PowerShell|Read"),
+            ),
             ("{ not = { runs = 'x' } }", None),
         ] {
             let rule = parse("PreToolUse", &format!("{BLOCK}\nwhen = {when}"));

@@ -6,6 +6,7 @@ mod checkouts;
 mod folders;
 mod history;
 mod modes;
+mod powershell;
 mod prompts;
 mod races;
 mod shells;

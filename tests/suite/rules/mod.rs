@@ -8,6 +8,7 @@ mod files;
 mod globs;
 mod guards;
 mod history;
+mod powershell;
 mod programs;
 mod readings;
 mod remote;
