@@ -4,6 +4,67 @@
 
 use std::borrow::Cow;
 
+use super::glob;
+
+/// Where the folders lie that only macOS has, and what WSL makes of a drive of Windows.
+const CASELESS_FOLDERS: [&str; 4] = ["/Users", "/Volumes", "/private", "/mnt/?"];
+
+/// Whether two paths that differ only in case are two files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PathCase {
+    #[default]
+    Matters,
+    Ignored,
+}
+
+impl PathCase {
+    /// What an absolute path, as its system spells it, tells of that system. Only the text counts,
+    /// so that the answer is the same on every machine.
+    pub fn told_by(path: &str) -> Self {
+        let is_caseless = has_drive(path)
+            || path.starts_with(r"\\")
+            || CASELESS_FOLDERS.iter().any(|folder| {
+                let (top, rest) = path.split_at_checked(folder.len()).unwrap_or_default();
+                glob::matches(folder, top) && (rest.is_empty() || rest.starts_with('/'))
+            });
+        if is_caseless {
+            Self::Ignored
+        } else {
+            Self::Matters
+        }
+    }
+
+    /// The text that all spellings of one path share.
+    pub fn fold(self, path: &str) -> Cow<'_, str> {
+        match self {
+            Self::Matters => path.into(),
+            Self::Ignored => path.chars().flat_map(char::to_lowercase).collect(),
+        }
+    }
+
+    pub fn is_same(self, one: &str, other: &str) -> bool {
+        one == other || (self == Self::Ignored && self.fold(one) == self.fold(other))
+    }
+
+    /// As [`below`], and the result keeps its own case.
+    pub fn below<'a>(self, path: &'a str, folder: &str) -> Option<&'a str> {
+        let exactly = below(path, folder);
+        if exactly.is_some() || self == Self::Matters {
+            return exactly;
+        }
+
+        let mut rest = Some(path);
+        for wanted in folder.trim_end_matches('/').split('/') {
+            let mut halves = rest?.splitn(2, '/');
+            if !self.is_same(halves.next()?, wanted) {
+                return None;
+            }
+            rest = halves.next();
+        }
+        Some(rest.unwrap_or(&path[path.len()..]))
+    }
+}
+
 /// Whether the path starts with a Windows drive letter.
 pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
@@ -134,6 +195,43 @@ mod tests {
             ("/shop-api/a", "/shop", None),
         ] {
             assert_eq!(below(path, folder), expected, "{path} in {folder}");
+        }
+    }
+
+    #[test]
+    fn a_path_tells_whether_its_system_ignores_case() {
+        for path in [
+            r"C:\a",
+            "c:/a",
+            r"\\host\a",
+            "/Users/a",
+            "/private/tmp",
+            "/mnt/c/a",
+        ] {
+            assert_eq!(PathCase::told_by(path), PathCase::Ignored, "{path}");
+        }
+        for path in [
+            "/home/a",
+            "/w/a",
+            "/UsersOld",
+            "/mnt/data",
+            "/opt/Users/a",
+            "",
+        ] {
+            assert_eq!(PathCase::told_by(path), PathCase::Matters, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_folder_may_be_spelled_in_another_case() {
+        for (path, folder, expected) in [
+            ("/c/SHOP/Src/a", "/c/shop", Some("Src/a")),
+            ("/Übung", "/übung/", Some("")),
+            ("/SHOP-api/a", "/shop", None),
+            ("/SHOP", "/shop/a", None),
+        ] {
+            assert_eq!(PathCase::Ignored.below(path, folder), expected, "{path}");
+            assert_eq!(PathCase::Matters.below(path, folder), None, "{path}");
         }
     }
 

@@ -1,12 +1,14 @@
 //! Takes secrets and personal folders out of text that others will see: a rule's test, a table
 //! for a pull request, or a shared screen.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::path;
+use super::path::PathCase;
 use super::secrets::{self, MaskExtent, MaskStyle};
 
 /// Anybody's home, since a transcript may come from another machine. Backslashes may be doubled, as
@@ -89,7 +91,7 @@ impl Scrubber {
     pub fn folders_in(&self, text: &str) -> Vec<Replacement> {
         let mut found = Vec::new();
         for folder in &self.folders {
-            for (start, _) in text.match_indices(&folder.text) {
+            for start in folder.starts_in(text) {
                 let range = start..start + folder.text.len();
                 if folder.stands_alone(text, &range) {
                     add_unless_taken(&mut found, range, &folder.stand_in);
@@ -113,6 +115,21 @@ impl Scrubber {
 }
 
 impl FolderSpelling {
+    /// Where it stands in the text, in any case if its system allows that.
+    fn starts_in(&self, text: &str) -> Vec<usize> {
+        let (text, wanted): (Cow<str>, Cow<str>) = match PathCase::told_by(&self.text) {
+            PathCase::Matters => (text.into(), self.text.as_str().into()),
+            // Other letters may change their length with their case.
+            PathCase::Ignored => (
+                text.to_ascii_lowercase().into(),
+                self.text.to_ascii_lowercase().into(),
+            ),
+        };
+        text.match_indices(&*wanted)
+            .map(|(start, _)| start)
+            .collect()
+    }
+
     /// Whether the match is the whole of its names, so that `/shop` leaves `/shop-api`, `/shop.git`
     /// and `src/shop` alone.
     fn stands_alone(&self, text: &str, range: &Range<usize>) -> bool {

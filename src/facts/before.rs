@@ -120,11 +120,14 @@ fn needs_its_file(call: &CallFacts) -> bool {
 /// What the latest earlier command of the line that writes or deletes the file leaves.
 fn existed_by_line(act: &Act, file: &Target) -> Option<bool> {
     let (_, own) = act.command?;
+    let case = act.call?.project().case;
+    let file = file.folded(case);
     for (index, command) in act.earlier_commands().iter().enumerate().rev() {
         if own.other_readings.contains(&index) {
             continue;
         }
         for target in command.targets.iter().rev() {
+            let target = &*target.folded(case);
             match target.access {
                 Access::Write if target.path == file.path => return Some(true),
                 Access::Delete if takes_away(target, &file.path) => return Some(false),

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use crate::base::git::{self, Checkout};
+use crate::base::path::PathCase;
 use crate::base::{files, path};
 
 /// Where Claude Code makes its worktrees. They are known by this path alone, since they are
@@ -18,6 +19,8 @@ pub struct Project {
     pub start: String,
     /// The folder of the project that holds the rules. It is `start`, or lies above it.
     pub root: String,
+    /// It goes by `start`, which the live hook and a transcript both tell.
+    pub case: PathCase,
     /// The user's own command wrappers.
     pub wrappers: Arc<[String]>,
     /// Worktrees that the session added, and that may be gone since.
@@ -39,6 +42,7 @@ impl Project {
         Self {
             start: path::normal(start),
             root: path::normal(start),
+            case: PathCase::told_by(start),
             wrappers,
             added_worktrees: Vec::new(),
             on_disk: OnceLock::new(),
@@ -48,6 +52,10 @@ impl Project {
     pub fn with_root(self, root: &str) -> Self {
         let root = path::normal(root);
         Self { root, ..self }
+    }
+
+    pub fn with_case(self, case: PathCase) -> Self {
+        Self { case, ..self }
     }
 
     pub fn with_worktrees(self, added_worktrees: Vec<String>) -> Self {
@@ -84,7 +92,7 @@ impl Project {
 
         // Roots can lie within each other, and the innermost one counts.
         roots
-            .filter_map(|root| path::below(path, root))
+            .filter_map(|root| self.case.below(path, root))
             .min_by_key(|inside| inside.len())
     }
 
@@ -93,12 +101,12 @@ impl Project {
         let (main, _name) = top.rsplit_once(CLAUDE_WORKTREES)?;
         let inside = path::below(path, top)?;
 
-        match path::below(&self.root, main) {
+        match self.case.below(&self.root, main) {
             Some("") => Some(inside),
             Some(_) if self.root.contains(CLAUDE_WORKTREES) => Some(inside),
             // The project is one folder of its repository, and so one folder of the worktree.
-            Some(subfolder) => path::below(inside, subfolder),
-            None => path::below(main, &self.root).and(Some(inside)),
+            Some(subfolder) => self.case.below(inside, subfolder),
+            None => self.case.below(main, &self.root).and(Some(inside)),
         }
     }
 
@@ -111,7 +119,7 @@ impl Project {
     /// The worktree that holds the path, of those that are known without the disk.
     pub fn known_worktree(&self, path: &str) -> Option<Checkout> {
         let added = self.added_worktrees.iter().map(String::as_str);
-        let holding = added.filter(|top| path::below(path, top).is_some());
+        let holding = added.filter(|top| self.case.below(path, top).is_some());
         let innermost = holding
             .chain(claude_worktree(path))
             .max_by_key(|top| top.len());
@@ -131,7 +139,10 @@ impl Project {
 
     /// A path as a message names it: from the root, from `~/`, or else whole.
     pub fn name(&self, path: &str, home: &str) -> String {
-        match (self.inside(path), path::below(path, &path::normal(home))) {
+        match (
+            self.inside(path),
+            self.case.below(path, &path::normal(home)),
+        ) {
             (Some(""), _) => ".".into(),
             (Some(inside), _) => inside.into(),
             (_, Some(rest)) if !home.is_empty() => format!("~/{rest}"),

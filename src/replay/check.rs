@@ -158,6 +158,7 @@ fn session_of(test: &Test, rule: &Rule, root: &str) -> Session {
         id: "test".into(),
         root: root.into(),
         provenance: Provenance::MadeUp,
+        stated_case: Some(test.case),
         ..Session::default()
     };
     let events = test.events(&rule.events, root, Test::HOME);

@@ -2,6 +2,7 @@
 //! say in that.
 
 use super::Recording;
+use crate::base::path::PathCase;
 use crate::base::words::listed;
 use crate::facts::{CallFacts, Untold, before};
 use crate::protocol::{CallStatus, EventKind};
@@ -62,7 +63,9 @@ impl Recording {
     /// The file's text, if a test says that it is there before the call.
     fn stated_text(&self, path: &str, call: &CallFacts) -> Option<&str> {
         let stated = self.session.stated_files.get(&call.call.index)?;
-        stated.get(path).map(String::as_str)
+        let case = call.project().case;
+        let (_, text) = stated.iter().find(|(file, _)| case.is_same(file, path))?;
+        Some(text)
     }
 
     fn existed_by_history(&self, path: &str, call: &CallFacts, step: u32) -> Option<bool> {
@@ -87,9 +90,13 @@ impl Recording {
     }
 
     fn sign_of(&self, call: &CallFacts, path: &str) -> FileSign {
+        let case = call.project().case;
         let has_succeeded = call.call.status == CallStatus::Ok;
         let Some(line) = call.line() else {
-            let is_its_file = call.file.as_ref().is_some_and(|file| file.path == path);
+            let is_its_file = call
+                .file
+                .as_ref()
+                .is_some_and(|file| case.is_same(&file.path, path));
             if is_its_file && has_succeeded {
                 return FileSign::There;
             }
@@ -104,7 +111,7 @@ impl Recording {
         let mut is_last_word = true;
         for command in line.commands.iter().rev() {
             let has_run = has_succeeded && (command.decides_status || is_made_up);
-            match sign_of_command(command, path) {
+            match sign_of_command(command, &case.fold(path), case) {
                 FileSign::There if has_run && !call.is_in_background() => return FileSign::There,
                 FileSign::Gone if has_run && is_last_word && !call.is_in_background() => {
                     return FileSign::Gone;
@@ -117,8 +124,8 @@ impl Recording {
     }
 }
 
-/// What the command shows of the file, if it succeeds.
-fn sign_of_command(command: &Command, path: &str) -> FileSign {
+/// What the command shows of the file, if it succeeds. `path` is folded already.
+fn sign_of_command(command: &Command, path: &str, case: PathCase) -> FileSign {
     if command.program() == "git"
         && let Some(subcommand) = Args::of(&command.words).operands().next()
         && listed(CHANGE_THE_TREE, &subcommand.text)
@@ -127,6 +134,7 @@ fn sign_of_command(command: &Command, path: &str) -> FileSign {
     }
 
     for target in command.targets.iter().rev() {
+        let target = &*target.folded(case);
         match target.access {
             Access::Write if target.path == path => return FileSign::There,
             // `git clean` spares the files that are tracked.

@@ -44,6 +44,9 @@ impl Recording {
         if let Some(root) = &session.enclosing_project {
             project = project.with_root(root);
         }
+        if let Some(case) = session.stated_case {
+            project = project.with_case(case);
+        }
         if session.provenance == Provenance::MadeUp {
             project = project.made_up();
         }

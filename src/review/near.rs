@@ -113,7 +113,10 @@ impl<'a> NearMissFinder<'a> {
 
     /// The line names a file of the rule's, but no command is known to touch it.
     fn named_file(&self, call: &CallFacts, line: &str, project: &Project) -> Option<String> {
-        let paths = self.files.iter().find(|paths| paths.is_named_in(line))?;
+        let paths = self
+            .files
+            .iter()
+            .find(|paths| paths.is_named_in(line, project.case))?;
 
         // Any access counts: a line that only reads a guarded file passed for a good reason.
         let home = &call.call.context.home;

@@ -266,6 +266,13 @@ impl Rule {
         self.when_and_unless().any(|table| table.uses(key))
     }
 
+    /// Whether it can matter to the rule that a system ignores the case of paths.
+    pub fn compares_paths(&self) -> bool {
+        use ConditionKey::{Creates, Cwd, Deletes, Names, Reads, Writes};
+        let keys = [Creates, Cwd, Deletes, Names, Reads, Writes];
+        keys.into_iter().any(|key| self.uses(key)) || self.seens.iter().any(|seen| seen.same_path)
+    }
+
     /// The same for two rules that behave the same.
     pub fn fingerprint(&self) -> u64 {
         let command = self.script().map(Handler::line).unwrap_or_default();

@@ -2,11 +2,12 @@
 //!
 //! A *wrapper* is a program that starts another command, as `sudo` does.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::environment::EnvSetting;
-use crate::base::path;
+use crate::base::path::{self, PathCase};
 
 /// The longest command line that is parsed.
 pub const MAX_BYTES: usize = 1 << 20;
@@ -216,6 +217,19 @@ pub struct Target {
     pub is_tree: bool,
     /// The text being written, where the line spells it out.
     pub content: Option<Arc<str>>,
+}
+
+impl Target {
+    /// The target with the path that all its spellings share.
+    pub fn folded(&self, case: PathCase) -> Cow<'_, Self> {
+        match case.fold(&self.path) {
+            Cow::Borrowed(_) => Cow::Borrowed(self),
+            Cow::Owned(path) => Cow::Owned(Self {
+                path,
+                ..self.clone()
+            }),
+        }
+    }
 }
 
 /// What is done to a file, from the least harmful to the most.

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::{Origin, Story};
+use crate::base::path::PathCase;
 use crate::protocol::{Call, Event, EventKind};
 
 /// One session, with its subagents.
@@ -31,6 +32,8 @@ pub struct Session {
     pub parent_calls: HashMap<String, String>,
     /// In a test, by the index of a call, the paths and texts of the files there before it.
     pub stated_files: HashMap<usize, HashMap<String, String>>,
+    /// In a test, whether paths ignore case. In a recording, `root` tells that.
+    pub stated_case: Option<PathCase>,
     pub skipped: Vec<Skipped>,
     /// Empty unless the session was read to that depth.
     pub story: Story,

@@ -26,6 +26,7 @@ mod live;
 mod mishaps;
 mod obstacles;
 mod other_transcripts;
+mod path_case;
 mod properties;
 mod protocol;
 mod replies;

@@ -27,6 +27,8 @@ pub enum Expectation {
 pub struct ShortForm {
     #[serde(flatten)]
     pub(super) own: TestStep,
+    #[serde(skip_serializing_if = "Not::not")]
+    pub(super) ignore_case: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) after: Vec<TestStep>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -131,6 +133,7 @@ impl ShortForm {
         };
         Self {
             own: TestStep::of(TestBody::Call(call)),
+            ignore_case: false,
             after: Vec::new(),
             files: BTreeMap::new(),
         }

@@ -19,6 +19,7 @@ pub use trim::CommandTrimmer;
 
 use std::collections::BTreeMap;
 
+use crate::base::path::PathCase;
 use crate::base::secrets::MaskStyle;
 use crate::facts::{Act, Branch, CallFacts, Facts, Location, Project};
 use crate::protocol::{Body, EventKind};
@@ -78,8 +79,10 @@ fn unscrubbed(rule: &Rule, recording: &Recording, index: u32) -> ShortForm {
         after.retain(|step| step.call().is_none_or(|call| call.index != own_call.index));
     }
 
+    let case = recording.session_facts.project.case;
     ShortForm {
         own,
+        ignore_case: case == PathCase::Ignored && rule.compares_paths(),
         after,
         files: BTreeMap::new(),
     }

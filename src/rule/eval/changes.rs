@@ -9,7 +9,7 @@ use crate::shell::Access;
 impl<'a> Eval<'a> {
     pub(super) fn creates(&mut self, paths: &Paths, act: &Act<'a>) -> Truth {
         if let Some(code) = act.unparsed {
-            return self.unparsed(paths.may_be_touched_by_code(code).into());
+            return self.touched_by_unparsed(paths, code);
         }
         let Some(target) = act.target.filter(|target| target.access == Access::Write) else {
             return self.remark(Truth::No, || "it writes no file".into());

@@ -105,6 +105,11 @@ impl<'a> Eval<'a> {
         self.remark(truth, || "the command cannot be parsed".into())
     }
 
+    pub(super) fn touched_by_unparsed(&mut self, paths: &Paths, code: &str) -> Truth {
+        let case = self.facts.session.project.case;
+        self.unparsed(paths.may_be_touched_by_code(code, case).into())
+    }
+
     fn text(&mut self, patterns: &[Pattern], act: &Act) -> Truth {
         match act.unparsed {
             Some(code) => self.unparsed(is_found_in_code(patterns, code).into()),
@@ -142,7 +147,7 @@ impl<'a> Eval<'a> {
 
     fn file(&mut self, access: Access, paths: &Paths, act: &Act) -> Truth {
         if let Some(code) = act.unparsed {
-            return self.unparsed(paths.may_be_touched_by_code(code).into());
+            return self.touched_by_unparsed(paths, code);
         }
         let Some(target) = act.target.filter(|target| counts_as(target.access, access)) else {
             return self.remark(Truth::No, || format!("it {} no file", verb(access)));
@@ -152,7 +157,7 @@ impl<'a> Eval<'a> {
 
     fn names(&mut self, paths: &Paths, act: &Act) -> Truth {
         if let Some(code) = act.unparsed {
-            return self.unparsed(paths.may_be_touched_by_code(code).into());
+            return self.touched_by_unparsed(paths, code);
         }
         if let Some(file) = act.named {
             return self.file_is_among(paths, file);

@@ -83,9 +83,11 @@ impl Seen {
     /// Names the file and the command whose count the act has, where counts go by those. `None` if
     /// they do, and it has none.
     pub fn subject_of(&self, act: &Act) -> Option<u64> {
+        let path;
         let mut parts: Vec<&str> = Vec::new();
         if self.same_path {
-            parts.push(&act.target?.path);
+            path = act.call?.project().case.fold(&act.target?.path);
+            parts.push(&path);
         }
         match self.same_command {
             Some(RepeatOf::Line) => parts.extend(act.call?.command.as_ref()?.split_whitespace()),

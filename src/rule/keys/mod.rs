@@ -413,6 +413,12 @@ pub const TEST: &[Key] = &[
         "A Stop hook has already blocked",
         "true",
     ),
+    key(
+        "ignore_case",
+        Flag,
+        "Paths ignore case; the default if `cwd` or `file_path` is one of Windows or macOS",
+        "true",
+    ),
 ];
 
 /// Fails unless one of the tables has the entry's key.

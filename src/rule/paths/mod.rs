@@ -2,9 +2,12 @@
 
 mod path_glob;
 
+use std::sync::OnceLock;
+
 pub use path_glob::Certainty;
 
 use self::path_glob::{GlobSign, PathGlob};
+use crate::base::path::PathCase;
 use crate::base::{glob, path};
 use crate::facts::{CallFacts, Project};
 use crate::shell::{Access, QuickScan, Target};
@@ -16,6 +19,8 @@ const VARIABLES: [&str; 5] = ["$HOME", "${", "$CLAUDE", "$PWD", "$TMPDIR"];
 #[derive(Default)]
 pub struct Paths {
     globs: Vec<PathGlob>,
+    /// The same in lower case, once a system that ignores case asks for them.
+    folded: OnceLock<Vec<PathGlob>>,
 }
 
 impl Paths {
@@ -23,6 +28,7 @@ impl Paths {
     pub(super) fn whole_project() -> Self {
         Self {
             globs: vec![PathGlob::new("*", GlobSign::Includes)],
+            folded: OnceLock::new(),
         }
     }
 
@@ -52,11 +58,12 @@ impl Paths {
         home: &str,
         certainty: Certainty,
     ) -> bool {
+        let target = &*target.folded(project.case);
         let alias = path::macos_alias(&target.path).map(|path| Target {
             path,
             ..target.clone()
         });
-        self.last_match_includes(|glob| {
+        self.last_match_includes(project.case, |glob| {
             glob.matches(target, project, home, certainty)
                 || alias
                     .as_ref()
@@ -67,10 +74,13 @@ impl Paths {
     /// False only if the call's command line cannot touch any of the files in this way.
     pub fn may_be_touched(&self, access: Access, scan: &QuickScan, call: &CallFacts) -> bool {
         match access {
+            // The scan knows each word in just the case in which it is written.
+            Access::Read if call.project().case == PathCase::Ignored => true,
             // Where the project is on disk, any name may be a link to one of the files.
             Access::Read => {
                 let env = call.env();
-                self.including().any(|glob| glob.may_be_named(scan, &env))
+                self.including(PathCase::Matters)
+                    .any(|glob| glob.may_be_named(scan, &env))
                     || call.project().is_on_disk()
             }
             // A link, or a folder that is deleted, reaches files that the line does not name.
@@ -80,28 +90,39 @@ impl Paths {
 
     /// Whether a word of the text names one of the files. This is for code that cannot be parsed,
     /// so the word may be relative to any folder.
-    pub fn is_named_in(&self, text: &str) -> bool {
-        text.split(|c| !is_path_character(c))
+    pub fn is_named_in(&self, text: &str, case: PathCase) -> bool {
+        case.fold(text)
+            .split(|c| !is_path_character(c))
             // Without a literal in common, a glob such as `*` would be named by every word.
-            .filter(|word| self.including().any(|glob| glob.has_literal_in(word)))
-            .any(|word| self.last_match_includes(|glob| glob.matches_in_any_folder(word)))
+            .filter(|word| self.including(case).any(|glob| glob.has_literal_in(word)))
+            .any(|word| self.last_match_includes(case, |glob| glob.matches_in_any_folder(word)))
     }
 
     /// Whether code that cannot be parsed may touch one of the files. Unlike in `is_named_in`, any
     /// word will do for a glob such as `*`.
-    pub fn may_be_touched_by_code(&self, code: &str) -> bool {
-        code.split(|c| !is_path_character(c))
-            .filter(|word| self.including().any(|glob| glob.is_hinted_at_by(word)))
-            .any(|word| self.last_match_includes(|glob| glob.matches_in_any_folder(word)))
+    pub fn may_be_touched_by_code(&self, code: &str, case: PathCase) -> bool {
+        case.fold(code)
+            .split(|c| !is_path_character(c))
+            .filter(|word| self.including(case).any(|glob| glob.is_hinted_at_by(word)))
+            .any(|word| self.last_match_includes(case, |glob| glob.matches_in_any_folder(word)))
     }
 
-    fn last_match_includes(&self, matches: impl Fn(&PathGlob) -> bool) -> bool {
-        let last = self.globs.iter().rfind(|glob| matches(glob));
+    fn last_match_includes(&self, case: PathCase, matches: impl Fn(&PathGlob) -> bool) -> bool {
+        let last = self.globs_for(case).iter().rfind(|glob| matches(glob));
         last.is_some_and(PathGlob::includes)
     }
 
-    fn including(&self) -> impl Iterator<Item = &PathGlob> {
-        self.globs.iter().filter(|glob| glob.includes())
+    fn including(&self, case: PathCase) -> impl Iterator<Item = &PathGlob> {
+        self.globs_for(case).iter().filter(|glob| glob.includes())
+    }
+
+    fn globs_for(&self, case: PathCase) -> &[PathGlob] {
+        match case {
+            PathCase::Matters => &self.globs,
+            PathCase::Ignored => self
+                .folded
+                .get_or_init(|| self.globs.iter().map(PathGlob::folded).collect()),
+        }
     }
 }
 
@@ -216,7 +237,11 @@ mod tests {
             ("*.md !README.md", "cat README.md", false),
             ("*", "cat notes", false),
         ] {
-            assert_eq!(paths(globs).unwrap().is_named_in(code), is_named, "{code}");
+            assert_eq!(
+                paths(globs).unwrap().is_named_in(code, PathCase::Matters),
+                is_named,
+                "{code}"
+            );
         }
     }
 

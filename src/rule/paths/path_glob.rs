@@ -1,5 +1,6 @@
 //! One glob of a rule, and whether the target of a command is one of its files.
 
+use crate::base::path::PathCase;
 use crate::base::{glob, path};
 use crate::facts::Project;
 use crate::shell::{Access, Env, QuickScan, Target, UNKNOWN_FOLDER};
@@ -80,6 +81,18 @@ impl PathGlob {
         }
     }
 
+    /// The glob for paths that have been folded to lower case.
+    pub fn folded(&self) -> Self {
+        let parts = self.parts.iter();
+        Self {
+            parts: parts
+                .map(|part| PathCase::Ignored.fold(part).into())
+                .collect(),
+            literal: PathCase::Ignored.fold(&self.literal).into(),
+            ..*self
+        }
+    }
+
     pub fn includes(&self) -> bool {
         self.sign == GlobSign::Includes
     }
@@ -103,7 +116,7 @@ impl PathGlob {
             GlobBase::Unknown => below_unknown,
             _ if below_unknown.is_some() => None,
             GlobBase::Project => project.inside(&target.path),
-            GlobBase::Home => path::below(&target.path, &path::normal(home)),
+            GlobBase::Home => project.case.below(&target.path, &path::normal(home)),
             GlobBase::Root => path::below(&target.path, "/"),
         };
         let Some(below_base) = below_base else {

@@ -12,6 +12,7 @@ pub use self::expand::TestEvent;
 use self::short_event::ShortEvent;
 use super::node::Node;
 use super::problem::Problem;
+use crate::base::path::PathCase;
 use crate::protocol::{EventKind, Verdict};
 
 /// What a person said of a firing or a pass.
@@ -92,6 +93,8 @@ pub struct Test {
     pub has_malformed_id: bool,
     /// The texts that a script finds, by their path from the project root.
     pub files: Vec<(String, String)>,
+    /// Whether its paths ignore case.
+    pub case: PathCase,
     name: Option<String>,
     /// The event under test.
     own: ShortEvent,
@@ -119,10 +122,17 @@ impl Test {
         let event_key = id.as_ref().and_then(|id| u64::from_str_radix(id, 16).ok());
 
         let steps = node.items_under("after");
-        if let Some(files) = steps.iter().find_map(|step| step.get("files")) {
-            let message = "`files` belongs to the test, not to a step of `after`";
-            return Err(Problem::new(&files.node.span, message));
+        for key in ["files", "ignore_case"] {
+            if let Some(entry) = steps.iter().find_map(|step| step.get(key)) {
+                let message = format!("`{key}` belongs to the test, not to a step of `after`");
+                return Err(Problem::new(&entry.node.span, message));
+            }
         }
+        let case = match node.optional("ignore_case", Node::flag)? {
+            Some(true) => PathCase::Ignored,
+            Some(false) => PathCase::Matters,
+            None => own.told_case(),
+        };
 
         let after = steps.iter().map(ShortEvent::read);
         Ok(Self {
@@ -134,6 +144,7 @@ impl Test {
                 .map(|(mark, key)| StepMark { mark, key }),
             has_malformed_id: mark.is_some() && id.is_some() && event_key.is_none(),
             files: node.optional("files", read_files)?.unwrap_or_default(),
+            case,
             name: node.optional("name", Node::owned_text)?,
             own,
             after: after.collect::<Result<_, _>>()?,

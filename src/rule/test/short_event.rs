@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::base::path::PathCase;
 use crate::protocol::{CallStatus, EventKind, tool};
 use crate::rule::keys;
 use crate::rule::node::{Node, NodeEntry};
@@ -86,13 +87,25 @@ impl ShortEvent {
             // `read` takes this one last.
             "event" => {}
             // These describe the test and not its event, so `Test` reads them.
-            "expect" | "mark" | "after" | "files" => {}
+            "expect" | "mark" | "after" | "files" | "ignore_case" => {}
             "name" | "id" => {
                 value.text()?;
             }
             _ => return Err(keys::unknown(entry, &[keys::TEST])),
         }
         Ok(())
+    }
+
+    /// What its folder or its file tells of the system.
+    pub fn told_case(&self) -> PathCase {
+        let file = self
+            .call
+            .as_ref()
+            .and_then(|call| call.input["file_path"].as_str());
+        let paths = [self.cwd.as_deref(), file].into_iter().flatten();
+        let mut told = paths.map(PathCase::told_by);
+        told.find(|case| *case == PathCase::Ignored)
+            .unwrap_or_default()
     }
 
     /// What it is about, in a few words.
