@@ -9,6 +9,7 @@ use crate::base::words::listed;
 /// Keywords of constructs that are not read.
 const UNREAD_KEYWORDS: &str =
     "class enum using trap data workflow configuration dynamicparam else elseif catch finally";
+const LOOP_KEYWORDS: &str = "for foreach while do switch";
 const ASSIGNMENT_OPERATORS: [&str; 7] = ["=", "+=", "-=", "*=", "/=", "%=", "??="];
 /// The conditions that ask whether the statement before has succeeded, without their spaces.
 const SUCCESS_TESTS: [&str; 2] = ["if($?)", "if($lastexitcode-eq0)"];
@@ -61,11 +62,7 @@ impl CodeCursor<'_> {
 
     pub fn statement(&mut self) -> Option<Statement> {
         self.nested(|cursor| {
-            // The label of a loop.
-            if cursor.eat(":") {
-                cursor.take_while(char::is_alphanumeric);
-                cursor.skip_lines();
-            }
+            cursor.skip_loop_label()?;
             let keyword = cursor.keyword().unwrap_or_default();
             let start = cursor.at;
             cursor.at += keyword.len();
@@ -88,6 +85,17 @@ impl CodeCursor<'_> {
                 }
             }
         })
+    }
+
+    /// Moves past the `:name` before a loop. A colon before anything else is not read.
+    fn skip_loop_label(&mut self) -> Option<()> {
+        if !self.eat(":") {
+            return Some(());
+        }
+        self.take_while(char::is_alphanumeric);
+        self.skip_lines();
+        let keyword = self.keyword().filter(|word| !word.is_empty())?;
+        listed(LOOP_KEYWORDS, &keyword).then_some(())
     }
 
     fn if_statement(&mut self) -> Option<Statement> {
@@ -187,7 +195,10 @@ impl CodeCursor<'_> {
         self.skip_blanks();
         let start = self.at;
         let mut value = None;
-        if !self.is_at_stage_end() {
+        if listed("break continue", keyword) {
+            // The label of the loop.
+            self.take_while(char::is_alphanumeric);
+        } else if !self.is_at_stage_end() {
             value = Some(self.chain()?);
         }
         if !listed("exit throw", keyword) {

@@ -76,6 +76,7 @@ fn commands_are_found_within_statements() {
         "$x = a; [int]$y = @{ k = b }.k; \"$((c).Count)\"",
         &["a", "b", "c"],
     );
+    check(":outer while (a) { b; break outer }", &["a", "b"]);
     check("function f { a }", &[]);
     check("function f { a }; F", &["a"]);
 }
