@@ -84,18 +84,18 @@ impl Output {
         let refuses_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         Self {
             stdout: BufWriter::with_capacity(BUFFER_BYTES, StdoutPipe(io::stdout())),
-            has_colour: io::stdout().is_terminal() && !refuses_colour,
+            has_colour: io::stdout().is_terminal() && !refuses_colour && obeys_escapes(),
         }
     }
 
     pub fn line(&mut self, line: &Line) -> io::Result<()> {
         for (role, text) in &line.0 {
-            let style = if self.has_colour {
-                style(*role)
+            // On Windows, crossterm prints nothing of a styled text where there is no console.
+            if self.has_colour {
+                write!(self.stdout, "{}", style(*role).apply(visible(text)))?;
             } else {
-                ContentStyle::new()
-            };
-            write!(self.stdout, "{}", style.apply(visible(text)))?;
+                write!(self.stdout, "{}", visible(text))?;
+            }
         }
         writeln!(self.stdout)
     }
@@ -139,6 +139,14 @@ impl Output {
         io::stdin().read_line(&mut answer)?;
         Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }
+}
+
+/// Whether the terminal obeys escape sequences. Asking switches them on in a Windows console.
+fn obeys_escapes() -> bool {
+    #[cfg(windows)]
+    return crossterm::ansi_support::supports_ansi();
+    #[cfg(not(windows))]
+    true
 }
 
 /// A value as one line of JSON, with every control character escaped.

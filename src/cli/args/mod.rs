@@ -26,7 +26,8 @@ pub use shared::{
 /// Without a command, dryhook opens the TUI on this project's sessions. New here? Try
 /// `dryhook demo`.
 #[derive(Parser)]
-#[command(name = "dryhook", version, args_conflicts_with_subcommands = true)]
+#[command(name = "dryhook", bin_name = "dryhook")]
+#[command(version, args_conflicts_with_subcommands = true)]
 #[command(after_help = "Exit codes: 0 fine, 1 findings, 2 could not run.")]
 pub struct Cli {
     #[command(subcommand)]
