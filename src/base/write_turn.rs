@@ -7,8 +7,8 @@ use std::cell::RefCell;
 use std::fs::{File, TryLockError};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use anyhow::{Result, ensure};
 
@@ -62,7 +62,7 @@ fn lock(folder: &Path, patience: Duration) -> Result<Option<LockedFolder>> {
     if HELD.with_borrow(|held| held.contains(&path)) {
         return Ok(None);
     }
-    let Ok(handle) = File::open(&path) else {
+    let Ok(handle) = open_for_locking(&path) else {
         return Ok(None);
     };
 
@@ -83,6 +83,20 @@ fn lock(folder: &Path, patience: Duration) -> Result<Option<LockedFolder>> {
     Ok(Some(LockedFolder { path, handle }))
 }
 
+#[cfg(not(windows))]
+fn open_for_locking(folder: &Path) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Windows locks no folder, so an empty file among the user's temporary ones stands in for it.
+#[cfg(windows)]
+fn open_for_locking(folder: &Path) -> io::Result<File> {
+    let name = super::hash::of(&[&folder.to_string_lossy()]);
+    let path = std::env::temp_dir().join(format!("dryhook-{name:016x}.turn"));
+    let mut options = File::options();
+    options.write(true).create(true).truncate(false).open(path)
+}
+
 impl Drop for WriteTurn {
     fn drop(&mut self) {
         if let Some(LockedFolder { path, handle }) = &self.locked {
@@ -93,7 +107,7 @@ impl Drop for WriteTurn {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
