@@ -1,11 +1,12 @@
 //! Reading and writing the small text files that users own.
 
+use std::borrow::Cow;
 use std::env;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 #[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
@@ -139,6 +140,48 @@ fn builder_for(_: &str) -> tempfile::Builder<'static, 'static> {
     tempfile::Builder::new()
 }
 
+/// The path as this system opens it. Rules see `D:\shop` as `/d/shop`, which Windows cannot find.
+pub fn native(path: &(impl AsRef<Path> + ?Sized)) -> Cow<'_, Path> {
+    let path = path.as_ref();
+    if cfg!(windows)
+        && let Some(with_drive) = path.to_str().and_then(with_drive_letter)
+    {
+        return Cow::Owned(with_drive.into());
+    }
+    path.into()
+}
+
+fn with_drive_letter(path: &str) -> Option<String> {
+    let below_root = path.strip_prefix('/')?;
+    let (drive, rest) = below_root.split_once('/').unwrap_or((below_root, ""));
+    let is_drive = matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+    is_drive.then(|| format!("{}:\\{}", drive.to_uppercase(), rest.replace('/', "\\")))
+}
+
+/// The absolute path without links, spelled as a person or a transcript would.
+pub fn real(path: &(impl AsRef<Path> + ?Sized)) -> io::Result<PathBuf> {
+    let real = native(path).canonicalize()?;
+    if cfg!(windows)
+        && let Some(usual) = real.to_str().and_then(without_verbatim_prefix)
+    {
+        return Ok(usual.into());
+    }
+    Ok(real)
+}
+
+fn without_verbatim_prefix(path: &str) -> Option<String> {
+    let rest = path.strip_prefix(r"\\?\")?;
+    match rest.strip_prefix(r"UNC\") {
+        Some(share) => Some(format!(r"\\{share}")),
+        None => super::path::has_drive(rest).then(|| rest.into()),
+    }
+}
+
+/// The path with `/` between its parts, as it reads the same on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
 /// Whether both paths lead to one file or folder, which need not exist if they are spelled alike.
 pub fn is_same(a: &Path, b: &Path) -> bool {
     a == b || matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
@@ -249,6 +292,30 @@ mod tests {
         for text in ["a\nb\n", "a\r\nb\r\n", "\u{feff}a\r\nb\r\n"] {
             assert_eq!(plain(text), "a\nb\n");
             assert_eq!(styled_like("a\nb\n", text), text);
+        }
+    }
+
+    #[test]
+    fn a_folder_of_one_letter_stands_for_a_drive() {
+        for (path, expected) in [
+            ("/d/my shop/a.rs", Some(r"D:\my shop\a.rs")),
+            ("/c", Some(r"C:\")),
+            ("/tmp/a", None),
+            ("/1/a", None),
+            ("d/a", None),
+        ] {
+            assert_eq!(with_drive_letter(path).as_deref(), expected, "{path}");
+        }
+    }
+
+    #[test]
+    fn a_verbatim_path_gets_its_usual_spelling() {
+        for (path, expected) in [
+            (r"\\?\C:\shop", Some(r"C:\shop")),
+            (r"\\?\UNC\nas\code", Some(r"\\nas\code")),
+            (r"\\?\Volume{1}\shop", None),
+        ] {
+            assert_eq!(without_verbatim_prefix(path).as_deref(), expected, "{path}");
         }
     }
 

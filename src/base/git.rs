@@ -40,6 +40,7 @@ impl Checkout {
 
 /// The innermost checkout that holds a path, which need not exist.
 pub fn checkout(path: &Path) -> Option<Checkout> {
+    let path = files::native(path);
     let top = path
         .ancestors()
         .find(|folder| folder.join(".git").exists())?;
@@ -60,7 +61,7 @@ pub fn branch(folder: &Path) -> Option<String> {
 
 /// When the checkout at `top` last changed its branch, or a later time.
 pub fn last_switched(top: &Path) -> Option<SystemTime> {
-    let git_dir = git_dir(top).filter(|_| top.join(".git").exists())?;
+    let git_dir = git_dir(top).filter(|_| files::native(top).join(".git").exists())?;
     // Tables hold the head too, and are written for every commit.
     let file = match branch_in_head(&git_dir).as_deref() {
         Some(REFTABLE_HEAD) => "reftable/tables.list",
@@ -77,10 +78,26 @@ fn branch_in_head(git_dir: &Path) -> Option<String> {
 /// Only git reads its tables. This command runs nothing that a repository can configure.
 fn ask_for_branch(folder: &Path) -> Option<String> {
     let mut git = Command::new("git");
-    git.current_dir(folder)
+    git.current_dir(files::native(folder))
         .args(["symbolic-ref", "--quiet", "HEAD"]);
     let printed = String::from_utf8(git.output().ok()?.stdout).ok()?;
     Some(printed.trim().strip_prefix("refs/heads/")?.into())
+}
+
+/// Whether git has the file as executable, and so checks it out as that on Unix. A file that git
+/// does not know is not.
+pub fn is_tracked_as_executable(file: &Path) -> bool {
+    let (Some(folder), Some(name)) = (file.parent(), file.file_name()) else {
+        return false;
+    };
+    let mut git = Command::new("git");
+    // A repository can configure a program as its monitor.
+    git.current_dir(folder)
+        .args(["-c", "core.fsmonitor=false", "--literal-pathspecs"])
+        .args(["ls-files", "--stage", "--"])
+        .arg(name);
+    git.output()
+        .is_ok_and(|listed| listed.stdout.starts_with(b"100755 "))
 }
 
 /// The top of the main checkout, from anywhere in it or in one of its worktrees.
@@ -102,7 +119,7 @@ pub fn main_checkout(folder: &Path) -> Option<PathBuf> {
 
 /// The linked worktrees of the checkout whose top is `root`.
 pub fn worktrees(root: &str) -> Vec<String> {
-    files::entries(&Path::new(root).join(".git/worktrees"))
+    files::entries(&files::native(root).join(".git/worktrees"))
         .iter()
         .filter_map(|git_dir| worktree_top(git_dir))
         .collect()
@@ -117,7 +134,7 @@ fn worktree_top(git_dir: &Path) -> Option<String> {
 
 /// The repository folder of the checkout that holds `folder`.
 fn git_dir(folder: &Path) -> Option<PathBuf> {
-    let dot_git = folder
+    let dot_git = files::native(folder)
         .ancestors()
         .map(|folder| folder.join(".git"))
         .find(|path| path.exists())?;
@@ -128,4 +145,27 @@ fn git_dir(folder: &Path) -> Option<PathBuf> {
     };
     let target = pointer.strip_prefix("gitdir:")?.trim();
     Some(dot_git.parent()?.join(target))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_tells_what_is_executable() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["gate.sh", "plain.sh", "new.sh"] {
+            files::create(&folder.path().join(name), "#!/bin/sh\n").unwrap();
+        }
+        for args in ["init", "add --chmod=+x gate.sh", "add --chmod=-x plain.sh"] {
+            let mut git = Command::new("git");
+            git.env_clear().current_dir(&folder).args(args.split(' '));
+            assert!(git.output().unwrap().status.success());
+        }
+
+        for (name, expected) in [("gate.sh", true), ("plain.sh", false), ("new.sh", false)] {
+            let file = folder.path().join(name);
+            assert_eq!(is_tracked_as_executable(&file), expected, "{name}");
+        }
+    }
 }

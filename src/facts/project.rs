@@ -1,6 +1,5 @@
 //! The project that a rule's globs start at: one function for replay and for the live hook.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
@@ -158,7 +157,7 @@ impl Project {
 
 impl ProjectOnDisk {
     fn at(root: &str) -> Option<Self> {
-        let real_root = Path::new(root).canonicalize().ok()?;
+        let real_root = files::real(root).ok()?;
         let mut roots = vec![path::normal(&real_root.to_string_lossy())];
 
         if let Some(own) = git::checkout(root.as_ref())
@@ -185,9 +184,9 @@ fn claude_worktree(path: &str) -> Option<&str> {
 
 /// A file that is about to be made has no real path yet, but the folder above it has.
 fn without_links(path: &str) -> String {
-    let target = files::behind_links(path.as_ref());
+    let target = files::behind_links(&files::native(path));
     for existing in target.ancestors() {
-        if let (Ok(real), Ok(rest)) = (existing.canonicalize(), target.strip_prefix(existing)) {
+        if let (Ok(real), Ok(rest)) = (files::real(existing), target.strip_prefix(existing)) {
             return path::normal(&real.join(rest).to_string_lossy());
         }
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 
 use super::starts::CallStarts;
-use crate::base::git;
+use crate::base::{files, git};
 use crate::facts::before::{self, MAX_OLD_TEXT};
 use crate::facts::{Branch, BranchSwitch, CallFacts, Location, Repositories, Untold};
 
@@ -23,7 +23,7 @@ impl Repositories for DiskRepositories {
 
     fn existed(&self, path: &str, call: &CallFacts, _step: u32) -> Result<bool, Untold> {
         let Some(starts) = &self.starts_of_finished else {
-            return Ok(fs::symlink_metadata(path).is_ok());
+            return Ok(fs::symlink_metadata(files::native(path)).is_ok());
         };
         before::existed_by_result(&call.call)
             .or_else(|| Some(starts.of(&call.call.id)?.had_file(path)))
@@ -35,7 +35,8 @@ impl Repositories for DiskRepositories {
             return before::old_text_by_result(&call.call).unwrap_or(Err(Untold::ByCommand));
         }
         let most_bytes = (MAX_OLD_TEXT * MAX_BYTES_PER_UNIT) as u64;
-        match fs::metadata(path) {
+        let path = files::native(path);
+        match fs::metadata(&path) {
             // Reading a pipe or a device might never end.
             Ok(file) if file.is_file() && file.len() <= most_bytes => {
                 let bytes = fs::read(path).map_err(|_| Untold::ByCommand)?;

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::hash;
+use crate::base::{files, hash};
 use crate::facts::{Branch, Facts};
 use crate::shell::Access;
 
@@ -77,7 +77,7 @@ pub fn new_files(facts: &Facts) -> Vec<u64> {
         .filter_map(|act| act.target);
     targets
         .filter(|target| target.access == Access::Write)
-        .filter(|target| std::fs::symlink_metadata(&target.path).is_err())
+        .filter(|target| std::fs::symlink_metadata(files::native(&target.path)).is_err())
         .map(|target| hash::of(&[&target.path]))
         .collect()
 }

@@ -2,6 +2,7 @@
 //! live hook may know less than the transcript shows.
 
 use super::Recording;
+use crate::base::path;
 use crate::protocol::{Call, EventKind, ToolKind};
 use crate::rule::{self, ConditionKey, EvalMode, Judgment, Memory, Rule, Unknown};
 
@@ -41,7 +42,7 @@ fn without_history(rule: &Rule, recording: &Recording, step: u32) -> Judgment {
 fn leaves_first_worktree(recording: &Recording, index: u32) -> bool {
     let event = &recording.step(index).event;
     let project = &recording.session_facts.project;
-    let top_of = |folder: &str| project.known_worktree(folder).map(|worktree| worktree.top);
+    let top_of = |folder: &str| Some(project.known_worktree(&path::normal(folder))?.top);
     let leaves = |call: &Call| {
         let first = top_of(&recording.step(0).event.context.cwd);
         first.is_some() && top_of(&call.context.cwd) == first && top_of(&event.context.cwd) != first
@@ -58,7 +59,9 @@ fn resumes_in_worktree(recording: &Recording, index: u32) -> bool {
     let event = &recording.step(index).event;
     let project = &recording.session_facts.project;
     matches!(event.start_source(), Some("resume" | "fork"))
-        && project.known_worktree(&event.context.cwd).is_some()
+        && project
+            .known_worktree(&path::normal(&event.context.cwd))
+            .is_some()
         && event.context.cwd != recording.step(0).event.context.cwd
 }
 

@@ -247,7 +247,7 @@ mod tests {
             ("/bin/a.sh", "/bin/a.sh"),
         ] {
             let path = join_plainly(Path::new("/p/rules"), Path::new(written));
-            assert_eq!(path.to_str(), Some(expected));
+            assert_eq!(files::with_slashes(&path), expected);
         }
     }
 }

@@ -5,6 +5,7 @@
 
 use std::path::PathBuf;
 
+use crate::base::files;
 use crate::base::words::listed;
 use crate::places::Places;
 use crate::protocol::Handler;
@@ -124,7 +125,7 @@ fn script_of(command: &Command, places: &Places) -> Option<NamedScript> {
     let relative = written.strip_prefix(SESSION_FOLDER);
     let path = match relative {
         Some(rest) => places.project.join(rest.trim_start_matches('/')),
-        None => PathBuf::from(&written),
+        None => files::native(&written).into_owned(),
     };
     if path.starts_with(shell::UNKNOWN_FOLDER) {
         return None;
@@ -184,7 +185,7 @@ mod tests {
     /// Each script is expected as its path, followed by whatever else is true of it.
     #[track_caller]
     fn check(handler: Handler, expected: &[&str]) {
-        let places = Places::scratch("/s".as_ref(), "shop");
+        let places = Places::scratch("/scratch".as_ref(), "shop");
         let found: Vec<String> = scripts(&handler, &places).iter().map(describe).collect();
         assert_eq!(found, expected);
     }
@@ -193,7 +194,7 @@ mod tests {
         if script.is_unexpanded {
             return "unexpanded".into();
         }
-        let mut text = script.path.display().to_string();
+        let mut text = files::with_slashes(&script.path);
         if let Some(interpreter) = &script.interpreter {
             text += &format!(" by {interpreter}");
         }
@@ -213,12 +214,12 @@ mod tests {
     #[test]
     fn scripts_of_a_shell_command() {
         let cases: [(&str, &[&str]); 11] = [
-            ("bash ~/guard a.sh", &["/s/home/guard by bash"]),
+            ("bash ~/guard a.sh", &["/scratch/home/guard by bash"]),
             ("source <(direnv export bash)", &[]),
-            ("\"$CLAUDE_PROJECT_DIR\"/a.sh", &["/s/shop/a.sh"]),
-            ("python3 -u ~/a.py b.py", &["/s/home/a.py by python3"]),
-            ("./a.sh; ./a.sh", &["/s/shop/a.sh relative"]),
-            ("[ -x ~/a ] && ~/a", &["/s/home/a"]),
+            ("\"$CLAUDE_PROJECT_DIR\"/a.sh", &["/scratch/shop/a.sh"]),
+            ("python3 -u ~/a.py b.py", &["/scratch/home/a.py by python3"]),
+            ("./a.sh; ./a.sh", &["/scratch/shop/a.sh relative"]),
+            ("[ -x ~/a ] && ~/a", &["/scratch/home/a"]),
             ("'$CLAUDE_PROJECT_DIR/a.sh'", &["unexpanded"]),
             ("python3 -m ruff a.py", &[]),
             ("jq -r .cwd", &[]),
@@ -233,7 +234,7 @@ mod tests {
     #[test]
     fn the_exec_form_fills_in_only_variables_with_braces() {
         let filled = exec("sh", "${CLAUDE_PROJECT_DIR}/a.sh");
-        check(filled, &["/s/shop/a.sh by sh"]);
+        check(filled, &["/scratch/shop/a.sh by sh"]);
         check(exec("sh", "$CLAUDE_PROJECT_DIR/a.sh"), &["unexpanded"]);
         check(exec("sh", "${CLAUDE_PLUGIN_ROOT}/a.sh"), &[]);
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::lock::Lock;
 use super::scope::{Scope, ScopeFiles};
-use crate::base::git;
+use crate::base::{files, git};
 use crate::places::Places;
 
 impl ScopeFiles {
@@ -130,14 +130,13 @@ fn checkout_around<'a>(folder: &'a Path, places: &Places) -> Option<&'a Path> {
     folder.ancestors().find(|above| {
         *above == places.project
             || above.parent() == Some(&of_client)
-            || worktrees.iter().any(|top| Path::new(top) == *above)
+            || worktrees.iter().any(|top| files::native(top) == *above)
     })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::files;
 
     /// A repository with a project's lock, a repository inside it, and a worktree beside it.
     fn repository(folder: &Path, local_lock: &str) -> Places {

@@ -40,7 +40,7 @@ impl Search {
         let mut wanted = HashSet::default();
         let mut named = BTreeSet::new();
         for root in self.roots(places) {
-            match root.canonicalize() {
+            match files::real(&root) {
                 Ok(folder) if folder.is_dir() => wanted.extend(transcripts_below(&folder)),
                 Ok(file) => {
                     named.insert(file);
@@ -93,8 +93,10 @@ struct Checkouts(Vec<String>);
 impl Checkouts {
     fn of(places: &Places) -> Self {
         let project = places.project.to_string_lossy().into_owned();
-        let mut roots = git::worktrees(&project);
-        roots.insert(0, project);
+        let mut roots = vec![project];
+        for top in git::worktrees(&roots[0]) {
+            roots.push(files::native(&top).to_string_lossy().into_owned());
+        }
         Self(roots)
     }
 
@@ -106,8 +108,7 @@ impl Checkouts {
 
         for folder in files::entries(&all) {
             let name = folder.file_name().unwrap_or_default();
-            let mut prefixes = own_names.iter().map(String::as_bytes);
-            if prefixes.any(|prefix| name.as_encoded_bytes().starts_with(prefix))
+            if own_names.iter().any(|own| may_lie_below(name, own))
                 && transcripts_in(&folder).any(|file| self.own_session(&file, name))
             {
                 folders.insert(folder);
@@ -147,6 +148,13 @@ impl Checkouts {
             .any(|began| *folder == *folder_name(&began.to_string_lossy()));
         is_own_folder && !explains_folder
     }
+}
+
+/// Whether a folder's name starts with a project's. Case is ignored, since on Windows some
+/// terminals start Claude Code in `c:` and others in `C:`.
+fn may_lie_below(name: &OsStr, project_name: &str) -> bool {
+    let start = name.as_encoded_bytes().get(..project_name.len());
+    start.is_some_and(|start| start.eq_ignore_ascii_case(project_name.as_bytes()))
 }
 
 /// The name of the folder under `projects` that holds the file.

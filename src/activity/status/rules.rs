@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::written;
 use crate::activity::own::has_spoken;
-use crate::base::git;
+use crate::base::{files, git};
 use crate::places::Places;
 use crate::replay::{self, Recording, Replay, ScriptPolicy};
 use crate::rule::Rule;
@@ -185,7 +185,7 @@ impl RuleStatus {
     /// The rule with the times that hold for the session; `None` if it is not meant for that.
     fn in_session(&self, recording: &Recording, reach: Reach, places: &Places) -> Option<Self> {
         let session = &recording.session;
-        let folder = Path::new(&session.root);
+        let folder = &*files::native(&session.root);
         if reach == Reach::Elsewhere && self.scope != Scope::User {
             // Of a session from another machine, only a firing shows that it had the rule.
             let mut runs = session.story.hook_runs.iter();
@@ -211,7 +211,7 @@ impl RuleStatus {
             return;
         };
         let there = Places {
-            project: Path::new(&*checkout.top).into(),
+            project: files::native(&checkout.top).into(),
             ..places.clone()
         };
         let file = Scope::Project.files(&there).lock;

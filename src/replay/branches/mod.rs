@@ -13,7 +13,7 @@ pub use switches::added_worktrees;
 pub use timeline::BranchTimeline;
 
 use super::Recording;
-use crate::base::{git, path};
+use crate::base::{files, git, path};
 use crate::facts::{Branch, CallFacts, Location, Repositories, Untold};
 use crate::transcript::Provenance;
 
@@ -25,7 +25,7 @@ impl Repositories for Recording {
         let project = &self.session_facts.project;
         if let Some(worktree) = project.known_worktree(path)
             // A file can lie beside the worktrees, and be named like one.
-            && (worktree.top != path || !Path::new(path).is_file())
+            && (worktree.top != path || !files::native(path).is_file())
         {
             return Location::In(worktree);
         }
@@ -45,7 +45,8 @@ impl Repositories for Recording {
         }
 
         // Another repository may have been there, unless its folder is still here to be looked at.
-        let folder = Path::new(path).parent();
+        let native = files::native(path);
+        let folder = native.parent();
         let can_be_seen = project.is_on_disk() && folder.is_some_and(Path::is_dir);
         if is_made_up || can_be_seen || is_never_in_git(path) {
             Location::OutsideGit
