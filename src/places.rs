@@ -4,7 +4,6 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use directories::BaseDirs;
 
 use crate::base::{files, git};
 
@@ -70,12 +69,13 @@ impl Places {
 
     /// The places of a known project.
     pub fn of_project(project: PathBuf) -> Result<Self> {
-        let base = BaseDirs::new().context("cannot tell the home folder; set HOME")?;
-        let home = base.home_dir().to_owned();
+        let UserFolders {
+            home,
+            state,
+            config,
+        } = UserFolders::find()?;
         let claude = named_folder("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(CLAUDE_FOLDER));
         let codex = named_folder("CODEX_HOME").unwrap_or_else(|| home.join(CODEX_FOLDER));
-        // macOS and Windows have no folder for state.
-        let state = base.state_dir().unwrap_or(base.data_local_dir());
 
         Ok(Self {
             project,
@@ -83,7 +83,7 @@ impl Places {
             claude,
             codex,
             state: state.join(OWN_FOLDER),
-            config: base.config_dir().join(OWN_FOLDER),
+            config: config.join(OWN_FOLDER),
         })
     }
 
@@ -111,12 +111,43 @@ impl Places {
         if let Ok(in_project) = path.strip_prefix(&self.project)
             && !in_project.as_os_str().is_empty()
         {
-            return in_project.display().to_string();
+            return files::with_slashes(in_project);
         }
         match path.strip_prefix(&self.home) {
-            Ok(in_home) => format!("~/{}", in_home.display()),
+            Ok(in_home) => format!("~/{}", files::with_slashes(in_home)),
             Err(_) => path.display().to_string(),
         }
+    }
+}
+
+/// The system's folders for this user.
+struct UserFolders {
+    home: PathBuf,
+    state: PathBuf,
+    config: PathBuf,
+}
+
+impl UserFolders {
+    #[cfg(not(windows))]
+    fn find() -> Result<Self> {
+        let base = directories::BaseDirs::new().context("cannot tell the home folder; set HOME")?;
+        Ok(Self {
+            home: base.home_dir().into(),
+            // macOS has no folder for state.
+            state: base.state_dir().unwrap_or(base.data_local_dir()).into(),
+            config: base.config_dir().into(),
+        })
+    }
+
+    /// The environment comes before the system's own answer, as it does for Claude Code.
+    #[cfg(windows)]
+    fn find() -> Result<Self> {
+        let home = env::home_dir().context("cannot tell the home folder; set USERPROFILE")?;
+        Ok(Self {
+            state: named_folder("LOCALAPPDATA").unwrap_or_else(|| home.join(r"AppData\Local")),
+            config: named_folder("APPDATA").unwrap_or_else(|| home.join(r"AppData\Roaming")),
+            home,
+        })
     }
 }
 
