@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{io, thread};
 
-use crossterm::event;
+use crossterm::event::{self, Event, KeyCode, KeyModifiers};
 
 use crate::tui::App;
 use crate::tui::worker::UiSender;
@@ -68,11 +68,67 @@ impl Keyboard {
             }
             let _reading = self.reading.lock();
             // A pause can have begun since the look above, and found the lock free.
-            if !self.is_paused() && event::poll(POLL)? {
-                let event = event::read()?;
+            if !self.is_paused()
+                && event::poll(POLL)?
+                && let Some(event) = as_on_unix(event::read()?)
+            {
                 ui.send(move |app| app.handle(event));
             }
         }
         Ok(())
+    }
+}
+
+/// A Windows console also reports the release of a key, and AltGr as Ctrl with Alt. Many keyboards
+/// need AltGr for `\`, `{` and `|`.
+fn as_on_unix(event: Event) -> Option<Event> {
+    const ALT_GR: KeyModifiers = KeyModifiers::CONTROL.union(KeyModifiers::ALT);
+
+    let Event::Key(mut key) = event else {
+        return Some(event);
+    };
+    if key.is_release() {
+        return None;
+    }
+    if cfg!(windows)
+        && key.modifiers.contains(ALT_GR)
+        && matches!(key.code, KeyCode::Char(typed) if !typed.is_ascii_alphanumeric())
+    {
+        key.modifiers.remove(ALT_GR);
+    }
+    Some(Event::Key(key))
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::{KeyEvent, KeyEventKind};
+
+    use super::*;
+
+    fn key(typed: char, modifiers: KeyModifiers, kind: KeyEventKind) -> Event {
+        Event::Key(KeyEvent::new_with_kind(
+            KeyCode::Char(typed),
+            modifiers,
+            kind,
+        ))
+    }
+
+    #[test]
+    fn a_key_counts_once() {
+        let press = key('j', KeyModifiers::NONE, KeyEventKind::Press);
+        let release = key('j', KeyModifiers::NONE, KeyEventKind::Release);
+        assert_eq!(as_on_unix(press.clone()), Some(press));
+        assert_eq!(as_on_unix(release), None);
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn alt_gr_only_types() {
+        let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;
+        let typed = as_on_unix(key('{', alt_gr, KeyEventKind::Press));
+        assert_eq!(
+            typed,
+            Some(key('{', KeyModifiers::NONE, KeyEventKind::Press))
+        );
     }
 }

@@ -24,6 +24,7 @@ use keyboard::Keyboard;
 
 /// Large enough for a whole frame to reach the terminal in one write.
 const OUTPUT_BUFFER_BYTES: usize = 1 << 16;
+const DEFAULT_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 
 /// Something that an action needs the terminal itself for. The main loop carries it out.
 pub enum TerminalRequest {
@@ -48,6 +49,11 @@ impl TuiTerminal {
         ensure!(
             io::stdout().is_terminal() && io::stdin().is_terminal(),
             "the TUI needs a terminal; `dryhook replay` prints the same verdicts"
+        );
+        #[cfg(windows)]
+        ensure!(
+            crossterm::ansi_support::supports_ansi(),
+            "the TUI needs a terminal that obeys escape sequences, such as Windows Terminal"
         );
         give_back_on_panic();
         // The theme decides about colour. Crossterm's own answer to NO_COLOR would also wipe bold
@@ -147,7 +153,12 @@ fn run_editor(path: &Path) -> Result<()> {
         .iter()
         .flat_map(env::var)
         .find(|command| !command.trim().is_empty());
-    let words = shlex::split(editor.as_deref().unwrap_or("vi")).unwrap_or_default();
+    let mut editor = editor.unwrap_or(DEFAULT_EDITOR.into());
+    if cfg!(windows) {
+        // A backslash in the program's path is no escape.
+        editor = editor.replace('\\', "/");
+    }
+    let words = shlex::split(&editor).unwrap_or_default();
     let (program, args) = words.split_first().context("$EDITOR is not a command")?;
 
     let status = Command::new(program)
