@@ -46,19 +46,27 @@ pub fn script_policy(
         ..ScriptPolicy::default()
     };
 
-    let allows_all = permission == ScriptPermission::All || args.run_scripts;
+    // Where no script can be replayed, the rules that need none are still worth a replay.
+    let replayable = script::ensure_scripts_replay();
+    let spares_plain = replayable.is_err() && rules.iter().any(|rule| rule.script().is_none());
+    let allows_all = (permission == ScriptPermission::All && !spares_plain) || args.run_scripts;
     let mut withheld = Vec::new();
     for rule in rules {
         let Some(handler) = rule.script() else {
             continue;
         };
-        if allows_all || consent::is_given(handler, places) {
+        if allows_all || (replayable.is_ok() && consent::is_given(handler, places)) {
             policy.allowed.push(handler.line());
         } else {
             withheld.push(rule.id.as_str());
         }
     }
-    tell_of_withheld(&withheld);
+    match replayable {
+        Err(why) if !withheld.is_empty() => {
+            tell(&format!("note: not run: {}; {why}", withheld.join(", ")));
+        }
+        _ => tell_of_withheld(&withheld),
+    }
 
     // A system that has no sandbox can still replay plain rules.
     if !policy.allowed.is_empty() {
@@ -82,7 +90,7 @@ fn tell_of_withheld(ids: &[&str]) {
 
 fn sandbox(args: &ScriptArgs, places: &Places) -> Result<Sandbox> {
     if args.no_sandbox {
-        return Ok(Sandbox::none(places));
+        return Sandbox::none(places);
     }
     Sandbox::new(places)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::base::files;
+use crate::base::{files, git};
 use crate::places::Places;
 
 /// How a hook's shell finds the project.
@@ -22,7 +22,7 @@ pub fn for_script(script: &Path, places: &Places) -> Result<String> {
     );
 
     let word = shell_word(script, places)?;
-    if files::is_executable(script) {
+    if starts_by_itself(script) {
         return Ok(word);
     }
     let Some(interpreter) = interpreter(script) else {
@@ -30,6 +30,15 @@ pub fn for_script(script: &Path, places: &Places) -> Result<String> {
         bail!("{shown} is not executable; run `chmod +x` on it");
     };
     Ok(format!("{interpreter} {word}"))
+}
+
+/// Windows has no mode to tell this. The command is committed, so what counts there is the mode
+/// that a teammate's checkout gives the script.
+fn starts_by_itself(script: &Path) -> bool {
+    if cfg!(windows) {
+        return interpreter(script).is_none() || git::is_tracked_as_executable(script);
+    }
+    files::is_executable(script)
 }
 
 /// Whether a script's command works only on this machine, or only for this user.
@@ -50,7 +59,7 @@ fn shell_word(script: &Path, places: &Places) -> Result<String> {
 }
 
 fn quoted(path: &Path) -> Result<String> {
-    let text = path.to_string_lossy();
+    let text = files::with_slashes(path);
     let word = shlex::try_quote(&text).context("bad file name")?;
     Ok(word.into_owned())
 }

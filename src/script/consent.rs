@@ -70,7 +70,7 @@ fn marker_file(handler: &Handler, places: &Places) -> PathBuf {
     places.state.join("consent").join(digest(handler, places))
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

@@ -29,6 +29,7 @@ mod view;
 
 pub use paths::{OutsidePaths, PathMapping, RecordedPlaces, ScratchPaths};
 pub use placed::{ChangedFile, PlacedFile};
+pub use platform::ensure_scripts_replay;
 pub use process::{Launch, ScriptRun};
 pub use runner::{RUNNER_COMMAND, ScriptIsolation, serve};
 pub use sandbox::Sandbox;

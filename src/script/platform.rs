@@ -1,19 +1,49 @@
 //! The parts of running scripts that differ between systems.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
-#[cfg(not(target_os = "linux"))]
 use anyhow::Result;
 use tempfile::TempDir;
 
 #[cfg(target_os = "linux")]
 pub use super::linux::{landlock_version as sandbox_version, restrict_calls, restrict_files};
 use super::view::FileAccess;
+use crate::base::files;
 
 /// The shell in which Claude Code runs a hook's command.
-pub const SHELL: &str = if cfg!(unix) { "/bin/sh" } else { "sh" };
+pub fn shell() -> String {
+    if cfg!(unix) {
+        return "/bin/sh".into();
+    }
+    let found = files::on_path("sh").or_else(shell_of_git);
+    found.map_or("sh".into(), |shell| shell.to_string_lossy().into())
+}
+
+/// Git for Windows puts only its `cmd` folder on PATH, and has its shell in `bin` beside that.
+fn shell_of_git() -> Option<PathBuf> {
+    let shell = files::on_path("git")?.parent()?.with_file_name("bin");
+    Some(shell.join("sh.exe")).filter(|shell| shell.is_file())
+}
+
+/// Why a program did not start, for the user.
+pub fn start_failure(program: &str, error: &io::Error) -> String {
+    if cfg!(windows) && program == "sh" {
+        return "there is no `sh` on PATH; install Git for Windows".into();
+    }
+    format!("{program}: {error}")
+}
+
+/// Fails where scripts cannot be replayed at all. Even without a sandbox they work in a copy of
+/// the project, which is made of symbolic links below a single root.
+pub fn ensure_scripts_replay() -> Result<()> {
+    anyhow::ensure!(
+        cfg!(unix),
+        "scripts and `run` commands cannot be replayed or tested on Windows; use dryhook in WSL 2"
+    );
+    Ok(())
+}
 
 /// Which version of the system's sandbox is used, where it has several.
 pub type SandboxVersion = i32;
@@ -33,6 +63,10 @@ pub fn kill_group(child: &mut Child) {
         use rustix::process::{Pid, Signal, kill_process_group};
         let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
     }
+    #[cfg(windows)]
+    let _ = Command::new("taskkill")
+        .args(["/F", "/T", "/PID", &child.id().to_string()])
+        .output();
     let _ = child.kill();
     let _ = child.wait();
 }
@@ -232,7 +266,7 @@ pub fn sandbox_version() -> Result<SandboxVersion> {
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 pub fn sandbox_version() -> Result<SandboxVersion> {
-    anyhow::bail!("only Linux and macOS have one; on Windows, run dryhook in WSL 2")
+    anyhow::bail!("only Linux and macOS have one")
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -148,7 +148,7 @@ impl Launch {
         let end = match spawn(self.command()) {
             Ok(child) => self.supervise(child, began, &mut printed),
             Err(error) => {
-                printed.stderr = format!("{}: {error}", self.argv[0]).into_bytes();
+                printed.stderr = platform::start_failure(&self.argv[0], &error).into_bytes();
                 ProcessEnd::Exited(EXIT_NOT_STARTED)
             }
         };
@@ -269,7 +269,7 @@ fn variable(name: &str, value: &str) -> (String, String) {
 /// The program and its arguments. A handler with `args` gets no shell.
 fn argv(handler: &Handler, variables: &[(String, String)]) -> Vec<String> {
     let Some(args) = &handler.args else {
-        return vec![platform::SHELL.into(), "-c".into(), handler.command.clone()];
+        return vec![platform::shell(), "-c".into(), handler.command.clone()];
     };
     let mut argv = vec![fill_in(&handler.command, variables)];
     argv.extend(args.iter().map(|arg| fill_in(arg, variables)));
@@ -343,7 +343,7 @@ mod tests {
     #[test]
     fn a_plain_command_is_left_to_the_shell() {
         let command = "${CLAUDE_PROJECT_DIR}/a.sh";
-        check(command, None, &[platform::SHELL, "-c", command]);
+        check(command, None, &[&platform::shell(), "-c", command]);
     }
 
     #[test]

@@ -346,7 +346,7 @@ fn package_scripts(manifest: &[u8]) -> Option<String> {
     Some(commands.join("\n"))
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

@@ -37,6 +37,7 @@ pub struct Sandbox {
 impl Sandbox {
     /// The error says how to get a sandbox.
     pub fn new(places: &Places) -> Result<Self> {
+        platform::ensure_scripts_replay()?;
         let version = platform::sandbox_version().map_err(|error| {
             anyhow!("no sandbox for scripts ({error:#}); --no-sandbox runs them for real")
         })?;
@@ -47,11 +48,12 @@ impl Sandbox {
     }
 
     /// The scratch folders and a cleared environment, but no confinement.
-    pub fn none(places: &Places) -> Self {
-        Self {
+    pub fn none(places: &Places) -> Result<Self> {
+        platform::ensure_scripts_replay()?;
+        Ok(Self {
             places: places.clone(),
             version: None,
-        }
+        })
     }
 
     /// The real project, whose copy the scripts see.

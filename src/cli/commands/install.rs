@@ -20,7 +20,7 @@ use crate::settings::codex::CodexChoice;
 use crate::settings::export::{self, ExportOptions};
 use crate::settings::{self, ClientNeed, Lock, Plan, Scope, ScopeFiles, StaleFile, Subfolders};
 use crate::workspace::{SubfolderSessions, Workspace};
-use crate::{report, styled};
+use crate::{report, script, styled};
 
 pub fn export(workspace: &Workspace, args: &ExportArgs) -> Result<Ending> {
     let places = workspace.places();
@@ -146,6 +146,10 @@ fn takes_subfolder_offer(
 }
 
 fn permission_for_tests(args: &ExportArgs) -> ScriptPermission {
+    // Where no script can be tested, one of them must not keep all rules from being exported.
+    if script::ensure_scripts_replay().is_err() {
+        return ScriptPermission::AgreedOnly;
+    }
     // To have a script installed unasked is to allow more than running its tests.
     if args.target.changes_unasked() {
         return ScriptPermission::All;

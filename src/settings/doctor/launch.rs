@@ -122,6 +122,10 @@ pub fn missing_in_script(text: &str) -> Vec<Diagnosis> {
 
 /// The program of a `#!` line, if it is not there.
 pub fn missing_interpreter(text: &str) -> Option<Diagnosis> {
+    // Git Bash brings a `/bin` and a PATH of its own.
+    if cfg!(windows) {
+        return None;
+    }
     let program = shebang_program(text)?;
     let exists = if program.contains('/') {
         Path::new(program).exists()

@@ -162,7 +162,7 @@ impl ScriptJob {
         if !allowed.is_empty() && self.sandbox.is_none() {
             self.sandbox = Some(match self.isolation {
                 ScriptIsolation::Sandboxed => Sandbox::new(places)?,
-                ScriptIsolation::Unconfined => Sandbox::none(places),
+                ScriptIsolation::Unconfined => Sandbox::none(places)?,
             });
         }
         Ok(ScriptPolicy {
