@@ -69,7 +69,7 @@ fn the_real_clients_blocks_and_errors_are_listed_once() {
         ),
     ] {
         let path = in_repository(&format!("tests/data/golden/hook-{name}/projects"));
-        let mut found = runs(&scratch, path.to_str().unwrap());
+        let mut found = runs(&scratch, &crate::as_argument(&path));
         found.retain(|run| !run.contains(" ok "));
         assert_eq!(found, expected, "{name}");
     }

@@ -31,8 +31,7 @@ fn send_by(file: &str, scratch: &Scratch, event: &str, fields: Value) -> Ran {
     });
     let root: Value = serde_json::from_str(&scratch.read(file)).unwrap();
     let group = root["hooks"][event].as_array().unwrap().last().unwrap();
-    let mut hook = scratch.command("sh");
-    hook.args(["-c", group["hooks"][0]["command"].as_str().unwrap()]);
+    let hook = scratch.in_shell(group["hooks"][0]["command"].as_str().unwrap());
     finish(hook, &with_fields(common, fields).to_string()).exits(0)
 }
 

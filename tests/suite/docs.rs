@@ -113,6 +113,7 @@ fn tables_are_those_of_the_code() {
 }
 
 #[test]
+#[cfg(unix)]
 fn every_rule_is_valid_passes_its_tests_and_can_be_exported() {
     let scratch = scratch();
     // The example of a script rule names this file.

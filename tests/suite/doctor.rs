@@ -207,6 +207,7 @@ fn a_relative_path_to_a_script_is_found() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_script_that_is_not_executable_is_found() {
     let settings = running("$CLAUDE_PROJECT_DIR/plain.sh");
     check(&settings, "not-executable", COMMAND_LINE, "chmod");

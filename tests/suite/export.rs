@@ -331,6 +331,7 @@ fn remove_takes_out_the_docs_and_the_files_that_the_first_export_made() {
 }
 
 #[test]
+#[cfg(unix)]
 fn without_the_binary_only_the_start_of_a_session_says_so() {
     let scratch = with_go_draft();
     scratch.export();

@@ -135,6 +135,7 @@ fn an_event_missed_while_the_rule_was_off_is_made_up_from_the_transcript() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_event_lost_to_a_full_disk_is_made_up_from_the_transcript() {
     check_catches_up(|scratch| {
         hook_on_a_full_disk(scratch, "PostToolUse", bash_fields("toolu_0", "make"))
@@ -152,6 +153,7 @@ fn an_event_lost_to_damage_is_made_up_from_the_transcript() {
 }
 
 #[test]
+#[cfg(unix)]
 fn on_a_full_disk_a_history_rule_passes() {
     hook_on_a_full_disk(&gated(1), "PreToolUse", bash_fields("c", "git commit"))
         .only_tells_of_failure("cannot write");
@@ -163,11 +165,11 @@ fn without_a_state_folder() -> Scratch {
     scratch.rule("plain", &blocking("when.runs = 'rm'"));
     scratch.export();
 
-    let local = scratch.home.join(".local");
-    if local.exists() {
-        fs::remove_dir_all(&local).unwrap();
+    let state = scratch.places().state;
+    if state.exists() {
+        fs::remove_dir_all(&state).unwrap();
     }
-    scratch.write(local, "a file where the folder should be");
+    scratch.write(state, "a file where the folder should be");
     scratch
 }
 

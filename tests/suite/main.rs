@@ -1,6 +1,10 @@
 //! All tests of the whole program, in one binary to keep link time down.
 //!
 //! Most run the real binary in a `Scratch` project, on a session that a `Story` makes up.
+//! Those that need `sh`, links, signals or a pseudo-terminal are left out on Windows, where their
+//! helpers then go unused.
+
+#![cfg_attr(windows, allow(dead_code, unused_imports))]
 
 #[cfg(unix)]
 #[path = "../support/pty.rs"]
@@ -34,6 +38,7 @@ mod review;
 mod rules;
 #[cfg(unix)]
 mod scripts;
+#[cfg(unix)]
 mod shells;
 mod status;
 mod stored;
@@ -41,10 +46,12 @@ mod transcripts;
 #[cfg(unix)]
 mod tui;
 mod unheard;
+mod windows;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use dryhook::base::files;
 use dryhook::protocol::Event;
 use dryhook::protocol::payload::Payload;
 use serde_json::Value;
@@ -84,7 +91,12 @@ fn event_of(payload: &str) -> Event {
 }
 
 fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    files::real(env!("CARGO_MANIFEST_DIR")).unwrap().join(path)
+}
+
+/// A path as one word of the arguments of `Scratch::run`.
+fn as_argument(path: &Path) -> String {
+    shlex::try_quote(path.to_str().unwrap()).unwrap().into()
 }
 
 /// The text of a file in `tests/data`.

@@ -149,6 +149,7 @@ fn with_command(command: &str) -> Scratch {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_edited_command_enforces_survives_an_export_and_is_removed() {
     let by_path = format!("\"{}\" hook", env!("CARGO_BIN_EXE_dryhook"));
     for command in [&by_path, "dryhook hook 2>>log", "dryhook hook || true"] {
@@ -162,6 +163,7 @@ fn an_edited_command_enforces_survives_an_export_and_is_removed() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_command_that_does_more_enforces_and_is_named_by_a_removal() {
     let scratch = with_command("dryhook hook | cat");
     scratch.bash("PreToolUse", "1", "go").says("deny");
@@ -171,6 +173,7 @@ fn a_command_that_does_more_enforces_and_is_named_by_a_removal() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_hook_behind_a_script_says_that_it_enforces_nothing() {
     let scratch = with_command("./guard");
     scratch.write("guard", "#!/bin/sh\nexec dryhook hook\n");
@@ -222,6 +225,7 @@ fn one_read_only_file_stops_the_whole_export() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_full_disk_leaves_no_file_behind() {
     let scratch = with_rule();
     let before = files_below(&scratch.project);
@@ -261,6 +265,7 @@ fn a_check_with_nothing_to_check_exits_2() {
 }
 
 #[test]
+#[cfg(unix)]
 fn hooks_are_narrowed_by_name_or_refused() {
     let scratch = scratch_with_session(&["ls"]);
     let handlers = ["exit 2", "false"].map(|line| json!({ "type": "command", "command": line }));

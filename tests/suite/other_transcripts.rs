@@ -1,5 +1,6 @@
 //! The transcripts of other clients are refused by name.
 
+#[cfg(unix)]
 use crate::pty::Pty;
 use crate::{blocking, scratch, scratch_with_session};
 
@@ -48,6 +49,7 @@ fn among_readable_sessions_they_cost_one_line() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_tui_names_the_client() {
     let scratch = scratch();
     scratch.write("other.jsonl", SAMPLES[2].1);

@@ -48,6 +48,7 @@ fn check_whole(event: &str, reply: Value) {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_reply_reaches_the_client_whole() {
     check_whole("PermissionRequest", dry_run_approval());
     let refusal = json!({ "behavior": "deny", "message": "No.", "interrupt": true });
@@ -82,6 +83,7 @@ fn a_reply_reaches_the_client_whole() {
 }
 
 #[test]
+#[cfg(unix)]
 fn plain_text_reaches_an_event_that_uses_it() {
     let scratch = scratch();
     add_script(&scratch, "script", "PreCompact", "Keep the plan.");
@@ -89,6 +91,7 @@ fn plain_text_reaches_an_event_that_uses_it() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_block_takes_the_approval_with_its_parts_and_leaves_the_rest() {
     let mut approval = dry_run_approval();
     approval["suppressOutput"] = true.into();
@@ -114,6 +117,7 @@ fn a_block_takes_the_approval_with_its_parts_and_leaves_the_rest() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_second_approval_does_not_undo_the_rewrite_of_the_first() {
     let plain = specific(
         "PermissionRequest",
@@ -131,6 +135,7 @@ fn a_second_approval_does_not_undo_the_rewrite_of_the_first() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_invalid_reply_cannot_spoil_the_block_of_another_rule() {
     let scratch = scratch();
     let invalid = specific("UserPromptSubmit", json!({ "sessionTitle": 5 }));

@@ -66,7 +66,7 @@ fn count_marks(scratch: &Scratch) -> usize {
 
 fn recordings() -> String {
     let sessions = in_repository("tests/data/stored-0.1.0/sessions");
-    sessions.display().to_string()
+    crate::as_argument(&sessions)
 }
 
 /// Asks the command that the stored settings register about a Bash call, through `sh`.
@@ -76,6 +76,7 @@ fn ask_hook(scratch: &Scratch, command: &str) -> Ran {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_drafts_pass_their_tests() {
     let ran = stored_project().run("test --run-scripts").exits(0);
 
@@ -102,6 +103,7 @@ fn the_marks_find_their_events() {
 
 /// Rules may have come to need more events than 0.1.0 registered for them.
 #[test]
+#[cfg(unix)]
 fn the_lock_agrees_with_the_drafts_and_at_most_the_registration_lacks_something() {
     let scratch = stored_project();
 
@@ -122,6 +124,7 @@ fn the_lock_agrees_with_the_drafts_and_at_most_the_registration_lacks_something(
 }
 
 #[test]
+#[cfg(unix)]
 fn an_export_completes_the_registration_and_changes_no_rule() {
     let scratch = stored_project();
     let rules = locked_rules(&scratch);
@@ -171,6 +174,7 @@ fn a_rewrite_changes_the_input() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_script_rule_runs_its_script() {
     let scratch = stored_project();
 
@@ -211,6 +215,7 @@ fn the_wrappers_of_the_project_and_of_the_user_are_seen_through() {
 }
 
 #[test]
+#[cfg(unix)]
 fn nothing_is_rewritten() {
     let scratch = stored_project();
     let before = contents(&scratch);

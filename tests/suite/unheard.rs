@@ -36,6 +36,7 @@ fn a_script_must_be_readable_by_its_interpreter() {
     let conflict = "#!/bin/sh\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> side\n";
     check_script("UserPromptSubmit", conflict, &["syntax-error"]);
     check_script("Stop", "#!/bin/sh\nif true; then\n", &["syntax-error"]);
+    #[cfg(unix)]
     check_script("Stop", "#!/usr/bin/env no-such\n", &["missing-program"]);
     check_script("Stop", "#!/bin/sh\nif true; then :; fi\n", &[]);
 }
@@ -122,6 +123,7 @@ fn the_hooks_of_skills_and_agents_are_checked() {
 }
 
 #[test]
+#[cfg(unix)]
 fn replay_flags_what_reaches_nobody() {
     let scratch = scratch();
     Story::of_commands(&scratch, &["git push -f"]).save(&scratch);

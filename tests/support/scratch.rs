@@ -1,18 +1,30 @@
 //! The real binary in a scratch project, with a scratch home and a cleared environment.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use dryhook::base::{files, json};
 use dryhook::places::Places;
+use dryhook::settings::live_command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const SETTINGS: &str = ".claude/settings.json";
 pub const LOCK: &str = ".claude/dryhook.lock";
+
+/// Where in the home folder the system has programs keep their state.
+const STATE_FOLDER: &str = if cfg!(windows) {
+    r"AppData\Local"
+} else if cfg!(target_os = "macos") {
+    "Library/Application Support"
+} else {
+    ".local/state"
+};
+#[cfg(windows)]
+const WINDOWS_TEMP: &str = r"AppData\Local\Temp";
 
 /// A temporary folder that holds the project `shop`, the home `home`, and `bin` for the `PATH`.
 pub struct Scratch {
@@ -24,14 +36,16 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn with_binary(binary: &Path) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = tempfile::tempdir_in(scratch_parent()).unwrap();
         // dryhook sees its current folder with links resolved, and tests compare paths with it.
-        let root = folder.path().canonicalize().unwrap();
+        let root = files::real(folder.path()).unwrap();
         let project = root.join("shop");
         let home = root.join("home");
 
         fs::create_dir_all(project.join(".claude")).unwrap();
         fs::create_dir_all(home.join(".claude")).unwrap();
+        #[cfg(windows)]
+        fs::create_dir_all(home.join(WINDOWS_TEMP)).unwrap();
         Self {
             binary: binary.into(),
             project,
@@ -48,12 +62,13 @@ impl Scratch {
     /// What the binary would find.
     pub fn places(&self) -> Places {
         Places {
-            state: self.home.join(".local/state/dryhook"),
+            state: self.home.join(STATE_FOLDER).join("dryhook"),
             ..Places::scratch(self.root(), "shop")
         }
     }
 
     /// The whole environment of a command.
+    #[cfg(unix)]
     pub fn env(&self) -> Vec<(&str, String)> {
         let built = self.binary.parent().unwrap().display();
         let root = self.root().display();
@@ -62,6 +77,23 @@ impl Scratch {
             ("PATH", format!("{built}:{root}/bin:/usr/bin:/bin")),
             ("DRYHOOK_MANAGED_DIR", format!("{root}/managed")),
             ("LANG", "C.UTF-8".into()),
+            ("TZ", "UTC".into()),
+        ]
+    }
+
+    #[cfg(windows)]
+    pub fn env(&self) -> Vec<(&str, String)> {
+        let built = self.binary.parent().unwrap().display();
+        let root = self.root().display();
+        let system = env::var("SystemRoot").unwrap();
+        let temp = self.home.join(WINDOWS_TEMP).display().to_string();
+        vec![
+            ("USERPROFILE", self.home.display().to_string()),
+            ("PATH", format!(r"{built};{root}\bin;{system}\System32")),
+            ("PATHEXT", ".EXE".into()),
+            ("SystemRoot", system),
+            ("TMP", temp),
+            ("DRYHOOK_MANAGED_DIR", format!(r"{root}\managed")),
             ("TZ", "UTC".into()),
         ]
     }
@@ -143,11 +175,26 @@ impl Scratch {
             .as_str()
             .unwrap();
 
-        let mut command = self.command("/bin/sh");
+        let mut command = self.in_shell(line);
+        command.env("CLAUDE_PROJECT_DIR", &self.project);
         command
-            .args(["-c", line])
-            .env("CLAUDE_PROJECT_DIR", &self.project);
-        command
+    }
+
+    /// A line for the shell that starts hooks. Windows need not have an `sh`, so there it has to
+    /// be the registered command, whose like is given to `cmd`.
+    pub fn in_shell(&self, line: &str) -> Command {
+        if cfg!(windows) {
+            assert!(live_command::is_standard(line), "`{line}` needs sh");
+            let mut cmd = self.command("cmd.exe");
+            let mut parts = line.split(';').map(str::trim);
+            let hook = parts.find(|part| part.starts_with("dryhook hook"));
+            let hook = hook.unwrap_or("dryhook hook");
+            cmd.args(["/d", "/c", &format!("{hook} & exit 0")]);
+            return cmd;
+        }
+        let mut sh = self.command("/bin/sh");
+        sh.args(["-c", line]);
+        sh
     }
 
     /// Gives the exported command one event.
@@ -159,6 +206,15 @@ impl Scratch {
     pub fn bash(&self, event: &str, id: &str, command: &str) -> Ran {
         self.hook(event, bash_fields(id, command))
     }
+}
+
+/// On Windows the temporary folder lies in the real home, whose `.claude` would be taken for that
+/// of a project around the scratch folder.
+fn scratch_parent() -> PathBuf {
+    if cfg!(windows) {
+        return env::var_os("ProgramData").unwrap().into();
+    }
+    env::temp_dir()
 }
 
 fn draft_path(id: &str) -> String {

@@ -26,6 +26,7 @@ fn test_of(command: &str, expect: &str) -> String {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_approval_needs_every_act_to_meet_the_conditions_and_a_denial_only_one() {
     for (decision, verdict, expected) in [
         ("allow", "allow", [true, false, true]),
@@ -60,6 +61,7 @@ fn a_test_that_names_a_verdict_passes_on_that_one_alone() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_test_sees_that_an_approval_is_withheld() {
     let scratch = scratch();
     let tests = [

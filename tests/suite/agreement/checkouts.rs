@@ -85,6 +85,7 @@ fn after_a_switch_its_call_still_has_the_branch_that_it_began_on() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_repository_with_reference_tables_has_a_branch_too() {
     let scratch = scratch();
     let mut init = scratch.command("git");

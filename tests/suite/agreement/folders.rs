@@ -104,10 +104,8 @@ fn local_hook_in_web(scratch: &Scratch, command: &str) -> Ran {
     let line = &settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"];
     let web = scratch.project.join("web");
 
-    let mut hook = scratch.command("/bin/sh");
-    hook.args(["-c", line.as_str().unwrap()])
-        .current_dir(&web)
-        .env("CLAUDE_PROJECT_DIR", &web);
+    let mut hook = scratch.in_shell(line.as_str().unwrap());
+    hook.current_dir(&web).env("CLAUDE_PROJECT_DIR", &web);
     let fields = with_fields(bash_fields("1", command), json!({ "cwd": web }));
     finish(hook, &scratch.payload("PreToolUse", fields)).exits(0)
 }

@@ -96,6 +96,7 @@ fn a_mark_whose_test_would_differ_is_refused() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_script_that_fails_does_not_fire() {
     let scratch = scratch_with_session(&["make"]);
     scratch.write(".claude/dryhook/no.sh", "#!/bin/sh\necho No. >&2; exit 1\n");

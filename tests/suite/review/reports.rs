@@ -117,8 +117,7 @@ fn a_saved_suggestion_has_the_alternative_that_the_instruction_gives() {
 
 /// Runs a command on the demo's recordings and drafts.
 fn on_the_demo(args: &str) -> Ran {
-    let demo = in_repository("recordings");
-    let demo = demo.display();
+    let demo = crate::as_argument(&in_repository("recordings"));
     scratch().run(&format!(
         "{args} {demo}/sessions --rules {demo}/shop/drafts"
     ))

@@ -167,6 +167,7 @@ fn an_edit_that_releases_no_stop_hides_no_suspect() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_script_that_skips_idle_turns_still_loops_on_the_others() {
     for edit in ["", "skip_idle = true"] {
         let scratch = with_two_turns(&format!("on = 'Stop'\nscript = 'gate.sh'\n{edit}"));

@@ -71,6 +71,7 @@ fn add_python_tools(scratch: &Scratch) {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_command_that_succeeds_fires_only_a_rule_without_an_action() {
     let rule = "on = 'PostToolUse'\nrun = 'true'\nwhen.runs = 'make'\n\
                 test = [{ expect = 'fire', command = 'make' }]";
@@ -94,15 +95,17 @@ fn with_every_template() -> Scratch {
 }
 
 #[test]
+#[cfg(unix)]
 fn every_template_passes_tests_in_both_directions() {
     check_fully_tested(with_every_template().run("test"));
 }
 
 #[test]
+#[cfg(unix)]
 fn every_draft_of_the_demo_passes_tests_in_both_directions() {
     let drafts = in_repository("recordings/shop/drafts");
 
-    check_fully_tested(scratch().run(&format!("test --rules {}", drafts.display())));
+    check_fully_tested(scratch().run(&format!("test --rules {}", crate::as_argument(&drafts))));
 }
 
 #[test]

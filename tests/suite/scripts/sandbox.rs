@@ -216,6 +216,7 @@ fn the_copy_of_a_transcript_is_private_and_gone_after_an_interrupt() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_script_that_hangs_or_floods_is_stopped_with_its_children() {
     let scratch = scratch_with_session(&["ls", "pwd"]);
     // The first run hangs on a child. The second blocks if that child lives, and floods if not.
@@ -246,6 +247,7 @@ fn replay_without_landlock(options: &str) -> Ran {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn without_a_sandbox_no_script_is_run() {
     replay_without_landlock("")
         .exits(2)

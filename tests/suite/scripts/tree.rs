@@ -61,7 +61,7 @@ fn paths_that_a_script_spells_out_can_be_written() {
     let in_tmp = format!("/tmp/count{unique}");
     let in_project = scratch.project.join("count").display().to_string();
 
-    let script = format!("echo >>{in_tmp}; echo >>{in_project}; cat {in_tmp} count | wc -l");
+    let script = format!("echo >>{in_tmp}; echo >>{in_project}; cat {in_tmp} count | grep -c ^");
     assert_eq!(printed(&scratch, &script, ""), ["2", "4"]);
     assert!(!scratch.has(&in_tmp) && !scratch.has("count"));
 }

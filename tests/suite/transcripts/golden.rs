@@ -79,7 +79,7 @@ fn the_rebuilt_events_are_those_that_the_client_fired() {
         let age = ClientAge::of(&name);
 
         let fired = data_rows(&format!("golden/{name}/payloads.jsonl"));
-        let args = format!("payloads {}/projects", folder.display());
+        let args = format!("payloads {}/projects", crate::as_argument(&folder));
         let rebuilt = scratch.run(&args).exits(0).rows();
         assert_eq!(identities(&rebuilt, age), identities(&fired, age), "{name}");
     }

@@ -184,6 +184,7 @@ fn recorded_text_never_acts_on_the_terminal() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_closed_pipe_is_quiet() {
     // The payloads must be more than the pipe holds.
     let scratch = scratch_with_session(&["ls"; 3000]);

@@ -77,7 +77,7 @@ fn a_renamed_draft_keeps_its_undo_history() {
 
 #[test]
 fn the_outer_editor_paste_completion_and_the_mouse_work() {
-    let (scratch, mut pty) = with_go_rule(&[("EDITOR", "sed -i s/build/vet/")]);
+    let (scratch, mut pty) = with_go_rule(&[("EDITOR", "sed -i.old s/build/vet/")]);
     pty.press("E").sees("runs = 'go vet'");
     pty.press(CLICK_ON_THIRD_CALL).sees("Why #3 passes");
 
