@@ -12,6 +12,7 @@ use crate::scratch::Scratch;
 use crate::timing::{median, medians, peak_memory};
 
 const ROUNDS: usize = 15;
+const TEST_COUNTS: [usize; 2] = [50, 5000];
 
 /// Opens the editor, and puts the cursor before the closing quote on the rule's fourth line.
 const INTO_THE_CONDITION: &str = "e\x1b[B\x1b[B\x1b[B\x1b[F\x1b[D";
@@ -40,6 +41,10 @@ const TYPING_SPOTS: [TypingSpot; 2] = [
 ];
 
 pub fn time_all(corpus: &Corpus) -> Result<()> {
+    for tests in TEST_COUNTS {
+        time_rule_with_tests(tests);
+    }
+
     let many = corpus.many_sessions(1050 * MB)?;
     let one = corpus.one_session(1000 * MB)?;
     let scratch = project::with_mixed_rules();
@@ -71,6 +76,43 @@ pub fn time_all(corpus: &Corpus) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Types in a rule with that many tests, beside a session that takes no time to replay.
+fn time_rule_with_tests(tests: usize) {
+    let mut rule = "on = 'PreToolUse'\naction = 'block'\nmessage = 'No.'\n".to_owned();
+    rule += TYPING_SPOTS[0].condition;
+    for number in 0..tests {
+        rule += &format!("\n\n[[test]]\ncommand = 'go build ./cmd/{number}'\nexpect = 'fire'");
+    }
+    let scratch = project::empty();
+    scratch.rule("rule", &rule);
+    let prompt =
+        r#"{"type":"user","uuid":"1","sessionId":"1","cwd":"/shop","message":{"content":"Hi"}}"#;
+    let session = scratch.write("session.jsonl", prompt);
+
+    let all_pass = format!("tests {tests}/{tests} pass");
+    let all_fail = format!("tests 0/{tests} pass");
+    let mut pty = start(&scratch, &session.display().to_string());
+    pty.sees(&all_pass)
+        .press(INTO_THE_CONDITION)
+        .sees("Esc leave");
+
+    let mut echoes = Vec::new();
+    let mut verdicts = Vec::new();
+    for _ in 0..ROUNDS {
+        let began = Instant::now();
+        pty.press("x").sees("buildx");
+        echoes.push(began.elapsed());
+        pty.sees(&all_fail);
+        verdicts.push(began.elapsed());
+        pty.press(BACKSPACE).sees(&all_pass);
+    }
+    println!(
+        "  a rule with {tests} tests: {:.1} ms to the key's echo, {:.1} ms to new verdicts",
+        median(echoes),
+        median(verdicts)
+    );
 }
 
 fn start(scratch: &Scratch, args: &str) -> Pty {

@@ -278,9 +278,13 @@ pub fn position(text: &str, offset: usize) -> TextPosition {
     let before = &text[..text.floor_char_boundary(offset)];
     let line_start = before.rfind('\n').map_or(0, |line_break| line_break + 1);
 
-    let line = before.matches('\n').count() + 1;
+    let line = line_breaks(before) + 1;
     let column = before[line_start..].chars().count() + 1;
     TextPosition { line, column }
+}
+
+pub fn line_breaks(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Work on every core, with results in order.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, LazyLock, Mutex};
 use std::thread;
@@ -29,6 +29,35 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
         ControlFlow::Continue(())
     });
     results
+}
+
+/// The results of `work` on the ranges of that length into which `0..count` falls, in order. It is
+/// for work on items that are each too quick to be worth handing to another thread.
+pub fn map_ranges<R: Send>(
+    count: usize,
+    length: usize,
+    work: impl Fn(Range<usize>) -> R + Sync,
+) -> Vec<R> {
+    if count <= length {
+        return vec![work(0..count)];
+    }
+    let starts: Vec<usize> = (0..count).step_by(length).collect();
+    map(&starts, |start| work(*start..count.min(start + length)))
+}
+
+/// Like `map`, but a thread takes `batch` items at a time.
+pub fn map_in_batches<T: Sync, R: Send>(
+    items: &[T],
+    batch: usize,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    if items.len() <= batch {
+        return items.iter().map(work).collect();
+    }
+    let batches = map_ranges(items.len(), batch, |range| {
+        Vec::from_iter(items[range].iter().map(&work))
+    });
+    batches.into_iter().flatten().collect()
 }
 
 /// Runs `work` on every item in parallel, and hands the results to `sink` in the items' order until
@@ -163,6 +192,7 @@ mod tests {
         for count in [0, 1, 10 * LOOKAHEAD] {
             let items: Vec<usize> = (0..count).collect();
             assert_eq!(map(&items, |item| *item), items);
+            assert_eq!(map_in_batches(&items, 7, |item| *item), items);
         }
     }
 

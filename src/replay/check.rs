@@ -7,9 +7,13 @@ use tempfile::NamedTempFile;
 
 use super::files::FileLog;
 use super::{Firing, Recording, Replay, ScriptPolicy, replay_one};
-use crate::protocol::Verdict;
+use crate::base::parallel;
+use crate::protocol::{EventKind, Verdict};
 use crate::rule::{Rule, Test, TestEvent, is_not_started};
 use crate::transcript::{self, Origin, Provenance, Session, Step};
+
+/// Fewer tests than this are not worth another thread.
+const TESTS_PER_BATCH: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TestResult {
@@ -93,7 +97,69 @@ pub fn run_test(
     wrappers: &Arc<[String]>,
     policy: &ScriptPolicy,
 ) -> TestResult {
-    let verdict = match test_verdict(rule, test, wrappers, policy) {
+    result_of(rule, test, test_verdict(rule, test, wrappers, policy))
+}
+
+/// The recordings of a rule's tests. Most of a test's time goes into making its recording and
+/// parsing its commands, so an editor keeps them from one version of the rule to the next.
+#[derive(Default)]
+pub struct TestRecordings {
+    /// Those of the rule, which decide the kinds of a test's events.
+    events: Vec<EventKind>,
+    wrappers: Arc<[String]>,
+    recorded: Vec<RecordedTest>,
+}
+
+struct RecordedTest {
+    test: Test,
+    recording: Recording,
+}
+
+impl TestRecordings {
+    /// What `run_tests` gives where no script may run.
+    pub fn run(&mut self, rule: &Rule, wrappers: &Arc<[String]>) -> Vec<TestResult> {
+        self.update(rule, wrappers);
+        let policy = ScriptPolicy::default();
+        let tests: Vec<_> = rule.tests.iter().zip(&self.recorded).collect();
+        parallel::map_in_batches(&tests, TESTS_PER_BATCH, |(test, recorded)| {
+            result_of(rule, test, verdict_on(&recorded.recording, rule, &policy))
+        })
+    }
+
+    /// Records anew the tests between those that are the same at the start and at the end.
+    fn update(&mut self, rule: &Rule, wrappers: &Arc<[String]>) {
+        if self.events != rule.events || self.wrappers != *wrappers {
+            self.events.clone_from(&rule.events);
+            self.wrappers = wrappers.clone();
+            self.recorded.clear();
+        }
+
+        let start = count_same(rule.tests.iter(), self.recorded.iter());
+        let later = &rule.tests[start..];
+        let at_end = count_same(later.iter().rev(), self.recorded[start..].iter().rev());
+
+        let changed = &later[..later.len() - at_end];
+        let fresh = parallel::map_in_batches(changed, TESTS_PER_BATCH, |test| RecordedTest {
+            test: test.clone(),
+            recording: Recording::new(session_of(test, rule, Test::ROOT), wrappers.clone()),
+        });
+        let stale = start..self.recorded.len() - at_end;
+        self.recorded.splice(stale, fresh);
+    }
+}
+
+/// How many of the first tests have their recordings.
+fn count_same<'a>(
+    tests: impl Iterator<Item = &'a Test>,
+    recorded: impl Iterator<Item = &'a RecordedTest>,
+) -> usize {
+    let pairs = tests.zip(recorded);
+    let same = pairs.take_while(|(test, recorded)| test.has_events_of(&recorded.test));
+    same.count()
+}
+
+fn result_of(rule: &Rule, test: &Test, verdict: TestVerdict) -> TestResult {
+    let verdict = match verdict {
         TestVerdict::Given(firing) => firing.map(|firing| firing.verdict),
         // That is a pass for a formatter, and all the firing there is for a notification.
         TestVerdict::RanQuietly if test.expects_firing && test.expected_verdict.is_none() => {
@@ -130,13 +196,17 @@ pub fn test_verdict(
     };
     let _transcript = sandbox.and_then(|_| write_transcript(&mut session));
 
-    let last = session.steps.len() as u32 - 1;
     let mut recording = Recording::new(session, wrappers.clone());
     if sandbox.is_some() {
         recording.file_log = FileLog::of_test(&recording, &test.files).into();
     }
+    verdict_on(&recording, rule, policy)
+}
 
-    let replay = replay_one(rule, &recording, policy);
+/// The verdict on the last step of a test's recording.
+fn verdict_on(recording: &Recording, rule: &Rule, policy: &ScriptPolicy) -> TestVerdict {
+    let last = recording.session.steps.len() as u32 - 1;
+    let replay = replay_one(rule, recording, policy);
     if replay.was_not_run(last) {
         return TestVerdict::ScriptNotRun;
     }
@@ -198,4 +268,38 @@ fn write_transcript(session: &mut Session) -> Option<NamedTempFile> {
     file.write_all(text.as_bytes()).ok()?;
     session.files.push(file.path().into());
     Some(file)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rule(on: &str, runs: &str, commands: &[&str]) -> Rule {
+        let mut text = format!("on = '{on}'\naction = 'warn'\nmessage = 'm'\nwhen.runs = '{runs}'");
+        for command in commands {
+            text += &format!("\n[[test]]\ncommand = '{command}'\nexpect = 'fire'");
+        }
+        Rule::parse("rule", &text).unwrap()
+    }
+
+    #[test]
+    fn kept_recordings_give_the_results_of_fresh_ones() {
+        let mut kept = TestRecordings::default();
+        for (rule, wrappers) in [
+            (rule("PreToolUse", "a", &["a", "b", "w a"]), vec![]),
+            (rule("PreToolUse", "b", &["a", "b", "w a"]), vec![]),
+            (rule("PreToolUse", "a", &["a", "a", "b", "w a"]), vec![]),
+            (rule("PreToolUse", "a", &["b", "a", "w a"]), vec![]),
+            (rule("PostToolUse", "a", &["b", "a", "w a"]), vec![]),
+            (
+                rule("PostToolUse", "a", &["b", "a", "w a"]),
+                vec!["w".into()],
+            ),
+            (rule("PostToolUse", "a", &[]), vec!["w".into()]),
+        ] {
+            let wrappers = wrappers.into();
+            let fresh = run_tests(&rule, &wrappers, &ScriptPolicy::default());
+            assert_eq!(kept.run(&rule, &wrappers), fresh);
+        }
+    }
 }

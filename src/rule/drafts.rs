@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::{Effect, Problem, Rule, config, script_command};
+use super::{EarlierReading, Effect, Problem, Rule, config, script_command};
 use crate::base::{files, words};
 use crate::places::Places;
 
@@ -156,7 +156,16 @@ impl Draft {
 
     /// The rule, with its script's path turned into the command that settings would hold.
     pub fn parse(&self, places: &Places) -> Result<Rule, Problem> {
-        let mut rule = Rule::parse(&self.id, &self.text)?;
+        self.located(Rule::parse(&self.id, &self.text)?, places)
+    }
+
+    /// Like `parse`, and quicker if the draft has many tests.
+    pub fn parse_edited(&self, earlier: EarlierReading, places: &Places) -> Result<Rule, Problem> {
+        self.located(Rule::parse_edited(&self.id, &self.text, earlier)?, places)
+    }
+
+    /// The rule, with what follows from the place of its file.
+    fn located(&self, mut rule: Rule, places: &Places) -> Result<Rule, Problem> {
         rule.is_projects_draft = self.path.parent() == Some(&project_folder(places));
         if let Some(script) = self.script(&rule)
             && let Effect::Script(handler) = &mut rule.effect

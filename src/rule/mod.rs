@@ -48,6 +48,7 @@ pub use history::{fold, watches};
 pub use judge::{Evaluation, Judgment};
 pub use keys::ConditionKey;
 pub use memory::{Memory, Owners};
+pub use parse::EarlierReading;
 pub use paths::{Certainty, Paths};
 pub use pattern::Pattern;
 pub use problem::Problem;
@@ -114,6 +115,8 @@ pub struct Rule {
     pub is_projects_draft: bool,
     /// Whether a command line has to be split into acts for it.
     splits: bool,
+    /// The place in its file from which there is nothing but tests.
+    only_tests_from: Option<usize>,
     /// Names this rule's own firings in a memory.
     key: u64,
 }
@@ -162,6 +165,7 @@ impl Rule {
             prompts: Vec::new(),
             is_projects_draft: false,
             splits: false,
+            only_tests_from: None,
             key: hash::of(&[id]),
         }
     }

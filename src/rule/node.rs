@@ -232,6 +232,16 @@ impl Node {
         }
     }
 
+    /// Where the last of its parts ends. A table can go on under a later header.
+    pub fn end(&self) -> usize {
+        let last_part = match &self.content {
+            NodeContent::Scalar(_) => None,
+            NodeContent::List(items) => items.iter().map(Self::end).max(),
+            NodeContent::Table(entries) => entries.iter().map(|entry| entry.node.end()).max(),
+        };
+        self.span.end.max(last_part.unwrap_or(0))
+    }
+
     /// The items under a key of a table; none if it lacks the key.
     pub fn items_under(&self, key: &str) -> &[Node] {
         self.get(key).map_or(&[], |entry| entry.node.items())

@@ -2,13 +2,14 @@
 
 mod backup;
 mod history;
+mod text;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use ratatui::style::Style;
-use ratatui_textarea::{CursorMove, TextArea, WrapMode};
+use ratatui_textarea::TextArea;
 
 pub use history::EditKind;
 
@@ -18,10 +19,11 @@ use crate::places::Places;
 use crate::report::Role;
 use backup::{EditBackup, UnsavedText};
 use history::{TextSnapshot, UndoDirection, UndoHistory};
+use text::EditedText;
 
 pub struct Buffer {
     path: PathBuf,
-    area: TextArea<'static>,
+    text: EditedText,
     /// The text that was last read or written; `None` if there is no file.
     saved: Option<String>,
     /// The file was there, and has gone.
@@ -39,7 +41,7 @@ impl Buffer {
     pub fn open(path: PathBuf, places: &Places) -> Result<Self> {
         let saved = read_plain(&path)?;
         let mut buffer = Self {
-            area: text_area(saved.as_deref().unwrap_or_default()),
+            text: EditedText::new(saved.as_deref().unwrap_or_default()),
             backup: EditBackup::open(&path, places),
             path,
             saved,
@@ -77,9 +79,14 @@ impl Buffer {
         &self.path
     }
 
-    /// The widget, to draw it and to ask where its cursor is.
+    /// The widget, to draw it and to ask where its cursor is. It may lack lines far below that.
     pub fn area(&self) -> &TextArea<'static> {
-        &self.area
+        self.text.area()
+    }
+
+    /// The end of the text that the widget lacks.
+    pub fn text_beyond_area(&self) -> &str {
+        self.text.rest()
     }
 
     /// The text that was last read or written; `None` if there is no file.
@@ -99,9 +106,9 @@ impl Buffer {
         self.roles = roles;
     }
 
-    /// The text, unless it has been handed out for highlighting already.
+    /// The widget's text, unless it has been handed out for highlighting already.
     pub fn take_text_to_highlight(&mut self) -> Option<String> {
-        let text = self.text();
+        let text = self.area().lines().join("\n");
         if self.highlighted.as_ref() == Some(&text) {
             return None;
         }
@@ -115,48 +122,47 @@ impl Buffer {
     }
 
     pub fn set_styles(&mut self, cursor: Style, selection: Style) {
-        self.area.set_cursor_style(cursor);
-        self.area.set_selection_style(selection);
+        self.text.set_styles(cursor, selection);
     }
 
     pub fn scroll(&mut self, rows: i16) {
-        self.area.scroll((rows, 0));
+        self.text.apply(|area| area.scroll((rows, 0)));
     }
 
     /// Starts a selection at the cursor, unless one is under way.
     pub fn keep_selecting(&mut self) {
-        if !self.area.is_selecting() {
-            self.area.start_selection();
+        if !self.area().is_selecting() {
+            self.text.apply(TextArea::start_selection);
         }
     }
 
     pub fn cancel_selection(&mut self) {
-        self.area.cancel_selection();
+        self.text.apply(TextArea::cancel_selection);
     }
 
     pub fn text(&self) -> String {
-        self.area.lines().join("\n")
+        self.text.whole()
     }
 
     pub fn is_unsaved(&self) -> bool {
-        self.saved
-            .as_ref()
-            .is_none_or(|saved| !saved.split('\n').eq(self.area.lines()))
+        self.saved.as_ref().is_none_or(|saved| !self.text.is(saved))
     }
 
     /// Moves the cursor. Both numbers count from 0.
     pub fn jump(&mut self, row: usize, column: usize) {
-        let row = row.try_into().unwrap_or(u16::MAX);
-        let column = column.try_into().unwrap_or(u16::MAX);
-        self.area.move_cursor(CursorMove::Jump(row, column));
+        let jump = text::jump_to((row, column));
+        self.text.apply(|area| area.move_cursor(jump));
     }
 
     /// Lets `edit` work on the text, as one step of undo.
-    pub fn change(&mut self, kind: EditKind, edit: impl FnOnce(&mut TextArea<'static>)) {
+    pub fn change(&mut self, kind: EditKind, edit: impl Fn(&mut TextArea<'static>)) {
         let before = self.snapshot();
-        edit(&mut self.area);
+        self.text.apply(edit);
+        self.note_change(before, kind);
+    }
 
-        if before.text == self.text() {
+    fn note_change(&mut self, before: TextSnapshot, kind: EditKind) {
+        if self.text.is(&before.text) {
             // What is typed after a move of the cursor is undone by itself.
             self.history.end_typing();
         } else {
@@ -166,9 +172,10 @@ impl Buffer {
 
     /// Puts another text in, with the cursor where it was.
     pub fn replace(&mut self, text: &str) {
-        let cursor = self.area.cursor();
-        self.change(EditKind::Other, |area| *area = text_area(text));
-        self.jump(cursor.0, cursor.1);
+        let before = self.snapshot();
+        self.text = EditedText::new(text);
+        self.jump(before.cursor.0, before.cursor.1);
+        self.note_change(before, EditKind::Other);
     }
 
     /// Makes an edit that is saved at once if nothing else is unsaved. It then starts from what the
@@ -214,7 +221,7 @@ impl Buffer {
             ..self.snapshot()
         };
         self.history.note_left(direction, way_back);
-        self.area = text_area(&target.text);
+        self.text = EditedText::new(&target.text);
         self.jump(target.cursor.0, target.cursor.1);
 
         if must_save {
@@ -226,7 +233,7 @@ impl Buffer {
     fn snapshot(&self) -> TextSnapshot {
         TextSnapshot {
             text: self.text(),
-            cursor: self.area.cursor(),
+            cursor: self.area().cursor(),
             is_saved_at_once: false,
         }
     }
@@ -314,16 +321,6 @@ impl Buffer {
 /// The file's text as the editor holds it; `None` if there is no file.
 fn read_plain(path: &Path) -> Result<Option<String>> {
     Ok(files::read(path)?.map(|text| files::plain(&text)))
-}
-
-fn text_area(text: &str) -> TextArea<'static> {
-    // Unlike `lines`, `split` keeps a final newline, as an empty last line.
-    let mut area = TextArea::from(text.split('\n'));
-    area.set_wrap_mode(WrapMode::WordOrGlyph);
-    area.set_cursor_line_style(Style::new());
-    // The widget's own history would be lost whenever the whole text is replaced.
-    area.set_max_histories(0);
-    area
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 
 use super::entry::Subject;
-use crate::replay::check::{TestResult, run_tests};
+use crate::replay::check::{TestRecordings, TestResult, run_tests};
 use crate::replay::{Recording, ScriptPolicy};
 use crate::review::{Reviewed, Tally};
 
@@ -99,8 +99,9 @@ pub struct SummaryCache(Arc<Mutex<CachedSummaries>>);
 
 #[derive(Default)]
 struct CachedSummaries {
-    /// By the rule's text, since a subject's key stays the same when only its tests are edited.
-    tests: HashMap<Arc<str>, CachedTests>,
+    tests: Vec<CachedTests>,
+    /// By the rule's id.
+    test_recordings: HashMap<String, TestRecordings>,
     /// By the subject's key.
     tallies: HashMap<u64, CachedTally>,
 }
@@ -108,7 +109,15 @@ struct CachedSummaries {
 struct CachedTests {
     /// The key changes with the rule's script, which the text only names.
     subject_key: u64,
+    /// The key stays the same when only the tests are edited.
+    text: Arc<str>,
     results: Vec<TestResult>,
+}
+
+impl CachedTests {
+    fn is_of(&self, subject: &Subject) -> bool {
+        self.subject_key == subject.key && self.text == subject.text
+    }
 }
 
 struct CachedTally {
@@ -146,8 +155,8 @@ impl SummaryCache {
     pub fn tests(&self, subject: &Subject) -> Option<Vec<TestResult>> {
         lock(&self.0)
             .tests
-            .get(&subject.text)
-            .filter(|cached| cached.subject_key == subject.key)
+            .iter()
+            .rfind(|cached| cached.is_of(subject))
             .map(|cached| cached.results.clone())
     }
 
@@ -155,12 +164,25 @@ impl SummaryCache {
     pub fn test(&self, subject: &Subject, wrappers: &Arc<[String]>, policy: &ScriptPolicy) {
         let results = run_tests(&subject.rule, wrappers, policy);
         if !policy.is_cancelled() {
-            let cached = CachedTests {
-                subject_key: subject.key,
-                results,
-            };
-            lock(&self.0).tests.insert(subject.text.clone(), cached);
+            self.keep_tests(subject, results);
         }
+    }
+
+    /// Runs the tests of a subject that has no script, and keeps the results.
+    pub fn test_without_script(&self, subject: &Subject, wrappers: &Arc<[String]>) {
+        let id = &subject.rule.id;
+        let kept = lock(&self.0).test_recordings.remove(id);
+        let mut recordings = kept.unwrap_or_default();
+        self.keep_tests(subject, recordings.run(&subject.rule, wrappers));
+        lock(&self.0).test_recordings.insert(id.clone(), recordings);
+    }
+
+    fn keep_tests(&self, subject: &Subject, results: Vec<TestResult>) {
+        lock(&self.0).tests.push(CachedTests {
+            subject_key: subject.key,
+            text: subject.text.clone(),
+            results,
+        });
     }
 
     /// Forgets all other subjects.
@@ -169,7 +191,10 @@ impl SummaryCache {
         summaries.tallies.retain(|key, _| has_key(subjects, *key));
         summaries
             .tests
-            .retain(|text, _| subjects.iter().any(|subject| subject.text == *text));
+            .retain(|cached| subjects.iter().any(|subject| cached.is_of(subject)));
+        summaries
+            .test_recordings
+            .retain(|id, _| subjects.iter().any(|subject| subject.rule.id == *id));
     }
 }
 

@@ -13,7 +13,7 @@ use super::buffer::Buffer;
 use crate::base::{files, hash};
 use crate::places::Places;
 use crate::rule::drafts::Draft;
-use crate::rule::{Problem, Rule};
+use crate::rule::{EarlierReading, Problem, Rule};
 use crate::script::{consent, named};
 use crate::settings::hooks::InstalledHook;
 
@@ -50,8 +50,14 @@ impl Subject {
         }
     }
 
-    fn of_draft(draft: &Draft, places: &Places) -> Result<Self, Problem> {
-        let rule = draft.parse(places)?;
+    /// `earlier` is the subject of another text of the draft.
+    fn of_draft(draft: &Draft, earlier: Option<&Self>, places: &Places) -> Result<Self, Problem> {
+        let rule = match earlier {
+            Some(Self { rule, text, .. }) => {
+                draft.parse_edited(EarlierReading { rule, text }, places)?
+            }
+            None => draft.parse(places)?,
+        };
         Ok(Self::new(rule.into(), &draft.text, places))
     }
 
@@ -311,7 +317,7 @@ impl RuleEntry {
     /// `None` for a hook that cannot be replayed.
     fn read(&self, places: &Places) -> Option<Result<Subject, Problem>> {
         if let Some(draft) = self.draft() {
-            return Some(Subject::of_draft(&draft, places));
+            return Some(Subject::of_draft(&draft, self.subject(), places));
         }
         let hook = self.hook().filter(|hook| hook.obstacle().is_none())?;
         Some(Ok(Subject::new(hook.rule(places).into(), "", places)))
@@ -322,7 +328,8 @@ impl RuleEntry {
             return self.subject.clone();
         }
         let saved_text = self.toml()?.saved()?.to_owned();
-        Subject::of_draft(&self.draft()?.with_text(saved_text), places).ok()
+        let saved = self.draft()?.with_text(saved_text);
+        Subject::of_draft(&saved, self.subject(), places).ok()
     }
 
     /// Opens the script that the rule names now. One with unsaved edits stays open.

@@ -5,11 +5,14 @@
 //! so whatever only serves a rule's author is done for drafts alone.
 
 mod conditions;
+mod edited;
 mod effect;
 
 use std::ops::Range;
 
 use serde_json::Value;
+
+pub use self::edited::EarlierReading;
 
 use self::conditions::{ConditionReader, RuleOrigin};
 use super::condition::WhoseCalls;
@@ -36,6 +39,7 @@ impl Rule {
         let mut rule = read_rule(id, &file, RuleOrigin::Draft)?;
         sanity::check(&rule, &file)?;
         rule.warnings.extend(sanity::warnings(&rule, &file));
+        rule.only_tests_from = edited::start_of_closing_tests(&file, text);
 
         let mut definition = file.to_json_fields()?;
         definition.shift_remove("test");

@@ -5,6 +5,7 @@ mod expand;
 mod short_event;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -82,6 +83,7 @@ impl Expected {
 }
 
 /// An event with its history, and whether the rule must fire on it.
+#[derive(Clone)]
 pub struct Test {
     pub span: Range<usize>,
     pub expects_firing: bool,
@@ -95,6 +97,13 @@ pub struct Test {
     pub files: Vec<(String, String)>,
     /// Whether its paths ignore case.
     pub case: PathCase,
+    /// Shared, since the editor copies every test at each key.
+    scene: Arc<TestScene>,
+}
+
+/// What happens in a test.
+#[derive(PartialEq)]
+struct TestScene {
     name: Option<String>,
     /// The event under test.
     own: ShortEvent,
@@ -145,9 +154,11 @@ impl Test {
             has_malformed_id: mark.is_some() && id.is_some() && event_key.is_none(),
             files: node.optional("files", read_files)?.unwrap_or_default(),
             case,
-            name: node.optional("name", Node::owned_text)?,
-            own,
-            after: after.collect::<Result<_, _>>()?,
+            scene: Arc::new(TestScene {
+                name: node.optional("name", Node::owned_text)?,
+                own,
+                after: after.collect::<Result<_, _>>()?,
+            }),
         })
     }
 
@@ -166,10 +177,11 @@ impl Test {
 
     /// Its name, or else what it is about.
     pub fn title(&self) -> String {
-        if let Some(title) = self.name.clone().or_else(|| self.own.summary()) {
+        let TestScene { name, own, after } = &*self.scene;
+        if let Some(title) = name.clone().or_else(|| own.summary()) {
             return title;
         }
-        match self.after.iter().rev().find_map(ShortEvent::summary) {
+        match after.iter().rev().find_map(ShortEvent::summary) {
             Some(last) => format!("after {last}"),
             None => "no history".into(),
         }
@@ -177,8 +189,14 @@ impl Test {
 
     /// The events for a rule on the given ones. The last is the one under test.
     pub fn events(&self, rule_events: &[EventKind], root: &str, home: &str) -> Vec<TestEvent> {
-        let kind = self.own.kind_among(rule_events);
-        expand::events(&self.own, kind, &self.after, root, home)
+        let TestScene { own, after, .. } = &*self.scene;
+        expand::events(own, own.kind_among(rule_events), after, root, home)
+    }
+
+    /// Whether the two tests stand for the same events.
+    pub fn has_events_of(&self, other: &Self) -> bool {
+        self.case == other.case
+            && (Arc::ptr_eq(&self.scene, &other.scene) || self.scene == other.scene)
     }
 }
 

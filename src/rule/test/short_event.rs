@@ -9,7 +9,7 @@ use crate::rule::node::{Node, NodeEntry};
 use crate::rule::problem::Problem;
 
 /// A test's own event, or a step of its `after`. `keys::TEST` describes the fields.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct ShortEvent {
     pub event: Option<EventKind>,
     pub call: Option<ShortCall>,
@@ -31,6 +31,7 @@ pub struct ShortEvent {
 }
 
 /// The call of a short event.
+#[derive(PartialEq)]
 pub struct ShortCall {
     pub tool: String,
     pub input: Value,

@@ -13,8 +13,8 @@ use super::listing::{EditedRule, MarksByStep, SessionListing, marks_of};
 use super::request::ViewRequest;
 use super::row::FiringCounts;
 use crate::base::{hash, parallel};
+use crate::replay::Recording;
 use crate::replay::check::TestResult;
-use crate::replay::{Recording, ScriptPolicy};
 use crate::review::{self, Reviewed, Tally};
 use crate::rule::Rule;
 use crate::tui::cache::SummaryCache;
@@ -144,7 +144,7 @@ impl<'a> ViewBuilder<'a> {
     fn test_results(&self, subject: &Subject, cache: &SummaryCache) -> Vec<TestResult> {
         // A script's tests need consent and a sandbox, so they count as skipped until they are run.
         if cache.tests(subject).is_none() && subject.rule.script().is_none() {
-            cache.test(subject, &self.request.wrappers, &ScriptPolicy::default());
+            cache.test_without_script(subject, &self.request.wrappers);
         }
         cache
             .tests(subject)

@@ -172,8 +172,10 @@ pub fn margin_notes(view: &View, entry: &RuleEntry, buffer: &Buffer) -> Vec<Marg
     };
     let rule = &results.subject.rule;
     let text = &results.subject.text;
+    let area_lines = buffer.area().lines().len();
+    let lines = area_lines + files::line_breaks(buffer.text_beyond_area());
     // The view lags behind the editor, and its counts belong to the lines that they were made for.
-    if rule.id != entry.id() || text.split('\n').count() != buffer.area().lines().len() {
+    if rule.id != entry.id() || files::line_breaks(text) + 1 != lines {
         return Vec::new();
     }
 
@@ -192,14 +194,22 @@ pub fn margin_notes(view: &View, entry: &RuleEntry, buffer: &Buffer) -> Vec<Marg
             styled!(role => number(left)),
         ));
     }
-    for (test, result) in rule.tests.iter().zip(results.tests) {
-        notes.push(MarginNote::at_offset(
-            test.span.start,
-            text,
-            test_sign(result),
-        ));
-    }
+    notes.extend(test_notes(&results).take_while(|note| note.line < area_lines));
     notes
+}
+
+/// The result of each test, from the top of the file down.
+fn test_notes(results: &RuleResults) -> impl Iterator<Item = MarginNote> {
+    let subject = results.subject;
+    let mut line = 0;
+    let mut counted = 0;
+    let tests = subject.rule.tests.iter().zip(results.tests);
+    tests.map(move |(test, result)| {
+        line += files::line_breaks(&subject.text[counted..test.span.start]);
+        counted = test.span.start;
+        let text = test_sign(result);
+        MarginNote { line, text }
+    })
 }
 
 fn test_sign(result: &TestResult) -> Line {

@@ -65,7 +65,15 @@ impl EditorText<'_> {
         widget.render(text_area, painter.buffer);
 
         let text = self.buffer.text();
-        let diff = TextDiff::from_lines(self.buffer.saved().unwrap_or_default(), &text);
+        let saved = self.buffer.saved().unwrap_or_default();
+        // Comparing lines takes long, and those far below the screen are mostly the same.
+        let unseen = self.buffer.text_beyond_area();
+        let same = if saved.ends_with(unseen) {
+            unseen.len()
+        } else {
+            0
+        };
+        let diff = TextDiff::from_lines(&saved[..saved.len() - same], &text[..text.len() - same]);
         let underline = self
             .diagnostic
             .map(|diagnostic| Underline::of(diagnostic, &text));
