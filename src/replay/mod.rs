@@ -9,6 +9,7 @@ pub mod check;
 pub mod diff;
 mod explain;
 pub mod files;
+mod landmarks;
 mod load;
 mod policy;
 mod presence;

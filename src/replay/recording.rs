@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::branches::{BranchTimeline, added_worktrees};
 use super::files::FileLog;
+use super::landmarks::Landmarks;
 use crate::facts::{AddedWorktree, Facts, Project, SessionFacts};
 use crate::protocol::{Body, Call, EventKind, prompt};
 use crate::rule::Rule;
@@ -25,6 +26,8 @@ pub struct Recording {
     pub(super) branches: OnceLock<BranchTimeline>,
     /// Worked out when a script first runs.
     pub(super) file_log: OnceLock<FileLog>,
+    /// Worked out when something first asks where a turn began.
+    pub(super) landmarks: OnceLock<Landmarks>,
 }
 
 /// Which of the project's drafts would run in a session, with the settings as they are now.
@@ -63,6 +66,7 @@ impl Recording {
             added_worktrees,
             branches: OnceLock::new(),
             file_log: OnceLock::new(),
+            landmarks: OnceLock::new(),
         }
     }
 
@@ -123,35 +127,6 @@ impl Recording {
         (0..later).rfind(|index| {
             let started = self.step(*index).started_call();
             started.is_some_and(|started| started.index == call.index)
-        })
-    }
-
-    /// The index of the prompt that began the step's turn; 0 if none did.
-    pub fn turn_start(&self, index: u32) -> u32 {
-        let mut prompts = (0..=index)
-            .rev()
-            .filter(|index| self.step(*index).event.person_prompt().is_some());
-        let Some(latest) = prompts.next() else {
-            return 0;
-        };
-
-        // A prompt that is typed in the middle of a turn has that turn's id.
-        let turn = &self.step(latest).event.context.prompt_id;
-        prompts
-            .take_while(|earlier| self.step(*earlier).event.context.prompt_id == *turn)
-            .last()
-            .unwrap_or(latest)
-    }
-
-    /// Whether work that the step's turn started is still running at it.
-    pub fn waits_at(&self, index: u32) -> bool {
-        let earlier_turns = &self.session.steps[..self.turn_start(index) as usize];
-        let mut tasks = self.step(index).event.running_tasks();
-        tasks.any(|task| {
-            let mut listed = earlier_turns
-                .iter()
-                .flat_map(|step| step.event.running_tasks());
-            listed.all(|earlier| earlier != task)
         })
     }
 

@@ -46,7 +46,7 @@ fn calls_of_turn(recording: &Recording, stop: u32) -> Vec<&Arc<Call>> {
     let start = if is_main {
         recording.turn_start(stop)
     } else {
-        0
+        recording.agent_start(stop)
     };
 
     (start..stop)
