@@ -1,12 +1,15 @@
 //! The work that goes on, or is still to come, when an agent stops.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-/// What a Stop lists. It is the whole session's, whichever agent stops.
+/// What a Stop lists. It is the whole session's, whichever agent stops. Many Stops list the same
+/// work, so they share it.
 #[derive(Clone, Debug, Default)]
 pub struct Background {
-    pub tasks: Vec<BackgroundTask>,
-    pub crons: Vec<Cron>,
+    pub tasks: Vec<Arc<BackgroundTask>>,
+    pub crons: Vec<Arc<Cron>>,
     /// In a transcript: a task ended so near the Stop that the real list may have been another.
     pub is_in_flux: bool,
 }

@@ -1,7 +1,10 @@
 //! Follows a session's background work from its start to its end, to tell what each Stop lists.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::pending::{PendingCall, Stamp};
@@ -20,24 +23,26 @@ pub struct BackgroundLog {
     tasks: Vec<Lifetime<BackgroundTask>>,
     crons: Vec<Lifetime<Cron>>,
     /// The ends of tasks, which can be recorded before their starts.
-    ends: Vec<TaskEnd>,
+    ends: EndsById,
+    /// The times of those that have nothing but a time.
+    clock_ends: BTreeSet<i64>,
     /// Where a new process of Claude Code takes over, and the old one's work is gone.
     restarts: Vec<Stamp>,
 }
 
 struct Lifetime<T> {
-    item: T,
+    item: Arc<T>,
     /// The id of the call that started it.
     call: String,
     start: Stamp,
+    /// It is over after any of these.
+    ends: Vec<EndTime>,
 }
 
-struct TaskEnd {
-    /// The id of the task or cron, or of the call that started it.
-    id: String,
-    when: EndTime,
-}
+/// By the id of the task or cron, or of the call that started it.
+type EndsById = HashMap<String, Vec<EndTime>>;
 
+#[derive(Clone, Copy)]
 enum EndTime {
     Record(Stamp),
     /// A queue's records are not written in order with the others, so only their time counts.
@@ -53,11 +58,8 @@ impl BackgroundLog {
     pub fn note_receipt(&mut self, call: &PendingCall, receipt: &str, stamp: Stamp) {
         let receipt: Content = serde_json::from_str(receipt).unwrap_or_default();
         let id = task_id(&receipt.text()).unwrap_or(&call.id).to_owned();
-        self.tasks.push(Lifetime {
-            item: task_of(call, id),
-            call: call.id.clone(),
-            start: stamp,
-        });
+        self.tasks
+            .push(Lifetime::new(task_of(call, id), call, stamp));
     }
 
     /// Any other call that succeeded.
@@ -92,11 +94,7 @@ impl BackgroundLog {
         if let (false, Some(time)) = (cron.recurring, cron.next_fire_at) {
             self.end(&cron.id, EndTime::Clock(time));
         }
-        self.crons.push(Lifetime {
-            item: cron,
-            call: call.id.clone(),
-            start: stamp,
-        });
+        self.crons.push(Lifetime::new(cron, call, stamp));
     }
 
     /// A notification as the model gets it.
@@ -118,47 +116,66 @@ impl BackgroundLog {
     }
 
     fn end(&mut self, id: &str, when: EndTime) {
-        let id = id.to_owned();
-        self.ends.push(TaskEnd { id, when });
+        if let EndTime::Clock(time) = when {
+            self.clock_ends.insert(time);
+        }
+        self.ends.entry(id.into()).or_default().push(when);
     }
 
     /// What a Stop at this record lists.
     pub fn at(&self, stop: Stamp) -> Background {
         let tasks = self.tasks.iter();
         let crons = self.crons.iter();
+        let near = stop.time + NEAR_STOP.start..stop.time + NEAR_STOP.end;
         Background {
             tasks: tasks
-                .filter(|task| self.is_alive(task, &task.item.id, stop))
+                .filter(|task| task.is_alive(stop))
                 .map(|task| task.item.clone())
                 .collect(),
             crons: crons
-                .filter(|cron| self.is_alive(cron, &cron.item.id, stop))
+                .filter(|cron| cron.is_alive(stop))
                 .map(|cron| cron.item.clone())
                 .collect(),
-            is_in_flux: self.ends.iter().any(|end| match end.when {
-                EndTime::Clock(time) => {
-                    time != stop.time && NEAR_STOP.contains(&(time - stop.time))
-                }
-                EndTime::Record(_) => false,
-            }),
+            is_in_flux: self.clock_ends.range(near).any(|time| *time != stop.time),
         }
     }
 
-    fn is_alive<T>(&self, life: &Lifetime<T>, id: &str, now: Stamp) -> bool {
-        if !life.start.is_before(now) {
-            return false;
+    /// Gives each piece of work its ends, which `at` needs. It comes after the last record.
+    pub fn settle(&mut self) {
+        for task in &mut self.tasks {
+            task.ends = task.find_ends(&task.item.id, &self.ends, &self.restarts);
         }
-        let mut restarts = self.restarts.iter();
-        if restarts.any(|restart| life.start.is_before(*restart) && restart.is_before(now)) {
-            return false;
+        for cron in &mut self.crons {
+            cron.ends = cron.find_ends(&cron.item.id, &self.ends, &self.restarts);
         }
+    }
+}
 
-        let own_ends = self.ends.iter();
-        let mut own_ends = own_ends.filter(|end| end.id == id || end.id == life.call);
-        !own_ends.any(|end| match end.when {
-            EndTime::Record(stamp) => stamp.is_before(now),
-            EndTime::Clock(time) => time < now.time,
-        })
+impl<T> Lifetime<T> {
+    fn new(item: T, call: &PendingCall, start: Stamp) -> Self {
+        Self {
+            item: Arc::new(item),
+            call: call.id.clone(),
+            start,
+            ends: Vec::new(),
+        }
+    }
+
+    fn find_ends(&self, id: &str, ends: &EndsById, restarts: &[Stamp]) -> Vec<EndTime> {
+        let own = [id, &self.call].into_iter().filter_map(|id| ends.get(id));
+        let later = restarts
+            .iter()
+            .filter(|restart| self.start.is_before(**restart));
+        let by_restart = later.copied().map(EndTime::Record);
+        own.flatten().copied().chain(by_restart).collect()
+    }
+
+    fn is_alive(&self, now: Stamp) -> bool {
+        self.start.is_before(now)
+            && !self.ends.iter().any(|end| match *end {
+                EndTime::Record(stamp) => stamp.is_before(now),
+                EndTime::Clock(time) => time < now.time,
+            })
     }
 }
 

@@ -141,12 +141,12 @@ impl TestSession<'_> {
     fn background(&self, short: &ShortEvent) -> Background {
         let mut background = Background::default();
         if short.waiting {
-            background.tasks.push(BackgroundTask {
+            background.tasks.push(Arc::new(BackgroundTask {
                 id: format!("task-{}", self.turns),
                 kind: "subagent".into(),
                 status: BackgroundTask::RUNNING.into(),
                 ..BackgroundTask::default()
-            });
+            }));
         }
         background
     }

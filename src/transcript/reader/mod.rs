@@ -218,6 +218,7 @@ impl<'a> SessionReader<'a> {
     }
 
     fn list_background_work(&mut self) {
+        self.background.settle();
         for step in self.threads.iter_mut().flat_map(|thread| &mut thread.steps) {
             if let PendingBody::Ready(Body::Stop { background, .. }) = &mut step.body {
                 **background = self.background.at(step.stamp);
