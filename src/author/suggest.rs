@@ -17,7 +17,7 @@ use crate::protocol::{Call, CallStatus, EventKind};
 use crate::replay::{Recording, ScriptPolicy};
 use crate::review::conditions::ConditionSet;
 use crate::review::shape::{ActShape, ShapeFocus};
-use crate::review::{Reviewed, acts};
+use crate::review::{self, Reviewed, acts};
 use crate::rule::templates::{self, Template};
 use crate::rule::{ConditionKey, Rule, drafts};
 use crate::workspace::Workspace;
@@ -179,10 +179,7 @@ impl Suggestions {
 
     /// Each of `rules`, replayed alone. This is apart from `add`, so that it can run in parallel.
     pub fn replay(rules: &[Arc<Rule>], recording: &Recording) -> Vec<Reviewed> {
-        rules
-            .iter()
-            .map(|rule| Reviewed::alone(rule, recording, &ScriptPolicy::default()))
-            .collect()
+        review::each_alone(rules, recording, &ScriptPolicy::default())
     }
 
     /// Counts in one recording, with the results that `replay` gave for it. `describe` words a

@@ -33,4 +33,4 @@ pub use result::{Asked, Firing, NoVerdict, Replay, StepRun, Undecided};
 pub use step_ref::StepRef;
 pub use together::{combined, together};
 pub use totals::Totals;
-pub use walk::replay_one;
+pub use walk::{is_long, judges_steps_apart, replay_one};

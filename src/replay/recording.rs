@@ -1,5 +1,6 @@
 //! A session that is ready for rules.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::branches::{BranchTimeline, added_worktrees};
@@ -108,7 +109,11 @@ impl Recording {
 
     /// The index and kind of each step that reached the hooks.
     pub fn hooked_kinds(&self) -> impl Iterator<Item = (u32, EventKind)> {
-        let numbered = (0..).zip(&self.kinds);
+        self.hooked_kinds_in(0..self.kinds.len())
+    }
+
+    pub fn hooked_kinds_in(&self, steps: Range<usize>) -> impl Iterator<Item = (u32, EventKind)> {
+        let numbered = (steps.start as u32..).zip(&self.kinds[steps]);
         numbered.filter_map(|(index, kind)| Some((index, (*kind)?)))
     }
 

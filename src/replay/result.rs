@@ -98,6 +98,20 @@ impl Firing {
 }
 
 impl Replay {
+    /// The replays of stretches of steps that follow each other, as one.
+    pub(super) fn joined(stretches: Vec<Self>) -> Self {
+        let mut whole = Self::default();
+        let asked = stretches.iter().map(|stretch| stretch.asked.len());
+        whole.asked.reserve_exact(asked.sum());
+        for stretch in stretches {
+            whole.asked.extend(stretch.asked);
+            whole.firings.extend(stretch.firings);
+            whole.undecided.extend(stretch.undecided);
+            whole.runs.extend(stretch.runs);
+        }
+        whole
+    }
+
     /// The index in `firings` of the one on this step.
     pub fn firing_at(&self, step: u32) -> Option<usize> {
         let found = self.firings.binary_search_by_key(&step, |one| one.step);

@@ -1,5 +1,6 @@
 //! Takes one rule through one recording, step by step, as the live hook would meet them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -11,9 +12,13 @@ use super::races::RaceWatch;
 use super::runner::ScriptRunner;
 use super::seams;
 use super::{Asked, Firing, NoVerdict, Recording, Replay, ScriptPolicy, StepRun, Undecided};
+use crate::base::parallel;
 use crate::facts::{Act, Facts};
 use crate::protocol::{Answer, EventKind, STOP_BLOCK_CAP, Verdict};
 use crate::rule::{self, EvalMode, Judgment, Memory, Rule, RunRequest, Unknown};
+
+/// A thread takes this many steps of a long recording at a time.
+const STEPS_PER_STRETCH: usize = 4096;
 
 /// The steps that start calls which a rule blocks. Such a call has no events after it.
 #[derive(Clone, Default)]
@@ -54,16 +59,14 @@ pub fn replay_without(
     recording: &Recording,
     policy: &ScriptPolicy,
 ) -> Replay {
-    let walk = ReplayWalk {
-        rule,
-        recording,
-        runner: ScriptRunner::new(rule, recording, policy),
-        memory: Memory::default(),
-        races: RaceWatch::new(rule, recording),
-        blocked,
-        replay: Replay::default(),
+    let steps = recording.session.steps.len();
+    let mut replay = if is_long(recording) && judges_steps_apart(rule) {
+        Replay::joined(parallel::map_ranges(steps, STEPS_PER_STRETCH, |stretch| {
+            ReplayWalk::new(blocked.clone(), rule, recording, policy).through(stretch)
+        }))
+    } else {
+        ReplayWalk::new(blocked, rule, recording, policy).through(0..steps)
     };
-    let mut replay = walk.through_all_steps();
 
     if !recording.enforces(rule) {
         replay.set_firings_apart();
@@ -73,6 +76,18 @@ pub fn replay_without(
     replay.asked.shrink_to_fit();
     probe(rule, recording, policy, &mut replay);
     replay
+}
+
+/// Whether a replay of it is worth several threads.
+pub fn is_long(recording: &Recording) -> bool {
+    recording.session.steps.len() > 2 * STEPS_PER_STRETCH
+}
+
+/// Whether what the rule does on one step has no bearing on what it does on another.
+pub fn judges_steps_apart(rule: &Rule) -> bool {
+    let may_hide_own_steps = rule.events.contains(&EventKind::PreToolUse)
+        && rule.events.iter().any(|kind| kind.is_after_call());
+    !rule.has_memory() && rule.script().is_none() && !may_hide_own_steps
 }
 
 struct ReplayWalk<'a> {
@@ -85,10 +100,27 @@ struct ReplayWalk<'a> {
     replay: Replay,
 }
 
-impl ReplayWalk<'_> {
-    fn through_all_steps(mut self) -> Replay {
+impl<'a> ReplayWalk<'a> {
+    fn new(
+        blocked: BlockedCalls,
+        rule: &'a Rule,
+        recording: &'a Recording,
+        policy: &'a ScriptPolicy,
+    ) -> Self {
+        Self {
+            rule,
+            recording,
+            runner: ScriptRunner::new(rule, recording, policy),
+            memory: Memory::default(),
+            races: RaceWatch::new(rule, recording),
+            blocked,
+            replay: Replay::default(),
+        }
+    }
+
+    fn through(mut self, steps: Range<usize>) -> Replay {
         let has_memory = self.rule.has_memory();
-        for (index, kind) in self.recording.hooked_kinds() {
+        for (index, kind) in self.recording.hooked_kinds_in(steps) {
             if has_memory {
                 self.races.note(index, &self.memory);
                 let facts = self.recording.facts(index);

@@ -20,16 +20,42 @@ pub use reviewed::Reviewed;
 pub use suspects::{Suspect, SuspectKind};
 pub use tally::Tally;
 
+use crate::base::parallel;
 use crate::replay::{self, Recording, ScriptPolicy};
 use crate::rule::Rule;
 
 /// Replays and reviews rules that are installed together. There is one result for each rule.
 pub fn review(rules: &[Arc<Rule>], recording: &Recording, policy: &ScriptPolicy) -> Vec<Reviewed> {
-    let alone = rules
-        .iter()
-        .map(|rule| Reviewed::alone(rule, recording, policy))
-        .collect();
-    together(rules, alone, recording)
+    together(rules, each_alone(rules, recording, policy), recording)
+}
+
+/// The result of each rule, as if it had the session to itself.
+pub fn each_alone(
+    rules: &[Arc<Rule>],
+    recording: &Recording,
+    policy: &ScriptPolicy,
+) -> Vec<Reviewed> {
+    let is_long = replay::is_long(recording);
+    let mut results = Vec::with_capacity(rules.len());
+    let mut waiting = Vec::new();
+    for rule in rules {
+        if is_long && rule.script().is_none() && !replay::judges_steps_apart(rule) {
+            waiting.push((results.len(), rule));
+            results.push(Reviewed::default());
+        } else {
+            results.push(Reviewed::alone(rule, recording, policy));
+        }
+    }
+
+    // A rule that must take the steps in order shares the cores with others like it. They come
+    // last, or they would all wait for each other to parse the same lines.
+    let finished = parallel::map_in_batches(&waiting, 1, |(index, rule)| {
+        (*index, Reviewed::alone(rule, recording, policy))
+    });
+    for (index, result) in finished {
+        results[index] = result;
+    }
+    results
 }
 
 /// The results of rules that are installed together, from the result of each one alone.

@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use super::entry::Subject;
 use crate::replay::check::{TestRecordings, TestResult, run_tests};
 use crate::replay::{Recording, ScriptPolicy};
-use crate::review::{Reviewed, Tally};
+use crate::review::{self, Reviewed, Tally};
 
 /// A panic on another thread leaves a cache usable, since each item is stored whole or not at all.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -43,12 +43,22 @@ impl ResultCache {
 
     /// The results of these subjects, replayed if they are missing. No script is run for them.
     pub fn of(&self, subjects: &[&Subject], recording: &Recording) -> Vec<Reviewed> {
-        let known = self.known(subjects);
-        known
-            .into_iter()
-            .zip(subjects)
-            .map(|(known, subject)| known.unwrap_or_else(|| self.replay(subject, recording)))
-            .collect()
+        let mut known = self.known(subjects);
+        let mut missing: Vec<&Subject> = Vec::new();
+        for (subject, result) in subjects.iter().zip(&known) {
+            if result.is_none() && !has_key(&missing, subject.key) {
+                missing.push(subject);
+            }
+        }
+
+        for (replayed, fresh) in missing.iter().zip(self.replay(&missing, recording)) {
+            for (subject, result) in subjects.iter().zip(&mut known) {
+                if subject.key == replayed.key {
+                    *result = Some(fresh.clone());
+                }
+            }
+        }
+        known.into_iter().flatten().collect()
     }
 
     /// Whether the subject's script has really been run on this recording.
@@ -81,15 +91,22 @@ impl ResultCache {
             .collect()
     }
 
-    fn replay(&self, subject: &Subject, recording: &Recording) -> Reviewed {
-        let result = Reviewed::alone(&subject.rule, recording, &ScriptPolicy::default());
-        let cached = CachedResult {
-            subject_key: subject.key,
-            result: result.clone(),
-            has_run: false,
-        };
-        lock(&self.0).insert(0, cached);
-        result
+    fn replay(&self, subjects: &[&Subject], recording: &Recording) -> Vec<Reviewed> {
+        let rules: Vec<_> = subjects
+            .iter()
+            .map(|subject| subject.rule.clone())
+            .collect();
+        let results = review::each_alone(&rules, recording, &ScriptPolicy::default());
+        let cached = subjects
+            .iter()
+            .zip(&results)
+            .map(|(subject, result)| CachedResult {
+                subject_key: subject.key,
+                result: result.clone(),
+                has_run: false,
+            });
+        lock(&self.0).splice(0..0, cached);
+        results
     }
 }
 

@@ -16,21 +16,22 @@ mod text_match;
 
 pub use suspect::{Suspect, SuspectKind};
 
+use crate::base::parallel;
 use crate::protocol::STOP_BLOCK_CAP;
 use crate::replay::{Firing, Recording, Replay};
 use crate::rule::{Effect, Rule};
 
+/// Fewer firings than this are not worth another thread.
+const FIRINGS_PER_BATCH: usize = 256;
+
 /// One entry for each firing of the replay.
 pub fn find(rule: &Rule, replay: &Replay, recording: &Recording) -> Vec<Option<Suspect>> {
-    let mut suspects = Vec::with_capacity(replay.firings.len());
-    for firing in &replay.firings {
-        let suspect = gate::suspect(rule, firing, recording)
+    let mut suspects = parallel::map_in_batches(&replay.firings, FIRINGS_PER_BATCH, |firing| {
+        gate::suspect(rule, firing, recording)
             .or_else(|| causes::suspect(rule, firing, recording))
             .or_else(|| negated::suspect(rule, firing, recording))
-            .or_else(|| futile(rule, firing));
-        suspects.push(suspect);
-    }
-
+            .or_else(|| futile(rule, firing))
+    });
     noise::flag(&replay.firings, &mut suspects, recording);
     suspects
 }
