@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use request::{HiddenRows, ShownRows, ViewRequest};
 pub use row::{ChangeCounts, FiringCounts, Row, RowPart, RowRef};
 pub use session::TimelineSession;
-pub use word_filter::{find_words, has_words};
+pub use word_filter::{find_words, next_with_words};
 
 use crate::replay::check::TestResult;
 use crate::replay::{Recording, Replay, StepRef};

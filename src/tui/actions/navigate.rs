@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::scripts;
 use crate::report::pad;
@@ -12,7 +12,7 @@ use crate::tui::layout::Pane;
 use crate::tui::overlay::{Choice, MenuItem, Overlay};
 use crate::tui::results::RuleResults;
 use crate::tui::state::{Direction, Typing};
-use crate::tui::view::{ShownRows, has_words};
+use crate::tui::view::{ShownRows, next_with_words};
 
 /// The rows of a pane that are not its content: two borders and the heading.
 const PANE_CHROME_ROWS: isize = 3;
@@ -116,14 +116,20 @@ pub fn next_match(app: &mut App) -> Result<()> {
     }
 
     let view = app.view().clone();
-    let phrase = format!("\"{words}\"");
-    let found = [&phrase, &words].into_iter().any(|words| {
-        app.seek(Direction::Forward, |row| {
-            has_words(view.recording(row.at().recording), row, words)
-        })
+    let from = app.timeline().position(&view);
+    let search = move || {
+        let mut found = next_with_words(&view, from, &format!("\"{words}\""));
+        // One word alone was just sought as a phrase.
+        if words.contains(|c: char| c.is_whitespace() || c == '"') {
+            found = found.or_else(|| next_with_words(&view, from, &words));
+        }
+        found.with_context(|| format!("No row has `{words}`."))
+    };
+    app.run_task("Searching", search, |app, row| {
+        app.select_row(app.view().position(row.id()));
+        app.say("; goes to the next match.");
+        Ok(())
     });
-    ensure!(found, "No row has `{words}`.");
-    app.say("; goes to the next match.");
     Ok(())
 }
 

@@ -2,6 +2,8 @@
 //! It shows their *depth*, the tokens in the model's context, as a bar, and a sign for the most
 //! important thing that happens in them.
 
+use std::ops::Range;
+
 use ratatui::layout::Rect;
 
 use super::paint::{Painter, row};
@@ -20,24 +22,55 @@ pub fn draw(rows: &[Row], selected: usize, painter: &mut Painter, area: Rect) {
     let height = usize::from(area.height);
     // A short timeline is not stretched: it keeps one row to a row.
     let span = rows.len().max(height);
-    let deepest = depth(rows).max(1);
+    let stretches: Vec<_> = (0..height)
+        .map(|index| RowStretch::of(rows, index * span / height..(index + 1) * span / height))
+        .collect();
+    let deepest = stretches
+        .iter()
+        .map(|stretch| stretch.depth)
+        .fold(1, u32::max);
     let cells = bar_cells(area);
 
-    for index in 0..height {
-        let range = index * span / height..(index + 1) * span / height;
-        let stretch = rows.get(range.clone()).unwrap_or_default();
-        let bar = format!("{:<cells$}", bar(depth(stretch), deepest, cells));
-        let line = if range.contains(&selected) && !rows.is_empty() {
+    for (index, stretch) in stretches.iter().enumerate() {
+        let bar = format!("{:<cells$}", bar(stretch.depth, deepest, cells));
+        let line = if stretch.range.contains(&selected) && !rows.is_empty() {
             styled!(Border => " │", Accent => "▸", Prompt => bar)
         } else {
             styled!(Border => " │", Accent => " ", Border => bar)
         };
-        painter.line(row(area, index), &line.then(weightiest_sign(stretch)));
+        painter.line(
+            row(area, index),
+            &line.then(weightiest_sign(&stretch.notable)),
+        );
     }
 }
 
-fn depth(rows: &[Row]) -> u32 {
-    rows.iter().map(|row| row.tokens).max().unwrap_or(0)
+/// What one row of the minimap stands for.
+struct RowStretch {
+    range: Range<usize>,
+    depth: u32,
+    /// Those of its rows that could give it a sign, which are few.
+    notable: Vec<Row>,
+}
+
+impl RowStretch {
+    /// It looks at each row only once, since every frame comes here with all of them.
+    fn of(rows: &[Row], range: Range<usize>) -> Self {
+        let mut depth = 0;
+        let mut notable = Vec::new();
+        for row in rows.get(range.clone()).unwrap_or_default() {
+            depth = depth.max(row.tokens);
+            let has_firing = row.own.is_some() || row.other.is_some();
+            if has_firing || row.change.is_some() || row.should_fire.is_some() {
+                notable.push(*row);
+            }
+        }
+        Self {
+            range,
+            depth,
+            notable,
+        }
+    }
 }
 
 fn bar(depth: u32, deepest: u32, cells: usize) -> String {

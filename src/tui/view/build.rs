@@ -169,7 +169,12 @@ impl SessionPart {
         if let Some(listing) = self.listing {
             let first = listing.rows.first();
             view.headings += usize::from(first.is_some_and(|row| row.part == RowPart::Heading));
-            view.rows.extend(listing.rows);
+            // The rows of a long session are not copied if it is the only one.
+            if view.rows.is_empty() {
+                view.rows = listing.rows;
+            } else {
+                view.rows.extend(listing.rows);
+            }
             view.all_rows += listing.all_rows;
             view.changes += listing.changes;
         }

@@ -99,10 +99,12 @@ impl SessionListing {
         }
 
         listing.rows.retain(|row| is_listable(row, request));
-        listing.all_rows =
-            story_rows::count(&listing.rows, &recording.session.story, request.hidden);
+        let story = &recording.session.story;
+        let is_narrowed = request.shown != ShownRows::All || !request.filter.is_empty();
+        let all_rows = is_narrowed.then(|| story_rows::count(&listing.rows, story, request.hidden));
         listing.keep_shown(&request.shown, edited, recording);
         listing.rows = story_rows::interleave(listing.rows, recording, request);
+        listing.all_rows = all_rows.unwrap_or(listing.rows.len());
         if request.session.is_none()
             && let Some(first) = listing.rows.first()
         {

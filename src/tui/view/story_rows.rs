@@ -2,7 +2,8 @@
 
 use super::request::{HiddenRows, ShownRows, ViewRequest};
 use super::row::{Row, RowPart};
-use super::word_filter::WordFilter;
+use super::word_filter::{SEARCHED_PER_BATCH, WordFilter};
+use crate::base::parallel;
 use crate::replay::Recording;
 use crate::transcript::Story;
 
@@ -10,10 +11,30 @@ use crate::transcript::Story;
 /// never listed without its event.
 pub fn interleave(events: Vec<Row>, recording: &Recording, request: &ViewRequest) -> Vec<Row> {
     let filter = WordFilter::parse(&request.filter);
-    let mut story = StoryCursor::new(&recording.session.story);
-    let mut rows = Vec::with_capacity(events.len());
+    if filter.is_none() {
+        return rows_of(&events, None, recording, request);
+    }
+    let stretches = parallel::map_ranges(events.len(), SEARCHED_PER_BATCH, |stretch| {
+        rows_of(&events[stretch], filter.as_ref(), recording, request)
+    });
+    stretches.concat()
+}
 
-    for event in events {
+fn rows_of(
+    events: &[Row],
+    filter: Option<&WordFilter>,
+    recording: &Recording,
+    request: &ViewRequest,
+) -> Vec<Row> {
+    let story = &recording.session.story;
+    let mut rows = Vec::new();
+    if filter.is_none() && request.shown == ShownRows::All {
+        // One more is for a heading.
+        rows.reserve_exact(events.len() + story.texts.len() + story.hook_runs.len() + 1);
+    }
+
+    let mut story = StoryCursor::at(story, events.first().map_or(0, |event| event.step));
+    for &event in events {
         let start = rows.len();
         match &request.shown {
             ShownRows::All => story.add_rows(event, request.hidden, &mut rows),
@@ -27,7 +48,7 @@ pub fn interleave(events: Vec<Row>, recording: &Recording, request: &ViewRequest
             _ => rows.push(event),
         }
 
-        match &filter {
+        match filter {
             Some(filter) if filter.is_inverted && !filter.admits_row(recording, &event) => {
                 rows.truncate(start);
             }
@@ -57,7 +78,7 @@ fn keep_from(rows: &mut Vec<Row>, start: usize, is_wanted: impl Fn(&Row) -> bool
 
 /// How many rows these events have when nothing narrows them.
 pub fn count(events: &[Row], story: &Story, hidden: HiddenRows) -> usize {
-    let mut cursor = StoryCursor::new(story);
+    let mut cursor = StoryCursor::at(story, 0);
     let mut rows = Vec::new();
     let mut count = 0;
     for event in events {
@@ -76,11 +97,11 @@ struct StoryCursor<'a> {
 }
 
 impl<'a> StoryCursor<'a> {
-    fn new(story: &'a Story) -> Self {
+    fn at(story: &'a Story, step: u32) -> Self {
         Self {
             story,
-            next_text: 0,
-            next_run: 0,
+            next_text: story.texts.partition_point(|text| text.step < step),
+            next_run: story.runs_on(step).start,
         }
     }
 

@@ -1,29 +1,43 @@
 //! Finding rows by their words.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
+use super::View;
 use super::row::{Row, RowPart};
+use crate::base::parallel;
 use crate::replay::Recording;
 use crate::report::replay::actor;
 use crate::report::story;
 
+/// Fewer rows than this are not worth another thread.
+pub const SEARCHED_PER_BATCH: usize = 2048;
+
 /// What the user has typed to narrow the rows down.
-pub struct WordFilter<'a> {
-    words: &'a str,
+pub struct WordFilter {
+    /// In lower case.
+    terms: Vec<String>,
     pub is_inverted: bool,
 }
 
-impl<'a> WordFilter<'a> {
+impl WordFilter {
     /// `None` if there are no words, so that no row's text has to be made.
-    pub fn parse(typed: &'a str) -> Option<Self> {
+    pub fn parse(typed: &str) -> Option<Self> {
         let words = typed.strip_prefix('!').unwrap_or(typed);
         if words.trim().is_empty() {
             return None;
         }
         Some(Self {
-            words,
             is_inverted: typed.starts_with('!'),
+            ..Self::for_words(words)
         })
+    }
+
+    /// It admits the rows that have all of the words, in any letter case.
+    fn for_words(words: &str) -> Self {
+        Self {
+            terms: terms(&words.to_lowercase()).map(String::from).collect(),
+            is_inverted: false,
+        }
     }
 
     pub fn admits_row(&self, recording: &Recording, row: &Row) -> bool {
@@ -31,13 +45,31 @@ impl<'a> WordFilter<'a> {
     }
 
     fn admits(&self, text: &str) -> bool {
-        contains_words(text, self.words) != self.is_inverted
+        let text = text.to_lowercase();
+        self.terms.iter().all(|term| text.contains(term)) != self.is_inverted
     }
 }
 
-/// Whether the row has all of the words, in any letter case.
-pub fn has_words(recording: &Recording, row: &Row, words: &str) -> bool {
-    contains_words(&searched_text(recording, row), words)
+/// The next row after that index which has all of the words, going round at the end.
+pub fn next_with_words(view: &View, index: usize, words: &str) -> Option<Row> {
+    let filter = WordFilter::for_words(words);
+    let (before, after) = view.rows.split_at_checked(index + 1)?;
+    let batches = [after, before].map(|rows| rows.chunks(SEARCHED_PER_BATCH));
+    let batches: Vec<&[Row]> = batches.into_iter().flatten().collect();
+
+    let mut found = None;
+    parallel::in_order(
+        &batches,
+        |batch| {
+            let mut rows = batch.iter().copied();
+            rows.find(|row| filter.admits_row(view.recording(row.at().recording), row))
+        },
+        |row| {
+            found = row;
+            row.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
+        },
+    );
+    found
 }
 
 /// The row's text, with the words that the timeline shows in front of it.
@@ -52,11 +84,6 @@ fn searched_text(recording: &Recording, row: &Row) -> String {
         (RowPart::Event, _) => format!("{} {text}", actor(recording, row.step)),
         _ => text,
     }
-}
-
-fn contains_words(text: &str, words: &str) -> bool {
-    let text = text.to_lowercase();
-    terms(&words.to_lowercase()).all(|term| text.contains(term))
 }
 
 /// Each word, and each phrase in double quotes.
