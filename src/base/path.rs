@@ -70,8 +70,17 @@ pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
+/// Whether the path is on a network share of Windows, as `\\nas\code` is.
+fn is_on_share(path: &str) -> bool {
+    let rest = path.strip_prefix(r"\\").unwrap_or_default();
+    rest.starts_with(char::is_alphanumeric) && rest.contains('\\')
+}
+
 /// A Windows path as Git Bash spells it, and any other as it is.
 fn with_drive_as_folder(path: &str) -> Cow<'_, str> {
+    if is_on_share(path) {
+        return path.replace('\\', "/").into();
+    }
     if !has_drive(path) {
         return path.into();
     }
@@ -82,8 +91,8 @@ fn with_drive_as_folder(path: &str) -> Cow<'_, str> {
 
 /// The absolute form of `path` seen from `cwd`, without `.`, `..` or a trailing slash.
 pub fn resolve(cwd: &str, path: &str) -> String {
-    // A backslash is a separator only on Windows, and only a drive letter tells that it is Windows.
-    let path = if has_drive(cwd) && !has_drive(path) {
+    // A backslash is a separator only on Windows, and only a drive or a share tells of that.
+    let path = if (has_drive(cwd) || is_on_share(cwd)) && !has_drive(path) {
         path.replace('\\', "/").into()
     } else {
         with_drive_as_folder(path)
@@ -181,6 +190,8 @@ mod tests {
             (r"D:\shop", "D:/shop/x", "/d/shop/x"),
             (r"D:\shop", "/d/shop/x", "/d/shop/x"),
             ("/a", r"C:\Users", "/c/Users"),
+            (r"\\nas\shop", r"src\a.rs", "/nas/shop/src/a.rs"),
+            ("/nas/shop", r"\\nas\shop\a.rs", "/nas/shop/a.rs"),
         ] {
             assert_eq!(resolve(cwd, path), expected, "{path} from {cwd}");
         }
