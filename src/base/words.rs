@@ -80,25 +80,22 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
 
 /// Whether a space-separated table lists the word.
 pub fn listed(table: &str, word: &str) -> bool {
-    let Some(first_byte) = word.bytes().next() else {
+    let Some(last_byte) = word.bytes().next_back() else {
         return false;
     };
+    // Jumping to each place with the right last byte is quicker than splitting the table. The first
+    // would not do, since all flags have the same.
+    let mut ends = memchr::memchr_iter(last_byte, table.as_bytes()).map(|at| at + 1);
     // A word with a space in it would match two neighbours in the table.
-    if word.contains(' ') {
-        return false;
-    }
-    // Jumping to each place with the right first byte is quicker than splitting the table.
-    memchr::memchr_iter(first_byte, table.as_bytes()).any(|at| is_entry_at(table, at, word))
+    ends.any(|end| is_entry_before(table.as_bytes(), end, word)) && !word.contains(' ')
 }
 
-/// Whether the word stands at this offset of the table, and not as part of a longer one.
-fn is_entry_at(table: &str, at: usize, word: &str) -> bool {
-    let bytes = table.as_bytes();
-    bytes[..at].last().is_none_or(u8::is_ascii_whitespace)
-        && bytes
-            .get(at + word.len())
-            .is_none_or(u8::is_ascii_whitespace)
-        && table[at..].starts_with(word)
+/// Whether the word ends at this offset of the table, and is not part of a longer one.
+fn is_entry_before(table: &[u8], end: usize, word: &str) -> bool {
+    table.get(end).is_none_or(u8::is_ascii_whitespace)
+        && table[..end]
+            .strip_suffix(word.as_bytes())
+            .is_some_and(|before| before.last().is_none_or(u8::is_ascii_whitespace))
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use super::line::{Target, Word, has_word, program};
 use super::options::FlagStyle::Clusters;
 use super::options::{Arg, Args, is_flag};
 use super::sed::{self, SedDialect};
+use super::table::ProgramTable;
 use super::targets::{self, Touch};
 use super::{formatters, git_files, lists, transfers};
 use crate::base::words::listed;
@@ -74,6 +75,9 @@ const FILE_PROGRAMS: &[(&str, FindTargets)] = &[
     ("gzip gunzip bzip2 bunzip2 xz unxz", transfers::compress),
 ];
 
+static BY_PROGRAM: ProgramTable<(&str, FindTargets)> =
+    ProgramTable::new(FILE_PROGRAMS, |(programs, _)| programs);
+
 /// The files among the command's arguments. `root` is the top folder of the project.
 pub fn targets(words: &[Word], cwd: &str, root: &str, stdin: Option<&Arc<str>>) -> Vec<Target> {
     let command = FileCommand {
@@ -83,10 +87,7 @@ pub fn targets(words: &[Word], cwd: &str, root: &str, stdin: Option<&Arc<str>>) 
         stdin,
     };
     let program = unversioned(program(words));
-    match FILE_PROGRAMS
-        .iter()
-        .find(|(names, _)| listed(names, program))
-    {
+    match BY_PROGRAM.row(program) {
         Some((_, find_targets)) => find_targets(&command),
         None => formatters::targets(words, cwd),
     }

@@ -5,6 +5,7 @@
 use super::aliases::unversioned;
 use super::line::{Access, Target, UNKNOWN_FOLDER, Word, after_dashes, has_word, program};
 use super::options::{Arg, Args};
+use super::table::ProgramTable;
 use super::targets::Touch;
 use crate::base::words::listed;
 
@@ -199,12 +200,13 @@ const FORMATTERS: &[Formatter] = &[
     },
 ];
 
+static BY_PROGRAM: ProgramTable<Formatter> = ProgramTable::new(FORMATTERS, |row| row.programs);
+
 /// What the command rewrites; nothing if it is no formatter, or only checks.
 pub fn targets(words: &[Word], cwd: &str) -> Vec<Target> {
     let program = unversioned(program(words));
-    let files: Vec<Word> = FORMATTERS
-        .iter()
-        .filter(|formatter| listed(formatter.programs, program))
+    let files: Vec<Word> = BY_PROGRAM
+        .rows(program)
         .flat_map(|formatter| formatter.rewritten(words))
         .collect();
     Touch::tree(Access::Write).targets(&files, cwd)

@@ -6,7 +6,7 @@
 //! | files | own |
 //! |---|---|
 //! | `line` | the data types of the result |
-//! | `programs`, `valued`, `options` | which arguments are flags, values and operands |
+//! | `programs`, `valued`, `options`, `table` | which arguments are flags, values and operands |
 //! | `aliases` | the other spellings of a command |
 //! | `files`, `targets`, `sed` | which files a program touches, and what it writes there |
 //! | `git_files`, `formatters`, `transfers` | the same for three families of programs |
@@ -58,6 +58,7 @@ mod scan;
 mod sed;
 mod shells;
 mod statements;
+mod table;
 mod targets;
 #[cfg(test)]
 mod testing;

@@ -313,7 +313,9 @@ pub fn is_flag(written: &str, wanted: &str, style: FlagStyle) -> bool {
 pub fn asks_for_help(words: &[Word]) -> bool {
     let names = programs::help_options(program(words));
     // The first test is the cheap one. The second rules out a value, as in `git commit -m --help`.
-    words.iter().any(|word| listed(names, &word.text))
+    words
+        .iter()
+        .any(|word| word.text.starts_with('-') && listed(names, &word.text))
         && Args::of(words).any(|arg| matches!(arg, Arg::Flag { name, .. } if listed(names, name)))
 }
 

@@ -7,6 +7,7 @@
 use super::line::{Word, first_text, program};
 use super::options::wrapped_command;
 use super::programs::{is_known_program, is_usual_subcommand, is_usual_switch};
+use super::table::ProgramTable;
 use super::valued::{BUN, NPM, PNPM, UV, YARN};
 use crate::base::words::listed;
 
@@ -100,6 +101,8 @@ const RUNNERS: &[Runner] = &[
     always("rustup", "").under("run").after_one_operand(),
 ];
 
+static BY_PROGRAM: ProgramTable<Runner> = ProgramTable::new(RUNNERS, |row| row.programs);
+
 /// Programs that `pnpm`, `yarn` and `bun` are known to start by name, as in `pnpm vitest`. Any
 /// other word there may be a script of the package or a subcommand.
 const NODE_PROGRAMS: &str = "\
@@ -109,7 +112,7 @@ const NODE_PROGRAMS: &str = "\
 
 /// The command among the program's arguments, if the program is in the table and starts one.
 pub fn command<'a>(program: &str, args: &'a [Word]) -> Option<&'a [Word]> {
-    let runner = RUNNERS.iter().find(|row| listed(row.programs, program))?;
+    let runner = BY_PROGRAM.row(program)?;
     if runner.subcommands.is_empty() {
         return Some(runner.command_in(args));
     }

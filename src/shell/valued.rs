@@ -4,6 +4,7 @@
 //! its value, or else the next word. One that ends in `?` never takes the next word: `-u?` reads
 //! `-uno` as `-u` with the value `no`, and `-u no` as a flag and an operand.
 
+use super::table::ProgramTable;
 use crate::base::words::listed;
 
 /// The options that take a value at one place of a command.
@@ -34,7 +35,7 @@ impl<'a> ValuedOptions<'a> {
         subcommand: Option<&str>,
         action: Option<&str>,
     ) -> Option<Self> {
-        let row = PROGRAMS.iter().find(|row| listed(row.programs, program))?;
+        let row = BY_PROGRAM.row(program)?;
         let of_position = match subcommand {
             None => row.before_subcommand,
             Some(name) => row.options_after(name),
@@ -57,7 +58,7 @@ impl<'a> ValuedOptions<'a> {
 
 /// Whether the subcommand only names a group, whose members have options of their own.
 pub fn is_group(program: &str, subcommand: &str) -> bool {
-    listed("docker podman", program) && listed("compose container image buildx", subcommand)
+    matches!(program, "docker" | "podman") && listed("compose container image buildx", subcommand)
 }
 
 struct ProgramOptions {
@@ -222,6 +223,8 @@ const GH_ACTIONS: &[(&str, &str)] = &[
     ("workflow:run", "-F -f -r"),
     ("secret:set", "-a -e -f -o -r -v"),
 ];
+
+static BY_PROGRAM: ProgramTable<ProgramOptions> = ProgramTable::new(PROGRAMS, |row| row.programs);
 
 const PROGRAMS: &[ProgramOptions] = &[
     ProgramOptions {
