@@ -1,5 +1,6 @@
 //! Streams a file line by line, and finds a line again later.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
@@ -8,6 +9,12 @@ use std::path::Path;
 /// The longest line that is read. Published transcripts reach about 1 MiB.
 pub const MAX_LINE_BYTES: usize = 128 << 20;
 const CHUNK_BYTES: usize = 128 << 10;
+const MAX_SPARE_BYTES: usize = 2 << 20;
+
+thread_local! {
+    /// Kept from file to file, since clearing a new one takes longer than reading a small file.
+    static SPARE_BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
 
 /// Where a line is.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,10 +48,23 @@ impl Origin {
 pub fn each(
     path: &Path,
     file: u32,
+    visit: impl FnMut(Origin, Option<&[u8]>) -> ControlFlow<()>,
+) -> io::Result<()> {
+    let mut buffer = SPARE_BUFFER.take();
+    buffer.resize(buffer.len().max(CHUNK_BYTES), 0);
+    let result = each_through(&mut buffer, File::open(path)?, file, visit);
+    if buffer.len() <= MAX_SPARE_BYTES {
+        SPARE_BUFFER.set(buffer);
+    }
+    result
+}
+
+fn each_through(
+    buffer: &mut Vec<u8>,
+    mut source: File,
+    file: u32,
     mut visit: impl FnMut(Origin, Option<&[u8]>) -> ControlFlow<()>,
 ) -> io::Result<()> {
-    let mut source = File::open(path)?;
-    let mut buffer = vec![0; CHUNK_BYTES];
     let mut origin = Origin {
         file,
         line: 1,
