@@ -1,7 +1,7 @@
 //! Groups each session's subagent files with its main file.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use foldhash::{HashMap, HashSet};
@@ -43,8 +43,8 @@ pub fn group(wanted: &HashSet<PathBuf>, neighbours: &HashSet<PathBuf>) -> Vec<Se
         all.into_iter().partition(|file| is_agent_file(file));
 
     let mut grouping = Grouping::of(&mains);
-    for agent in agents {
-        let owner = grouping.owner_of(agent);
+    let owners = parallel::map(&agents, |agent| grouping.owner_of(agent));
+    for (agent, owner) in agents.into_iter().zip(owners) {
         if wanted.contains(agent) || (wanted.contains(&owner) && !is_agent_file(&owner)) {
             grouping.sessions.entry(owner).or_default().push(agent);
         }
@@ -65,7 +65,7 @@ struct Grouping<'a> {
 struct MainFile<'a> {
     path: &'a Path,
     /// Read only if a subagent finds no main file by name.
-    session_id: OnceCell<Option<String>>,
+    session_id: OnceLock<Option<String>>,
 }
 
 impl<'a> Grouping<'a> {
@@ -77,7 +77,7 @@ impl<'a> Grouping<'a> {
             let beside = mains_by_folder.entry(path.parent()).or_default();
             beside.push(MainFile {
                 path,
-                session_id: OnceCell::new(),
+                session_id: OnceLock::new(),
             });
         }
         Self {
