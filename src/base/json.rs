@@ -20,8 +20,8 @@ const SECOND_HALVES: Range<u16> = 0xdc00..0xe000;
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new(br"\u"));
 
-    // `from_utf8` goes first: it checks a word at a time, and the lossy decoder a byte at a time.
-    let mut text = match str::from_utf8(bytes) {
+    // `from_utf8` goes first: it checks many bytes at a time, and the lossy decoder one.
+    let mut text = match simdutf8::basic::from_utf8(bytes) {
         Ok(text) => Cow::Borrowed(text),
         Err(_) => String::from_utf8_lossy(bytes),
     };
