@@ -22,6 +22,7 @@ mod skim;
 mod story;
 mod text;
 mod thread;
+mod usage;
 mod writer;
 
 pub use group::SessionFiles;

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::usage::{Tokens, Usage};
 use crate::base::files;
 
 /// The model that is named in a message which the client wrote itself.
@@ -65,11 +66,12 @@ pub struct Record<'a> {
     pub message: Option<Message<'a>>,
     pub tool_use_result: Option<&'a RawValue>,
     pub content: Option<&'a RawValue>,
-    pub attachment: Option<Attachment<'a>>,
-    pub data: Option<Progress<'a>>,
+    // These three are boxed because most records lack them, and a record is moved often.
+    pub attachment: Option<Box<Attachment<'a>>>,
+    pub data: Option<Box<Progress<'a>>>,
+    pub compact_metadata: Option<Box<Compaction<'a>>>,
     #[serde(rename = "parentToolUseID")]
     pub parent_tool_use_id: Option<Text<'a>>,
-    pub compact_metadata: Option<Compaction<'a>>,
     pub hook_additional_context: Option<Vec<IgnoredAny>>,
     pub custom_title: Option<Text<'a>>,
     pub ai_title: Option<Text<'a>>,
@@ -84,44 +86,6 @@ pub struct Message<'a> {
     pub stop_reason: Option<Text<'a>>,
     pub content: Content<'a>,
     pub usage: Option<Usage>,
-}
-
-/// The tokens that a request took.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Usage {
-    input_tokens: Tokens,
-    cache_creation_input_tokens: Tokens,
-    cache_read_input_tokens: Tokens,
-    output_tokens: Tokens,
-}
-
-/// Proxies write these counts, so one can have any shape. That must not cost the record.
-#[derive(Default, Deserialize)]
-pub struct Tokens(serde_json::Value);
-
-impl Tokens {
-    pub fn count(&self) -> u32 {
-        let number = match &self.0 {
-            serde_json::Value::String(text) => text.parse().ok(),
-            value => value.as_f64(),
-        };
-        number.unwrap_or_default() as u32
-    }
-}
-
-impl Usage {
-    /// How full the context is after the request.
-    pub fn depth(&self) -> u32 {
-        let parts = [
-            &self.input_tokens,
-            &self.cache_creation_input_tokens,
-            &self.cache_read_input_tokens,
-            &self.output_tokens,
-        ];
-        let counts = parts.into_iter().map(Tokens::count);
-        counts.fold(0, u32::saturating_add)
-    }
 }
 
 /// A part of a message: text, a call or a result.

@@ -21,6 +21,7 @@ use serde_json::Deserializer;
 use super::ReadingDepth;
 use super::record::{Block, Content, LooseText, Message, Record, Text};
 use super::text::needs_whole_record;
+use super::usage::Usage;
 use crate::base::json;
 
 /// The client ends a line with a few short fields. They are looked for in this many bytes.
@@ -180,12 +181,14 @@ fn assistant<'a>(head: &'a [u8], body: &'a [u8], depth: ReadingDepth) -> Option<
     if contains!(b"\"isApiErrorMessage\"", rest) {
         return None;
     }
-    let (_, usage) = split_after!(b",\"usage\":", ending)?;
+    let (before_usage, _) = split_after!(b",\"usage\":", ending)?;
+    let usage_start = contents.byte_offset() + before_usage.len();
+    let usage_end = contents.byte_offset() + ending.len();
     let message = Message {
         id: Some(string_after!(b"\"id\":\"", opening)?),
         model: Some(string_after!(b"\"model\":\"", opening)?),
         stop_reason: string_after!(b",\"stop_reason\":\"", ending),
-        usage: Deserialize::deserialize(&mut Deserializer::from_slice(usage)).ok()?,
+        usage: Some(Usage::from_start(&text[usage_start..usage_end])?),
         content,
     };
     let tail = &rest[ending.len() - UUID_KEY.len()..];

@@ -10,7 +10,7 @@ use crate::protocol::tool::current_name;
 use crate::protocol::{CallStatus, ToolKind};
 use crate::transcript::pending::{CallResult, PendingCall, Stamp};
 use crate::transcript::record::{
-    Attachment, Block, Content, LooseText, Message, Record, SYNTHETIC_MODEL, Usage, or_empty,
+    Attachment, Block, Content, LooseText, Message, Record, SYNTHETIC_MODEL, or_empty,
 };
 use crate::transcript::text;
 use crate::transcript::thread::{PlanApproval, Thread};
@@ -26,7 +26,7 @@ impl SessionReader<'_> {
             return;
         }
         let message_key = message_id(message).unwrap_or(placed.stamp.key);
-        let tokens = message.usage.as_ref().map_or(0, Usage::depth);
+        let tokens = message.usage.unwrap_or_default().depth;
 
         // The client writes synthetic messages itself, and no hook runs for them.
         let is_synthetic = or_empty(&message.model) == SYNTHETIC_MODEL;

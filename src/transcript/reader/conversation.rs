@@ -183,7 +183,7 @@ impl SessionReader<'_> {
             "compact_boundary" => {
                 let details = record.compact_metadata.as_ref();
                 let trigger = details.map_or("auto", |details| or_empty(&details.trigger));
-                let tokens_after = details.map_or(0, |details| details.post_tokens.count());
+                let tokens_after = details.map_or(0, |details| details.post_tokens.0);
                 thread.compact(trigger, tokens_after, stamp, &self.calls);
             }
             "informational" => {
@@ -199,6 +199,6 @@ impl SessionReader<'_> {
 
 /// The attachment of a prompt that arrived in the middle of a turn.
 fn queued_prompt<'a>(record: &'a Record) -> Option<&'a Attachment<'a>> {
-    let attachment = record.attachment.as_ref()?;
+    let attachment = record.attachment.as_deref()?;
     (or_empty(&attachment.kind) == "queued_command").then_some(attachment)
 }

@@ -85,7 +85,11 @@ impl Trace {
 
 pub fn all_in(record: &Record) -> Vec<Trace> {
     match (or_empty(&record.kind), or_empty(&record.subtype)) {
-        ("attachment", _) => record.attachment.iter().flat_map(attached).collect(),
+        ("attachment", _) => record
+            .attachment
+            .as_deref()
+            .map(attached)
+            .unwrap_or_default(),
         ("progress", _) => started(record).into_iter().collect(),
         ("user", _) => blocks_told_to_model(record),
         ("system", "stop_hook_summary") => summed_up(record),
