@@ -21,10 +21,12 @@ const LOOKING_FIND_OPTIONS: &str = "\
 /// The letters of the options with which `sort` only prints.
 const LOOKING_SORT_LETTERS: &str = "bdfghknrstuMV";
 
-/// Programs that may change files, but start no command that their arguments spell.
+/// Programs that may change files, but start no command that their arguments spell. `wget` is
+/// not among them, since it makes up the name `index.html`.
 const SELF_CONTAINED_PROGRAMS: &str = "\
-    chmod cp eslint gofmt golangci-lint mkdir mv mypy prettier pyright pytest rm ruff \
-    touch tsc";
+    awk biome black chmod cp eslint gofmt golangci-lint jest kill ln lsof make \
+    markdownlint-cli2 mkdir mv mypy pkill playwright prettier pyright pytest rm ruff sed sort \
+    touch tsc vitest";
 /// The same, for programs of which only these subcommands are known.
 const SELF_CONTAINED_SUBCOMMANDS: &[(&str, &str)] = &[
     ("cargo", "build check clippy fmt test"),
@@ -35,7 +37,9 @@ const SELF_CONTAINED_SUBCOMMANDS: &[(&str, &str)] = &[
     ),
     ("go", "build doc env fmt list mod test version vet"),
     ("mise", "run"),
-    ("npm", "run"),
+    ("npm", "ci install ls run test"),
+    ("pnpm", "build install lint run test"),
+    ("uv", "add lock pip sync"),
 ];
 
 /// Programs that change nothing but the shell's own state and the targets that parsing finds.
@@ -51,12 +55,12 @@ pub enum KnownUse {
 
 /// What a command with these arguments does; `None` if it may do anything.
 pub fn known_use(program: &str, args: &[&str]) -> Option<KnownUse> {
-    let args = match (program, args) {
-        ("git", _) => without_leading_git_options(args),
-        // These hand their words on as they are. A runner may install something first.
-        ("uv", ["run", inner, rest @ ..]) | ("npx", [inner, rest @ ..]) => {
-            return known_use(inner, rest).and(Some(KnownUse::MayChangeFiles));
-        }
+    // A runner may install something first.
+    if let Some([inner, rest @ ..]) = command_of_runner(program, args) {
+        return known_use(inner, rest).and(Some(KnownUse::MayChangeFiles));
+    }
+    let args = match program {
+        "git" => without_leading_git_options(args),
         _ => args,
     };
     if looks(program, args) {
@@ -65,6 +69,24 @@ pub fn known_use(program: &str, args: &[&str]) -> Option<KnownUse> {
         Some(KnownUse::MayChangeFiles)
     } else {
         None
+    }
+}
+
+/// The innermost command of one that `known_use` knows.
+pub fn without_runners<'a>(mut words: &'a [&'a str]) -> &'a [&'a str] {
+    while let [program, args @ ..] = words
+        && let Some(inner) = command_of_runner(program, args)
+    {
+        words = inner;
+    }
+    words
+}
+
+/// What a runner starts, if it is one that hands its words on as they are.
+fn command_of_runner<'a>(program: &str, args: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    match (program, args) {
+        ("uv", ["run", command @ ..]) | ("npx", command) if !command.is_empty() => Some(command),
+        _ => None,
     }
 }
 

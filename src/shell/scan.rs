@@ -6,10 +6,10 @@
 //! nothing, and only the commands that `harmless` names. The words of a plain line are those that
 //! it spells.
 
-use super::harmless::{KnownUse, known_use};
-use super::line::Access;
-use super::{nesting, zsh};
-use crate::base::path;
+use super::harmless::{self, KnownUse, known_use};
+use super::line::{Access, UNKNOWN_FOLDER, Word};
+use super::{files, nesting, zsh};
+use crate::base::{glob, path};
 
 /// A longer line is left to `analyse`, which has limits of its own.
 const MAX_PLAIN_BYTES: usize = 4096;
@@ -39,7 +39,8 @@ pub struct QuickScan {
 struct PlainLine {
     /// The words of all its commands, without their quotes.
     words: String,
-    only_looks: bool,
+    /// The most that it does to a file that it names.
+    reach: Access,
 }
 
 impl QuickScan {
@@ -79,12 +80,11 @@ impl QuickScan {
             .is_none_or(|plain| plain.words.contains(['*', '?', '[', '{']))
     }
 
-    /// The most that the line could do to a file.
+    /// The most that any target of the line could have done to it.
     pub fn reach(&self) -> Access {
-        match &self.plain {
-            Some(plain) if plain.only_looks => Access::Read,
-            _ => Access::Delete,
-        }
+        self.plain
+            .as_ref()
+            .map_or(Access::Delete, |plain| plain.reach)
     }
 }
 
@@ -95,7 +95,7 @@ impl PlainLine {
         }
         let mut plain = Self {
             words: String::with_capacity(line.len() + 1),
-            only_looks: true,
+            reach: Access::Read,
         };
 
         let mut rest = plain.read_command(line.trim_matches([' ', '\n']))?;
@@ -124,7 +124,9 @@ impl PlainLine {
 
         let words: Vec<&str> = self.words[start..].split_terminator(WORD_END).collect();
         let (program, args) = words.split_first()?;
-        self.only_looks &= known_use(program, args)? == KnownUse::Looks;
+        if known_use(program, args)? == KnownUse::MayChangeFiles {
+            self.reach = self.reach.max(reach_of(harmless::without_runners(&words)));
+        }
         Some(rest)
     }
 
@@ -154,6 +156,19 @@ impl PlainLine {
         self.words.push(WORD_END);
         Some(rest)
     }
+}
+
+/// The most that a command with these plain words does to a file that it names.
+fn reach_of(texts: &[&str]) -> Access {
+    let as_word = |text: &&str| Word {
+        is_glob: glob::is_wild(text),
+        ..Word::plain(*text)
+    };
+    let words: Vec<Word> = texts.iter().map(as_word).collect();
+    // Of all folders, one that is not the project's top gives the most targets.
+    let targets = files::targets(&words, UNKNOWN_FOLDER, "/", None);
+    let accesses = targets.iter().map(|target| target.access);
+    accesses.max().unwrap_or(Access::Read)
 }
 
 fn is_at_word_end(rest: &str) -> bool {
@@ -232,12 +247,15 @@ mod tests {
     }
 
     #[test]
-    fn a_line_only_reads_if_all_its_commands_are_known_to() {
+    fn a_line_reaches_as_far_as_its_commands_do() {
         for (line, expected) in [
             ("cat a 2>&1 > /dev/null", Access::Read),
             ("grep rm a | sort -u", Access::Read),
             ("sed -n 1,5p a", Access::Read),
-            ("sed -n 1,5p -i a", Access::Delete),
+            ("sed -n 1,5p -i a", Access::Write),
+            ("go test ./... && git commit -m 'rm a'", Access::Read),
+            ("go build -o a", Access::Write),
+            ("uv run npx prettier --write a", Access::Write),
             ("cat a > /dev/null.txt", Access::Delete),
             ("ls && rm a", Access::Delete),
             (r"echo -e 'ls\nrm a' | sh", Access::Delete),

@@ -174,12 +174,12 @@ impl<'a> Eval<'a> {
     /// The act once for each file by which it meets a `names` of the tables, so that an excuse has
     /// to be about that same file.
     pub(in crate::rule) fn by_named_file(&self, when: &[Table], act: &Act<'a>) -> Vec<Act<'a>> {
-        let mut inner = self.inner(Polarity::Accuses, self.moment);
         let mut acts = Vec::new();
         for condition in when.iter().flat_map(|table| &table.conditions) {
             let Check::Names(paths) = &condition.check else {
                 continue;
             };
+            let mut inner = self.inner(Polarity::Accuses, self.moment);
             for file in act.named_files() {
                 if inner.file_is_among(paths, file) == Truth::Yes {
                     let named = Some(file);
