@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::Noted;
 use super::trace::Trace;
+use crate::base::hash;
 use crate::protocol::EventKind;
 use crate::transcript::{Session, Step};
 
@@ -13,8 +14,8 @@ const NEARBY_STEPS: usize = 4;
 
 pub struct StepFinder<'a> {
     steps: &'a [Step],
-    /// For an agent and a file, its steps in the order of their lines.
-    in_file: HashMap<(&'a str, u32), Vec<u32>>,
+    /// For the hash of an agent's id and a file, its steps in the order of their lines.
+    in_file: HashMap<(u64, u32), Vec<u32>>,
     /// The steps that start calls, by the call's id. Some providers use an id more than once.
     calls: HashMap<&'a str, Vec<u32>>,
     /// Where the first trace with each made-up id went. The others of that event follow it.
@@ -38,7 +39,7 @@ impl<'a> StepFinder<'a> {
         let mut in_file: HashMap<_, Vec<u32>> = HashMap::default();
         let mut calls: HashMap<_, Vec<u32>> = HashMap::default();
         for (index, step) in (0..).zip(steps) {
-            let key = (step.event.agent_id(), step.origin.file);
+            let key = (hash::of(&[step.event.agent_id()]), step.origin.file);
             in_file.entry(key).or_default().push(index);
             if let Some(call) = step.started_call() {
                 calls.entry(call.id.as_str()).or_default().push(index);
@@ -61,8 +62,8 @@ impl<'a> StepFinder<'a> {
     }
 
     /// The agent's steps that are recorded before this offset of the record's file, and the rest.
-    fn around<'b, T>(&'b self, noted: &'b Noted<T>, offset: u64) -> (&'b [u32], &'b [u32]) {
-        let key = (noted.agent.as_str(), noted.stamp.origin.file);
+    fn around<T>(&self, noted: &Noted<T>, offset: u64) -> (&[u32], &[u32]) {
+        let key = (hash::of(&[&noted.agent]), noted.stamp.origin.file);
         let own = self.in_file.get(&key).map_or(&[][..], Vec::as_slice);
         own.split_at(own.partition_point(|index| self.step(*index).origin.start < offset))
     }
