@@ -38,6 +38,7 @@ impl PathCase {
     pub fn fold(self, path: &str) -> Cow<'_, str> {
         match self {
             Self::Matters => path.into(),
+            Self::Ignored if path.is_ascii() => path.to_ascii_lowercase().into(),
             Self::Ignored => path.chars().flat_map(char::to_lowercase).collect(),
         }
     }

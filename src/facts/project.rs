@@ -81,7 +81,7 @@ impl Project {
         }
 
         // A session that started in a worktree works on its main checkout too.
-        let main = self.root.split_once(CLAUDE_WORKTREES);
+        let main = claude_worktree(&self.root).and_then(|top| top.split_once(CLAUDE_WORKTREES));
         let on_disk = self.on_disk().into_iter().flat_map(|disk| &disk.roots);
         let roots = on_disk
             .chain(&self.added_worktrees)
@@ -177,6 +177,10 @@ impl ProjectOnDisk {
 
 /// The top of the worktree of Claude Code's that holds the path.
 fn claude_worktree(path: &str) -> Option<&str> {
+    // Few paths have one, and `contains` is much quicker than `rfind`.
+    if !path.contains(CLAUDE_WORKTREES) {
+        return None;
+    }
     let name = path.rfind(CLAUDE_WORKTREES)? + CLAUDE_WORKTREES.len();
     let end = path[name..].find('/').map_or(path.len(), |at| name + at);
     Some(&path[..end])
