@@ -9,6 +9,7 @@ pub mod glob;
 pub mod hash;
 pub mod json;
 pub mod negation;
+pub mod pairs;
 pub mod parallel;
 pub mod path;
 pub mod question;

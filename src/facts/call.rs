@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Act, Project};
+use crate::base::pairs::LetterPairs;
 use crate::base::{json, path};
 use crate::protocol::{Call, ToolKind};
 use crate::shell::{self, Access, Command, CommandLine, Env, QuickScan, ShellLanguage, Target};
@@ -120,6 +121,12 @@ impl CallFacts {
             .line
             .get_or_init(|| Box::new(language.analyse(text, &self.env())));
         Some(line)
+    }
+
+    /// The pairs in the names of the programs that the command line may run.
+    pub fn programs(&self) -> Option<&LetterPairs> {
+        let scanned = self.scan()?.programs();
+        scanned.or_else(|| Some(&self.line()?.programs))
     }
 
     /// The files that the line's command at `index` names.

@@ -324,7 +324,7 @@ impl<'r, 'a> CaseSearch<'r, 'a> {
     fn weigh_event(&mut self, facts: &Facts<'a>) {
         let calls = facts.event.calls();
         if calls.is_empty() {
-            self.weigh_act(Act::default());
+            self.weigh_act(&Vec::from_iter(&self.rule.when), Act::default());
         }
         for call in calls {
             // A batch also brings the calls of tools that the rule is not about.
@@ -335,39 +335,39 @@ impl<'r, 'a> CaseSearch<'r, 'a> {
     }
 
     fn weigh_call(&mut self, call: &'a CallFacts) {
-        if self.can_skip(call) {
+        let rule = self.rule;
+        let when = self.tables_in_question(call);
+        if when.is_empty() && !rule.when.is_empty() {
             return;
         }
-        let rule = self.rule;
-        if rule.splits {
-            for act in call.acts().filter(|act| rule.is_about_place_of(act)) {
-                let by_file = self.eval.by_named_file(&rule.when, &act);
-                if by_file.is_empty() {
-                    self.weigh_act(act);
-                }
-                for act in by_file {
-                    self.weigh_act(act);
-                }
+        if !rule.splits {
+            return self.weigh_act(&when, call.whole());
+        }
+
+        for act in call.acts().filter(|act| rule.is_about_place_of(act)) {
+            let by_file = self.eval.by_named_file(&when, &act);
+            if by_file.is_empty() {
+                self.weigh_act(&when, act);
             }
-        } else {
-            self.weigh_act(call.whole());
+            for act in by_file {
+                self.weigh_act(&when, act);
+            }
         }
     }
 
-    /// Whether it is clear without parsing the call that it passes, and nobody asks why.
-    fn can_skip(&mut self, call: &'a CallFacts) -> bool {
-        let when = &self.rule.when;
-        if self.eval.is_explaining() || when.is_empty() {
-            return false;
-        }
-        when.iter().all(|table| self.eval.rules_out(table, call))
+    /// The tables of `when` that the call may meet. For an explanation, that is all of them.
+    fn tables_in_question(&mut self, call: &'a CallFacts) -> Vec<&'r Table> {
+        let tables = self.rule.when.iter();
+        tables
+            .filter(|table| self.eval.is_explaining() || !self.eval.rules_out(table, call))
+            .collect()
     }
 
-    fn weigh_act(&mut self, act: Act<'a>) {
+    fn weigh_act(&mut self, when: &[&Table], act: Act<'a>) {
         let rule = self.rule;
         let case = ActCase {
             act,
-            truth: self.eval.when_unless(&rule.when, &rule.unless, &act),
+            truth: self.eval.when_unless(when, &rule.unless, &act),
             evidence: self.eval.take_evidence(),
         };
         if case.truth == Truth::Yes && rule.run.is_some() {

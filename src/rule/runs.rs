@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use crate::base::pairs::LetterPairs;
 use crate::base::{glob, path};
 use crate::shell::aliases::{self, AliasGroup};
 use crate::shell::options::{self, Arg, Args, FlagStyle};
@@ -20,6 +21,8 @@ pub struct Runs {
     /// The same command under its other names, such as `npm i` for `npm install`.
     aliases: Vec<LeadingWords>,
     flags: Vec<WantedFlag>,
+    /// For each name of its program, the pairs that a program must have to match it.
+    program_pairs: Vec<LetterPairs>,
 }
 
 /// What a command starts with.
@@ -59,6 +62,7 @@ impl Runs {
             },
             aliases: Vec::new(),
             flags: Vec::new(),
+            program_pairs: Vec::new(),
         };
         while let Some(word) = words.next() {
             let spellings = Spellings::new(word)?;
@@ -76,7 +80,15 @@ impl Runs {
             }
         }
         runs.aliases = runs.written.aliases();
+        runs.program_pairs = runs.forms().flat_map(|form| form.program.pairs()).collect();
+        runs.program_pairs.dedup();
         Ok(runs)
+    }
+
+    /// False only if its program is none of those whose names have these pairs.
+    pub fn may_be_among(&self, programs: &LetterPairs) -> bool {
+        let mut names = self.program_pairs.iter();
+        names.any(|name| programs.may_contain(name))
     }
 
     /// Whether this flag of the pattern is known to take the next word, going by the program and
@@ -343,6 +355,18 @@ impl Spellings {
         self.0
             .iter()
             .any(|spelling| glob::matches_word(spelling, word, home))
+    }
+
+    /// For each spelling, the pairs that every program which it names has, on any system.
+    fn pairs(&self) -> impl Iterator<Item = LetterPairs> {
+        self.0.iter().map(|spelling| {
+            // Beyond ASCII, the pairs differ with the case.
+            if !spelling.is_ascii() {
+                return LetterPairs::default();
+            }
+            let spelling = spelling.to_ascii_lowercase();
+            LetterPairs::of(glob::longest_literal(without_program_suffix(&spelling)))
+        })
     }
 
     fn may_be_in(&self, scan: &QuickScan) -> bool {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::environment::EnvSetting;
+use crate::base::pairs::LetterPairs;
 use crate::base::path::{self, PathCase};
 
 /// The longest command line that is parsed.
@@ -38,6 +39,8 @@ pub struct CommandLine {
     pub has_substitution: bool,
     /// It has a brace group, an expanding heredoc, or a variable that may hold anything.
     pub is_dynamic: bool,
+    /// The pairs in the names of all programs that it may run.
+    pub programs: LetterPairs,
     /// Where the comments stand in the line.
     pub(super) comments: Vec<Range<usize>>,
 }
@@ -89,6 +92,16 @@ impl Command {
     /// The program's base name.
     pub fn program(&self) -> &str {
         program(&self.words)
+    }
+
+    /// Adds the pairs in every name under which its program counts.
+    pub fn add_program_to(&self, pairs: &mut LetterPairs) {
+        for words in self.spellings() {
+            pairs.add(program(words));
+            if self.ignores_case {
+                pairs.add(&program(words).to_lowercase());
+            }
+        }
     }
 
     /// Its `span` takes in the `;`, `&&` or `|` after it, and this does not.

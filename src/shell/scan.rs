@@ -9,6 +9,7 @@
 use super::harmless::{self, KnownUse, known_use};
 use super::line::{Access, UNKNOWN_FOLDER, Word};
 use super::{files, nesting, zsh};
+use crate::base::pairs::LetterPairs;
 use crate::base::{glob, path};
 
 /// A longer line is left to `analyse`, which has limits of its own.
@@ -33,7 +34,7 @@ const WORD_END: char = '\0';
 /// What the text of a line tells without parsing.
 pub struct QuickScan {
     /// `None` if the line is not plain.
-    plain: Option<PlainLine>,
+    plain: Option<Box<PlainLine>>,
 }
 
 struct PlainLine {
@@ -41,11 +42,13 @@ struct PlainLine {
     words: String,
     /// The most that it does to a file that it names.
     reach: Access,
+    /// Of the names of its programs.
+    programs: LetterPairs,
 }
 
 impl QuickScan {
     pub fn new(line: &str) -> Self {
-        let plain = PlainLine::read(line);
+        let plain = PlainLine::read(line).map(Box::new);
         Self { plain }
     }
 
@@ -72,6 +75,17 @@ impl QuickScan {
             .is_none_or(|plain| plain.words.contains(text))
     }
 
+    /// The pairs in the names of the line's programs; `None` if it takes parsing to tell.
+    pub fn programs(&self) -> Option<&LetterPairs> {
+        Some(&self.plain.as_ref()?.programs)
+    }
+
+    /// The pairs in all words of the line.
+    pub fn words(&self) -> LetterPairs {
+        let plain = self.plain.as_ref();
+        plain.map_or(LetterPairs::ALL, |plain| LetterPairs::of(&plain.words))
+    }
+
     /// Whether a word could stand for files that it does not spell. Quotes make no difference,
     /// since a program may expand a pattern by itself, as `rg -g` does.
     pub fn may_have_wildcard(&self) -> bool {
@@ -96,6 +110,7 @@ impl PlainLine {
         let mut plain = Self {
             words: String::with_capacity(line.len() + 1),
             reach: Access::Read,
+            programs: LetterPairs::default(),
         };
 
         let mut rest = plain.read_command(line.trim_matches([' ', '\n']))?;
@@ -124,8 +139,14 @@ impl PlainLine {
 
         let words: Vec<&str> = self.words[start..].split_terminator(WORD_END).collect();
         let (program, args) = words.split_first()?;
-        if known_use(program, args)? == KnownUse::MayChangeFiles {
-            self.reach = self.reach.max(reach_of(harmless::without_runners(&words)));
+        let known = known_use(program, args)?;
+
+        let innermost = harmless::without_runners(&words);
+        for word in &words[..=words.len() - innermost.len()] {
+            self.programs.add(word);
+        }
+        if known == KnownUse::MayChangeFiles {
+            self.reach = self.reach.max(reach_of(innermost));
         }
         Some(rest)
     }

@@ -17,6 +17,7 @@ use super::line::{Command, CommandLine, Env, MAX_BYTES, Word};
 use super::nesting;
 use super::readings::OrSide;
 use super::zsh::Dialect;
+use crate::base::pairs::LetterPairs;
 use crate::base::path;
 
 /// The most shells within shells, or functions within functions, that are followed.
@@ -156,6 +157,13 @@ impl<'a> Walker<'a> {
             self.line.unparsed.push(text.into());
         }
         self.line.end = self.shell.cwd;
+
+        if !self.line.unparsed.is_empty() {
+            self.line.programs = LetterPairs::ALL;
+        }
+        for command in &self.line.commands {
+            command.add_program_to(&mut self.line.programs);
+        }
 
         // Callers may keep every line that they have parsed, so spare room adds up.
         self.line.commands.shrink_to_fit();

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::{Check, Seen, Table};
+use crate::base::pairs::LetterPairs;
 use crate::facts::CallFacts;
 use crate::protocol::{EventKind, Matcher, ToolKind};
 use crate::shell::{Access, QuickScan};
@@ -154,15 +155,17 @@ impl Check {
         }
     }
 
-    /// Whether the quick scan of the call's command line shows that no act of it can meet the
-    /// condition. The line is then not parsed.
+    /// Whether it is clear that no act of the call can meet the condition, without going through
+    /// them. For a plain line, that takes no parsing either.
     ///
     /// For a new condition: `false` is always right. A wrong `true` makes the rule miss calls, so
     /// give it only where the scan proves that something needed is absent.
     pub(in crate::rule) fn is_ruled_out_by(&self, scan: &QuickScan, call: &CallFacts) -> bool {
         match self {
             Self::Runs(list) | Self::PipedFrom(list) | Self::Via(list) => {
-                !list.iter().any(|runs| runs.may_match(scan))
+                let programs = call.programs().unwrap_or(&LetterPairs::ALL);
+                let mut list = list.iter();
+                !list.any(|runs| runs.may_be_among(programs) && runs.may_match(scan))
             }
             Self::File(access, paths) => !paths.may_be_touched(*access, scan, call),
             Self::Creates(paths) => !paths.may_be_touched(Access::Write, scan, call),

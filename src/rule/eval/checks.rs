@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use super::{Eval, Moment, Observation, Polarity, Truth, Unknown};
+use crate::base::pairs::LetterPairs;
 use crate::base::{glob, json, path};
 use crate::facts::{Act, Branch, CallFacts, Location};
 use crate::protocol::{Body, CallStatus, EventKind, Matcher};
 use crate::rule::InputField;
-use crate::rule::condition::{Check, CheckoutKind, PromptWatch, Table};
+use crate::rule::condition::{Check, CheckoutKind, NestedTables, PromptWatch, Table};
 use crate::rule::memory::Owner;
 use crate::rule::paths::{Certainty, Paths};
 use crate::rule::pattern::Pattern;
@@ -89,9 +90,14 @@ impl<'a> Eval<'a> {
         }
 
         let home = &self.facts.event.context.home;
-        let found = commands
-            .clone()
-            .find(|command| list.iter().any(|runs| runs.matches(command, home)));
+        let takes_shortcuts = !self.is_explaining();
+        let found = commands.clone().find(|command| {
+            let mut programs = LetterPairs::default();
+            command.add_program_to(&mut programs);
+            list.iter()
+                .filter(|runs| !takes_shortcuts || runs.may_be_among(&programs))
+                .any(|runs| runs.matches(command, home))
+        });
         self.about(found.is_some().into(), || {
             let shown = found.or_else(|| commands.next());
             shown.map_or_else(String::new, |command| joined(&command.words))
@@ -173,21 +179,33 @@ impl<'a> Eval<'a> {
 
     /// The act once for each file by which it meets a `names` of the tables, so that an excuse has
     /// to be about that same file.
-    pub(in crate::rule) fn by_named_file(&self, when: &[Table], act: &Act<'a>) -> Vec<Act<'a>> {
+    pub(in crate::rule) fn by_named_file(&self, when: &[&Table], act: &Act<'a>) -> Vec<Act<'a>> {
         let mut acts = Vec::new();
-        for condition in when.iter().flat_map(|table| &table.conditions) {
-            let Check::Names(paths) = &condition.check else {
-                continue;
-            };
-            let mut inner = self.inner(Polarity::Accuses, self.moment);
-            for file in act.named_files() {
-                if inner.file_is_among(paths, file) == Truth::Yes {
-                    let named = Some(file);
-                    acts.push(Act { named, ..*act });
+        for table in when {
+            for (index, condition) in table.conditions.iter().enumerate() {
+                let Check::Names(paths) = &condition.check else {
+                    continue;
+                };
+                let mut inner = self.inner(Polarity::Accuses, self.moment);
+                let mut earlier = table.conditions[..index].iter();
+                if earlier.any(|earlier| inner.fails_for_any_file(&earlier.check, act)) {
+                    break;
+                }
+
+                for file in act.named_files() {
+                    if inner.file_is_among(paths, file) == Truth::Yes {
+                        let named = Some(file);
+                        acts.push(Act { named, ..*act });
+                    }
                 }
             }
         }
         acts
+    }
+
+    /// Whether the act fails the check, whichever of its named files is being judged.
+    fn fails_for_any_file(&mut self, check: &Check, act: &Act<'a>) -> bool {
+        matches!(check.nested_tables(), NestedTables::None) && self.check(check, act) == Truth::No
     }
 
     pub(super) fn file_is_among(&mut self, paths: &Paths, target: &Target) -> Truth {

@@ -112,7 +112,7 @@ impl<'a> Eval<'a> {
     }
 
     /// Whether the act meets one table of `when`, if there are any, and none of `unless`.
-    pub fn when_unless(&mut self, when: &[Table], unless: &[Table], act: &Act<'a>) -> Truth {
+    pub fn when_unless(&mut self, when: &[&Table], unless: &[Table], act: &Act<'a>) -> Truth {
         // No table is skipped after one that holds, since each has stages and evidence of its own.
         let mut truth = Truth::from(when.is_empty());
         for table in when {
@@ -188,7 +188,8 @@ impl<'a> Eval<'a> {
         }
     }
 
-    /// Whether the table fails for every act of the call, as far as can be told without parsing it.
+    /// Whether the table fails for every act of the call, as far as can be told without going
+    /// through them.
     pub fn rules_out(&mut self, table: &Table, call: &'a CallFacts) -> bool {
         for condition in &table.conditions {
             let check = &condition.check;

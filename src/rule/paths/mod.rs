@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 pub use path_glob::Certainty;
 
 use self::path_glob::{GlobSign, PathGlob};
+use crate::base::pairs::LetterPairs;
 use crate::base::path::PathCase;
 use crate::base::{glob, path};
 use crate::facts::{CallFacts, Project};
@@ -63,29 +64,51 @@ impl Paths {
             path,
             ..target.clone()
         });
+        let mut pairs = LetterPairs::of(&target.path);
+        if let Some(alias) = &alias {
+            pairs.add(&alias.path);
+        }
         self.last_match_includes(project.case, |glob| {
-            glob.matches(target, project, home, certainty)
+            glob.matches(target, &pairs, project, home, certainty)
                 || alias
                     .as_ref()
-                    .is_some_and(|alias| glob.matches(alias, project, home, certainty))
+                    .is_some_and(|alias| glob.matches(alias, &pairs, project, home, certainty))
         })
     }
 
     /// False only if the call's command line cannot touch any of the files in this way.
     pub fn may_be_touched(&self, access: Access, scan: &QuickScan, call: &CallFacts) -> bool {
         match access {
-            // The scan knows each word in just the case in which it is written.
-            Access::Read if call.project().case == PathCase::Ignored => true,
             // Where the project is on disk, any name may be a link to one of the files.
-            Access::Read => {
-                let env = call.env();
-                self.including(PathCase::Matters)
-                    .any(|glob| glob.may_be_named(scan, &env))
-                    || call.project().is_on_disk()
-            }
+            Access::Read => call.project().is_on_disk() || self.may_be_named(scan, call),
             // A link, or a folder that is deleted, reaches files that the line does not name.
             Access::Write | Access::Delete => scan.reach() >= access,
         }
+    }
+
+    /// False only if the words of the call's command line cannot name one of the files.
+    fn may_be_named(&self, scan: &QuickScan, call: &CallFacts) -> bool {
+        if scan.may_have_wildcard() {
+            return true;
+        }
+        // A relative path gets its first folders from these, and not from the line.
+        let env = call.env();
+        let folders = [env.cwd, env.root, env.home];
+        let case = call.project().case;
+        // Beyond ASCII, the pairs differ with the case.
+        let mut texts = folders.into_iter().chain(call.command.as_deref());
+        if case == PathCase::Ignored && !texts.all(str::is_ascii) {
+            return true;
+        }
+
+        let mut pairs = scan.words();
+        for folder in folders {
+            pairs.add(folder);
+        }
+        // On macOS, a path below `/tmp` also counts as one below this.
+        pairs.add("private");
+        self.including(case)
+            .any(|glob| glob.may_be_spelled_from(&pairs))
     }
 
     /// Whether a word of the text names one of the files. This is for code that cannot be parsed,

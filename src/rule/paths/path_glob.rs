@@ -1,9 +1,10 @@
 //! One glob of a rule, and whether the target of a command is one of its files.
 
+use crate::base::pairs::LetterPairs;
 use crate::base::path::PathCase;
 use crate::base::{glob, path};
 use crate::facts::Project;
-use crate::shell::{Access, Env, QuickScan, Target, UNKNOWN_FOLDER};
+use crate::shell::{Access, Target, UNKNOWN_FOLDER};
 
 /// The part of a glob that stands for any number of folders.
 const ANY_DEPTH: &str = "**";
@@ -61,6 +62,7 @@ pub struct PathGlob {
     is_folder: bool,
     /// Text that every file it matches has in its path, from the last part that has any.
     literal: String,
+    literal_pairs: LetterPairs,
 }
 
 impl PathGlob {
@@ -72,11 +74,13 @@ impl PathGlob {
             .iter()
             .rfind(|part| !glob::longest_literal(part).is_empty())
             .map_or("", String::as_str);
+        let literal = glob::longest_literal(last_with_literal);
         Self {
             sign,
             base,
             is_folder: rest.ends_with('/') || rest.ends_with("/**"),
-            literal: glob::longest_literal(last_with_literal).into(),
+            literal: literal.into(),
+            literal_pairs: LetterPairs::of(literal),
             parts,
         }
     }
@@ -84,11 +88,13 @@ impl PathGlob {
     /// The glob for paths that have been folded to lower case.
     pub fn folded(&self) -> Self {
         let parts = self.parts.iter();
+        let literal = PathCase::Ignored.fold(&self.literal);
         Self {
             parts: parts
                 .map(|part| PathCase::Ignored.fold(part).into())
                 .collect(),
-            literal: PathCase::Ignored.fold(&self.literal).into(),
+            literal_pairs: LetterPairs::of(&literal),
+            literal: literal.into(),
             ..*self
         }
     }
@@ -97,17 +103,19 @@ impl PathGlob {
         self.sign == GlobSign::Includes
     }
 
-    /// Whether the target is one of the glob's files.
+    /// Whether the target is one of the glob's files. `pairs` are those of its path.
     pub fn matches(
         &self,
         target: &Target,
+        pairs: &LetterPairs,
         project: &Project,
         home: &str,
         certainty: Certainty,
     ) -> bool {
         // Most targets end here, before their path is taken apart.
-        let may_reach_more = certainty == Certainty::Possible && (target.is_glob || target.is_tree);
-        if !may_reach_more && !target.path.contains(&self.literal) {
+        let has_literal =
+            pairs.may_contain(&self.literal_pairs) && target.path.contains(&self.literal);
+        if !has_literal && (certainty == Certainty::Sure || !self.may_be_reached_by(target)) {
             return false;
         }
 
@@ -138,6 +146,19 @@ impl PathGlob {
         comparison.is_match() || comparison.deletes_folder_above()
     }
 
+    /// Whether a target that does not spell one of the glob's files could still stand for one.
+    fn may_be_reached_by(&self, target: &Target) -> bool {
+        if target.is_tree && target.access == Access::Delete {
+            return true;
+        }
+        // A wildcard of the command reaches only a part that has none itself.
+        target.is_glob
+            && self
+                .parts
+                .iter()
+                .any(|part| !glob::is_wild(part) && part.contains(&self.literal))
+    }
+
     /// Whether the path matches, if it may be relative to any folder.
     pub fn matches_in_any_folder(&self, path: &str) -> bool {
         let mut parts = vec![ANY_DEPTH];
@@ -155,17 +176,9 @@ impl PathGlob {
         path.contains(&self.literal)
     }
 
-    /// False only if the scanned command line cannot name one of the glob's files.
-    pub fn may_be_named(&self, scan: &QuickScan, env: &Env) -> bool {
-        let literal = &self.literal;
-        // One character may come from elsewhere, as the folder that stands for a drive does.
-        if literal.len() < 2 || scan.may_contain(literal) || scan.may_have_wildcard() {
-            return true;
-        }
-
-        // A relative path gets its first folders from these, and not from the line.
-        let folders = [env.cwd, env.root, env.home];
-        folders.iter().any(|folder| folder.contains(literal))
+    /// False only if a path that is put together from texts with these pairs is none of its files.
+    pub fn may_be_spelled_from(&self, pairs: &LetterPairs) -> bool {
+        pairs.may_contain(&self.literal_pairs)
     }
 }
 
