@@ -1,6 +1,7 @@
 //! The syntax of `runs`: a program, its leading operands, and flags in any order.
 
 use std::iter;
+use std::sync::OnceLock;
 
 use crate::base::pairs::LetterPairs;
 use crate::base::{glob, path};
@@ -18,10 +19,12 @@ const NO_PROGRAM: &str =
 pub struct Runs {
     pub source: String,
     written: LeadingWords,
-    /// The same command under its other names, such as `npm i` for `npm install`.
-    aliases: Vec<LeadingWords>,
+    /// The same command under its other names, such as `npm i` for `npm install`. Most are
+    /// never asked for, since most lines do not run the program.
+    aliases: OnceLock<Vec<LeadingWords>>,
     flags: Vec<WantedFlag>,
-    /// For each name of its program, the pairs that a program must have to match it.
+    /// For each name of its program, the pairs that a program must have to match it. The program
+    /// of an alias has one of these names in its own.
     program_pairs: Vec<LetterPairs>,
 }
 
@@ -56,13 +59,13 @@ impl Runs {
 
         let mut runs = Self {
             source: source.into(),
+            program_pairs: program.pairs().collect(),
             written: LeadingWords {
                 program,
                 operands: Vec::new(),
             },
-            aliases: Vec::new(),
+            aliases: OnceLock::new(),
             flags: Vec::new(),
-            program_pairs: Vec::new(),
         };
         while let Some(word) = words.next() {
             let spellings = Spellings::new(word)?;
@@ -73,15 +76,12 @@ impl Runs {
                 let value = Spellings(glob::word_spellings(value)?);
                 runs.flags.push(WantedFlag::new(name, Some(value))?);
             } else if word != "--" {
-                let takes_value = runs.takes_value(&spellings);
-                let value = words.next_if(|next| takes_value && !next.starts_with('-'));
+                let value =
+                    words.next_if(|next| !next.starts_with('-') && runs.takes_value(&spellings));
                 let value = value.map(Spellings::new).transpose()?;
                 runs.flags.push(WantedFlag::new(word, value)?);
             }
         }
-        runs.aliases = runs.written.aliases();
-        runs.program_pairs = runs.forms().flat_map(|form| form.program.pairs()).collect();
-        runs.program_pairs.dedup();
         Ok(runs)
     }
 
@@ -135,7 +135,8 @@ impl Runs {
     }
 
     fn forms(&self) -> impl Iterator<Item = &LeadingWords> {
-        iter::once(&self.written).chain(&self.aliases)
+        let aliases = self.aliases.get_or_init(|| self.written.aliases());
+        iter::once(&self.written).chain(aliases)
     }
 
     /// `words` is one of the command's spellings.
