@@ -66,6 +66,8 @@ impl<'a> Enforcer<'a> {
 
     /// What has gone wrong. The files of one patch can meet the same trouble.
     pub fn into_troubles(mut self) -> Vec<String> {
+        // The process is about to end, and to free the rules takes a tenth of its work.
+        std::mem::forget(self.installations);
         self.troubles.0.dedup();
         self.troubles.0
     }
