@@ -24,10 +24,11 @@ pub const PATTERNS: [&str; 3] = [
         r"(\n+.*(?i:let me|tell me|you|recommend|pick|choose|prefer).*)?\s*$",
     ),
     // A remark follows. Only a question that is put to the user counts then, since "Why? A typo."
-    // answers itself.
+    // answers itself. With Unicode word boundaries, a reply with one such letter or sign would take
+    // a hundred times as long.
     concat!(
-        r"(?i)(\b((do|would|can|could|are) you|want (me|it)|(shall|should) (I|we))\b",
-        r"([^.\n]|\.\S)*\?[*_)]*( .*)?|\?[*_)]*\s+(let me know|tell me|if yes)\b.*)",
+        r"(?i)((?-u:\b)((do|would|can|could|are) you|want (me|it)|(shall|should) (I|we))(?-u:\b)",
+        r"([^.\n]|\.\S)*\?[*_)]*( .*)?|\?[*_)]*\s+(let me know|tell me|if yes)(?-u:\b).*)",
         r"(\n+.*:)?(\n\s*([0-9]+\.|[-*]) .*)*",
         r"(\n+(let me know|tell me|if ).*)?\s*$",
     ),
