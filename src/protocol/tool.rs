@@ -6,6 +6,7 @@ use crate::shell::ShellLanguage;
 
 /// The tool that a bare `command` stands for.
 pub const BASH: &str = "Bash";
+pub const POWERSHELL: &str = "PowerShell";
 /// What the name of every MCP tool starts with.
 pub const MCP_PREFIX: &str = "mcp__";
 
@@ -131,7 +132,7 @@ const TOOLS: &[Tool] = &[
     tool("NotebookEdit", EditNotebook, Impact::MayChange),
     tool("NotebookRead", ReadFile, Impact::Concurrent),
     tool("OfferChromeSetup", Other, Impact::MayChange),
-    tool("PowerShell", PowerShell, Impact::MayChange),
+    tool(POWERSHELL, PowerShell, Impact::MayChange),
     tool("Projects", Other, Impact::MayChange),
     tool("ProposeGoal", Other, Impact::MayChange),
     tool("ProposeSkills", Other, Impact::MayChange),

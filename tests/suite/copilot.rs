@@ -181,3 +181,15 @@ fn a_patch_that_a_rule_would_rewrite_is_blocked_with_the_change() {
         .says("deny")
         .says("new text");
 }
+
+#[test]
+fn a_command_on_windows_is_read_as_powershell() {
+    let scratch = scratch_with_exported(&blocking("when.deletes = '//**/migrations'"));
+    let reply_in = |cwd: &str| {
+        let input = json!({ "command": r"Remove-Item -Recurse .\migrations" });
+        let call = json!({ "cwd": cwd, "tool_name": "Bash", "tool_input": input });
+        send(&scratch, "PreToolUse", call)
+    };
+    reply_in(r"C:\shop").says("deny");
+    reply_in("/shop").gives_no_reply();
+}

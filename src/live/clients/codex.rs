@@ -70,6 +70,7 @@ fn as_claude_payloads(sent: &Value) -> Vec<Value> {
             "subagent_type": input["agent_type"].as_str().unwrap_or("default"),
         });
     }
+    super::name_real_shell(&mut payload);
     vec![payload]
 }
 

@@ -9,6 +9,7 @@ use anyhow::{Error, Result};
 use serde_json::{Map, Value, json};
 
 use super::hook::Enforcer;
+use crate::base::path;
 use crate::places::Places;
 use crate::protocol::payload::{Client, Payload};
 use crate::protocol::{Answer, Decision, Event, EventKind, tool};
@@ -64,6 +65,14 @@ pub fn stdout_for(client: Client, mut answer: Answer, kind: EventKind) -> String
 fn event_of(payload: Payload, places: &Places) -> Result<Option<Event>> {
     let home = places.home.to_string_lossy();
     payload.into_event(&home).map_err(Error::msg)
+}
+
+/// On Windows, both clients run their commands in PowerShell, and still call the tool Bash.
+fn name_real_shell(payload: &mut Value) {
+    let is_on_windows = payload["cwd"].as_str().is_some_and(path::has_drive);
+    if is_on_windows && payload["tool_name"] == tool::BASH {
+        payload["tool_name"] = json!(tool::POWERSHELL);
+    }
 }
 
 /// Puts a command's end into a PostToolUse as Claude Code would tell it.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::live::clients::{patch, put_command_result};
+use crate::live::clients::{name_real_shell, patch, put_command_result};
 
 /// Copilot CLI's name and Claude Code's, for each field of Read, Write and Edit that differs.
 const FILE_FIELDS: [(&str, &str); 4] = [
@@ -25,6 +25,7 @@ pub fn as_claude_payloads(sent: &Value) -> Vec<Value> {
             rename(&mut payload["tool_input"], theirs, ours);
         }
     }
+    name_real_shell(&mut payload);
     vec![payload]
 }
 
