@@ -24,8 +24,8 @@ pub const PATTERNS: [&str; 3] = [
         r"(\n+.*(?i:let me|tell me|you|recommend|pick|choose|prefer).*)?\s*$",
     ),
     // A remark follows. Only a question that is put to the user counts then, since "Why? A typo."
-    // answers itself. With Unicode word boundaries, a reply with one such letter or sign would take
-    // a hundred times as long.
+    // answers itself. With Unicode word boundaries, any reply beyond ASCII would fall to the slowest
+    // of the regex engines.
     concat!(
         r"(?i)((?-u:\b)((do|would|can|could|are) you|want (me|it)|(shall|should) (I|we))(?-u:\b)",
         r"([^.\n]|\.\S)*\?[*_)]*( .*)?|\?[*_)]*\s+(let me know|tell me|if yes)(?-u:\b).*)",
