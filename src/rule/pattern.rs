@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::{Regex, RegexBuilder, bytes};
 use regex_syntax::ast::{self, Ast, RepetitionKind, RepetitionRange};
 use regex_syntax::hir::Look;
 use regex_syntax::hir::literal::Extractor;
@@ -23,6 +23,9 @@ pub struct Pattern {
     /// texts, as `\d+` has not.
     needles: OnceLock<Option<Vec<String>>>,
     regex: OnceLock<Result<Regex, regex::Error>>,
+    /// The same regex for texts in ASCII, which compiles in a third of the time. `None` if it names
+    /// characters beyond ASCII.
+    ascii_regex: OnceLock<Option<bytes::Regex>>,
 }
 
 impl Pattern {
@@ -32,6 +35,7 @@ impl Pattern {
             anchors,
             needles: OnceLock::new(),
             regex: OnceLock::new(),
+            ascii_regex: OnceLock::new(),
         }
     }
 
@@ -49,12 +53,33 @@ impl Pattern {
             .build()
     }
 
+    fn compile_for_ascii(&self) -> Option<bytes::Regex> {
+        // Under `(?i)`, a letter beyond ASCII can match one within it.
+        let escapes = [r"\x", r"\u", r"\U"];
+        if !self.source.is_ascii() || escapes.iter().any(|escape| self.source.contains(escape)) {
+            return None;
+        }
+        let by_line = self.anchors == Anchors::Lines;
+        bytes::RegexBuilder::new(&self.source)
+            .multi_line(by_line)
+            .crlf(by_line)
+            .unicode(false)
+            .build()
+            .ok()
+    }
+
     /// Where it first matches.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         // Once it is compiled, the regex itself is the faster test.
         let is_compiled = self.regex.get().is_some();
         if !is_compiled && !self.may_match(text) {
             return None;
+        }
+        if !is_compiled
+            && text.is_ascii()
+            && let Some(regex) = self.ascii_regex.get_or_init(|| self.compile_for_ascii())
+        {
+            return Some(regex.find(text.as_bytes())?.range());
         }
         let found = self.regex().ok()?.find(text)?;
         Some(found.range())
@@ -244,6 +269,7 @@ mod tests {
         let pattern = Pattern::new("push.*main", Anchors::Text);
         assert_eq!(pattern.find("git status"), None);
         assert!(pattern.regex.get().is_none());
+        assert!(pattern.ascii_regex.get().is_none());
     }
 
     #[test]
@@ -303,6 +329,52 @@ mod tests {
                 let text = random_text(&mut rng, &letters, 6);
                 let is_missed = regex.is_match(&text) && !pattern.may_match(&text);
                 assert!(!is_missed, "{source} on {text}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_regex_finds_the_same_before_and_after_it_is_compiled_in_full() {
+        let pieces = [
+            "a",
+            "K",
+            "s",
+            "(?i)",
+            "(?u)",
+            r"\s",
+            r"\S",
+            r"\w+",
+            r"\W",
+            r"\d",
+            r"\b",
+            r"\B",
+            ".",
+            "[^a]",
+            r"[\w--k]",
+            r"\p{Lu}",
+            r"\x{212a}",
+            "ſ",
+            "|",
+            "*",
+            "^",
+            "$",
+            r"\<",
+        ];
+        let mut rng = fastrand::Rng::with_seed(1);
+
+        for _ in 0..1500 {
+            let source = random_text(&mut rng, &pieces, 5);
+            let anchors = [Anchors::Text, Anchors::Lines][rng.usize(..2)];
+            let live = Pattern::new(&source, anchors);
+            let Ok(regex) = live.compile() else {
+                continue;
+            };
+            for _ in 0..20 {
+                let any_ascii = char::from(rng.u8(..128)).to_string();
+                let letters = ["a", "k", "S", "1", " ", "\r", "\n", &any_ascii];
+                let text = random_text(&mut rng, &letters, 6);
+                let expected = regex.find(&text).map(|found| found.range());
+                assert_eq!(live.find(&text), expected, "{source} on {text:?}");
             }
         }
     }
