@@ -31,11 +31,7 @@ impl Corpus {
             .map(DirEntry::into_path)
             .filter(|path| path.extension().is_some_and(|end| end == "jsonl"))
             .collect();
-        let bytes = files
-            .iter()
-            .flat_map(|path| path.metadata())
-            .map(|file| file.len())
-            .sum();
+        let bytes = files.iter().map(|file| size_of_file(file)).sum();
         ensure!(bytes > 0, "{} has no transcripts", source.display());
 
         Ok(Self {
@@ -52,8 +48,22 @@ impl Corpus {
         for copy in 0..bytes.div_ceil(self.bytes) {
             let folder = copies.join(copy.to_string());
             if !folder.exists() {
-                self.write_copy(&folder, copy)?;
+                self.write_copy(&self.files, &folder, copy)?;
             }
+        }
+        Ok(copies)
+    }
+
+    /// A folder of at least this many bytes, from the largest tenth of the transcripts.
+    pub fn large_sessions(&self, bytes: u64) -> Result<PathBuf> {
+        let mut by_size = self.files.clone();
+        by_size.sort_by_cached_key(|file| size_of_file(file));
+        let largest = &by_size[by_size.len() * 9 / 10..];
+        let copy_bytes: u64 = largest.iter().map(|file| size_of_file(file)).sum();
+
+        let copies = self.made.path().join("large");
+        for copy in 0..bytes.div_ceil(copy_bytes) {
+            self.write_copy(largest, &copies.join(copy.to_string()), copy)?;
         }
         Ok(copies)
     }
@@ -70,8 +80,8 @@ impl Corpus {
         Ok(path)
     }
 
-    fn write_copy(&self, folder: &Path, copy: u64) -> Result<()> {
-        for file in &self.files {
+    fn write_copy(&self, files: &[PathBuf], folder: &Path, copy: u64) -> Result<()> {
+        for file in files {
             let target = folder.join(file.strip_prefix(&self.source)?);
             if let Some(parent) = target.parent() {
                 fs::create_dir_all(parent)?;
@@ -80,6 +90,10 @@ impl Corpus {
         }
         Ok(())
     }
+}
+
+fn size_of_file(file: &Path) -> u64 {
+    file.metadata().map_or(0, |metadata| metadata.len())
 }
 
 /// The file's text with ids that no other copy has, since dryhook counts a repeated call once.

@@ -29,7 +29,7 @@ struct Args {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "hook,history,replay,scripts,commands,tui,huge"
+        default_value = "hook,history,replay,large,scripts,commands,tui,huge"
     )]
     only: Vec<String>,
     /// The binary of rippy 0.2.6
@@ -57,6 +57,7 @@ fn main() -> Result<()> {
                 let sessions = corpus.many_sessions(400 * MB)?;
                 replay::time_rules(&sessions, args.ruleprobe.as_deref());
             }
+            "large" => replay::time_rules(&corpus.large_sessions(415 * MB)?, None),
             "scripts" => replay::time_scripts(&corpus.source),
             "commands" => commands::time_all(&corpus.many_sessions(400 * MB)?),
             "tui" => tui::time_all(&corpus)?,
