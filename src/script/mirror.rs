@@ -1,11 +1,11 @@
 //! The mirror: a scratch folder that stands for `/`, with copies of the project and of the hook's
 //! own files, and links to toolchains, each at its real path.
 //!
-//! A mirror serves one session after another. Before each, the runner compares it with the real
-//! files by their metadata, and so copies only what differs.
+//! A mirror serves one session after another. Before each, the runner fills those folders anew
+//! that are no longer as the `survey` wants them.
 
-use std::collections::{HashMap, VecDeque};
-use std::ffi::{OsStr, OsString};
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -13,27 +13,15 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::platform;
-use crate::base::{files, path};
+use super::survey::{FileLooks, Survey, WantedEntry, WantedFolder};
 
-/// What is copied of one folder, from its top down. The rest is linked, and cannot be written.
-const MOST_ENTRIES: usize = 60_000;
-const MOST_BYTES: u64 = 512 << 20;
-const MOST_BYTES_OF_FILE: u64 = 32 << 20;
-
-/// Where tools keep caches among the installed packages. They start empty, to be writable.
-const CACHES_AMONG_PACKAGES: [&str; 5] = [".cache", ".tmp", ".vite", ".vite-temp", ".lock"];
-
-/// What a mirror is to hold.
+/// What has to be done to a mirror.
 #[derive(Default, Serialize, Deserialize)]
 pub struct MirrorPlan {
     pub root: PathBuf,
     /// A folder comes before those inside it.
-    pub copies: Vec<MirroredPath>,
+    pub copies: Vec<PlannedCopy>,
     pub links: Vec<MirroredPath>,
-    /// Real paths that are left out of a folder that holds them.
-    pub withheld: Vec<PathBuf>,
-    /// The entries of the folders that hold something withheld, which a runner cannot list.
-    pub listed: Vec<PathBuf>,
     /// Places that are to be there, if only as empty folders.
     pub folders: Vec<PathBuf>,
 }
@@ -44,33 +32,11 @@ pub struct MirroredPath {
     pub place: PathBuf,
 }
 
-/// What becomes of a folder's entries.
-#[derive(Clone, Copy, PartialEq)]
-enum FolderTreatment {
-    Copied,
-    /// Installed packages are linked.
-    Packages,
-    /// A build's output has to be written anew, but a hook may be one of its programs. They are
-    /// looked for this many folders further down.
-    Programs(u8),
-    /// Git reads the real objects, and writes new ones here.
-    GitObjects,
-    Emptied,
-}
-
-struct PendingFolder {
-    real: PathBuf,
-    place: PathBuf,
-    treatment: FolderTreatment,
-}
-
-/// The making of one of a plan's copies.
-struct Copying<'a> {
-    plan: &'a MirrorPlan,
-    top: &'a Path,
-    pending: VecDeque<PendingFolder>,
-    entries: usize,
-    bytes: u64,
+#[derive(Serialize, Deserialize)]
+pub struct PlannedCopy {
+    pub path: MirroredPath,
+    top: Option<WantedEntry>,
+    to_fill: Vec<WantedFolder>,
 }
 
 /// Where an absolute path lies in a folder that stands for `/`.
@@ -94,12 +60,27 @@ impl MirroredPath {
 }
 
 impl MirrorPlan {
-    /// Brings the mirror to this plan, from whatever an earlier session has left in it.
+    /// Plans a copy, by what an earlier session has left in its place.
+    pub fn add_copy(&mut self, path: MirroredPath, survey: &Survey) {
+        // Filling an outer copy removes what is no part of it.
+        let mut earlier = self.copies.iter();
+        let to_fill = if earlier.any(|outer| path.place.starts_with(&outer.path.place)) {
+            survey.folders().to_vec()
+        } else {
+            survey.folders_to_fill(&path.place)
+        };
+        self.copies.push(PlannedCopy {
+            path,
+            top: survey.top.clone(),
+            to_fill,
+        });
+    }
+
     pub fn carry_out(&self) -> io::Result<()> {
         self.prune(&self.root)?;
         for copy in &self.copies {
-            self.make_parent(&copy.place)?;
-            Copying::run(self, copy)?;
+            self.make_parent(&copy.path.place)?;
+            self.copy(copy)?;
         }
         for link in &self.links {
             self.make_parent(&link.place)?;
@@ -111,19 +92,6 @@ impl MirrorPlan {
         Ok(())
     }
 
-    fn entries_of(&self, real: &Path) -> Vec<(OsString, Metadata)> {
-        if let Ok(entries) = fs::read_dir(real) {
-            return entries
-                .flatten()
-                .filter_map(|entry| Some((entry.file_name(), entry.metadata().ok()?)))
-                .collect();
-        }
-        self.listed
-            .iter()
-            .filter_map(|path| Some((name_in(real, path)?.into(), path.symlink_metadata().ok()?)))
-            .collect()
-    }
-
     fn make_parent(&self, place: &Path) -> io::Result<()> {
         make_folder(&self.root, place.parent().unwrap_or(&self.root))
     }
@@ -133,10 +101,10 @@ impl MirrorPlan {
         for entry in fs::read_dir(folder)? {
             let entry = entry?;
             let place = entry.path();
-            if self.copies.iter().any(|copy| copy.place == place) {
+            let mut copies = self.copies.iter().map(|copy| &copy.path);
+            if copies.clone().any(|copy| copy.place == place) {
                 continue;
             }
-            let mut copies = self.copies.iter();
             if copies.any(|copy| copy.place.starts_with(&place)) && entry.file_type()?.is_dir() {
                 self.prune(&place)?;
             } else {
@@ -145,188 +113,90 @@ impl MirrorPlan {
         }
         Ok(())
     }
-}
 
-impl<'a> Copying<'a> {
-    fn run(plan: &'a MirrorPlan, copy: &'a MirroredPath) -> io::Result<()> {
-        let mut copying = Self {
-            plan,
-            top: &copy.real,
-            pending: VecDeque::new(),
-            entries: 0,
-            bytes: 0,
+    fn copy(&self, copy: &PlannedCopy) -> io::Result<()> {
+        let Some(top) = &copy.top else {
+            return remove(&copy.path.place);
         };
-        let Ok(source) = copy.real.metadata() else {
-            return remove(&copy.place);
-        };
-        let present = copy.place.symlink_metadata().ok();
-        copying.copy(&copy.real, &copy.place, &source, present.as_ref())?;
+        let present = copy.path.place.symlink_metadata().ok();
+        self.put(top, &copy.path, present.as_ref())?;
 
-        while let Some(folder) = copying.pending.pop_front() {
-            copying.fill(&folder)?;
+        for folder in &copy.to_fill {
+            let path = MirroredPath {
+                real: folder.below(&copy.path.real),
+                place: folder.below(&copy.path.place),
+            };
+            self.fill(folder, &path)?;
         }
         Ok(())
     }
 
-    fn fill(&mut self, folder: &PendingFolder) -> io::Result<()> {
-        if folder.treatment == FolderTreatment::GitObjects {
-            return borrow_objects(folder);
-        }
-        let mut present = HashMap::new();
-        for entry in fs::read_dir(&folder.place)? {
-            let entry = entry?;
-            present.insert(entry.file_name(), entry.metadata()?);
-        }
+    fn fill(&self, folder: &WantedFolder, path: &MirroredPath) -> io::Result<()> {
+        let mut present = match entries_of(&path.place) {
+            // It lies in a folder that was left empty.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+            present => present?,
+        };
 
-        let withheld = self.plan.withheld.iter();
-        let withheld: Vec<&OsStr> = withheld
-            .filter_map(|path| name_in(&folder.real, path))
-            .collect();
-        for (name, source) in self.plan.entries_of(&folder.real) {
-            if !withheld.contains(&name.as_os_str()) && folder.shows(&name, &source) {
-                self.show(folder, &name, &source, present.remove(&name).as_ref())?;
+        // Root's survey also lists folders that are closed to a runner, which lacks root's powers.
+        let is_open = path.real.join(".").exists();
+        if is_open {
+            for (name, entry) in &folder.entries {
+                let inner = MirroredPath {
+                    real: path.real.join(name),
+                    place: path.place.join(name),
+                };
+                self.put(entry, &inner, present.remove(name).as_ref())?;
             }
         }
-
         for name in present.keys() {
-            remove(&folder.place.join(name))?;
+            remove(&path.place.join(name))?;
+        }
+
+        if is_open {
+            // A folder without its seal is only filled again.
+            let _ = File::open(&path.place).and_then(|copy| copy.set_modified(folder.seal));
         }
         Ok(())
     }
 
-    fn show(
-        &mut self,
-        folder: &PendingFolder,
-        name: &OsStr,
-        source: &Metadata,
+    fn put(
+        &self,
+        entry: &WantedEntry,
+        path: &MirroredPath,
         present: Option<&Metadata>,
     ) -> io::Result<()> {
-        let real = folder.real.join(name);
-        let place = folder.place.join(name);
-        if source.is_symlink() {
-            return set_link(&self.target_of(&real)?, &place);
+        match entry {
+            WantedEntry::Folder if present.is_some_and(Metadata::is_dir) => Ok(()),
+            WantedEntry::Folder => remove(&path.place).and_then(|()| fs::create_dir(&path.place)),
+            WantedEntry::File(_) => update_file(path, present),
+            WantedEntry::Link(target) => set_link(target.as_ref(), &path.place),
+            WantedEntry::RepositoryPointer => match self.pointer_to_repository(&path.real) {
+                Some(pointer) => remove(&path.place).and_then(|()| fs::write(&path.place, pointer)),
+                None => update_file(path, present),
+            },
+            WantedEntry::GitObjects => borrow_objects(path),
         }
-        match folder.treatment {
-            FolderTreatment::Copied => self.copy(&real, &place, source, present),
-            FolderTreatment::Programs(depth) if source.is_dir() => {
-                self.enter(&real, &place, present, FolderTreatment::Programs(depth - 1))
-            }
-            _ => set_link(&real, &place),
-        }
-    }
-
-    fn copy(
-        &mut self,
-        real: &Path,
-        place: &Path,
-        source: &Metadata,
-        present: Option<&Metadata>,
-    ) -> io::Result<()> {
-        self.entries += 1;
-        let is_too_big = source.len() > MOST_BYTES_OF_FILE.min(MOST_BYTES - self.bytes);
-        if self.entries > MOST_ENTRIES || (source.is_file() && is_too_big) {
-            return set_link(real, place);
-        }
-        if source.is_dir() {
-            return self.enter(real, place, present, treatment_of(real));
-        }
-
-        self.bytes = MOST_BYTES.min(self.bytes + source.len());
-        if present.is_some_and(|present| is_same_file(source, present)) {
-            return Ok(());
-        }
-        if present.is_some() {
-            remove(place)?;
-        }
-        match self.pointer_to_repository(real) {
-            Some(pointer) => fs::write(place, pointer),
-            None => copy_file(real, place, source),
-        }
-    }
-
-    fn enter(
-        &mut self,
-        real: &Path,
-        place: &Path,
-        present: Option<&Metadata>,
-        treatment: FolderTreatment,
-    ) -> io::Result<()> {
-        if !present.is_some_and(Metadata::is_dir) {
-            remove(place)?;
-            fs::create_dir(place)?;
-        }
-        self.pending.push_back(PendingFolder {
-            real: real.into(),
-            place: place.into(),
-            treatment,
-        });
-        Ok(())
-    }
-
-    /// A link keeps its text, unless that would lead out of the copy and so to nothing.
-    fn target_of(&self, link: &Path) -> io::Result<PathBuf> {
-        let target = fs::read_link(link)?;
-        let folder = link.parent().unwrap_or(link).to_string_lossy();
-        let whole = PathBuf::from(path::resolve(&folder, &target.to_string_lossy()));
-        Ok(if whole.starts_with(self.top) {
-            target
-        } else {
-            whole
-        })
     }
 
     /// The `.git` file of a worktree, made to name the repository's copy.
     fn pointer_to_repository(&self, real: &Path) -> Option<String> {
-        if !real.ends_with(".git") {
-            return None;
-        }
         let text = fs::read_to_string(real).ok()?;
         let rest = text.strip_prefix("gitdir: /")?;
-        Some(format!("gitdir: {}/{rest}", self.plan.root.display()))
+        Some(format!("gitdir: {}/{rest}", self.root.display()))
     }
 }
 
-impl PendingFolder {
-    fn shows(&self, name: &OsStr, source: &Metadata) -> bool {
-        // Named pipes, sockets and devices lead to other programs.
-        if !(source.is_file() || source.is_dir() || source.is_symlink()) {
-            return false;
-        }
-        match self.treatment {
-            FolderTreatment::Copied => true,
-            FolderTreatment::Packages => CACHES_AMONG_PACKAGES.iter().all(|cache| name != *cache),
-            FolderTreatment::Programs(depth) if source.is_dir() => depth > 0,
-            FolderTreatment::Programs(_) => {
-                name == ".gitignore" || files::is_executable(&self.real.join(name))
-            }
-            FolderTreatment::GitObjects | FolderTreatment::Emptied => false,
-        }
+fn entries_of(folder: &Path) -> io::Result<HashMap<OsString, Metadata>> {
+    let mut entries = HashMap::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        entries.insert(entry.file_name(), entry.metadata()?);
     }
+    Ok(entries)
 }
 
-fn treatment_of(folder: &Path) -> FolderTreatment {
-    if folder.ends_with("node_modules") || folder.join("pyvenv.cfg").exists() {
-        FolderTreatment::Packages
-    } else if folder.ends_with("objects") && folder.with_file_name("HEAD").exists() {
-        FolderTreatment::GitObjects
-    } else if folder.ends_with(".claude/worktrees") || folder.ends_with(".git/lfs") {
-        FolderTreatment::Emptied
-    } else if folder.join("CACHEDIR.TAG").exists() {
-        FolderTreatment::Programs(1)
-    } else {
-        FolderTreatment::Copied
-    }
-}
-
-/// The path's name, if it lies right in the folder.
-fn name_in<'a>(folder: &Path, path: &'a Path) -> Option<&'a OsStr> {
-    if path.parent()?.as_os_str() != folder.as_os_str() {
-        return None;
-    }
-    path.file_name()
-}
-
-fn borrow_objects(folder: &PendingFolder) -> io::Result<()> {
+fn borrow_objects(folder: &MirroredPath) -> io::Result<()> {
     remove(&folder.place)?;
     fs::create_dir_all(folder.place.join("info"))?;
     fs::create_dir(folder.place.join("pack"))?;
@@ -334,19 +204,22 @@ fn borrow_objects(folder: &PendingFolder) -> io::Result<()> {
     fs::write(alternates, format!("{}\n", folder.real.display()))
 }
 
-fn is_same_file(source: &Metadata, copy: &Metadata) -> bool {
-    copy.is_file()
-        && copy.len() == source.len()
-        && copy.permissions() == source.permissions()
-        && copy.modified().ok() == source.modified().ok()
-}
+/// A file that has gone since the survey, or cannot be read, is left out.
+fn update_file(file: &MirroredPath, present: Option<&Metadata>) -> io::Result<()> {
+    let Some(source) = file.real.symlink_metadata().ok().filter(Metadata::is_file) else {
+        return remove(&file.place);
+    };
+    if let Some(present) = present {
+        if FileLooks::of(present) == FileLooks::of(&source) {
+            return Ok(());
+        }
+        remove(&file.place)?;
+    }
 
-/// A file that cannot be read is left out.
-fn copy_file(real: &Path, place: &Path, source: &Metadata) -> io::Result<()> {
-    let Ok(mut original) = File::open(real) else {
+    let Ok(mut original) = File::open(&file.real) else {
         return Ok(());
     };
-    let mut copy = File::create_new(place)?;
+    let mut copy = File::create_new(&file.place)?;
     io::copy(&mut original, &mut copy)?;
     copy.set_permissions(source.permissions())?;
     copy.set_modified(source.modified()?)
@@ -402,5 +275,97 @@ pub fn remove(place: &Path) -> io::Result<()> {
         Ok(found) if found.is_dir() => fs::remove_dir_all(place),
         Ok(_) => fs::remove_file(place),
         Err(_) => Ok(()),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::ffi::OsStrExt;
+    use std::process::Command;
+
+    use super::*;
+
+    const PROJECT: &str = "mkdir -p src/deep docs node_modules/left .git/objects && \
+        echo one > src/a && echo two > src/deep/b && echo three > docs/c && ln -s a src/link && \
+        echo main > .git/HEAD && echo key > secret";
+
+    fn run(script: &str, folder: &Path) {
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", script]).current_dir(folder);
+        assert!(shell.status().unwrap().success(), "{script}");
+    }
+
+    /// Gives the number of folders that were filled.
+    fn reset(root: &Path, real: &Path, survey: &Survey) -> usize {
+        let mut plan = MirrorPlan {
+            root: root.into(),
+            ..MirrorPlan::default()
+        };
+        let path = MirroredPath {
+            real: real.into(),
+            place: root.join("home/shop"),
+        };
+        plan.add_copy(path, survey);
+        let plan: MirrorPlan = serde_json::from_value(serde_json::json!(plan)).unwrap();
+        plan.carry_out().unwrap();
+        plan.copies[0].to_fill.len()
+    }
+
+    fn contents(root: &Path) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(root).sort_by_file_name().into_iter();
+        let paths = entries.map(|entry| entry.unwrap().into_path());
+        paths
+            .map(|path| {
+                let name = path.strip_prefix(root).unwrap();
+                let mode = path.symlink_metadata().unwrap().permissions();
+                let target = fs::read_link(&path).ok();
+                format!("{name:?} {mode:?} {target:?} {:?}", fs::read(&path).ok())
+            })
+            .collect()
+    }
+
+    /// A mirror that was reset after the damage has to equal a new one.
+    #[track_caller]
+    fn check(damage: &str, folders_filled: usize) {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        run("mkdir real used new", &top);
+        let [real, used, new] = ["real", "used", "new"].map(|name| top.join(name));
+        run(PROJECT, &real);
+        // Not every file system takes such a name.
+        let _ = fs::write(real.join(std::ffi::OsStr::from_bytes(b"\xff")), "odd");
+        let survey = Survey::of(&real, &[real.join("secret")]);
+        reset(&used, &real, &survey);
+        reset(&new, &real, &survey);
+        let real_before = contents(&real);
+
+        run(damage, &used.join("home/shop"));
+        // The repository's folder is filled each time.
+        assert_eq!(reset(&used, &real, &survey), 1 + folders_filled);
+
+        assert_eq!(contents(&used), contents(&new));
+        assert_eq!(contents(&real), real_before);
+        assert!(used.join("home/shop/src/deep/b").is_file());
+        assert!(!used.join("home/shop/secret").exists());
+    }
+
+    #[test]
+    fn only_the_folders_that_a_script_changed_are_filled_again() {
+        check("cat src/a > /dev/null", 0);
+        check("echo ONE > src/a", 1);
+        check("chmod +x src/a", 1);
+        check("touch docs/new node_modules/new .git/objects/new", 2);
+        check("rm src/link; ln -s deep src/link", 1);
+        check("ln src/a ../other; echo ONE > ../other", 1);
+        check("rm -r src", 3);
+        check("mv src x; mv docs src; mv x docs", 4);
+    }
+
+    #[test]
+    fn a_link_does_not_pass_for_the_folder_that_it_leads_to() {
+        check("mv src moved; ln -s moved src", 3);
+        check("rm -r src; ln -s ../../../real/src src", 3);
+        check("cd ..; mv shop moved; ln -s moved shop", 5);
+        check("cd ../..; mv home moved; ln -s moved home", 5);
     }
 }

@@ -4,7 +4,7 @@
 //! - `named` finds the script files of a command without running it, and `reached` those that they
 //!   load. `consent` keeps which of them the user has agreed to replay.
 //! - `sandbox` starts a confined copy of dryhook, the `runner`, for each `session`. `view` lists
-//!   what it may read, and `mirror` copies that into a `scratch` folder.
+//!   what it may read, `survey` what that holds, and `mirror` copies it into a `scratch` folder.
 //! - `placed` puts the session's own files there. `paths` tells where, and `moves` replaces the
 //!   paths in a text. `read_watch` tells whether a script read one.
 //! - `platform` and `linux` hold all that differs between systems.
@@ -25,6 +25,7 @@ mod runner;
 mod sandbox;
 mod scratch;
 mod session;
+mod survey;
 mod view;
 
 pub use paths::{OutsidePaths, PathMapping, RecordedPlaces, ScratchPaths};

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::{env, fs};
 
 use anyhow::{Result, anyhow};
@@ -13,6 +14,7 @@ use super::platform::{self, SandboxVersion};
 use super::runner::{RUNNER_COMMAND, RunnerSetup};
 use super::scratch::SessionFolders;
 use super::session::SandboxProcess;
+use super::survey::Surveys;
 use super::view::{FileAccess, HookView};
 use crate::places::Places;
 use crate::protocol::Handler;
@@ -32,6 +34,8 @@ pub struct Sandbox {
     places: Places,
     /// `None` if they are not.
     version: Option<SandboxVersion>,
+    /// The real files, as the first session found them. Clones share these.
+    surveys: Arc<Surveys>,
 }
 
 impl Sandbox {
@@ -44,6 +48,7 @@ impl Sandbox {
         Ok(Self {
             places: places.clone(),
             version: Some(version),
+            surveys: Arc::default(),
         })
     }
 
@@ -53,7 +58,16 @@ impl Sandbox {
         Ok(Self {
             places: places.clone(),
             version: None,
+            surveys: Arc::default(),
         })
+    }
+
+    /// The same sandbox for a later replay, by which time the real files may have changed.
+    pub fn afresh(&self) -> Self {
+        Self {
+            surveys: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// The real project, whose copy the scripts see.
@@ -100,7 +114,7 @@ impl Sandbox {
         let setup = RunnerSetup {
             version: self.version.unwrap_or_default(),
             access,
-            mirror: view.plan(&mirror),
+            mirror: view.plan(&mirror, &self.surveys),
             own_files: own_files.map(|file| view.place(&mirror, file)).collect(),
             moves,
             originals: folders.own().join("originals"),

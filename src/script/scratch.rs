@@ -10,6 +10,7 @@ use std::{fs, io};
 use tempfile::TempDir;
 
 use super::platform;
+use crate::base::parallel;
 
 /// A static is never dropped, so `clean_up` has to delete its folders.
 static SCRATCH: Mutex<ScratchSpace> = Mutex::new(ScratchSpace {
@@ -54,7 +55,7 @@ impl SessionFolders {
         self.own.path()
     }
 
-    /// It may hold whatever an earlier script left, so only a runner may look inside.
+    /// It may hold whatever an earlier script left, so only a runner may open what is inside.
     pub fn mirror(&self) -> PathBuf {
         self.mirror.iter().map(TempDir::path).collect()
     }
@@ -100,6 +101,10 @@ pub fn clean_up() {
     for runner in &space.runners {
         platform::kill_session(*runner);
     }
+    // Each mirror is a whole project, which takes a while to delete.
+    let mirrors: Vec<&Path> = space.idle_mirrors.iter().map(TempDir::path).collect();
+    parallel::map(&mirrors, |mirror| fs::remove_dir_all(mirror));
+
     // The deleted folder's name is kept, so that no later scratch folder can be made.
     if let Some(parent) = &space.parent
         && fs::remove_dir_all(parent.path()).is_err()

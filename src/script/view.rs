@@ -1,7 +1,7 @@
 //! What a replayed script gets to see: the system, toolchains, the project and the hook's own
 //! files. Whatever is not listed here cannot be read.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::mirror::{self, MirrorPlan, MirroredPath};
+use super::survey::Surveys;
 use super::{named, reached};
 use crate::base::{files, git};
 use crate::places::Places;
@@ -110,38 +111,27 @@ impl<'a> HookView<'a> {
         mirror::place_in(mirror, &usual)
     }
 
-    pub fn plan(&self, mirror: &Path) -> MirrorPlan {
+    pub fn plan(&self, mirror: &Path, surveys: &Surveys) -> MirrorPlan {
+        let withheld = self.withheld();
         let mut plan = MirrorPlan {
             root: mirror.into(),
-            withheld: self.withheld(),
             ..MirrorPlan::default()
         };
         let mut copies = self.mirrored(mirror, &self.copied);
         copies.sort_by(|a, b| a.place.cmp(&b.place));
         for copy in copies {
             let mut outer = plan.copies.iter();
-            if !outer.any(|outer| outer.shows(&copy, &plan.withheld)) {
-                plan.copies.push(copy);
+            if !outer.any(|outer| outer.path.shows(&copy, &withheld)) {
+                let survey = surveys.of(&copy.real, &withheld);
+                plan.add_copy(copy, &survey);
             }
         }
 
-        let around_withheld: BTreeSet<&Path> = plan
-            .withheld
-            .iter()
-            .flat_map(|path| path.ancestors().skip(1))
-            .filter(|above| plan.copies.iter().any(|copy| above.starts_with(&copy.real)))
-            .collect();
-        plan.listed = around_withheld
-            .into_iter()
-            .flat_map(files::entries)
-            .collect();
-
         let home = self.place(mirror, &self.places.home);
         for link in self.mirrored(mirror, &self.tools) {
-            let mut outer = plan.copies.iter().chain(&plan.links);
-            if link.place.starts_with(&home)
-                && !outer.any(|outer| outer.shows(&link, &plan.withheld))
-            {
+            let copies = plan.copies.iter().map(|copy| &copy.path);
+            let mut outer = copies.chain(&plan.links);
+            if link.place.starts_with(&home) && !outer.any(|outer| outer.shows(&link, &withheld)) {
                 plan.links.push(link);
             }
         }

@@ -26,6 +26,7 @@ use crate::report::replay::TallyNote;
 use crate::report::{self, Line, Role};
 use crate::review::{Reviewed, Suspect, Tally};
 use crate::rule::Rule;
+use crate::script::Sandbox;
 use crate::styled;
 use crate::workspace::Workspace;
 
@@ -49,7 +50,7 @@ pub fn replay(workspace: &Workspace, args: &ReplayArgs) -> Result<Ending> {
     }
 
     if args.follow {
-        follow(workspace, args, &chosen)
+        follow(workspace, args, chosen)
     } else if args.unknown {
         list_undecided(workspace, args, &chosen)
     } else {
@@ -136,7 +137,7 @@ fn undecided_lines(rule: &Rule, recording: &Recording, undecided: Undecided) -> 
 }
 
 /// Lists the firings that are there, then each new one, until it is interrupted.
-fn follow(workspace: &Workspace, args: &ReplayArgs, chosen: &ChosenRules) -> Result<Ending> {
+fn follow(workspace: &Workspace, args: &ReplayArgs, mut chosen: ChosenRules) -> Result<Ending> {
     let listing = &args.common.listing;
     let search = listing.sessions.search();
     let mut loader = workspace.loader();
@@ -153,13 +154,14 @@ fn follow(workspace: &Workspace, args: &ReplayArgs, chosen: &ChosenRules) -> Res
             &sources,
             |recording| chosen.review(recording),
             |recording, results| {
-                for listed in firings_in_order(chosen, &recording, &results, args) {
+                for listed in firings_in_order(&chosen, &recording, &results, args) {
                     printer.print_if_new(&listed)?;
                 }
                 Ok(printer.out.flush()?)
             },
         )?;
         std::thread::sleep(FOLLOW_EVERY);
+        chosen.policy.sandbox = chosen.policy.sandbox.as_ref().map(Sandbox::afresh);
     }
 }
 

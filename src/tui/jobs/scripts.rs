@@ -166,7 +166,7 @@ impl ScriptJob {
             });
         }
         Ok(ScriptPolicy {
-            sandbox: self.sandbox.clone(),
+            sandbox: self.sandbox.as_ref().map(Sandbox::afresh),
             allowed,
             ..ScriptPolicy::default()
         })
