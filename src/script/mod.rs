@@ -1,6 +1,6 @@
 //! Runs hook scripts: as Claude Code would for the live hook, and inside a sandbox for replay.
 //!
-//! - `process` is one run of a command, with its limits on time and output.
+//! - `process` is one run of a command, with its limits on time and output. `pipes` reads that.
 //! - `named` finds the script files of a command without running it, and `reached` those that they
 //!   load. `consent` keeps which of them the user has agreed to replay.
 //! - `sandbox` starts a confined copy of dryhook, the `runner`, for each `session`. `view` lists
@@ -16,6 +16,7 @@ mod mirror;
 mod moves;
 pub mod named;
 mod paths;
+mod pipes;
 mod placed;
 mod platform;
 mod process;

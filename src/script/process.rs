@@ -2,16 +2,16 @@
 //!
 //! A `Handler` is that command. With `args` it is in the *exec form*, and starts without a shell.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::moves::PathMoves;
+use super::pipes::{OutputPipes, OutputStream, PipeNews};
 use super::placed::{ChangedFile, PlacedFile};
 use super::platform;
 use crate::protocol::{Handler, HookOutput};
@@ -70,18 +70,6 @@ enum ProcessEnd {
     Exited(i32),
     /// It went over a limit, for the reason given.
     Stopped(String),
-}
-
-#[derive(Clone, Copy)]
-enum OutputStream {
-    Stdout,
-    Stderr,
-}
-
-/// The bytes of one read from a script's pipe.
-struct OutputChunk {
-    stream: OutputStream,
-    bytes: Vec<u8>,
 }
 
 /// What a script has printed so far.
@@ -191,9 +179,9 @@ impl Launch {
         if let Some(stdin) = child.stdin.take() {
             feed(stdin, format!("{}\n", self.stdin));
         }
-        let chunks = read_output(&mut child);
+        let mut pipes = OutputPipes::of(&mut child);
 
-        let end = self.await_end(&mut child, began, &chunks, printed);
+        let end = self.await_end(&mut child, began, &mut pipes, printed);
         if let ProcessEnd::Stopped(_) = end {
             platform::kill_group(&mut child);
             printed.truncate(STOPPED_OUTPUT_BYTES);
@@ -205,7 +193,7 @@ impl Launch {
         &self,
         child: &mut Child,
         began: Instant,
-        chunks: &Receiver<OutputChunk>,
+        pipes: &mut OutputPipes,
         printed: &mut PrintedBytes,
     ) -> ProcessEnd {
         let mut pause = SHORTEST_WAIT;
@@ -219,14 +207,14 @@ impl Launch {
             };
 
             // The exit counts only once the output pauses, so that none of it is lost.
-            match chunks.recv_timeout(time_left.min(LONGEST_WAIT)) {
-                Ok(chunk) => printed.add(chunk),
-                Err(_) if let Ok(Some(status)) = child.try_wait() => {
+            match pipes.next(time_left.min(LONGEST_WAIT)) {
+                PipeNews::Printed(stream, bytes) => printed.add(stream, bytes),
+                _ if let Ok(Some(status)) = child.try_wait() => {
                     return ProcessEnd::Exited(status.code().unwrap_or(EXIT_BY_SIGNAL));
                 }
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => {
-                    // With both pipes closed the channel no longer waits, and the loop would spin.
+                PipeNews::Quiet => {}
+                PipeNews::BothClosed => {
+                    // With both pipes closed there is nothing to wait on, and the loop would spin.
                     thread::sleep(pause);
                     pause = LONGEST_WAIT.min(pause * 2);
                 }
@@ -236,10 +224,10 @@ impl Launch {
 }
 
 impl PrintedBytes {
-    fn add(&mut self, chunk: OutputChunk) {
-        match chunk.stream {
-            OutputStream::Stdout => self.stdout.extend(chunk.bytes),
-            OutputStream::Stderr => self.stderr.extend(chunk.bytes),
+    fn add(&mut self, stream: OutputStream, bytes: Vec<u8>) {
+        match stream {
+            OutputStream::Stdout => self.stdout.extend(bytes),
+            OutputStream::Stderr => self.stderr.extend(bytes),
         }
     }
 
@@ -297,31 +285,6 @@ fn feed(stdin: ChildStdin, input: String) {
 fn write_and_close(mut stdin: ChildStdin, input: &str) {
     // A script that exits without reading breaks the pipe, which is no fault.
     let _ = stdin.write_all(input.as_bytes());
-}
-
-/// Reads both pipes, each in a thread. The channel is disconnected when both are closed.
-fn read_output(child: &mut Child) -> Receiver<OutputChunk> {
-    let (sender, chunks) = mpsc::channel();
-    if let Some(pipe) = child.stdout.take() {
-        let sender = sender.clone();
-        thread::spawn(move || forward(pipe, OutputStream::Stdout, &sender));
-    }
-    if let Some(pipe) = child.stderr.take() {
-        thread::spawn(move || forward(pipe, OutputStream::Stderr, &sender));
-    }
-    chunks
-}
-
-fn forward(pipe: impl Read, stream: OutputStream, sender: &Sender<OutputChunk>) {
-    // One byte more than the limit is enough to tell that it was passed.
-    let mut pipe = pipe.take(MAX_OUTPUT_BYTES as u64 + 1);
-    let mut buffer = [0; 8192];
-    while let Ok(length @ 1..) = pipe.read(&mut buffer) {
-        let bytes = buffer[..length].to_vec();
-        if sender.send(OutputChunk { stream, bytes }).is_err() {
-            return;
-        }
-    }
 }
 
 #[cfg(test)]
