@@ -240,7 +240,7 @@ impl<'a> CallRow<'a> {
         Self {
             id: &call.id,
             tool: &call.tool,
-            input: json::value(&call.raw_input),
+            input: json::value(&call.raw_input.whole()),
             status: call.status.name(),
             location: LocationKeys::new(recording, step),
         }

@@ -59,7 +59,8 @@ struct MainFields {
 impl CallFacts {
     pub(super) fn new(call: Arc<Call>, project: Arc<Project>) -> Self {
         let tool_kind = call.tool_kind();
-        let fields: MainFields = serde_json::from_str(call.raw_input.get()).unwrap_or_default();
+        let fields: MainFields =
+            serde_json::from_str(call.raw_input.main_fields().get()).unwrap_or_default();
 
         let command = match fields.command {
             Some(Value::String(command)) if tool_kind.has_command() => Some(command),
@@ -225,18 +226,21 @@ impl CallFacts {
             return command.clone();
         }
 
-        // Not `self.input()`, which would keep every listed call's input in memory.
-        let input = self.call.input();
-        let telling = TELLING_FIELDS.iter().find_map(|key| input[key].as_str());
         let home = &self.call.context.home;
         let file = self.file.as_ref();
         let file = file.map(|file| self.project.name(&file.path, home));
+        if self.tool_kind != ToolKind::SearchFiles
+            && let Some(file) = file
+        {
+            return file;
+        }
 
+        // Not `self.input()`, which would keep every listed call's input in memory.
+        let input = self.call.input();
+        let telling = TELLING_FIELDS.iter().find_map(|key| input[key].as_str());
         match (telling, file) {
-            (Some(pattern), Some(file)) if self.tool_kind == ToolKind::SearchFiles => {
-                format!("{pattern} in {file}")
-            }
-            (_, Some(file)) => file,
+            (Some(pattern), Some(file)) => format!("{pattern} in {file}"),
+            (None, Some(file)) => file,
             (Some(text), None) => text.into(),
             (None, None) => all_fields(&input),
         }
@@ -294,7 +298,7 @@ mod tests {
             index: 0,
             id: String::new(),
             tool: tool.into(),
-            raw_input: serde_json::value::to_raw_value(input).unwrap(),
+            raw_input: serde_json::value::to_raw_value(input).unwrap().into(),
             status: CallStatus::Ok,
             context: Arc::new(EventContext {
                 cwd: "/shop".into(),

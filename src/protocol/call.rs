@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use serde_json::value::RawValue;
 
-use super::{EventContext, EventKind, ToolKind, response};
+use super::{EventContext, EventKind, ToolKind, WrittenInput, response};
 use crate::base::{json, path};
 
 /// How the model is told that a call goes on in the background.
@@ -47,16 +46,15 @@ impl CallStatus {
 }
 
 /// Gives a call's result as an event of the given kind carries it.
-pub type FetchResponse = Box<dyn Fn(EventKind) -> Value + Send + Sync>;
+pub type FetchResponse = Box<dyn Fn(&Call, EventKind) -> Value + Send + Sync>;
 
 /// One use of a tool.
 pub struct Call {
     /// Its place among the calls of its session, or of its live event.
     pub index: usize,
     pub id: String,
-    pub tool: String,
-    /// The input as the model wrote it.
-    pub raw_input: Box<RawValue>,
+    pub tool: Arc<str>,
+    pub raw_input: WrittenInput,
     pub status: CallStatus,
     /// The context in which it started: its own `cd` has not happened yet.
     pub context: Arc<EventContext>,
@@ -71,7 +69,7 @@ impl Call {
 
     /// The input as hooks get it, with `file_path` made absolute.
     pub fn input(&self) -> Value {
-        let mut input = json::value(&self.raw_input);
+        let mut input = json::value(&self.raw_input.whole());
         let EventContext { cwd, home, .. } = &*self.context;
 
         // Resolving would respell a Windows path, which hooks get as it was written.
@@ -89,7 +87,7 @@ impl Call {
         let Some(fetch) = &self.fetch_response else {
             return Value::Null;
         };
-        match fetch(kind) {
+        match fetch(self, kind) {
             Value::String(text)
                 if kind == EventKind::PostToolUse && self.context.agent.is_some() =>
             {
@@ -152,15 +150,15 @@ mod tests {
         Call {
             index: 0,
             id: String::new(),
-            tool: String::new(),
-            raw_input: serde_json::value::to_raw_value(input).unwrap(),
+            tool: "".into(),
+            raw_input: serde_json::value::to_raw_value(input).unwrap().into(),
             status: CallStatus::Ok,
             context: Arc::new(EventContext {
                 cwd: cwd.into(),
                 home: "/home/me".into(),
                 ..EventContext::default()
             }),
-            fetch_response: Some(Box::new(move |_| response.clone())),
+            fetch_response: Some(Box::new(move |_, _| response.clone())),
         }
     }
 

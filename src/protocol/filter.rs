@@ -37,7 +37,7 @@ impl IfFilter {
         };
         let subject = tool_inputs::if_subject(&call.tool);
         let passes_for_bash = tool == BASH && subject == Some(IfSubject::ShellCommand);
-        if current_name(tool) != call.tool && !passes_for_bash {
+        if current_name(tool) != &*call.tool && !passes_for_bash {
             return false;
         }
 

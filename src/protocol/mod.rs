@@ -24,6 +24,7 @@ pub mod tool;
 pub mod tool_inputs;
 pub mod traits;
 mod version;
+mod written_input;
 
 pub use answer::{Answer, Decision, Verdict};
 pub use background::{Background, BackgroundTask, Cron};
@@ -39,3 +40,4 @@ pub use output::HookOutput;
 pub use passthrough::Passthrough;
 pub use tool::ToolKind;
 pub use version::Version;
+pub use written_input::{FetchInput, FetchedInput, WrittenInput};

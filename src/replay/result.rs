@@ -128,6 +128,14 @@ impl Replay {
         self.asked.iter().map(|asked| asked.step)
     }
 
+    /// Counts every step as unknown.
+    pub(super) fn withdraw_verdicts(&mut self, why: Unknown) {
+        let why = NoVerdict::Unknown(why);
+        self.undecided = Vec::from_iter(self.asked_steps().map(|step| Undecided { step, why }));
+        self.firings.clear();
+        self.runs.clear();
+    }
+
     /// Counts the firings as not enforced.
     pub(super) fn set_firings_apart(&mut self) {
         let why = NoVerdict::NotEnforced;

@@ -75,6 +75,11 @@ pub fn replay_without(
     // The TUI keeps a replay for each rule and session.
     replay.asked.shrink_to_fit();
     probe(rule, recording, policy, &mut replay);
+
+    // Through a memory or a script's files, one missing input can bear on any verdict.
+    if recording.session.has_lost_input() {
+        replay.withdraw_verdicts(Unknown::LostInput);
+    }
     replay
 }
 

@@ -92,8 +92,8 @@ impl ActShape {
 
         match act.call {
             Some(call) => Self {
-                text: call.call.tool.clone(),
-                selector: Some(ShapeSelector::Tool(call.call.tool.clone())),
+                text: call.call.tool.to_string(),
+                selector: Some(ShapeSelector::Tool(call.call.tool.to_string())),
             },
             None => Self {
                 text: facts.event.kind.name().into(),

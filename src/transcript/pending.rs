@@ -3,13 +3,17 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Origin;
 use super::side_by_side::runs_side_by_side;
+use crate::base::hash;
 use crate::protocol::{Body, CallStatus, EventContext, EventKind, ToolKind, tool};
 use crate::shell::ShellLanguage;
+
+/// A shorter input takes less memory than the means to fetch it.
+const LONG_INPUT_BYTES: usize = 400;
 
 /// A record's identity, time and place.
 #[derive(Clone, Copy, Default)]
@@ -35,6 +39,8 @@ pub struct PendingCall {
     pub id: String,
     pub tool: String,
     pub input: Box<RawValue>,
+    /// The hash of the whole input, if that is left on disk. `input` then only names the file.
+    pub input_hash: Option<u64>,
     /// The input that a hook gave it in place of that.
     pub rewritten_input: Option<Box<RawValue>>,
     /// The hash of its message's id, where that is needed to tell calls with one id apart.
@@ -73,7 +79,30 @@ struct ShellInput {
     command: String,
 }
 
+/// The fields by which an input can name its file.
+#[derive(Deserialize, Serialize)]
+struct PathFields<'a> {
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    file_path: Option<&'a RawValue>,
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    notebook_path: Option<&'a RawValue>,
+}
+
 impl PendingCall {
+    /// Keeps only the file's name, if the call writes a long text.
+    pub fn leave_text_on_disk(&mut self) {
+        let whole = self.input.get();
+        if whole.len() >= LONG_INPUT_BYTES
+            && ToolKind::of(&self.tool).writes_file()
+            && let Ok(paths) = serde_json::from_str::<PathFields>(whole)
+            && paths.file_path.or(paths.notebook_path).is_some()
+            && let Ok(paths) = serde_json::value::to_raw_value(&paths)
+        {
+            self.input_hash = Some(hash::of(&[whole]));
+            self.input = paths;
+        }
+    }
+
     /// Whether Claude Code starts it side by side with such calls next to it.
     pub fn is_concurrent(&self) -> bool {
         if ToolKind::of(&self.tool) != ToolKind::Shell {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -37,6 +38,8 @@ pub struct Session {
     pub skipped: Vec<Skipped>,
     /// Empty unless the session was read to that depth.
     pub story: Story,
+    /// Set once an input that was left on disk is not found there.
+    pub lost_input: Arc<AtomicBool>,
 }
 
 /// Where a session's steps come from, which decides what their silence means.
@@ -83,6 +86,10 @@ impl Session {
     /// A session that was closed before its first prompt has no step, but its hooks may have run.
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty() && self.story.hook_runs.is_empty()
+    }
+
+    pub fn has_lost_input(&self) -> bool {
+        self.lost_input.load(Ordering::Relaxed)
     }
 
     /// The file that records the step. The made-up session of a rule's test has none.

@@ -44,7 +44,7 @@ fn message_of(event: &Event) -> Option<Value> {
                 "type": "tool_use",
                 "id": call.id,
                 "name": call.tool,
-                "input": call.raw_input,
+                "input": call.raw_input.whole(),
             });
             ("assistant", json!([block]))
         }

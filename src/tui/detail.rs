@@ -9,7 +9,7 @@ use super::highlight;
 use super::privacy::EventSecrets;
 use super::view::{Row, RowPart, View};
 use crate::base::json;
-use crate::protocol::{Event, EventKind, Verdict, payload};
+use crate::protocol::{Event, EventKind, Verdict, WrittenInput, payload};
 use crate::replay::check::Conduct;
 use crate::replay::{self, Firing, Recording, StepRef};
 use crate::report::why::{self, OutcomeLook, RecordLength};
@@ -295,6 +295,16 @@ impl<'a> SelectedRow<'a> {
     }
 
     fn outcome(&self, length: RecordLength) -> Vec<Line> {
+        let mut lines = self.outcome_as_read(length);
+        // That shows only once an input has been asked for.
+        if self.recording.session.has_lost_input() {
+            let note = format!("Long inputs are missing: {}.", WrittenInput::LOST);
+            lines.insert(0, styled!(Warn => note));
+        }
+        lines
+    }
+
+    fn outcome_as_read(&self, length: RecordLength) -> Vec<Line> {
         let look = OutcomeLook {
             length,
             highlight: highlight::command,

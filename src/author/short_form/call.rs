@@ -44,11 +44,11 @@ pub fn recorded(
         set_file(&mut input, name);
     }
 
-    let is_tool_implied = call.tool == tool::BASH && facts.command.is_some();
+    let is_tool_implied = &*call.tool == tool::BASH && facts.command.is_some();
     let needs_output = has_ended && needs.output.is_read;
     TestCall {
         index: Some(call.index),
-        tool: (!is_tool_implied).then(|| call.tool.clone()),
+        tool: (!is_tool_implied).then(|| call.tool.to_string()),
         command: facts.command.clone(),
         input: (!input.is_empty()).then_some(input),
         existing: BTreeMap::new(),
@@ -162,7 +162,7 @@ pub fn stand_in(facts: &CallFacts, project: &Project) -> TestCall {
         };
     }
     TestCall {
-        tool: Some(facts.call.tool.clone()),
+        tool: Some(facts.call.tool.to_string()),
         input: changed_file.map(|file| Map::from_iter([(FILE_PATH.into(), file.into())])),
         ..TestCall::default()
     }

@@ -172,7 +172,7 @@ impl Fields<'_> {
             index,
             id: self.tool_use_id.unwrap_or_default(),
             tool: current_name(&self.tool_name.unwrap_or_default()).into(),
-            raw_input: self.tool_input.unwrap_or(RawValue::NULL).to_owned(),
+            raw_input: self.tool_input.unwrap_or(RawValue::NULL).to_owned().into(),
             status,
             context: context.clone(),
             fetch_response: response.map(parse_on_demand),
@@ -182,7 +182,7 @@ impl Fields<'_> {
 
 fn parse_on_demand(response: &RawValue) -> FetchResponse {
     let response = response.to_owned();
-    Box::new(move |_| serde_json::from_str(response.get()).unwrap_or_default())
+    Box::new(move |_, _| serde_json::from_str(response.get()).unwrap_or_default())
 }
 
 /// Rules read only a task's id and status, and a task of an odd shape must not cost the event.

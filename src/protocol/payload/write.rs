@@ -126,7 +126,7 @@ fn is_start_from(event: &Event, sources: &[&str]) -> bool {
 fn batch_entry(call: &Call) -> Value {
     json!({
         "tool_name": call.tool,
-        "tool_input": json::value(&call.raw_input),
+        "tool_input": json::value(&call.raw_input.whole()),
         "tool_use_id": call.id,
         "tool_response": call.response(EventKind::PostToolBatch),
     })

@@ -80,7 +80,7 @@ pub fn added_worktrees(session: &Session, wrappers: &[String]) -> Vec<(u32, Adde
 /// parsed.
 fn finished_call<'a>(step: &'a Step, words: &[&str]) -> Option<&'a Arc<Call>> {
     let call = step.event.call()?;
-    let input = call.raw_input.get();
+    let input = call.raw_input.main_fields().get();
     let is_wanted = step.event.kind != EventKind::PreToolUse
         && call.tool_kind().has_command()
         && words.iter().any(|word| input.contains(word));

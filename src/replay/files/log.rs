@@ -277,7 +277,7 @@ fn reaches_of(facts: &CallFacts) -> Vec<FileReach> {
         };
         reach::of_line(line, ending, root)
     } else if tool::mcp_server(&call.tool).is_some() {
-        vec![FileReach::NamedIn(call.raw_input.get().into())]
+        vec![FileReach::NamedIn(call.raw_input.whole().get().into())]
     } else {
         Vec::new()
     }

@@ -56,7 +56,7 @@ impl Testimony {
     /// Reads the call's result from its transcript.
     pub fn of(call: &Call) -> Self {
         let fetch = call.fetch_response.as_ref();
-        let result = fetch.map_or(Value::Null, |fetch| fetch(EventKind::PostToolUse));
+        let result = fetch.map_or(Value::Null, |fetch| fetch(call, EventKind::PostToolUse));
         if call.status != CallStatus::Ok {
             return Self::of_refusal(&call.response_text(EventKind::PostToolBatch));
         }

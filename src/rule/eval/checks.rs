@@ -289,7 +289,7 @@ impl<'a> Eval<'a> {
             return Truth::No;
         };
         let tool = &call.call.tool;
-        self.about(matcher.covers(tool).into(), || tool.clone())
+        self.about(matcher.covers(tool).into(), || tool.to_string())
     }
 
     /// Whether the act's call has run. A transcript knows every call's result beforehand, but the

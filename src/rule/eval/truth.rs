@@ -1,6 +1,7 @@
 //! Yes, no, or cannot be told.
 
 use crate::facts::Untold;
+use crate::protocol::WrittenInput;
 
 /// Why it cannot be told whether a condition holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,8 @@ pub enum Unknown {
     Order,
     /// The script needs a file whose text at that moment the transcript does not tell.
     NotRebuilt,
+    /// A call's input was left on disk, and is no longer there.
+    LostInput,
 }
 
 impl Unknown {
@@ -48,6 +51,7 @@ impl Unknown {
             Self::LeftWorktree => "left-worktree",
             Self::Order => "order",
             Self::NotRebuilt => "not-rebuilt",
+            Self::LostInput => "lost-input",
         }
     }
 
@@ -66,6 +70,7 @@ impl Unknown {
             Self::LeftWorktree => "the hooks that take over do not know where this call began",
             Self::Order => "other work ended or ran its hooks at the same moment",
             Self::NotRebuilt => "the file cannot be rebuilt as it was",
+            Self::LostInput => WrittenInput::LOST,
         }
     }
 
@@ -84,7 +89,8 @@ impl Unknown {
             | Self::Fork
             | Self::LeftWorktree
             | Self::Order
-            | Self::NotRebuilt => true,
+            | Self::NotRebuilt
+            | Self::LostInput => true,
         }
     }
 }

@@ -187,11 +187,13 @@ impl TestSession<'_> {
         Arc::new(Call {
             index,
             id: format!("toolu_test_{index}"),
-            tool: call.tool.clone(),
-            raw_input: serde_json::value::to_raw_value(&call.input).unwrap_or_default(),
+            tool: call.tool.as_str().into(),
+            raw_input: serde_json::value::to_raw_value(&call.input)
+                .unwrap_or_default()
+                .into(),
             status,
             context: self.context(short, last),
-            fetch_response: Some(Box::new(move |_| output.clone())),
+            fetch_response: Some(Box::new(move |_, _| output.clone())),
         })
     }
 

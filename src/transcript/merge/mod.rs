@@ -1,16 +1,20 @@
 //! Interleaves the threads of a session into its steps.
 
+mod input;
 mod response;
 mod subagents;
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde_json::value::RawValue;
 
-use super::pending::{PendingBody, PendingCall, PendingStep};
+use super::pending::{CallResult, PendingBody, PendingCall, PendingStep};
 use super::thread::Thread;
-use super::{Session, Step};
-use crate::protocol::{Body, Call, CallStatus, Event, EventContext, EventKind};
+use super::{Origin, Session, Step};
+use crate::protocol::{
+    Body, Call, CallStatus, Event, EventContext, EventKind, FetchedInput, WrittenInput,
+};
 
 /// Fills in the session's steps.
 pub fn merge(session: &mut Session, threads: Vec<Thread>, calls: Vec<PendingCall>) {
@@ -22,6 +26,7 @@ pub fn merge(session: &mut Session, threads: Vec<Thread>, calls: Vec<PendingCall
     let mut builder = StepBuilder {
         session,
         started: vec![None; calls.len()],
+        tools: HashSet::default(),
         pending: calls.into_iter().map(Some).collect(),
     };
 
@@ -43,6 +48,8 @@ struct StepBuilder<'a> {
     /// These two share their indexes. A call moves from the first to the second.
     pending: Vec<Option<PendingCall>>,
     started: Vec<Option<StartedCall>>,
+    /// The names of the tools so far, which their calls share.
+    tools: HashSet<Arc<str>>,
 }
 
 #[derive(Clone)]
@@ -96,37 +103,59 @@ impl StepBuilder<'_> {
 
     /// Does nothing for a call that has started before.
     fn start(&mut self, index: usize, step: u32, context: &Arc<EventContext>) {
-        let Some(mut pending) = self.pending[index].take() else {
+        let Some(pending) = self.pending[index].take() else {
             return;
         };
-        let input = std::mem::take(&mut pending.input);
-        let call = self.new_call(&pending, input, context);
-        let as_run = match pending.rewritten_input.take() {
-            Some(input) => self.new_call(&pending, input, context),
-            None => call.clone(),
+        let tool = self.shared_tool(&pending.tool);
+        let rewritten = pending.rewritten_input.map(|input| {
+            let id = pending.id.clone();
+            self.new_call(id, tool.clone(), input.into(), pending.result, context)
+        });
+
+        let input = match pending.input_hash {
+            Some(hash) => self.fetched_input(pending.input, pending.stamp.origin, hash),
+            None => pending.input.into(),
         };
+        let call = self.new_call(pending.id, tool, input, pending.result, context);
+        let as_run = rewritten.unwrap_or_else(|| call.clone());
         self.session.calls += 1;
         self.started[index] = Some(StartedCall { call, as_run, step });
     }
 
+    fn shared_tool(&mut self, name: &str) -> Arc<str> {
+        if let Some(known) = self.tools.get(name) {
+            return known.clone();
+        }
+        let tool = Arc::<str>::from(name);
+        self.tools.insert(tool.clone());
+        tool
+    }
+
+    fn fetched_input(&self, paths: Box<RawValue>, origin: Origin, hash: u64) -> WrittenInput {
+        let file = self.session.files[origin.file as usize].clone();
+        let fetch = input::from_line(file, origin, hash, self.session.lost_input.clone());
+        WrittenInput::Fetched(Box::new(FetchedInput { paths, fetch }))
+    }
+
     fn new_call(
         &self,
-        pending: &PendingCall,
-        input: Box<RawValue>,
+        id: String,
+        tool: Arc<str>,
+        raw_input: WrittenInput,
+        result: Option<CallResult>,
         context: &Arc<EventContext>,
     ) -> Arc<Call> {
-        let fetch_response = pending.result.map(|result| {
+        let fetch_response = result.map(|result| {
             let origin = result.stamp.origin;
-            let file = self.session.files[origin.file as usize].clone();
-            response::from_line(file, origin, pending.id.clone())
+            response::from_line(self.session.files[origin.file as usize].clone(), origin)
         });
 
         Arc::new(Call {
             index: self.session.calls,
-            id: pending.id.clone(),
-            tool: pending.tool.clone(),
-            raw_input: input,
-            status: pending.result.map_or(CallStatus::Pending, |end| end.status),
+            id,
+            tool,
+            raw_input,
+            status: result.map_or(CallStatus::Pending, |end| end.status),
             context: context.clone(),
             fetch_response,
         })

@@ -12,14 +12,14 @@ use crate::transcript::Origin;
 use crate::transcript::record::{self, Record, or_empty};
 
 /// The result is empty if the file has gone or changed since.
-pub fn from_line(file: Arc<Path>, origin: Origin, call_id: String) -> FetchResponse {
-    Box::new(move |kind| {
+pub fn from_line(file: Arc<Path>, origin: Origin) -> FetchResponse {
+    Box::new(move |call, kind| {
         let line = origin.read(&file).unwrap_or_default();
         let mut response = Value::Null;
         // What is wrong with the line was reported when it was first read.
         let _ = record::each(&json::text(&line), |record| {
             let nested = record.nested();
-            if let Some(found) = response_in(nested.as_ref().unwrap_or(record), &call_id, kind) {
+            if let Some(found) = response_in(nested.as_ref().unwrap_or(record), &call.id, kind) {
                 response = found;
             }
         });

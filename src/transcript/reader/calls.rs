@@ -12,8 +12,8 @@ use crate::transcript::pending::{CallResult, PendingCall, Stamp};
 use crate::transcript::record::{
     Attachment, Block, Content, LooseText, Message, Record, SYNTHETIC_MODEL, or_empty,
 };
-use crate::transcript::text;
 use crate::transcript::thread::{PlanApproval, Thread};
+use crate::transcript::{ReadingDepth, text};
 
 /// How the ids of Anthropic's own API start.
 const ANTHROPIC_ID: &str = "toolu_";
@@ -63,6 +63,11 @@ impl SessionReader<'_> {
 
     fn add_call(&mut self, mut call: PendingCall) {
         let id_key = hash::of(&[&call.id]);
+        // A call whose id is not random may yet be compared with another by its input.
+        if self.story.depth == ReadingDepth::Story && is_random(&call.id) {
+            call.leave_text_on_disk();
+        }
+
         let index = self.calls.len();
         let thread = &mut self.threads[call.thread];
         call.result = self.early_results.remove(&id_key);
@@ -171,6 +176,7 @@ fn pending_call(placed: PlacedRecord, message: &Message, block: &Block) -> Pendi
         id: id.into(),
         tool: current_name(or_empty(&block.name)).into(),
         input: block.input.unwrap_or(RawValue::NULL).to_owned(),
+        input_hash: None,
         rewritten_input: None,
         message: if id.starts_with(ANTHROPIC_ID) {
             None

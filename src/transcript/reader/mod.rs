@@ -239,6 +239,8 @@ impl<'a> SessionReader<'a> {
         let title = title.as_deref().unwrap_or(&self.session.id);
         self.session.title = words::brief(title, MAX_TITLE_LENGTH);
 
+        // In a long session, these would add much to the peak of memory.
+        drop((self.seen, self.call_of));
         merge(&mut self.session, self.threads, self.calls);
         self.session.story = self.story.finish(&self.session);
         self.session

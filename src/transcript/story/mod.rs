@@ -31,7 +31,8 @@ pub enum ReadingDepth {
     #[default]
     Events,
     HookRuns,
-    /// The model's text too.
+    /// The model's text too. Such a session stays in memory for long, so the texts that its calls
+    /// write to files are left on disk.
     Story,
 }
 

@@ -46,7 +46,7 @@ impl TimelineSession {
 
         Self {
             calls: recording.own_calls(),
-            tools: tools.into_iter().cloned().collect(),
+            tools: tools.into_iter().map(|tool| tool.to_string()).collect(),
             results: ResultCache::default(),
             blank_rows: rows.into(),
             parents: unclear_parents(&recording).into(),
