@@ -23,7 +23,7 @@ pub enum PipeNews {
 /// Two threads for each run would add a twentieth to the time of a short script.
 #[cfg(unix)]
 mod polled {
-    use std::io::{PipeReader, Read};
+    use std::io::{self, PipeReader, Read};
     use std::os::fd::OwnedFd;
     use std::process::Child;
     use std::thread;
@@ -79,7 +79,7 @@ mod polled {
         /// What the script has left running would die of its next write to a closed pipe.
         fn drop(&mut self) {
             for (_, mut pipe) in self.0.drain(..) {
-                thread::spawn(move || pipe.read(&mut [0; CHUNK_BYTES]));
+                thread::spawn(move || io::copy(&mut pipe, &mut io::sink()));
             }
         }
     }
