@@ -27,6 +27,7 @@ mod gates;
 mod if_filters;
 mod learning;
 mod live;
+mod long_sessions;
 mod mishaps;
 mod obstacles;
 mod other_transcripts;
