@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Act, Project};
+use super::{Act, LineKeeping, LineOutline, Project};
 use crate::base::pairs::LetterPairs;
 use crate::base::{json, path};
 use crate::protocol::{Call, ToolKind};
@@ -29,20 +29,27 @@ pub struct CallFacts {
     pub command: Option<String>,
     /// The one file of a file tool.
     pub file: Option<Target>,
-    /// The files that a search picks by its glob.
-    picked: Vec<Target>,
     tool_kind: ToolKind,
     starts_in_background: bool,
     project: Arc<Project>,
 
-    went_to_background: OnceLock<bool>,
     scan: OnceLock<QuickScan>,
     // These are boxed because most calls of a session never need them.
-    named: OnceLock<Box<[Vec<Target>]>>,
+    outline: OnceLock<Box<LineOutline>>,
     line: OnceLock<Box<CommandLine>>,
+    rare: OnceLock<Box<RareFacts>>,
+}
+
+/// What few calls have, or few rules ask about.
+#[derive(Default)]
+struct RareFacts {
+    /// The files that a search picks by its glob.
+    picked: Vec<Target>,
+    went_to_background: OnceLock<bool>,
+    named: OnceLock<Box<[Vec<Target>]>>,
     input: OnceLock<Box<Value>>,
     /// A call that a hook rewrote has two versions, which share their index.
-    other_version: OnceLock<Box<Self>>,
+    other_version: OnceLock<Box<CallFacts>>,
 }
 
 /// The part of an input that is always read. A model can put any type of value in each.
@@ -70,11 +77,14 @@ impl CallFacts {
             Some(Value::String(file)) => file_target(&call, tool_kind, &file),
             _ => None,
         };
-        let picked = match fields.glob {
+        let rare = match fields.glob {
             Some(Value::String(globs)) if tool_kind == ToolKind::SearchFiles => {
-                picked_files(&call, file.as_ref(), &globs)
+                OnceLock::from(Box::new(RareFacts {
+                    picked: picked_files(&call, file.as_ref(), &globs),
+                    ..RareFacts::default()
+                }))
             }
-            _ => Vec::new(),
+            _ => OnceLock::new(),
         };
         let background = fields.run_in_background.unwrap_or_default();
 
@@ -82,26 +92,28 @@ impl CallFacts {
             call,
             command,
             file,
-            picked,
             tool_kind,
             starts_in_background: tool_kind == ToolKind::Monitor
                 || background == true
                 || background == "true",
             project,
-            went_to_background: OnceLock::new(),
             scan: OnceLock::new(),
-            named: OnceLock::new(),
+            outline: OnceLock::new(),
             line: OnceLock::new(),
-            input: OnceLock::new(),
-            other_version: OnceLock::new(),
+            rare,
         }
+    }
+
+    fn rare(&self) -> &RareFacts {
+        self.rare.get_or_init(Box::default)
     }
 
     pub(super) fn for_version(&self, call: &Arc<Call>) -> &Self {
         if Arc::ptr_eq(&self.call, call) {
             return self;
         }
-        self.other_version
+        self.rare()
+            .other_version
             .get_or_init(|| Box::new(Self::new(call.clone(), self.project.clone())))
     }
 
@@ -127,7 +139,24 @@ impl CallFacts {
     /// The pairs in the names of the programs that the command line may run.
     pub fn programs(&self) -> Option<&LetterPairs> {
         let scanned = self.scan()?.programs();
-        scanned.or_else(|| Some(&self.line()?.programs))
+        scanned
+            .or_else(|| Some(&self.outline()?.programs))
+            .or_else(|| Some(&self.line()?.programs))
+    }
+
+    /// The outline of the command line, in a session that keeps those.
+    pub fn outline(&self) -> Option<&LineOutline> {
+        if self.project.line_keeping == LineKeeping::Whole {
+            return None;
+        }
+        let text = self.command.as_deref()?;
+        let language = self.tool_kind.language()?;
+        Some(self.outline.get_or_init(|| {
+            Box::new(match self.line.get() {
+                Some(line) => LineOutline::of(line),
+                None => LineOutline::of(&language.analyse(text, &self.env())),
+            })
+        }))
     }
 
     /// The files that the line's command at `index` names.
@@ -136,7 +165,7 @@ impl CallFacts {
             return &[];
         };
         let home = &self.call.context.home;
-        let by_command = self.named.get_or_init(|| {
+        let by_command = self.rare().named.get_or_init(|| {
             let indexes = 0..line.commands.len();
             indexes
                 .map(|index| shell::named_files(line, index, home))
@@ -167,13 +196,16 @@ impl CallFacts {
         // A command that runs out of time is moved there, which only its result tells.
         self.command.is_some()
             && *self
+                .rare()
                 .went_to_background
                 .get_or_init(|| self.call.went_to_background())
     }
 
     /// The whole input, as hooks get it.
     pub fn input(&self) -> &Value {
-        self.input.get_or_init(|| Box::new(self.call.input()))
+        self.rare()
+            .input
+            .get_or_init(|| Box::new(self.call.input()))
     }
 
     /// The call as one act, without looking into a command line.
@@ -200,7 +232,8 @@ impl CallFacts {
             unparsed: Some(text),
             ..self.whole()
         });
-        let of_picked = self.picked.iter().map(|target| Act {
+        let picked = self.rare.get().map_or(&[][..], |rare| &rare.picked);
+        let of_picked = picked.iter().map(|target| Act {
             target: Some(target),
             ..self.whole()
         });

@@ -1,12 +1,13 @@
 //! What rules ask about an event: its acts, project root and branch.
 //!
-//! Everything is worked out on first use and kept, so a call is parsed at most once, however many
-//! rules look at it.
+//! Everything is worked out on first use and kept, so a call is parsed once, however many rules
+//! look at it, or twice if only its outline was kept at first.
 
 mod act;
 pub mod before;
 mod branch;
 mod call;
+mod outline;
 mod project;
 mod switch;
 mod worktree;
@@ -16,7 +17,8 @@ use std::sync::{Arc, OnceLock};
 pub use act::Act;
 pub use branch::{Branch, Location, Repositories, Untold};
 pub use call::CallFacts;
-pub use project::Project;
+pub use outline::LineOutline;
+pub use project::{LineKeeping, Project};
 pub use switch::BranchSwitch;
 pub use worktree::AddedWorktree;
 

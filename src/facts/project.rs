@@ -24,8 +24,17 @@ pub struct Project {
     pub wrappers: Arc<[String]>,
     /// Worktrees that the session added, and that may be gone since.
     pub added_worktrees: Vec<String>,
+    pub line_keeping: LineKeeping,
     /// `None` if the project is not on this machine.
     on_disk: OnceLock<Option<ProjectOnDisk>>,
+}
+
+/// What stays in memory of a command line that was parsed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LineKeeping {
+    Whole,
+    /// Its outline, until a rule needs more. The line is then parsed a second time.
+    Outline,
 }
 
 struct ProjectOnDisk {
@@ -44,6 +53,7 @@ impl Project {
             case: PathCase::told_by(start),
             wrappers,
             added_worktrees: Vec::new(),
+            line_keeping: LineKeeping::Whole,
             on_disk: OnceLock::new(),
         }
     }

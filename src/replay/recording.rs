@@ -6,10 +6,10 @@ use std::sync::{Arc, OnceLock};
 use super::branches::{BranchTimeline, added_worktrees};
 use super::files::FileLog;
 use super::landmarks::Landmarks;
-use crate::facts::{AddedWorktree, Facts, Project, SessionFacts};
+use crate::facts::{AddedWorktree, Facts, LineKeeping, Project, SessionFacts};
 use crate::protocol::{Body, Call, EventKind, prompt};
 use crate::rule::Rule;
-use crate::transcript::{Provenance, Session, Step};
+use crate::transcript::{Provenance, ReadingDepth, Session, Step};
 
 pub struct Recording {
     pub session: Session,
@@ -53,6 +53,9 @@ impl Recording {
         }
         if session.provenance == Provenance::MadeUp {
             project = project.made_up();
+        }
+        if session.depth == ReadingDepth::Story {
+            project.line_keeping = LineKeeping::Outline;
         }
         let session_facts = SessionFacts::new(project, session.calls);
 

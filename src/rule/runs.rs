@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use crate::base::pairs::LetterPairs;
 use crate::base::{glob, path};
+use crate::facts::CallFacts;
 use crate::shell::aliases::{self, AliasGroup};
 use crate::shell::options::{self, Arg, Args, FlagStyle};
 use crate::shell::{Command, QuickScan, Word, program, without_program_suffix};
@@ -170,6 +171,20 @@ impl Runs {
         // Flags are left out, since `-f` may be hidden in `-rf`.
         self.forms()
             .any(|form| form.words().all(|word| word.may_be_in(scan)))
+    }
+
+    /// Like `may_match`, for a line of which the scan tells nothing.
+    pub fn may_match_outline(&self, scan: &QuickScan, call: &CallFacts) -> bool {
+        if scan.programs().is_some() {
+            return true;
+        }
+        let Some(outline) = call.outline() else {
+            return true;
+        };
+        self.forms().any(|form| {
+            let mut operands = form.operands.iter();
+            operands.all(|word| word.may_be_spelled_from(&outline.words))
+        })
     }
 
     /// Whether the program and its operands stand in the text as words. This is for code that
@@ -367,6 +382,13 @@ impl Spellings {
             }
             let spelling = spelling.to_ascii_lowercase();
             LetterPairs::of(glob::longest_literal(without_program_suffix(&spelling)))
+        })
+    }
+
+    fn may_be_spelled_from(&self, pairs: &LetterPairs) -> bool {
+        self.0.iter().any(|spelling| {
+            glob::after_home(spelling).is_some()
+                || pairs.may_contain(&LetterPairs::of(glob::longest_literal(spelling)))
         })
     }
 

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::{Origin, Story};
+use super::{Origin, ReadingDepth, Story};
 use crate::base::path::PathCase;
 use crate::protocol::{Call, Event, EventKind};
 
@@ -36,6 +36,7 @@ pub struct Session {
     /// In a test, whether paths ignore case. In a recording, `root` tells that.
     pub stated_case: Option<PathCase>,
     pub skipped: Vec<Skipped>,
+    pub depth: ReadingDepth,
     /// Empty unless the session was read to that depth.
     pub story: Story,
     /// Set once an input that was left on disk is not found there.

@@ -165,7 +165,11 @@ impl Check {
             Self::Runs(list) | Self::PipedFrom(list) | Self::Via(list) => {
                 let programs = call.programs().unwrap_or(&LetterPairs::ALL);
                 let mut list = list.iter();
-                !list.any(|runs| runs.may_be_among(programs) && runs.may_match(scan))
+                !list.any(|runs| {
+                    runs.may_be_among(programs)
+                        && runs.may_match(scan)
+                        && runs.may_match_outline(scan, call)
+                })
             }
             Self::File(access, paths) => !paths.may_be_touched(*access, scan, call),
             Self::Creates(paths) => !paths.may_be_touched(Access::Write, scan, call),

@@ -161,6 +161,20 @@ impl<'a> Eval<'a> {
         self.file_is_among(paths, target)
     }
 
+    /// Whether the check is on files, and the outline of the call's line shows none of them.
+    pub(super) fn misses_all_targets(&mut self, check: &Check, call: &CallFacts) -> bool {
+        let Check::File(access, paths) = check else {
+            return false;
+        };
+        let Some(targets) = call.outline().and_then(|line| line.targets.as_ref()) else {
+            return false;
+        };
+        targets
+            .iter()
+            .filter(|target| counts_as(target.access, *access))
+            .all(|target| self.file_is_among(paths, target) == Truth::No)
+    }
+
     fn names(&mut self, paths: &Paths, act: &Act) -> Truth {
         if let Some(code) = act.unparsed {
             return self.touched_by_unparsed(paths, code);

@@ -197,7 +197,8 @@ impl<'a> Eval<'a> {
             // later one would leave unknown whether it got past this stage.
             if !check.is_same_for_every_act() {
                 let scan = call.scan();
-                return scan.is_some_and(|scan| check.is_ruled_out_by(scan, call));
+                return scan.is_some_and(|scan| check.is_ruled_out_by(scan, call))
+                    || self.misses_all_targets(check, call);
             }
             if self.check(check, &call.whole()) == Truth::No {
                 return true;

@@ -96,6 +96,7 @@ impl<'a> SessionReader<'a> {
             places,
             session: Session {
                 files,
+                depth,
                 ..Session::default()
             },
             titles: SessionTitles::default(),

@@ -32,7 +32,7 @@ pub enum ReadingDepth {
     Events,
     HookRuns,
     /// The model's text too. Such a session stays in memory for long, so the texts that its calls
-    /// write to files are left on disk.
+    /// write to files are left on disk, and of its command lines only outlines are kept.
     Story,
 }
 

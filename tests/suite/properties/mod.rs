@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::{env, fs};
 
 use dryhook::replay::Recording;
-use dryhook::transcript::{self, SessionFiles};
+use dryhook::transcript::{self, ReadingDepth, SessionFiles};
 
 use crate::scratch::Scratch;
 
@@ -22,6 +22,10 @@ fn seeds(rounds: u64) -> Range<u64> {
 }
 
 pub fn read(scratch: &Scratch, transcript: &[u8]) -> Recording {
+    read_to_depth(scratch, transcript, ReadingDepth::Story)
+}
+
+fn read_to_depth(scratch: &Scratch, transcript: &[u8], depth: ReadingDepth) -> Recording {
     let path = scratch.project.join("read.jsonl");
     fs::write(&path, transcript).unwrap();
 
@@ -31,7 +35,7 @@ pub fn read(scratch: &Scratch, transcript: &[u8]) -> Recording {
     };
     let no_wrappers = [].into();
     Recording::new(
-        transcript::read(&files, &scratch.places(), transcript::ReadingDepth::Story),
+        transcript::read(&files, &scratch.places(), depth),
         no_wrappers,
     )
 }

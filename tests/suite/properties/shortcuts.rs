@@ -7,10 +7,11 @@ use dryhook::facts::CallFacts;
 use dryhook::replay::Recording;
 use dryhook::rule::{EvalMode, Rule};
 use dryhook::shell::{self, Access, Target, Word};
+use dryhook::transcript::ReadingDepth;
 use fastrand::Rng;
 
 use super::random::pick;
-use super::{read, seeds};
+use super::{read_to_depth, seeds};
 use crate::story::Story;
 use crate::{blocking, data_rows, scratch};
 
@@ -41,6 +42,7 @@ const HIDDEN_TARGETS: &[&str] = &[
     "curl -O a.org/b; wget a.org/c; tar -xf d; make e",
     "cd gen && tar xf ../a.tgz",
     "pnpm run prettier -w a; npm install; uv add b",
+    "yarn $X; (yarn)",
     "pip3.12 install a; docker rm a",
     "ssh web 'cat .env' > a",
     "if ls; then d=a; else d=b; fi; cat $d",
@@ -87,7 +89,9 @@ fn mangled_session(seed: u64) -> Recording {
         }
         story = story.bash(&command);
     }
-    read(&scratch, story.text().as_bytes())
+    // The depth decides whether rules go by the outlines of lines.
+    let depth = [ReadingDepth::Story, ReadingDepth::Events][seed as usize % 2];
+    read_to_depth(&scratch, story.text().as_bytes(), depth)
 }
 
 /// Conditions on what parsing finds in the call. Nearly all hold, so a shortcut that overlooks a
