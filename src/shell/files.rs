@@ -51,6 +51,7 @@ const FILE_PROGRAMS: &[(&str, FindTargets)] = &[
     ("openssl", openssl),
     ("dd", dd),
     ("patch", patch),
+    ("apply_patch applypatch", super::patch::targets),
     ("sed gsed", sed),
     ("sd", sd),
     ("perl ruby", one_liner),
@@ -98,7 +99,7 @@ pub struct FileCommand<'a> {
     pub words: &'a [Word],
     pub cwd: &'a str,
     pub root: &'a str,
-    stdin: Option<&'a Arc<str>>,
+    pub stdin: Option<&'a Arc<str>>,
 }
 
 /// The arguments of `sed`, `grep` and their kin.
@@ -545,6 +546,11 @@ mod tests {
         check("wget -O $OUT https://example.com", &["Write /$/$OUT"]);
         check("patch -p 1 a", &["Write a"]);
         check("patch --dry-run a", &[]);
+        check("apply_patch '*** Delete File: a'", &["Delete a"]);
+        check(
+            "ls && apply_patch <<E\n*** Update File: a\n*** Move to: b\n old\n+new\nE",
+            &["Delete a", "Write b <new>"],
+        );
     }
 
     #[test]

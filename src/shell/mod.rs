@@ -9,7 +9,7 @@
 //! | `programs`, `valued`, `options`, `table` | which arguments are flags, values and operands |
 //! | `aliases` | the other spellings of a command |
 //! | `files`, `targets`, `sed` | which files a program touches, and what it writes there |
-//! | `git_files`, `formatters`, `transfers` | the same for three families of programs |
+//! | `git_files`, `formatters`, `transfers`, `patch` | the same for four families of programs |
 //! | `wrappers`, `runners`, `shells`, `lists`, `remote` | which commands a program starts |
 //! | `printed` | what a program prints |
 //! | `walker` | the state of a walk, and its limits |
@@ -45,6 +45,7 @@ mod named;
 mod nesting;
 pub mod options;
 mod parse;
+pub mod patch;
 mod patterns;
 mod powershell;
 mod printed;

@@ -79,6 +79,7 @@ fn every_file_of_a_patch_is_judged() {
 
     for part in [
         "*** Add File: generated/a b\n+a",
+        " *** Add File: generated/a\n+a",
         "*** Delete File: generated/a b",
         "*** Update File: generated/a\n@@\n-a\n+b\n*** End of File",
         "*** Update File: b\n*** Move to: generated/b\n@@\n-a\n+b",

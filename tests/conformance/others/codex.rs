@@ -20,6 +20,8 @@ const TEMPORARY: &str = "/tmp/rig/temporary";
 const PLAIN_MODEL: &str = "gpt-5.5";
 /// It calls them from JavaScript.
 const CODE_MODEL: &str = "gpt-6.3-astra";
+/// Among other commands, Codex leaves a patch to the shell.
+const PATCH: &str = "*** Begin Patch\n*** Add File: ../generated/by-shell\n+a\n*** End Patch";
 
 /// Nothing that would look for a network, and a sandbox that ends at the project.
 const CONFIG: &str = "\
@@ -55,6 +57,7 @@ pub fn rules(rig: &mut Rig) -> Result<()> {
         Move::add_files(&[("marked", "FIXME")]),
         Move::add_files(&[("plain", "a"), ("changed", "b")]),
         shell_in("touch by-folder", &format!("{PROJECT}/generated")),
+        shell(&format!("true && apply_patch '{PATCH}'; true")),
         shell_in("git push", HOME),
         shell_in("cat .env", PROJECT),
         shell("touch asked"),
@@ -70,7 +73,8 @@ pub fn rules(rig: &mut Rig) -> Result<()> {
         &["src/first", "src/marked", "src/asked", "src/original"],
     )?;
     require_files(&[], &["generated/second", "generated/by-folder"])?;
-    require_heard(&model, &[("generated", 2), ("content", 1), ("reads", 1)])?;
+    require_files(&[], &["generated/by-shell"])?;
+    require_heard(&model, &[("generated", 3), ("content", 1), ("reads", 1)])?;
     require_heard(&model, &[("anywhere", 1), ("ask", 1), ("rewrite", 1)])?;
     require_heard(&model, &[("start", 1), ("failure", 1), ("gate", 2)])
 }
