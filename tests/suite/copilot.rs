@@ -69,6 +69,17 @@ fn the_fields_of_its_file_tools_are_read() {
 }
 
 #[test]
+fn every_path_of_a_search_is_judged() {
+    let scratch = scratch_with_exported(&blocking("when.reads = '.env'"));
+    let search = |paths| before(&scratch, "Grep", json!({ "pattern": "A", "paths": paths }));
+
+    search(json!(".env")).says("deny");
+    search(json!(["src", ".env"])).says("deny");
+    search(json!(["src", "docs"])).gives_no_reply();
+    search(json!([])).gives_no_reply();
+}
+
+#[test]
 fn every_file_of_a_patch_is_judged() {
     let scratch = scratch_with_exported(&blocking("when.writes = 'generated/'"));
     let patch = |part| {

@@ -32,6 +32,10 @@ pub fn rules(rig: &mut Rig) -> Result<()> {
             json!({ "path": notes, "old_str": "one", "new_str": "FIXME" }),
         ),
         Move::call("view", json!({ "path": absolute(".env") })),
+        Move::call(
+            "grep",
+            json!({ "pattern": "KEY", "paths": ["src", ".env"], "output_mode": "content" }),
+        ),
         shell("cd generated && touch by-folder"),
         shell("touch asked"),
         shell("touch original"),
@@ -44,7 +48,7 @@ pub fn rules(rig: &mut Rig) -> Result<()> {
     require_files(&["rewritten", "src/new"], &["original", "asked", "marked"])?;
     require_files(&[], &["generated/new", "generated/by-folder"])?;
     ensure!(model.times_heard("secret-value") == 0, ".env was read");
-    require_heard(&model, &[("generated", 2), ("content", 2), ("reads", 1)])?;
+    require_heard(&model, &[("generated", 2), ("content", 2), ("reads", 2)])?;
     require_heard(&model, &[("start", 1), ("prompt", 1), ("rewrite", 1)])?;
     require_heard(&model, &[("failure", 1), ("reply", 1), ("gate", 2)])
 }

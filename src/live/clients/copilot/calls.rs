@@ -11,8 +11,10 @@ const FILE_FIELDS: [(&str, &str); 4] = [
     ("old_str", "old_string"),
     ("new_str", "new_string"),
 ];
+/// The same for Grep and Glob. There it may also hold a list.
+const SEARCH_FIELDS: [(&str, &str); 1] = [("paths", "path")];
 
-/// One payload, or one for each file of a patch.
+/// One payload, or one for each file of a patch or each path of a search.
 pub fn as_claude_payloads(sent: &Value) -> Vec<Value> {
     let mut payload = sent.clone();
     translate_result(&mut payload);
@@ -20,30 +22,46 @@ pub fn as_claude_payloads(sent: &Value) -> Vec<Value> {
     if let Some(text) = sent["tool_input"].as_str() {
         return patch::payloads(text, &payload);
     }
-    if is_of_file_tool(sent) {
-        for (theirs, ours) in FILE_FIELDS {
-            rename(&mut payload["tool_input"], theirs, ours);
-        }
+    for (theirs, ours) in differing_fields(sent) {
+        rename(&mut payload["tool_input"], theirs, ours);
     }
     name_real_shell(&mut payload);
-    vec![payload]
+
+    let Some(paths) = searched_paths(sent) else {
+        return vec![payload];
+    };
+    let mut payloads = Vec::new();
+    for path in paths {
+        payload["tool_input"]["path"] = path.clone();
+        payloads.push(payload.clone());
+    }
+    payloads
 }
 
-pub fn is_patch(sent: &Value) -> bool {
-    sent["tool_input"].is_string()
+/// Whether the call stands for several, whose new inputs could not be made into one.
+pub fn is_taken_apart(sent: &Value) -> bool {
+    sent["tool_input"].is_string() || searched_paths(sent).is_some()
+}
+
+/// `None` unless the call is a search of a list of paths.
+fn searched_paths(sent: &Value) -> Option<&Vec<Value>> {
+    let paths = sent["tool_input"]["paths"].as_array()?;
+    (differing_fields(sent) == SEARCH_FIELDS && !paths.is_empty()).then_some(paths)
 }
 
 /// Makes a rewritten input one that Copilot CLI takes.
 pub fn restore_field_names(input: &mut Value, sent: &Value) {
-    if is_of_file_tool(sent) {
-        for (theirs, ours) in FILE_FIELDS {
-            rename(input, ours, theirs);
-        }
+    for (theirs, ours) in differing_fields(sent) {
+        rename(input, ours, theirs);
     }
 }
 
-fn is_of_file_tool(sent: &Value) -> bool {
-    matches!(sent["tool_name"].as_str(), Some("Read" | "Write" | "Edit"))
+fn differing_fields(sent: &Value) -> &'static [(&'static str, &'static str)] {
+    match sent["tool_name"].as_str() {
+        Some("Read" | "Write" | "Edit") => &FILE_FIELDS,
+        Some("Grep" | "Glob") => &SEARCH_FIELDS,
+        _ => &[],
+    }
 }
 
 fn rename(input: &mut Value, from: &str, to: &str) {

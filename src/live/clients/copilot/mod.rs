@@ -28,7 +28,7 @@ pub fn respond(
     }
     complete(kind, &mut sent, enforcer);
 
-    let new_input = if calls::is_patch(&sent) {
+    let new_input = if calls::is_taken_apart(&sent) {
         NewInput::Refused
     } else {
         NewInput::Taken
