@@ -1,8 +1,10 @@
 //! The work that goes on, or is still to come, when an agent stops.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
+
+use crate::shell::{self, Env};
 
 /// What a Stop lists. It is the whole session's, whichever agent stops. Many Stops list the same
 /// work, so they share it.
@@ -28,6 +30,9 @@ pub struct BackgroundTask {
     pub command: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent_type: Option<String>,
+    /// Kept, because many Stops list the same task.
+    #[serde(skip)]
+    pub is_service: OnceLock<bool>,
 }
 
 /// An item of `session_crons`: a prompt that is scheduled.
@@ -47,5 +52,16 @@ impl BackgroundTask {
 
     pub fn is_running(&self) -> bool {
         !matches!(self.status.as_str(), "completed" | "failed" | "killed")
+    }
+
+    /// Whether its end is still to come, and will wake the agent. A server has none.
+    pub fn is_awaited(&self) -> bool {
+        self.is_running() && !self.is_service.get_or_init(|| self.runs_until_stopped())
+    }
+
+    /// A monitor wakes the agent with each line that it prints, so it is waited for all the same.
+    fn runs_until_stopped(&self) -> bool {
+        let command = self.command.as_deref().unwrap_or_default();
+        self.kind == "shell" && shell::runs_until_stopped(&shell::analyse(command, &Env::default()))
     }
 }

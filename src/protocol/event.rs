@@ -86,15 +86,15 @@ impl Event {
         agent.map_or("main", |agent| &agent.kind)
     }
 
-    /// The ids of the background tasks that are running at the main agent's Stop. A SubagentStop
+    /// The ids of the background tasks that the main agent may wait for at its Stop. A SubagentStop
     /// lists the whole session's too, but a subagent does not wait for any.
-    pub fn running_tasks(&self) -> impl Iterator<Item = &str> {
+    pub fn awaited_tasks(&self) -> impl Iterator<Item = &str> {
         let tasks = match &self.body {
             Body::Stop { background, .. } if self.kind == EventKind::Stop => &background.tasks[..],
             _ => &[],
         };
-        let running = tasks.iter().filter(|task| task.is_running());
-        running.map(|task| task.id.as_str())
+        let awaited = tasks.iter().filter(|task| task.is_awaited());
+        awaited.map(|task| task.id.as_str())
     }
 
     /// The same Stop, as it comes again after a block.

@@ -30,7 +30,7 @@ impl Landmarks {
                 landmarks.add_prompt(index, recording);
             }
             note_first(&mut landmarks.agents, event.agent_id(), index);
-            for task in event.running_tasks() {
+            for task in event.awaited_tasks() {
                 note_first(&mut landmarks.tasks, task, index);
             }
         }
@@ -75,7 +75,7 @@ impl Recording {
 
     /// Whether work that the step's turn started is still running at it.
     pub fn waits_at(&self, index: u32) -> bool {
-        let mut tasks = self.step(index).event.running_tasks();
+        let mut tasks = self.step(index).event.awaited_tasks();
         tasks.any(|task| self.landmarks().tasks[task] >= self.turn_start(index))
     }
 }

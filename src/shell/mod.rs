@@ -20,7 +20,7 @@
 //! | `choices`, `readings` | what a line leaves open, and the walk over each possibility |
 //! | `fields`, `quoting`, `patterns`, `zsh`, `nesting` | the work on plain text that the walk needs |
 //! | `language`, `powershell` | the same walk over PowerShell and `cmd` |
-//! | `scan`, `harmless`, `inert`, `start` | further questions about a line |
+//! | `scan`, `harmless`, `inert`, `services` | further questions about a line |
 //!
 //! Only the files in the row of `parse` name the parser's types, so that it can be replaced.
 
@@ -57,6 +57,7 @@ mod run;
 mod runners;
 mod scan;
 mod sed;
+mod services;
 mod shells;
 mod statements;
 mod table;
@@ -80,5 +81,6 @@ pub use line::{
 pub use named::named_files;
 pub use powershell::without_program_suffix;
 pub use scan::QuickScan;
+pub use services::runs_until_stopped;
 pub use shells::is_shell;
 pub use statements::analyse;

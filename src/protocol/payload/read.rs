@@ -185,7 +185,7 @@ fn parse_on_demand(response: &RawValue) -> FetchResponse {
     Box::new(move |_, _| serde_json::from_str(response.get()).unwrap_or_default())
 }
 
-/// Rules read only a task's id and status, and a task of an odd shape must not cost the event.
+/// Rules read few of a task's fields, and a task of an odd shape must not cost the event.
 fn background(tasks: Vec<&RawValue>) -> Background {
     let tasks = tasks
         .into_iter()

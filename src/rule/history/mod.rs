@@ -72,15 +72,15 @@ pub(super) fn agent_hash(event: &Event) -> u64 {
     hash::of(&[event.agent_id()])
 }
 
-/// Whether work that this turn started is still running. A server that an earlier turn left
-/// running is nothing to wait for, and must not switch a gate off for the rest of the session.
+/// Whether work that this turn started is still running. What an earlier turn left
+/// running is not waited for, and must not switch a gate off for the rest of the session.
 pub(super) fn is_waiting(event: &Event, memory: &Memory) -> bool {
-    let mut tasks = event.running_tasks();
+    let mut tasks = event.awaited_tasks();
     tasks.any(|id| memory.has(TURNS_TASKS, Owner::ANYONE, hash::of(&[id])))
 }
 
 fn fold_tasks(event: &Event, memory: &mut Memory) {
-    for task in event.running_tasks().map(|id| hash::of(&[id])) {
+    for task in event.awaited_tasks().map(|id| hash::of(&[id])) {
         if !memory.has(LISTED_TASKS, Owner::ANYONE, task) {
             memory.add(LISTED_TASKS, Owner::ANYONE, task, MAX_TASKS);
             memory.add(TURNS_TASKS, Owner::ANYONE, task, MAX_TASKS);

@@ -20,9 +20,13 @@ fn gated(limits: &str) -> Scratch {
 }
 
 fn start_task(twin: &mut Twin) {
-    let input = json!({ "command": "sleep 9", "description": "Nap", "run_in_background": true });
+    start_in_background(twin, "sleep 9");
+}
+
+fn start_in_background(twin: &mut Twin, command: &'static str) {
+    let input = json!({ "command": command, "description": "Nap", "run_in_background": true });
     twin.call("Bash", input, "Command running in background with ID: b1.");
-    twin.running = vec!["b1"];
+    twin.running = vec![("b1", command)];
 }
 
 #[test]
@@ -89,10 +93,20 @@ fn work_from_an_earlier_turn_is_not_waited_for() {
     let mut twin = Twin::begin(&scratch);
 
     start_task(&mut twin);
-    assert_eq!(twin.stop("The server is up."), NONE);
+    assert_eq!(twin.stop("Waiting."), NONE);
     twin.prompt("Now look around.");
     twin.bash("ls");
     assert_eq!(twin.stop("Done."), ["gate"]);
+    twin.check_replay();
+}
+
+#[test]
+fn a_server_is_not_waited_for() {
+    let scratch = gated("");
+    let mut twin = Twin::begin(&scratch);
+
+    start_in_background(&mut twin, "pnpm dev");
+    assert_eq!(twin.stop("The server is up."), ["gate"]);
     twin.check_replay();
 }
 

@@ -27,8 +27,8 @@ pub struct Twin<'a> {
     pub mode: &'static str,
     /// The id of the subagent that takes the steps.
     pub agent: Option<&'static str>,
-    /// The ids of the background tasks that a Stop's payload lists.
-    pub running: Vec<&'static str>,
+    /// The id and command of each background task that a Stop's payload lists.
+    pub running: Vec<(&'static str, &'static str)>,
     scratch: &'a Scratch,
     story: Story,
     time: Timestamp,
@@ -127,7 +127,8 @@ impl<'a> Twin<'a> {
     fn stop_hook(&mut self, fields: Value) -> Vec<String> {
         let running = self.running.iter();
         let tasks: Vec<_> = running
-            .map(|id| json!({ "id": id, "type": "shell", "status": "running" }))
+            .map(|(id, command)| {
+ json!({ "id": id, "type": "shell", "status": "running", "command": command }) })
             .collect();
         let common = json!({ "stop_hook_active": false, "background_tasks": tasks });
         let event = self.agent.map_or("Stop", |_| "SubagentStop");
