@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use toml_edit::DocumentMut;
 
+use super::compare::StaleFile;
 use super::finding::{Diagnosis, Finding, FindingCode};
 use super::groups::NeededGroups;
 use super::live_command::Caller;
@@ -164,14 +165,14 @@ pub(super) fn change(
     Ok((change.before != change.after).then_some(change))
 }
 
-/// How the scope's file of hooks differs from what the lock says, as a clause.
-pub(super) fn difference(lock: &Lock, scope: Scope, places: &Places) -> Option<String> {
+/// How the scope's file of hooks differs from what the lock says.
+pub(super) fn difference(lock: &Lock, scope: Scope, places: &Places) -> Option<StaleFile> {
     match change(lock, &mut lock.clone(), scope, EditPurpose::Check, places) {
         Ok(change) => {
             let shown = places.show(&change?.path);
-            Some(format!("{shown} does not match the lock"))
+            Some(StaleFile::Other(format!("{shown} does not match the lock")))
         }
-        Err(error) => Some(format!("{error:#}")),
+        Err(error) => Some(StaleFile::Damaged(format!("{error:#}"))),
     }
 }
 

@@ -22,6 +22,8 @@ pub enum StaleFile {
     /// The local settings lag behind the project's lock. They are this user's own, and reaching
     /// subfolders is an extra.
     Relay(String),
+    /// An export cannot edit the file as it is.
+    Damaged(String),
     Other(String),
 }
 
@@ -29,7 +31,9 @@ impl StaleFile {
     /// What is wrong, as a clause.
     pub fn text(&self) -> &str {
         match self {
-            Self::Lacking(text) | Self::Relay(text) | Self::Other(text) => text,
+            Self::Lacking(text) | Self::Relay(text) | Self::Damaged(text) | Self::Other(text) => {
+                text
+            }
         }
     }
 }
@@ -64,7 +68,7 @@ pub fn stale_files(scope: Scope, places: &Places) -> Result<Vec<StaleFile>> {
             StaleFile::Other(mismatch)
         });
     }
-    found.extend(codex::difference(&lock, scope, places).map(StaleFile::Other));
+    found.extend(codex::difference(&lock, scope, places));
     Ok(found)
 }
 

@@ -229,13 +229,14 @@ fn later_exports_keep_the_registration_and_a_removal_gives_the_file_back() {
 
 #[test]
 fn a_registration_that_is_gone_is_found_and_put_back() {
-    for damage in ["{}", "<<<<<<<"] {
+    for (damage, advice) in [("{}", "`dryhook export"), ("<<<<<<<", "orrect or delete")] {
         let scratch = scratch_with_exported(&blocking("when.runs = 'go'"));
         scratch.run("export --check").exits(0);
 
         scratch.write(HOOKS, damage);
-        scratch.run("export --check").exits(1).says("hooks.json");
-        scratch.run("doctor").exits(1).says("hooks.json");
+        for check in ["export --check", "doctor"] {
+            scratch.run(check).exits(1).says("hooks.json").says(advice);
+        }
 
         scratch.write(HOOKS, "{}");
         scratch.export();

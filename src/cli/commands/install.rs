@@ -186,8 +186,11 @@ fn check_installation(
     for fault in &faults {
         out.line(&styled!(Bad => "✗ ", Plain => fault))?;
     }
+    let mut of_files = check.of_files.iter();
     let advice = if !check.obstacles.is_empty() {
         "No rule runs until that is corrected."
+    } else if of_files.any(|stale| matches!(stale, StaleFile::Damaged(_))) {
+        "Correct or delete the damaged file, then run `dryhook export`."
     } else if lacks == faults.len() {
         "The lock is current, and only the registration lacks this. `dryhook export` adds it."
     } else {

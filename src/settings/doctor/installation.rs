@@ -154,6 +154,12 @@ fn compare_with_settings(scope: Scope, places: &Places) -> Vec<Diagnosis> {
                 consequence: "some rules may not run".into(),
                 fix: export_again(scope),
             },
+            StaleFile::Damaged(what) => Diagnosis {
+                code: FindingCode::StaleSettings,
+                what,
+                consequence: "no hook in that file runs".into(),
+                fix: format!("correct or delete that file, then {}", export_again(scope)),
+            },
             StaleFile::Relay(what) => Diagnosis {
                 code: FindingCode::StaleRelay,
                 what,
