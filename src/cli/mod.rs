@@ -2,13 +2,15 @@
 //!
 //! `args` declares the arguments, and `commands` has a function for each command. What the
 //! commands share lies beside them: `sessions` chooses and reads transcripts, `permission` says
-//! which scripts may run, `rows` is the format of `--json`, and `output` does the printing.
+//! which scripts may run, `rows` is the format of `--json`, and `output` and `progress` do the
+//! printing.
 
 mod args;
 mod commands;
 mod ending;
 mod output;
 mod permission;
+mod progress;
 mod rows;
 mod sessions;
 

@@ -2,14 +2,13 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::args::SessionArgs;
 use super::ending::Ending;
 use super::output::tell;
+use super::progress;
 use crate::base::alike::AlikeNotes;
 use crate::base::words::count;
 use crate::places::Places;
@@ -18,8 +17,6 @@ use crate::rule::drafts;
 use crate::transcript::{Search, SessionFiles, Skipped};
 use crate::workspace::Workspace;
 
-/// Quicker work shows no progress.
-const PROGRESS_AFTER: Duration = Duration::from_millis(400);
 /// How many of the files or lines that were skipped for one reason are named.
 const SKIPPED_FILES_NAMED: usize = 3;
 const SKIPPED_LINES_NAMED: usize = 1;
@@ -79,59 +76,30 @@ pub fn read_changed<T: Send>(
     work: impl Fn(&Recording) -> T + Sync,
     mut sink: impl FnMut(Recording, T) -> Result<()> + Send,
 ) -> Result<Ending> {
-    let mut progress = ReadingProgress::new(sources)?;
     let mut log = ReadingLog::default();
     let mut sink_result = Ok(());
 
-    loader.each(sources, work, |loaded, result| {
-        let mut recording = loaded.recording;
-        progress.advance(loaded.bytes);
-        log.skipped.append(&mut recording.session.skipped);
+    let bytes = sources.iter().map(|source| source.bytes).sum();
+    progress::while_reading(bytes, |bar| {
+        loader.each(sources, work, |loaded, result| {
+            let mut recording = loaded.recording;
+            bar.inc(loaded.bytes);
+            log.skipped.append(&mut recording.session.skipped);
 
-        if !recording.session.is_empty() {
-            log.has_read_session = true;
-            // The sink may print, which would tear the bar.
-            sink_result = progress.bar.suspend(|| sink(recording, result));
-        }
-        match sink_result {
-            Ok(()) => ControlFlow::Continue(()),
-            Err(_) => ControlFlow::Break(()),
-        }
+            if !recording.session.is_empty() {
+                log.has_read_session = true;
+                // The sink may print, which would tear the bar.
+                sink_result = bar.suspend(|| sink(recording, result));
+            }
+            match sink_result {
+                Ok(()) => ControlFlow::Continue(()),
+                Err(_) => ControlFlow::Break(()),
+            }
+        });
     });
-    progress.bar.finish_and_clear();
 
     sink_result?;
     log.conclude()
-}
-
-/// A progress bar on stderr that appears only when the reading takes a while.
-struct ReadingProgress {
-    bar: ProgressBar,
-    began: Instant,
-    is_shown: bool,
-}
-
-impl ReadingProgress {
-    fn new(sources: &[SessionFiles]) -> Result<Self> {
-        let style = ProgressStyle::with_template("{bar:30} {bytes} of {total_bytes}, {eta} left")?;
-        let bar = ProgressBar::hidden();
-        bar.set_length(sources.iter().map(|source| source.bytes).sum());
-        bar.set_style(style);
-
-        Ok(Self {
-            bar,
-            began: Instant::now(),
-            is_shown: false,
-        })
-    }
-
-    fn advance(&mut self, bytes: u64) {
-        if !self.is_shown && self.began.elapsed() > PROGRESS_AFTER {
-            self.is_shown = true;
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        self.bar.inc(bytes);
-    }
 }
 
 /// What could and could not be read.

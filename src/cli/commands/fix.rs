@@ -9,6 +9,7 @@ use crate::author::fixes::{Fix, FixFinder};
 use crate::cli::args::{FixesArgs, GroupsArgs};
 use crate::cli::ending::Ending;
 use crate::cli::output::{Output, OutputFormat};
+use crate::cli::progress;
 use crate::cli::rows::{FixRow, GroupRow};
 use crate::report::{self, Line};
 use crate::workspace::Workspace;
@@ -40,7 +41,8 @@ pub fn groups(workspace: &Workspace, args: &GroupsArgs) -> Result<Ending> {
 
 pub fn fixes(workspace: &Workspace, args: &FixesArgs) -> Result<Ending> {
     let replay = NamedRuleReplay::run(workspace, &args.common)?;
-    let fixes = fix_finder(workspace, &replay).fixes();
+    let finder = fix_finder(workspace, &replay);
+    let fixes = progress::while_busy("replaying edits", || finder.fixes());
 
     if let Some(number) = args.apply {
         return apply(workspace, &replay, numbered(&fixes, number)?);

@@ -8,6 +8,7 @@ use crate::cli::args::TestArgs;
 use crate::cli::ending::Ending;
 use crate::cli::output::{Output, OutputFormat};
 use crate::cli::permission::{ScriptPermission, script_policy};
+use crate::cli::progress;
 use crate::cli::rows::TestRow;
 use crate::places::Places;
 use crate::replay::ScriptPolicy;
@@ -56,7 +57,9 @@ pub fn run_and_print(
     let mut warnings = RuleWarnings::default();
 
     for (draft, rule) in drafts.iter().zip(rules) {
-        let results = run_tests(rule, workspace.wrappers(), policy);
+        let results = progress::while_busy("running tests", || {
+            run_tests(rule, workspace.wrappers(), policy)
+        });
         if results.contains(&TestResult::Failed) {
             ending = Ending::Findings;
         }

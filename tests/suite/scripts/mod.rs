@@ -8,6 +8,7 @@ mod tree;
 
 use serde_json::json;
 
+use crate::pty::Pty;
 use crate::scratch::{Ran, SETTINGS, Scratch};
 use crate::story::Story;
 use crate::{scratch, scratch_with_session};
@@ -206,4 +207,12 @@ fn the_installed_hooks_include_those_of_plugins() {
     let ran = scratch.run("replay s.jsonl --json --installed");
     assert_eq!(ran.column("tool_use_id"), ["toolu_0", "toolu_2"]);
     assert_eq!(ran.column("verdict"), ["block"; 2]);
+}
+
+#[test]
+fn a_slow_replay_shows_progress_before_its_first_session_ends() {
+    let scratch = with_suspicious_session();
+    let args = "replay s.jsonl --on Stop --hook 'sleep 5'";
+
+    Pty::start(&scratch, args, (80, 24), &[]).sees("0 B of ");
 }
