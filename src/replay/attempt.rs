@@ -1,7 +1,7 @@
 //! Runs a rule's script at one step, if the files that it needs could be rebuilt.
 
 use super::Recording;
-use super::files::{FileFindings, FileText, FindingsReader};
+use super::files::{FileFindings, FileText, FindingsReader, UnknownFile};
 use super::runner::ScriptRunner;
 use crate::facts::CallFacts;
 use crate::protocol::{Answer, CallStatus, Verdict};
@@ -35,7 +35,7 @@ impl<'a> StepAttempt<'_, 'a> {
     /// Takes the files that are gone out of the request.
     pub fn make(mut self, request: &mut RunRequest) -> RunAttempt {
         let step = self.step;
-        let own: Vec<&CallFacts> = self.writing_calls().collect();
+        let mut own: Vec<&CallFacts> = self.writing_calls().collect();
         let Some(stage) = self.runner.stage() else {
             return RunAttempt::Withheld;
         };
@@ -58,12 +58,12 @@ impl<'a> StepAttempt<'_, 'a> {
             return RunAttempt::NothingToRun;
         }
 
+        let mut unknown = stage.unknown_markers(step);
         // A `run` for each file has named those that it needs.
-        let mut unknown = own;
-        unknown.retain(|call| {
-            request.inputs[0].path.is_none()
-                && stage.text_at(file_of(call), step) == Some(FileText::Unknown)
-        });
+        if request.inputs[0].path.is_none() {
+            own.retain(|call| stage.text_at(file_of(call), step) == Some(FileText::Unknown));
+            unknown.extend(own.into_iter().map(unknown_file_of));
+        }
         if unknown.is_empty() {
             let ran = self.run(request);
             return self.finish(ran, request);
@@ -86,24 +86,22 @@ impl<'a> StepAttempt<'_, 'a> {
 
     /// A script that has no use for the file keeps its verdict. It has none if it does not read a
     /// stand-in, and answers the same without one where the file may have been absent.
-    fn with_stand_ins(mut self, unknown: &[&CallFacts], request: &RunRequest) -> RunAttempt {
-        self.stand_in(unknown.iter().map(|call| stand_in(call)).collect());
+    fn with_stand_ins(mut self, unknown: &[UnknownFile], request: &RunRequest) -> RunAttempt {
+        self.stand_in(unknown.iter().map(stand_in).collect());
         let Some((runs, answer)) = self.run(request) else {
             return RunAttempt::Withheld;
         };
         let mut changes = runs.iter().flat_map(|run| &run.changes);
         if runs.iter().any(|run| run.has_read_stand_in == Some(true))
-            || changes.any(|change| unknown.iter().any(|call| file_of(call) == change.path))
+            || changes.any(|change| unknown.iter().any(|file| file.path == change.path))
         {
             return RunAttempt::FileUnknown;
         }
 
         // A second run is avoided where it can be, since a script may count its runs.
-        let surely_exist = unknown
-            .iter()
-            .all(|facts| facts.call.status == CallStatus::Ok);
+        let surely_exist = unknown.iter().all(|file| file.surely_exists);
         if !surely_exist || runs.iter().any(|run| run.has_read_stand_in.is_none()) {
-            self.stand_in(unknown.iter().map(|call| absent(call)).collect());
+            self.stand_in(unknown.iter().map(absent).collect());
             let again = self.run(request);
             if again.is_none_or(|(_, other)| self.verdict(&other) != self.verdict(&answer)) {
                 return RunAttempt::FileUnknown;
@@ -168,21 +166,29 @@ fn file_of(call: &CallFacts) -> &str {
     call.file.as_ref().map_or("", |file| &file.path)
 }
 
+fn unknown_file_of(call: &CallFacts) -> UnknownFile<'_> {
+    UnknownFile {
+        path: file_of(call),
+        added: call.whole().added_lines().unwrap_or_default().into(),
+        surely_exists: call.call.status == CallStatus::Ok,
+    }
+}
+
 /// It has what the call adds, and text that no linter accepts, in case reading goes unnoticed.
-fn stand_in(call: &CallFacts) -> PlacedFile {
-    let added = call.whole().added_lines().unwrap_or_default();
+fn stand_in(file: &UnknownFile) -> PlacedFile {
+    let added = &file.added;
     PlacedFile {
         text: Some(format!(
             "{added}\n)]}} This file could not be rebuilt. \t\n"
         )),
         is_stand_in: true,
-        ..absent(call)
+        ..absent(file)
     }
 }
 
-fn absent(call: &CallFacts) -> PlacedFile {
+fn absent(file: &UnknownFile) -> PlacedFile {
     PlacedFile {
-        path: file_of(call).into(),
+        path: file.path.into(),
         text: None,
         is_stand_in: false,
     }

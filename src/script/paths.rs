@@ -98,6 +98,10 @@ impl ScratchPaths {
         if let Some(inside) = recorded.project.inside(path) {
             return Some(place_in(&self.tree, inside.as_ref()));
         }
+        let moved = self.tmp_moves.apply(path);
+        if moved != path {
+            return Some(moved.into());
+        }
         if !self.knows_home || recorded.home.is_empty() {
             return None;
         }

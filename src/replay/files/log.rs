@@ -49,6 +49,24 @@ pub struct LoggedFile {
     pub incidents: Vec<FileIncident>,
     /// When the session first wrote it, if it ever did.
     pub first_change: Option<Moment>,
+    /// The moments from which commands have surely left it there, or may not have.
+    presence: Vec<(Moment, bool)>,
+}
+
+impl LoggedFile {
+    /// Whether commands write it, and no file tool is ever used on it.
+    pub fn is_made_by_commands(&self) -> bool {
+        let mut incidents = self.incidents.iter();
+        self.first_change.is_some()
+            && !incidents.any(|incident| matches!(incident.kind, IncidentKind::Call(_)))
+    }
+
+    /// Whether the latest command that reached it has surely left it there.
+    pub fn was_written_by(&self, moment: Moment) -> bool {
+        let mut changes = self.presence.iter();
+        let latest = changes.rfind(|(from, _)| *from <= moment);
+        latest.is_some_and(|(_, is_there)| *is_there)
+    }
 }
 
 #[derive(Default)]
@@ -91,6 +109,7 @@ impl FileLog {
             path,
             incidents: Vec::new(),
             first_change,
+            presence: Vec::new(),
         });
         Self {
             files: files.collect(),
@@ -155,11 +174,18 @@ impl FileLog {
             return;
         }
         for index in 0..self.files.len() {
-            let path = &self.files[index].path;
-            let text = match reaches.iter().rfind(|reach| reach.covers(path)) {
-                Some(FileReach::Removed(_)) => FileText::Absent,
-                Some(_) => FileText::Unknown,
-                None => continue,
+            let file = &mut self.files[index];
+            let Some(reach) = reaches.iter().rfind(|reach| reach.covers(&file.path)) else {
+                continue;
+            };
+            let is_there = matches!(reach, FileReach::Written(_));
+            if is_there != file.was_written_by(moment) {
+                file.presence.push((moment, is_there));
+            }
+
+            let text = match reach {
+                FileReach::Removed(_) => FileText::Absent,
+                _ => FileText::Unknown,
             };
             self.add_to(index, moment, IncidentKind::Becomes(text));
         }
@@ -230,17 +256,14 @@ fn ended_calls(recording: &Recording) -> Vec<EndedCall<'_>> {
     calls
 }
 
-/// The files of the file tools, and those of the project that a command changes by name.
+/// The files of the file tools, and those that a command changes by name.
 fn written_paths(calls: &[EndedCall]) -> BTreeMap<String, Option<Moment>> {
     let mut paths = BTreeMap::new();
     for EndedCall { facts, moment, .. } in calls {
         let mut written = Vec::from_iter(&facts.file);
         for command in facts.line().iter().flat_map(|line| &line.commands) {
-            written.extend(reach::changed_targets(command).filter(|target| {
-                is_one_file(target)
-                    && !command.is_remote
-                    && facts.project().inside(&target.path).is_some()
-            }));
+            let targets = reach::changed_targets(command);
+            written.extend(targets.filter(|target| is_one_file(target) && !command.is_remote));
         }
 
         for target in written
@@ -269,8 +292,8 @@ fn reaches_of(facts: &CallFacts) -> Vec<FileReach> {
     if let Some(line) = facts.line() {
         // Whether it went to the background takes its result, so that is asked only if it matters.
         let mut targets = line.commands.iter().flat_map(|command| &command.targets);
-        let removes = targets.any(|target| target.access == Access::Delete);
-        let ending = if removes && call.status == CallStatus::Ok && !facts.is_in_background() {
+        let changes = targets.any(|target| target.access != Access::Read);
+        let ending = if changes && call.status == CallStatus::Ok && !facts.is_in_background() {
             LineEnding::Succeeded
         } else {
             LineEnding::Unsure

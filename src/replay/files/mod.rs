@@ -32,7 +32,7 @@ use std::sync::Arc;
 pub(super) use findings::FindingsReader;
 pub use findings::{Complaint, FileFindings};
 pub(super) use log::FileLog;
-pub(super) use stage::FileStage;
+pub(super) use stage::{FileStage, UnknownFile};
 pub(super) use today::TodaysFiles;
 
 /// A file at some moment.

@@ -26,6 +26,8 @@ pub enum FileReach {
     Target(Target),
     /// The command surely deleted this file or folder.
     Removed(String),
+    /// The command surely left this file there.
+    Written(String),
     /// Every file below this folder.
     Below(String),
     /// Every file whose name is in this text.
@@ -39,6 +41,7 @@ impl FileReach {
             Self::Removed(folder) | Self::Below(folder) => {
                 path::below(file, folder).is_some() || folder.starts_with(UNKNOWN_FOLDER)
             }
+            Self::Written(path) => path == file,
             Self::NamedIn(text) => text.contains(path::name(file)),
         }
     }
@@ -62,6 +65,8 @@ pub fn of_line(line: &CommandLine, ending: LineEnding, root: &str) -> Vec<FileRe
         for target in changed_targets(command) {
             if ending == LineEnding::Succeeded && surely_removes(command, target) {
                 reaches.push(FileReach::Removed(target.path.clone()));
+            } else if ending == LineEnding::Succeeded && surely_writes(command, target) {
+                reaches.push(FileReach::Written(target.path.clone()));
             } else {
                 reaches.push(FileReach::Target(target.clone()));
             }
@@ -118,6 +123,12 @@ fn surely_removes(command: &Command, target: &Target) -> bool {
         && target.access == Access::Delete
         && !target.is_glob
         && !target.path.contains('$')
+}
+
+fn surely_writes(command: &Command, target: &Target) -> bool {
+    command.decides_status
+        && target.access == Access::Write
+        && !(target.is_glob || target.is_tree || target.path.contains('$'))
 }
 
 fn rewrites_checkout(command: &Command) -> bool {

@@ -30,6 +30,17 @@ pub struct FileStage<'a> {
     unknown: BTreeSet<usize>,
     /// What the next run gets in place of files that are unknown.
     stand_ins: Vec<PlacedFile>,
+    /// The files that only commands write, and that the hook's code names. A gate may look for one
+    /// that the agent is to `touch`.
+    markers: Vec<&'a LoggedFile>,
+}
+
+/// A file that a run may need, and that cannot be rebuilt.
+pub struct UnknownFile<'a> {
+    pub path: &'a str,
+    /// The lines that the event's own call adds to it.
+    pub added: String,
+    pub surely_exists: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,8 +52,14 @@ struct PlacedVersion {
 
 impl<'a> FileStage<'a> {
     pub fn new(recording: &'a Recording, today: TodaysFiles<'a>) -> Self {
+        let names = today.names_in_hook();
+        let markers =
+            recording.file_log().files.iter().filter(|file| {
+                names.contains(path::name(&file.path)) && file.is_made_by_commands()
+            });
         Self {
             recording,
+            markers: markers.collect(),
             rebuilder: FileRebuilder::new(recording),
             today,
             done: None,
@@ -73,6 +90,21 @@ impl<'a> FileStage<'a> {
             }
             text => Some(text),
         }
+    }
+
+    /// The markers whose text at the step is not known.
+    pub fn unknown_markers(&mut self, step: u32) -> Vec<UnknownFile<'a>> {
+        let mut unknown = Vec::new();
+        for file in self.markers.clone() {
+            if self.text_at(&file.path, step) == Some(FileText::Unknown) {
+                unknown.push(UnknownFile {
+                    path: &file.path,
+                    added: String::new(),
+                    surely_exists: file.was_written_by(Moment::at(step)),
+                });
+            }
+        }
+        unknown
     }
 
     /// Whether today's file can stand for the one that the session found.

@@ -5,7 +5,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::base::path;
+use foldhash::HashSet;
+
+use crate::base::{files, path};
 use crate::facts::Project;
 use crate::protocol::Handler;
 use crate::script::Sandbox;
@@ -36,14 +38,29 @@ impl<'a> TodaysFiles<'a> {
     /// the user agreed to.
     pub fn belongs_to_hook(&self, recorded: &str) -> bool {
         let name = path::name(recorded);
-        let files = self
-            .of_hook
-            .get_or_init(|| self.sandbox.files_of(self.handler));
-        files.iter().any(|file| {
+        self.of_hook().iter().any(|file| {
             file.ends_with(name)
                 && (self.place(recorded).as_ref() == Some(file)
                     || Path::new(recorded).canonicalize().ok().as_ref() == Some(file))
         })
+    }
+
+    fn of_hook(&self) -> &[PathBuf] {
+        self.of_hook
+            .get_or_init(|| self.sandbox.files_of(self.handler))
+    }
+
+    /// The words of the hook's code that may be the names of files.
+    pub fn names_in_hook(&self) -> HashSet<String> {
+        let mut code = self.handler.line();
+        for file in self.of_hook() {
+            code.push('\n');
+            code.extend(files::read(file).ok().flatten());
+        }
+        let words = code.split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c));
+        // A plain word such as `out` is far more often something else.
+        let paths = words.filter(|word| !word.chars().all(char::is_lowercase));
+        paths.map(|word| path::name(word).into()).collect()
     }
 
     pub fn exists(&self, recorded: &str) -> bool {

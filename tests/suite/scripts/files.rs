@@ -322,3 +322,59 @@ fn a_commit_tells_a_file_if_the_patch_and_the_length_confirm_it() {
     assert_eq!(after_partial_read(&scratch, 3), ["y\nrest"]);
     assert!(after_partial_read(&scratch, 4).is_empty());
 }
+
+/// The verdict of a gate at the end of each turn, which has one command.
+fn gate_verdicts(gate: &str, commands: &[&str], todays_file: Option<&str>) -> Vec<String> {
+    let mut story = Story::new("s", Path::new(ROOT));
+    for command in commands {
+        story = story.prompt("Go.").bash(command).say("Done.");
+    }
+    let scratch = scratch();
+    story.save(&scratch);
+    scratch.write("gate.sh", &format!("#!/bin/sh\n{gate} || exit 2\n"));
+    if let Some(name) = todays_file {
+        scratch.write(name, "ok");
+    }
+
+    // A turn has four records.
+    let mut verdicts = vec![String::from("pass"); commands.len()];
+    for (option, key) in [("", "verdict"), ("--unknown", "why")] {
+        let ran = replay(
+            &scratch,
+            &format!("--json --on Stop --hook ./gate.sh {option}"),
+        );
+        for row in ran.rows() {
+            let turn = row["line"].as_u64().unwrap() as usize / 4 - 1;
+            verdicts[turn] = row[key].as_str().unwrap().into();
+        }
+    }
+    verdicts
+}
+
+#[test]
+fn a_marker_that_commands_make_is_as_they_left_it_or_unknown() {
+    for (marker, todays_file) in [
+        (".tested", None),
+        (".tested", Some(".tested")),
+        ("/tmp/shop-tested", None),
+    ] {
+        let sure = format!("make && touch {marker}");
+        let removal = format!("rm {marker}");
+        let unsure = format!("make && touch {marker}; ls");
+        let commands = ["ls", &sure, "ls", &removal, &unsure];
+
+        let verdicts = gate_verdicts(&format!("[ -f {marker} ]"), &commands, todays_file);
+        let expected = ["not-rebuilt", "pass", "pass", "block", "not-rebuilt"];
+        assert_eq!(verdicts, expected, "{marker}");
+    }
+}
+
+#[test]
+fn a_gate_that_reads_what_a_command_wrote_has_no_verdict() {
+    let gate = "grep -q ok result.txt";
+    let verdicts = gate_verdicts(gate, &["make > result.txt"], Some("result.txt"));
+    assert_eq!(verdicts, ["not-rebuilt"]);
+
+    let verdicts = gate_verdicts(gate, &["make > other.txt"], Some("result.txt"));
+    assert_eq!(verdicts, ["pass"]);
+}
