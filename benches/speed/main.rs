@@ -13,6 +13,7 @@ mod replay;
 mod scratch;
 mod timing;
 mod tui;
+mod views;
 
 use std::path::PathBuf;
 
@@ -29,7 +30,7 @@ struct Args {
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "hook,history,replay,large,scripts,commands,tui,huge"
+        default_value = "hook,history,replay,large,scripts,commands,tui,views,huge"
     )]
     only: Vec<String>,
     /// The binary of rippy 0.2.6
@@ -59,8 +60,16 @@ fn main() -> Result<()> {
             }
             "large" => replay::time_rules(&corpus.large_sessions(415 * MB)?, None),
             "scripts" => replay::time_scripts(&corpus.source),
-            "commands" => commands::time_all(&corpus.many_sessions(400 * MB)?),
+            "commands" => {
+                commands::time_on_sessions(&corpus.source, &corpus.many_sessions(400 * MB)?);
+                commands::time_on_rules();
+            }
             "tui" => tui::time_all(&corpus)?,
+            "views" => {
+                views::time_all("one copy", &corpus.source);
+                views::time_all("many sessions", &corpus.many_sessions(1050 * MB)?);
+                views::time_all("one session", &corpus.one_session(1000 * MB)?);
+            }
             "huge" => replay::time_rules(&corpus.many_sessions(4000 * MB)?, None),
             other => bail!("there is no part `{other}`"),
         }

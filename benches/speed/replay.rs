@@ -103,4 +103,18 @@ pub fn time_scripts(sessions: &Path) {
             100.0 * bare / sandboxed
         );
     }
+    time_large_project(&sessions.to_string());
+}
+
+/// Each session gets a fresh copy of the project, which a script with few events has to wait for.
+fn time_large_project(sessions: &str) {
+    for files in [2000, 20_000] {
+        let scratch = project::empty();
+        for number in 0..files {
+            scratch.write(format!("src/{}/{number}.txt", number / 20), "text");
+        }
+        let args = format!("replay {sessions} --hook true --on Stop");
+        let [time] = medians(1, [Timed::new(dryhook(&scratch, &args))]);
+        println!("  a script on Stop, in a project of {files} files: {time:.0} ms");
+    }
 }

@@ -40,6 +40,20 @@ const TYPING_SPOTS: [TypingSpot; 2] = [
     },
 ];
 
+/// Rules that need more of a call than the twenty do. The text of a write is read from disk.
+const FILE_SPOTS: [TypingSpot; 2] = [
+    TypingSpot {
+        name: "a glob",
+        keys: "",
+        condition: "when.writes = '*.go'",
+    },
+    TypingSpot {
+        name: "content",
+        keys: "\x1b[27ul",
+        condition: "when.content = 'TODO'",
+    },
+];
+
 pub fn time_all(corpus: &Corpus) -> Result<()> {
     for tests in TEST_COUNTS {
         time_rule_with_tests(tests);
@@ -48,25 +62,23 @@ pub fn time_all(corpus: &Corpus) -> Result<()> {
     let many = corpus.many_sessions(1050 * MB)?;
     let one = corpus.one_session(1000 * MB)?;
     let scratch = project::with_mixed_rules();
+    let on_files = project::empty();
+    for (number, spot) in FILE_SPOTS.iter().enumerate() {
+        on_files.rule(
+            &format!("rule-{number}"),
+            &project::blocking(spot.condition),
+        );
+    }
     let demo_frame = time_first_frame(&scratch, "demo");
 
     for (name, path) in [("one session", &one), ("many sessions", &many)] {
         let began = Instant::now();
-        let mut pty = open(&scratch, path);
+        let pty = open(&scratch, path);
         let loaded = began.elapsed().as_secs_f64();
         let memory = pty.child.process_id().and_then(peak_memory).unwrap_or(0);
 
-        for spot in TYPING_SPOTS {
-            let time = time_keystroke(&mut pty, &spot);
-            let [rg] = medians(3, [ripgrep(&scratch, path)]);
-            println!(
-                "  {name}, typing in {}: {time:.1} ms to new verdicts, {:.2} x rg ({rg:.0} ms)",
-                spot.name,
-                time / rg
-            );
-        }
-        // This TUI must not share the machine with those whose start is timed next.
-        drop(pty);
+        time_typing(pty, &TYPING_SPOTS, &scratch, name, path);
+        time_typing(open(&on_files, path), &FILE_SPOTS, &scratch, name, path);
 
         let frame = time_first_frame(&scratch, &path.display().to_string());
         println!(
@@ -76,6 +88,19 @@ pub fn time_all(corpus: &Corpus) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// It ends the TUI, which must not share the machine with what is timed next.
+fn time_typing(mut pty: Pty, spots: &[TypingSpot], scratch: &Scratch, name: &str, path: &Path) {
+    for spot in spots {
+        let time = time_keystroke(&mut pty, spot);
+        let [rg] = medians(3, [ripgrep(scratch, path)]);
+        println!(
+            "  {name}, typing in {}: {time:.1} ms to new verdicts, {:.2} x rg ({rg:.0} ms)",
+            spot.name,
+            time / rg
+        );
+    }
 }
 
 /// Types in a rule with that many tests, beside a session that takes no time to replay.
@@ -120,7 +145,7 @@ fn start(scratch: &Scratch, args: &str) -> Pty {
 }
 
 /// Starts the TUI, and waits until it shows verdicts for everything at the path.
-fn open(scratch: &Scratch, path: &Path) -> Pty {
+pub fn open(scratch: &Scratch, path: &Path) -> Pty {
     let mut pty = start(scratch, &path.display().to_string());
     // A folder opens in the picker, whose first row is all of its sessions.
     if path.is_dir() {
