@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 /// How many of a usage's fields add up to the context's depth.
 const COUNTS: usize = 4;
 
-/// The `usage` of a message.
+/// The `usage` of a message. Like its counts, it may have any shape.
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     /// How full the context is after the request.
@@ -39,10 +39,7 @@ impl Usage {
     /// after them.
     pub fn from_start(json: &str) -> Option<Self> {
         let mut usage = None;
-        let reader = CountReader {
-            usage: &mut usage,
-            reads_rest: false,
-        };
+        let reader = CountReader { usage: &mut usage };
         // The error for the part that is left unread is of no interest.
         let _ = serde_json::Deserializer::from_str(json).deserialize_map(reader);
         usage
@@ -51,19 +48,14 @@ impl Usage {
 
 impl<'de> Deserialize<'de> for Usage {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut usage = None;
-        deserializer.deserialize_map(CountReader {
-            usage: &mut usage,
-            reads_rest: true,
-        })?;
-        Ok(usage.unwrap_or_default())
+        let json = <&RawValue>::deserialize(deserializer)?.get();
+        Ok(Self::from_start(json).unwrap_or_default())
     }
 }
 
 struct CountReader<'a> {
     /// Set once the counts have been read.
     usage: &'a mut Option<Usage>,
-    reads_rest: bool,
 }
 
 impl<'de> Visitor<'de> for CountReader<'_> {
@@ -76,7 +68,7 @@ impl<'de> Visitor<'de> for CountReader<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
         let mut depth: u32 = 0;
         let mut counts = 0;
-        while (counts < COUNTS || self.reads_rest)
+        while counts < COUNTS
             && let Some(key) = fields.next_key::<UsageKey>()?
         {
             if key == UsageKey::Count {
@@ -118,5 +110,12 @@ mod tests {
             assert_eq!(Usage::from_start(json).unwrap().depth, depth);
         }
         assert!(Usage::from_start(r#"{"input_tokens":1,"outp"#).is_none());
+    }
+
+    #[test]
+    fn a_usage_that_is_no_object_counts_nothing() {
+        for json in ["[]", "0", r#""none""#] {
+            assert_eq!(serde_json::from_str::<Usage>(json).unwrap().depth, 0);
+        }
     }
 }
