@@ -197,27 +197,33 @@ impl Launch {
         printed: &mut PrintedBytes,
     ) -> ProcessEnd {
         let mut pause = SHORTEST_WAIT;
+        let mut exit = None;
         loop {
             if printed.is_over_limit() {
                 let limit = MAX_OUTPUT_BYTES >> 20;
                 return ProcessEnd::Stopped(format!("it printed more than {limit} MiB"));
             }
+            if let Some(code) = exit {
+                return ProcessEnd::Exited(code);
+            }
             let Some(time_left) = self.timeout.checked_sub(began.elapsed()) else {
                 return ProcessEnd::Stopped(format!("it took longer than {:?}", self.timeout));
             };
 
-            // The exit counts only once the output pauses, so that none of it is lost.
-            match pipes.next(time_left.min(LONGEST_WAIT)) {
+            let news = pipes.next(time_left.min(LONGEST_WAIT));
+            let status = child.try_wait().ok().flatten();
+            exit = status.map(|status| status.code().unwrap_or(EXIT_BY_SIGNAL));
+            match news {
                 PipeNews::Printed(stream, bytes) => printed.add(stream, bytes),
-                _ if let Ok(Some(status)) = child.try_wait() => {
-                    return ProcessEnd::Exited(status.code().unwrap_or(EXIT_BY_SIGNAL));
-                }
-                PipeNews::Quiet => {}
-                PipeNews::BothClosed => {
+                PipeNews::BothClosed if exit.is_none() => {
                     // With both pipes closed there is nothing to wait on, and the loop would spin.
                     thread::sleep(pause);
                     pause = LONGEST_WAIT.min(pause * 2);
                 }
+                PipeNews::BothClosed | PipeNews::Quiet => {}
+            }
+            if exit.is_some() {
+                printed.add_rest(pipes);
             }
         }
     }
@@ -228,6 +234,18 @@ impl PrintedBytes {
         match stream {
             OutputStream::Stdout => self.stdout.extend(bytes),
             OutputStream::Stderr => self.stderr.extend(bytes),
+        }
+    }
+
+    /// Takes what is still on its way after the exit, as through a `tee`. What the script has left
+    /// running may print for ever, so the pipes need not close.
+    fn add_rest(&mut self, pipes: &mut OutputPipes) {
+        let exited = Instant::now();
+        while !self.is_over_limit()
+            && let PipeNews::Printed(stream, bytes) =
+                pipes.next(LONGEST_WAIT.saturating_sub(exited.elapsed()))
+        {
+            self.add(stream, bytes);
         }
     }
 
@@ -307,6 +325,19 @@ mod tests {
     fn a_plain_command_is_left_to_the_shell() {
         let command = "${CLAUDE_PROJECT_DIR}/a.sh";
         check(command, None, &[&platform::shell(), "-c", command]);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_script_ends_though_what_it_leaves_running_goes_on_printing() {
+        let script = "(for i in $(seq 500); do echo early; sleep 0.01; done; echo late) & exit 2";
+        let handler = Handler::shell(script);
+        let timeout = Duration::from_secs(60);
+        let launch = Launch::new(&handler, Path::new("/"), "id", String::new(), timeout);
+
+        let output = launch.run().output;
+        assert_eq!(output.exit, Some(2));
+        assert!(!output.stdout.contains("late"));
     }
 
     #[test]
