@@ -191,8 +191,8 @@ impl<'a> Eval<'a> {
         self.remark(Truth::No, || "it names no such file".into())
     }
 
-    /// The act once for each file by which it meets a `names` of the tables, so that an excuse has
-    /// to be about that same file.
+    /// The act once for each file by which it meets a table with `names`, so that an excuse has to
+    /// be about that same file.
     pub(in crate::rule) fn by_named_file(&self, when: &[&Table], act: &Act<'a>) -> Vec<Act<'a>> {
         let mut acts = Vec::new();
         for table in when {
@@ -207,9 +207,12 @@ impl<'a> Eval<'a> {
                 }
 
                 for file in act.named_files() {
-                    if inner.file_is_among(paths, file) == Truth::Yes {
-                        let named = Some(file);
-                        acts.push(Act { named, ..*act });
+                    let named = Some(file);
+                    let by_file = Act { named, ..*act };
+                    if inner.file_is_among(paths, file) == Truth::Yes
+                        && inner.table(table, &by_file) != Truth::No
+                    {
+                        acts.push(by_file);
                     }
                 }
             }

@@ -172,3 +172,17 @@ fn a_line_that_cannot_be_parsed_is_asked_about() {
     check(LACKS_A_TYPE, &["git commit -am a; ("], &["git commit; ("]);
     check("when.names = '.env'", &["acme .env; ("], &["acme a; ("]);
 }
+
+#[test]
+fn a_table_that_fails_picks_no_file_for_the_others() {
+    for first in [
+        "runs = 'rm', names = 'x.txt'",
+        "names = 'x.txt', runs = 'rm'",
+    ] {
+        check(
+            &format!("when = [{{ {first} }}, {{ runs = 'ls' }}]\nunless.names = 'y.txt'"),
+            &["ls x.txt", "rm x.txt y.txt"],
+            &["ls x.txt y.txt"],
+        );
+    }
+}
