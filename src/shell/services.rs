@@ -6,7 +6,7 @@ use crate::base::words::listed;
 
 /// Programs that do nothing else.
 const SERVICES: &str = "\
-    air caddy cargo-watch daphne entr gunicorn http-server http.server hypercorn json-server \
+    air cargo-watch daphne entr gunicorn http-server http.server hypercorn json-server \
     live-server mongod ngrok nodemon postgres puma redis-server serve uvicorn watch watchexec \
     webpack-dev-server";
 /// Programs that start one by a subcommand, or by the name of a project's task.
@@ -20,7 +20,8 @@ const SERVICE_NAMES: &str =
 
 /// Whether the line ends in such a command, and so does not end by itself.
 pub fn runs_until_stopped(line: &CommandLine) -> bool {
-    let Some(last) = line.commands.len().checked_sub(1) else {
+    let mut commands = line.commands.iter();
+    let Some(last) = commands.rposition(|command| !is_afterword(command)) else {
         return false;
     };
     let pipeline = line.commands[last].piped_from.iter().chain([&last]);
@@ -29,25 +30,38 @@ pub fn runs_until_stopped(line: &CommandLine) -> bool {
         .map(|index| &line.commands[index])
         .collect();
 
-    let mut programs = with_wrappers.iter().map(|command| command.program());
-    let is_cut_short = programs.any(|program| listed("timeout head", program));
-    !is_cut_short && with_wrappers.into_iter().any(is_service)
+    !with_wrappers.iter().copied().any(cuts_short) && with_wrappers.into_iter().any(is_service)
+}
+
+/// Whether it only reports how the command before it ended, or is the redirection of a group.
+fn is_afterword(command: &Command) -> bool {
+    command.words.is_empty() || listed("echo exit printf true", command.program())
+}
+
+fn cuts_short(command: &Command) -> bool {
+    match command.program() {
+        "timeout" | "head" => true,
+        "grep" | "rg" => Args::of(&command.words).has_flag("-q --quiet -m --max-count"),
+        _ => false,
+    }
 }
 
 fn is_service(command: &Command) -> bool {
     let args = Args::of(&command.words);
     let operands = args.clone().operands().map(|word| word.text.as_str());
     let operands: Vec<&str> = operands.collect();
+    let watches = has_word(&command.words, "--watch") && !operands.contains(&"false");
     match (command.program(), &operands[..]) {
-        ("vite", []) | ("flask" | "streamlit", ["run", ..]) | ("rails", ["s", ..]) => true,
-        ("tail", _) => args.has_flag("-f -F --follow"),
-        ("docker" | "docker-compose" | "podman", _) => {
-            operands.contains(&"up")
-                && !args.has_flag("-d --detach --wait --abort-on-container-exit --exit-code-from")
+        ("flask" | "streamlit" | "caddy", ["run", ..]) | ("rails", ["s", ..]) => true,
+        ("vite", _) => watches || !operands.iter().any(|word| listed("build optimize", word)),
+        ("tsc", _) => watches || args.has_flag("-w"),
+        ("tail", _) => args.has_flag("-f -F --follow") && !args.has_flag("--pid"),
+        ("docker" | "podman", ["compose", "up", ..]) | ("docker-compose", ["up", ..]) => {
+            !args.has_flag("-d --detach --wait --abort-on-container-exit --exit-code-from")
         }
-        // It watches a check until that has ended.
-        ("gh", _) => false,
-        (program, _) if listed(SERVICES, program) || has_word(&command.words, "--watch") => true,
+        // They watch a check or a rollout until that has ended.
+        ("gh", _) | ("kubectl", ["rollout", ..]) => false,
+        (program, _) if listed(SERVICES, program) || watches => true,
         (program, ["run" | "task" | "artisan" | "manage.py", name, ..] | [name, ..]) => {
             let first_part = name.split(':').next().unwrap_or(name);
             listed(STARTERS, program) && listed(SERVICE_NAMES, first_part)
@@ -75,6 +89,12 @@ mod tests {
             "docker compose up --build",
             "npx tsc --watch",
             "tail -f log",
+            "tail -f log | grep ERROR",
+            "npx vite --port 3000",
+            "npx tsc -w",
+            "docker compose -f dev.yml up",
+            "(cd web && npm run dev) > log 2>&1",
+            "npm run dev || echo failed",
         ] {
             assert!(runs_until_stopped(&parsed(text)), "{text}");
         }
@@ -94,6 +114,13 @@ mod tests {
             "docker compose up -d",
             "gh pr checks --watch",
             "make test | tail -5",
+            "make test; echo done",
+            "docker compose run --rm migrate up",
+            "tail -f log | grep -m1 DONE",
+            "tail --pid=123 -f /dev/null",
+            "kubectl rollout status deploy/api --watch",
+            "ng test --watch false",
+            "caddy validate",
         ] {
             assert!(!runs_until_stopped(&parsed(text)), "{text}");
         }
