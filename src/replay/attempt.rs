@@ -1,7 +1,7 @@
 //! Runs a rule's script at one step, if the files that it needs could be rebuilt.
 
 use super::Recording;
-use super::files::{FileFindings, FileText, FindingsReader, UnknownFile};
+use super::files::{FileFindings, FileText, FindingsReader, UnknownFile, UnknownKind, variations};
 use super::runner::ScriptRunner;
 use crate::facts::CallFacts;
 use crate::protocol::{Answer, CallStatus, Verdict};
@@ -68,7 +68,7 @@ impl<'a> StepAttempt<'_, 'a> {
             let ran = self.run(request);
             return self.finish(ran, request);
         }
-        self.with_stand_ins(&unknown, request)
+        self.with_stand_ins(unknown, request)
     }
 
     /// In a test, a file that is neither listed nor in the project is known to be absent.
@@ -84,26 +84,30 @@ impl<'a> StepAttempt<'_, 'a> {
         calls.filter(|facts| facts.call.tool_kind().writes_file() && facts.file.is_some())
     }
 
-    /// A script that has no use for the file keeps its verdict. It has none if it does not read a
-    /// stand-in, and answers the same without one where the file may have been absent.
-    fn with_stand_ins(mut self, unknown: &[UnknownFile], request: &RunRequest) -> RunAttempt {
-        self.stand_in(unknown.iter().map(stand_in).collect());
+    /// A script that has no use for the files keeps its verdict. It has none if it does not read a
+    /// stand-in, and answers the same however else they may have been.
+    fn with_stand_ins(mut self, mut unknown: Vec<UnknownFile>, request: &RunRequest) -> RunAttempt {
+        self.stand_in(unknown.iter().map(UnknownFile::stand_in).collect());
         let Some((runs, answer)) = self.run(request) else {
             return RunAttempt::Withheld;
         };
-        let mut changes = runs.iter().flat_map(|run| &run.changes);
-        if runs.iter().any(|run| run.has_read_stand_in == Some(true))
-            || changes.any(|change| unknown.iter().any(|file| file.path == change.path))
-        {
+        if has_used(&runs, &unknown) {
             return RunAttempt::FileUnknown;
         }
 
-        // A second run is avoided where it can be, since a script may count its runs.
-        let surely_exist = unknown.iter().all(|file| file.surely_exists);
-        if !surely_exist || runs.iter().any(|run| run.has_read_stand_in.is_none()) {
-            self.stand_in(unknown.iter().map(absent).collect());
-            let again = self.run(request);
-            if again.is_none_or(|(_, other)| self.verdict(&other) != self.verdict(&answer)) {
+        // Where reads go unnoticed, a run without the files shows whether they matter. That is
+        // avoided otherwise, since a script may count its runs.
+        if runs.iter().any(|run| run.has_read_stand_in.is_none()) {
+            for file in &mut unknown {
+                file.surely_exists = false;
+            }
+        }
+        for files in variations(&unknown) {
+            self.stand_in(files);
+            let agrees = self.run(request).is_some_and(|(runs, other)| {
+                !has_used(&runs, &unknown) && self.verdict(&other) == self.verdict(&answer)
+            });
+            if !agrees {
                 return RunAttempt::FileUnknown;
             }
         }
@@ -162,34 +166,22 @@ impl<'a> StepAttempt<'_, 'a> {
     }
 }
 
+/// Whether a run has read or changed one of the files.
+fn has_used(runs: &[ScriptRun], files: &[UnknownFile]) -> bool {
+    let mut changes = runs.iter().flat_map(|run| &run.changes);
+    runs.iter().any(|run| run.has_read_stand_in == Some(true))
+        || changes.any(|change| files.iter().any(|file| file.path == change.path))
+}
+
 fn file_of(call: &CallFacts) -> &str {
     call.file.as_ref().map_or("", |file| &file.path)
 }
 
 fn unknown_file_of(call: &CallFacts) -> UnknownFile<'_> {
+    let added = call.whole().added_lines().unwrap_or_default();
     UnknownFile {
         path: file_of(call),
-        added: call.whole().added_lines().unwrap_or_default().into(),
+        kind: UnknownKind::Written(added.into()),
         surely_exists: call.call.status == CallStatus::Ok,
-    }
-}
-
-/// It has what the call adds, and text that no linter accepts, in case reading goes unnoticed.
-fn stand_in(file: &UnknownFile) -> PlacedFile {
-    let added = &file.added;
-    PlacedFile {
-        text: Some(format!(
-            "{added}\n)]}} This file could not be rebuilt. \t\n"
-        )),
-        is_stand_in: true,
-        ..absent(file)
-    }
-}
-
-fn absent(file: &UnknownFile) -> PlacedFile {
-    PlacedFile {
-        path: file.path.into(),
-        text: None,
-        is_stand_in: false,
     }
 }

@@ -30,7 +30,7 @@ mod survey;
 mod view;
 
 pub use paths::{OutsidePaths, PathMapping, RecordedPlaces, ScratchPaths};
-pub use placed::{ChangedFile, PlacedFile};
+pub use placed::{ChangedFile, PlacedFile, PlacedKind};
 pub use platform::ensure_scripts_replay;
 pub use process::{Launch, ScriptRun};
 pub use runner::{RUNNER_COMMAND, ScriptIsolation, serve};

@@ -50,6 +50,15 @@ impl PathMoves {
         self.replace(text, |_| true)
     }
 
+    /// Where the path goes, if it starts as one with a variable does, such as `/tmp/seen-$id`.
+    pub fn by_start(&self, path: &str) -> Option<String> {
+        self.moves.iter().find_map(|PathMove { from, to }| {
+            let (start, open_end) = from.split_at(from.find('$')?);
+            let rest = path.strip_prefix(start).filter(|_| !start.ends_with('/'))?;
+            Some(format!("{}{rest}", to.strip_suffix(open_end)?))
+        })
+    }
+
     /// The same moves, for paths within the strings of a JSON text.
     pub fn within_json(&self) -> Self {
         let mut escaped = self.clone();

@@ -102,6 +102,9 @@ impl ScratchPaths {
         if moved != path {
             return Some(moved.into());
         }
+        if let Some(moved) = self.tmp_moves.by_start(path) {
+            return Some(moved.into());
+        }
         if !self.knows_home || recorded.home.is_empty() {
             return None;
         }

@@ -24,8 +24,16 @@ pub struct PlacedFile {
     pub path: String,
     /// `None` for a file that is to be absent.
     pub text: Option<String>,
+    pub kind: PlacedKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PlacedKind {
+    Plain,
     /// The real text is not known, so the next run tells whether it read this one.
-    pub is_stand_in: bool,
+    StandIn,
+    /// It is older than every other file.
+    Backdated,
 }
 
 /// What a run did to a placed file. A text is `None` where the file is absent.
@@ -85,6 +93,10 @@ impl PlacedFiles {
         let bytes = file.text.as_ref().map(String::as_bytes);
         self.write(&original, bytes)?;
         self.write(&place, bytes)?;
+        if file.kind == PlacedKind::Backdated {
+            let written = File::options().write(true).open(&place)?;
+            written.set_modified(SystemTime::UNIX_EPOCH)?;
+        }
         let watched = WatchedFile {
             recorded_path: file.path.clone(),
             original,
@@ -201,7 +213,7 @@ mod tests {
         PlacedFile {
             path: "/shop/a".into(),
             text: text.map(Into::into),
-            is_stand_in: false,
+            kind: PlacedKind::Plain,
         }
     }
 

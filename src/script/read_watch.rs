@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::placed::PlacedFile;
+use super::placed::{PlacedFile, PlacedKind};
 
 /// Most file systems record a read only if the last one is older than the last write.
 const LONG_AGO: SystemTime = SystemTime::UNIX_EPOCH;
@@ -19,7 +19,7 @@ impl<'a> ReadWatch<'a> {
         for (_, place) in files
             .iter()
             .zip(places)
-            .filter(|(file, _)| file.is_stand_in)
+            .filter(|(file, _)| file.kind == PlacedKind::StandIn)
         {
             let mut file = File::open(place).ok()?;
             forget_reads(&file)?;

@@ -54,13 +54,6 @@ pub struct LoggedFile {
 }
 
 impl LoggedFile {
-    /// Whether commands write it, and no file tool is ever used on it.
-    pub fn is_made_by_commands(&self) -> bool {
-        let mut incidents = self.incidents.iter();
-        self.first_change.is_some()
-            && !incidents.any(|incident| matches!(incident.kind, IncidentKind::Call(_)))
-    }
-
     /// Whether the latest command that reached it has surely left it there.
     pub fn was_written_by(&self, moment: Moment) -> bool {
         let mut changes = self.presence.iter();

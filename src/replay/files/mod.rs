@@ -17,6 +17,7 @@ mod complaints;
 mod findings;
 mod log;
 mod made_up;
+mod markers;
 #[cfg(test)]
 mod measure;
 mod patch;
@@ -24,6 +25,7 @@ mod reach;
 mod rebuild;
 mod replace;
 mod stage;
+mod stand_ins;
 mod testimony;
 mod today;
 
@@ -32,7 +34,8 @@ use std::sync::Arc;
 pub(super) use findings::FindingsReader;
 pub use findings::{Complaint, FileFindings};
 pub(super) use log::FileLog;
-pub(super) use stage::{FileStage, UnknownFile};
+pub(super) use stage::FileStage;
+pub(super) use stand_ins::{UnknownFile, UnknownKind, variations};
 pub(super) use today::TodaysFiles;
 
 /// A file at some moment.

@@ -2,6 +2,7 @@
 
 use crate::base::words::listed;
 use crate::base::{glob, path};
+use crate::shell::options::Args;
 use crate::shell::{Access, Command, CommandLine, Target, UNKNOWN_FOLDER};
 
 /// Words by which a task, a script or a hook shows that it rewrites files.
@@ -126,7 +127,10 @@ fn surely_removes(command: &Command, target: &Target) -> bool {
 }
 
 fn surely_writes(command: &Command, target: &Target) -> bool {
+    let creates_nothing = listed("touch truncate", command.program())
+        && Args::of(&command.words).has_flag("-c --no-create");
     command.decides_status
+        && !creates_nothing
         && target.access == Access::Write
         && !(target.is_glob || target.is_tree || target.path.contains('$'))
 }

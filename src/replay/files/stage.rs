@@ -5,12 +5,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::FileText;
 use super::log::{IncidentKind, LoggedFile, Moment};
+use super::markers;
 use super::rebuild::FileRebuilder;
+use super::stand_ins::{UnknownFile, UnknownKind};
 use super::today::TodaysFiles;
 use crate::base::path;
 use crate::protocol::ToolKind;
 use crate::replay::Recording;
-use crate::script::PlacedFile;
+use crate::script::{PlacedFile, PlacedKind};
 
 /// How much text goes with one run. The rest waits for the next, and counts as not rebuilt.
 const MAX_BYTES_PER_RUN: usize = 32 << 20;
@@ -30,17 +32,7 @@ pub struct FileStage<'a> {
     unknown: BTreeSet<usize>,
     /// What the next run gets in place of files that are unknown.
     stand_ins: Vec<PlacedFile>,
-    /// The files that only commands write, and that the hook's code names. A gate may look for one
-    /// that the agent is to `touch`.
     markers: Vec<&'a LoggedFile>,
-}
-
-/// A file that a run may need, and that cannot be rebuilt.
-pub struct UnknownFile<'a> {
-    pub path: &'a str,
-    /// The lines that the event's own call adds to it.
-    pub added: String,
-    pub surely_exists: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,14 +44,9 @@ struct PlacedVersion {
 
 impl<'a> FileStage<'a> {
     pub fn new(recording: &'a Recording, today: TodaysFiles<'a>) -> Self {
-        let names = today.names_in_hook();
-        let markers =
-            recording.file_log().files.iter().filter(|file| {
-                names.contains(path::name(&file.path)) && file.is_made_by_commands()
-            });
         Self {
             recording,
-            markers: markers.collect(),
+            markers: markers::of(recording, &today),
             rebuilder: FileRebuilder::new(recording),
             today,
             done: None,
@@ -92,14 +79,17 @@ impl<'a> FileStage<'a> {
         }
     }
 
-    /// The markers whose text at the step is not known.
+    /// The markers in the step's checkout whose text is not known.
     pub fn unknown_markers(&mut self, step: u32) -> Vec<UnknownFile<'a>> {
+        self.enter_checkout(&self.own_files(step, None), step);
         let mut unknown = Vec::new();
         for file in self.markers.clone() {
-            if self.text_at(&file.path, step) == Some(FileText::Unknown) {
+            if !self.is_in_other_checkout(&file.path)
+                && self.text_at(&file.path, step) == Some(FileText::Unknown)
+            {
                 unknown.push(UnknownFile {
                     path: &file.path,
-                    added: String::new(),
+                    kind: UnknownKind::Marker,
                     surely_exists: file.was_written_by(Moment::at(step)),
                 });
             }
@@ -133,16 +123,9 @@ impl<'a> FileStage<'a> {
     /// does not name. Steps must come in order.
     pub fn due(&mut self, step: u32, about: Option<&str>) -> Vec<PlacedFile> {
         let log = self.rebuilder.log;
-        let facts = self.recording.facts(step);
-        let mut own = Vec::from_iter(about);
-        own.extend(
-            facts
-                .calls()
-                .filter_map(|call| Some(&*call.file.as_ref()?.path)),
-        );
-
+        let own = self.own_files(step, about);
         self.advance(step);
-        self.enter_checkout(&own, &path::normal(&facts.event.context.cwd));
+        self.enter_checkout(&own, step);
         let own: Vec<usize> = own.iter().filter_map(|path| log.index_of(path)).collect();
         let mut files = self.updates(&own, step);
         // More is known of a file next to its own call than a step later.
@@ -173,10 +156,25 @@ impl<'a> FileStage<'a> {
         }
     }
 
-    fn enter_checkout(&mut self, own_files: &[&str], cwd: &str) {
+    fn own_files<'p>(&self, step: u32, about: Option<&'p str>) -> Vec<&'p str>
+    where
+        'a: 'p,
+    {
+        let calls = self.recording.facts(step).calls();
+        let of_calls = calls.filter_map(|call| Some(&*call.file.as_ref()?.path));
+        about.into_iter().chain(of_calls).collect()
+    }
+
+    fn is_in_other_checkout(&self, path: &str) -> bool {
+        let checkout = self.recording.session_facts.project.root_of(path);
+        checkout.is_some_and(|checkout| checkout != self.checkout)
+    }
+
+    fn enter_checkout(&mut self, own_files: &[&str], step: u32) {
         let project = &self.recording.session_facts.project;
+        let cwd = path::normal(&self.recording.step(step).event.context.cwd);
         let of_file = own_files.iter().find_map(|file| project.root_of(file));
-        if let Some(checkout) = of_file.or(project.root_of(cwd))
+        if let Some(checkout) = of_file.or(project.root_of(&cwd))
             && checkout != self.checkout
         {
             self.checkout = checkout.into();
@@ -206,9 +204,8 @@ impl<'a> FileStage<'a> {
     /// `None` if the right text is in place already.
     fn update(&mut self, index: usize, step: u32) -> Option<PlacedFile> {
         let path = &self.rebuilder.log.files[index].path;
-        let checkout = self.recording.session_facts.project.root_of(path);
         self.unknown.remove(&index);
-        if checkout.is_some_and(|checkout| checkout != self.checkout) {
+        if self.is_in_other_checkout(path) {
             return self.withdraw(index);
         }
         let text = self.text_at(path, step)?;
@@ -272,6 +269,6 @@ fn placed(path: &str, text: Option<String>) -> PlacedFile {
     PlacedFile {
         path: path.into(),
         text,
-        is_stand_in: false,
+        kind: PlacedKind::Plain,
     }
 }

@@ -5,8 +5,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
-
 use crate::base::{files, path};
 use crate::facts::Project;
 use crate::protocol::Handler;
@@ -50,17 +48,18 @@ impl<'a> TodaysFiles<'a> {
             .get_or_init(|| self.sandbox.files_of(self.handler))
     }
 
-    /// The words of the hook's code that may be the names of files.
-    pub fn names_in_hook(&self) -> HashSet<String> {
+    /// The hook's command, and the text of its files.
+    pub fn hook_code(&self) -> String {
         let mut code = self.handler.line();
         for file in self.of_hook() {
             code.push('\n');
             code.extend(files::read(file).ok().flatten());
         }
-        let words = code.split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c));
-        // A plain word such as `out` is far more often something else.
-        let paths = words.filter(|word| !word.chars().all(char::is_lowercase));
-        paths.map(|word| path::name(word).into()).collect()
+        code
+    }
+
+    pub fn is_folder(&self, recorded: &str) -> bool {
+        self.place(recorded).is_some_and(|place| place.is_dir())
     }
 
     pub fn exists(&self, recorded: &str) -> bool {

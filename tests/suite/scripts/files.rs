@@ -378,3 +378,47 @@ fn a_gate_that_reads_what_a_command_wrote_has_no_verdict() {
     let verdicts = gate_verdicts(gate, &["make > other.txt"], Some("result.txt"));
     assert_eq!(verdicts, ["pass"]);
 }
+
+#[test]
+fn a_gate_that_asks_for_a_markers_size_or_age_has_no_verdict() {
+    for gate in ["[ -s .tested ]", "[ .tested -nt gate.sh ]"] {
+        let verdicts = gate_verdicts(gate, &["touch .tested"], None);
+        assert_eq!(verdicts, ["not-rebuilt"], "{gate}");
+    }
+}
+
+#[test]
+fn each_marker_is_in_doubt_by_itself() {
+    let gate = "[ ! -f .dirty ] || [ -f .tested ]";
+    let verdicts = gate_verdicts(gate, &["touch .dirty", "touch .tested"], None);
+    assert_eq!(verdicts, ["not-rebuilt", "pass"]);
+}
+
+#[test]
+fn a_marker_is_known_by_a_plain_word_or_around_the_sessions_id() {
+    for (in_gate, marker) in [
+        ("done", "done"),
+        ("/tmp/ok-$CLAUDE_CODE_SESSION_ID", "/tmp/ok-s"),
+    ] {
+        let touch = format!("touch {marker}");
+        let verdicts = gate_verdicts(&format!("[ -f {in_gate} ]"), &["ls", &touch], None);
+        assert_eq!(verdicts, ["not-rebuilt", "pass"], "{marker}");
+    }
+}
+
+#[test]
+fn a_command_that_leaves_no_marker_in_the_checkout_opens_no_gate() {
+    for (command, expected) in [
+        ("touch -c .tested", "not-rebuilt"),
+        ("touch .claude/worktrees/w/.tested", "block"),
+    ] {
+        let verdicts = gate_verdicts("[ -f .tested ]", &[command], None);
+        assert_eq!(verdicts, [expected], "{command}");
+    }
+}
+
+#[test]
+fn a_folder_is_no_marker() {
+    let verdicts = gate_verdicts("[ -d ./src ]", &["touch src"], Some("src/a.py"));
+    assert_eq!(verdicts, ["pass"]);
+}
