@@ -16,7 +16,7 @@ const VIEWS: [(&str, &str, &str); 10] = [
     ("overlap", "O", "Many rules at once"),
     ("status", "V", "Status of the"),
     ("export", "x", "Export to"),
-    ("near misses", "fnear\r", "━ near misses "),
+    ("near misses", "fjj\r", "━ near misses "),
     ("filter", "/goreleaser\r", "━ /goreleaser "),
 ];
 
