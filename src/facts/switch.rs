@@ -25,7 +25,8 @@ impl<'a> BranchSwitch<'a> {
         let mut previous = Some(Self::Unknown);
         for switch in commands.filter_map(Self::by) {
             let next = match switch {
-                Self::To("-") => previous,
+                Self::To("-" | "@{-1}") => previous,
+                Self::To(name) if name.starts_with("@{") => Some(Self::Unknown),
                 _ => Some(switch),
             };
             previous = current;
@@ -61,7 +62,9 @@ impl<'a> BranchSwitch<'a> {
             None => {}
         }
 
-        let detaches = args.flag("--detach -d").is_some();
+        if args.flag("--detach -d").is_some() {
+            return Some(Self::Detach);
+        }
         let operands: Vec<_> = args.operands().collect();
         let [name] = operands[..] else {
             return None;
@@ -69,10 +72,10 @@ impl<'a> BranchSwitch<'a> {
         // `git checkout` also restores files, and only the name can tell which is meant.
         if subcommand == "checkout" && (name.is_glob || cannot_be_branch(&name.text)) {
             None
-        } else if detaches {
-            Some(Self::Detach)
         } else if name.is_unknown {
             Some(Self::Unknown)
+        } else if listed("HEAD @", &name.text) {
+            None
         } else {
             Some(Self::To(&name.text))
         }
@@ -107,6 +110,12 @@ mod tests {
             ("git checkout main -- src", None),
             ("git switch a && git switch -", None),
             ("git switch -", Some(Unknown)),
+            ("git switch a && git checkout @{-1}", None),
+            ("git checkout @{-1}", Some(Unknown)),
+            ("git switch a && git switch @{-2}", Some(Unknown)),
+            ("git checkout HEAD", None),
+            ("git checkout --detach HEAD", Some(Detach)),
+            ("git switch --detach", Some(Detach)),
             ("git switch --detach main", Some(Detach)),
             ("git switch -c $NAME", Some(Unknown)),
             ("gh pr checkout 12", Some(Unknown)),

@@ -118,7 +118,7 @@ fn switches_of(call: &CallFacts, step: u32, recording: &Recording) -> Vec<Switch
         top,
         step,
         only_target: match indexes[..] {
-            [only] => BranchSwitch::by(&commands[only]).map(Branch::from),
+            [only] => BranchSwitch::after(std::iter::once(&commands[only])).map(Branch::from),
             _ => None,
         },
         began: recording.step(finished.anchor).time,

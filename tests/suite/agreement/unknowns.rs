@@ -51,6 +51,19 @@ fn a_count_that_rests_on_an_unknown_event() {
 }
 
 #[test]
+fn a_switch_back_that_runs_in_the_background() {
+    let scratch = repository();
+    let conditions = "when.runs = 'git commit'\nwhen.branch = 'fix'";
+    warn(&scratch, "fix", "PreToolUse", conditions);
+
+    let mut twin = Twin::begin(&scratch);
+    let input = json!({ "command": "git switch -", "run_in_background": true });
+    twin.call("Bash", input, "Command running in background with ID: b1.");
+    twin.bash("git commit");
+    check_unknown(&twin, &["branch"]);
+}
+
+#[test]
 fn the_first_prompt_of_a_fork() {
     let scratch = scratch();
     let conditions = "when.seen = { runs = 'make' }";
