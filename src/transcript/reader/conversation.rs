@@ -105,6 +105,9 @@ impl SessionReader<'_> {
             UserText::Other => return,
             UserText::Nudge => return thread.may_end_silently(stamp),
             UserText::CompactionSummary(text) => {
+                if thread.is_main() && self.titles.first_prompt.is_none() {
+                    self.opening_summary_id = Some(or_empty(&record.prompt_id).into());
+                }
                 return thread.note_compaction_text(EventKind::PostCompact, text);
             }
             UserText::Interrupt => thread.interrupt(&self.calls),
@@ -146,7 +149,10 @@ impl SessionReader<'_> {
             && or_empty(&record.turn_prompt_id) != or_empty(&record.prompt_id);
         let is_first = self.titles.first_prompt.is_none();
         let is_copied = has_foreign_id && (self.in_copied_history || is_first);
-        if self.in_copied_history && !is_copied {
+        // After a compaction there may be no prompt to copy, but the summary gets that id too.
+        let summary_id = self.opening_summary_id.take().filter(|id| !id.is_empty());
+        let follows_copied_summary = summary_id.as_deref() == Some(or_empty(&record.prompt_id));
+        if (self.in_copied_history || follows_copied_summary) && !is_copied {
             thread.starts_with = Some(StartSource::Fork);
         }
         self.in_copied_history = is_copied;

@@ -70,6 +70,8 @@ struct SessionReader<'a> {
     process_ended: bool,
     /// The latest prompt was one that a fork copied.
     in_copied_history: bool,
+    /// The `promptId` of a compaction's summary that no prompt came before.
+    opening_summary_id: Option<String>,
 }
 
 /// What a session can be called, best first.
@@ -112,6 +114,7 @@ impl<'a> SessionReader<'a> {
             seen: HashSet::default(),
             process_ended: false,
             in_copied_history: false,
+            opening_summary_id: None,
         }
     }
 

@@ -84,6 +84,26 @@ fn the_first_prompt_of_a_fork() {
 }
 
 #[test]
+fn the_first_prompt_of_a_fork_that_copied_only_a_summary() {
+    for (summary_id, firings, unknown) in [("new", 0, &["fork"][..]), ("old", 1, &[])] {
+        let scratch = scratch();
+        let conditions = "when.seen = { runs = 'make' }";
+        warn(&scratch, "built", "UserPromptSubmit", conditions);
+
+        let mut twin = Twin::before_prompt(&scratch);
+        let summary = json!({ "promptId": summary_id, "isCompactSummary": true });
+        twin.user_record("So far, a build.", summary);
+        twin.bash("make");
+        twin.stop("Done.");
+        let prompt = json!({ "promptId": "new", "turnPromptId": "new" });
+        twin.user_record("Go on.", prompt);
+
+        assert_eq!(twin.replay("").stdout.lines().count(), firings);
+        assert_eq!(twin.replay("--unknown").column("why"), unknown);
+    }
+}
+
+#[test]
 fn the_call_that_leaves_the_worktree_that_the_session_began_in() {
     let scratch = repository();
     warn(&scratch, "linked", "PostToolUse", "when.worktree = true");
