@@ -109,7 +109,7 @@ impl Call {
     pub fn went_to_background(&self) -> bool {
         match self.response(EventKind::PostToolUse) {
             Value::String(text) => is_receipt(text.as_bytes()),
-            response => !response["backgroundTaskId"].is_null(),
+            response => !response["backgroundTaskId"].is_null() || response["isAsync"] == true,
         }
     }
 }

@@ -5,12 +5,14 @@ use std::ops::RangeInclusive;
 
 use super::Recording;
 use crate::facts::Facts;
-use crate::protocol::{Body, EventKind};
+use crate::protocol::{Body, Event, EventKind, ToolKind};
 use crate::rule::{self, EvalMode, Judgment, Memory, Rule};
 
 /// A record's time is off from that of its hook by up to this many milliseconds. Equal times are
 /// left out, since they are those of a clock that is too coarse to tell anything.
 const TOO_CLOSE: RangeInclusive<i64> = 1..=30;
+/// The hooks of a subagent's start run up to this long after its first record.
+const STARTING: RangeInclusive<i64> = 1..=250;
 /// Bounds the search in a transcript whose records all have one time.
 const MOST_RIVALS: usize = 4;
 
@@ -94,7 +96,8 @@ impl<'a> RaceWatch<'a> {
 
 /// The later steps that could have reached the hook before this one.
 fn later_rivals(recording: &Recording, index: u32) -> impl Iterator<Item = u32> {
-    let latest = recording.step(index).time + TOO_CLOSE.end();
+    let step = recording.step(index);
+    let latest = step.time + reach(step.event.kind).end();
     let later = (index + 1..).zip(&recording.session.steps[index as usize + 1..]);
     later
         .take(MOST_RIVALS)
@@ -105,15 +108,33 @@ fn later_rivals(recording: &Recording, index: u32) -> impl Iterator<Item = u32> 
 
 fn are_rivals(recording: &Recording, first: u32, second: u32) -> bool {
     let (first, second) = (recording.step(first), recording.step(second));
-    // A subagent's start and stop are tied to its parent's call.
-    let is_tied = |kind| matches!(kind, EventKind::SubagentStart | EventKind::SubagentStop);
 
-    TOO_CLOSE.contains(&(second.time - first.time))
+    reach(first.event.kind).contains(&(second.time - first.time))
         && first.event.agent_id() != second.event.agent_id()
         && first.reached_hooks
         && second.reached_hooks
-        && !is_tied(first.event.kind)
-        && !is_tied(second.event.kind)
+        && can_swap(&first.event, &second.event)
+}
+
+/// How many milliseconds after such an event a rival can be recorded.
+fn reach(kind: EventKind) -> RangeInclusive<i64> {
+    match kind {
+        EventKind::SubagentStart => STARTING,
+        _ => TOO_CLOSE,
+    }
+}
+
+/// A subagent's start and stop are tied to its parent's call. But a call that sends it to the
+/// background ends while it starts.
+fn can_swap(first: &Event, second: &Event) -> bool {
+    match (first.kind, second.kind) {
+        (EventKind::SubagentStart, EventKind::PostToolUse) => second.call().is_some_and(|call| {
+            call.tool_kind() == ToolKind::Subagent && call.went_to_background()
+        }),
+        (EventKind::SubagentStart | EventKind::SubagentStop, _)
+        | (_, EventKind::SubagentStart | EventKind::SubagentStop) => false,
+        _ => true,
+    }
 }
 
 /// Whether the step is a Stop at which background work was just ending.

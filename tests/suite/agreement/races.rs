@@ -40,6 +40,11 @@ fn push_beside(scratch: &Scratch, command: &str, millisecond: u32) {
     main.extend(bash(scratch, "git push", millisecond, 9000));
     save(scratch, "s.jsonl", &main);
 
+    save_subagent(scratch, command);
+}
+
+/// A subagent starts at 1,000 ms, and runs the command from 2,000 to 3,000 ms.
+fn save_subagent(scratch: &Scratch, command: &str) {
     let mut subagent = vec![record(scratch, 1000, "user", "Help.".into())];
     subagent.extend(bash(scratch, command, 2000, 3000));
     for record in &mut subagent {
@@ -95,5 +100,27 @@ fn an_event_without_a_verdict_is_not_released() {
         warn(&scratch, "push", "PreToolUse", &conditions);
         let diff = scratch.run("diff s.jsonl --before before.toml --json");
         assert_eq!(diff.column("change"), changes);
+    }
+}
+
+#[test]
+fn a_subagent_starts_while_the_call_that_launched_it_ends() {
+    let scratch = repository();
+    let conditions = "when.seen = { tool = 'Agent' }";
+    warn(&scratch, "second", "SubagentStart", conditions);
+    save_subagent(&scratch, "ls");
+
+    for (is_async, unknown) in [(true, &["order"][..]), (false, &[])] {
+        let call = json!([{ "type": "tool_use", "id": "toolu_1", "name": "Agent", "input": {} }]);
+        let result = json!([{ "type": "tool_result", "tool_use_id": "toolu_1", "content": "" }]);
+        let mut result = record(&scratch, 1090, "user", result);
+        result["toolUseResult"] = json!({ "isAsync": is_async });
+        let main = [
+            record(&scratch, 0, "user", "Go.".into()),
+            record(&scratch, 980, "assistant", call),
+            result,
+        ];
+        save(&scratch, "s.jsonl", &main);
+        check(&scratch, 0, unknown);
     }
 }
