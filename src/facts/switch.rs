@@ -114,6 +114,7 @@ mod tests {
             ("git checkout @{-1}", Some(Unknown)),
             ("git switch a && git switch @{-2}", Some(Unknown)),
             ("git checkout HEAD", None),
+            ("git checkout @", None),
             ("git checkout --detach HEAD", Some(Detach)),
             ("git switch --detach", Some(Detach)),
             ("git switch --detach main", Some(Detach)),
